@@ -1,0 +1,15 @@
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
+
+hullcast_library(map_files
+  SOURCES content_hash.cc files.cc
+  PUBLIC hullcast::base
+  PRIVATE PkgConfig::xxhash)
+
+add_subdirectory(quake)
+add_subdirectory(planar)
+add_subdirectory(xcom)
+
+hullcast_library(maps
+  SOURCES catalog.cc
+  PUBLIC hullcast::quake_maps hullcast::planar_maps hullcast::xcom_maps
+  PRIVATE absl::flat_hash_map)

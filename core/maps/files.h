@@ -1,0 +1,31 @@
+#ifndef HULLCAST_CORE_MAPS_FILES_H_
+#define HULLCAST_CORE_MAPS_FILES_H_
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace hullcast::maps {
+
+// The most that one file or archive entry may hold.
+inline constexpr size_t kMaxFileBytes = size_t{1} << 29;
+
+// The whole of a regular file. Errors give the cause and leave out the path.
+absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path);
+
+// The same, less a leading UTF-8 byte order mark.
+absl::StatusOr<std::string> ReadTextFile(const std::filesystem::path& path);
+
+// A folder's entries, sorted by name without case, as the games sort them.
+absl::StatusOr<std::vector<std::filesystem::path>> ListFolder(
+    const std::filesystem::path& folder);
+
+// In lower case, with its dot.
+std::string ExtensionOf(const std::filesystem::path& path);
+
+}  // namespace hullcast::maps
+
+#endif  // HULLCAST_CORE_MAPS_FILES_H_

@@ -1,0 +1,36 @@
+#ifndef HULLCAST_CORE_MAPS_MAP_H_
+#define HULLCAST_CORE_MAPS_MAP_H_
+
+#include <cstdint>
+#include <memory>
+
+namespace hullcast {
+
+namespace trace {
+class World;
+}
+namespace bezier {
+class Obstacles;
+}
+namespace scan {
+class Battle;
+}
+
+namespace maps {
+
+// Loaded geometry, of exactly one kind. Immutable, so any number of threads
+// may query it; copies share it.
+struct Map {
+  // Of the geometry, not of the file's bytes: the same on every machine, and
+  // however the file was saved.
+  uint64_t hash = 0;
+
+  std::shared_ptr<const trace::World> solids{};
+  std::shared_ptr<const bezier::Obstacles> planar{};
+  std::shared_ptr<const scan::Battle> voxels{};
+};
+
+}  // namespace maps
+}  // namespace hullcast
+
+#endif  // HULLCAST_CORE_MAPS_MAP_H_

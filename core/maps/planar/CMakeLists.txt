@@ -1,0 +1,3 @@
+hullcast_library(planar_maps
+  SOURCES formats.cc
+  PUBLIC hullcast::map_files)

@@ -1,0 +1,21 @@
+// The maps that are made of segments in the plane.
+
+#ifndef HULLCAST_CORE_MAPS_PLANAR_FORMATS_H_
+#define HULLCAST_CORE_MAPS_PLANAR_FORMATS_H_
+
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "core/maps/format.h"
+#include "core/maps/map.h"
+
+namespace hullcast::maps {
+
+std::vector<Format> PlanarFormats();
+
+// The built-in map "warehouse".
+absl::StatusOr<Map> MakeWarehouse();
+
+}  // namespace hullcast::maps
+
+#endif  // HULLCAST_CORE_MAPS_PLANAR_FORMATS_H_

@@ -1,0 +1,3 @@
+hullcast_library(quake_maps
+  SOURCES formats.cc
+  PUBLIC hullcast::map_files)

@@ -1,0 +1,21 @@
+// The maps that are made of voxels.
+
+#ifndef HULLCAST_CORE_MAPS_XCOM_FORMATS_H_
+#define HULLCAST_CORE_MAPS_XCOM_FORMATS_H_
+
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "core/maps/format.h"
+#include "core/maps/map.h"
+
+namespace hullcast::maps {
+
+std::vector<Format> XcomFormats();
+
+// The built-in map "village".
+absl::StatusOr<Map> MakeVillage();
+
+}  // namespace hullcast::maps
+
+#endif  // HULLCAST_CORE_MAPS_XCOM_FORMATS_H_

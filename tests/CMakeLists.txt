@@ -1,0 +1,23 @@
+find_package(GTest CONFIG REQUIRED)
+
+hullcast_library(test_support
+  SOURCES support/files.cc support/instruction_sets.cc
+  PUBLIC hullcast::base GTest::gmock
+  PRIVATE hwy::hwy)
+
+# Declares the GoogleTest program NAME_test, which runs in the project's root.
+function(hullcast_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}_test ${arg_SOURCES})
+  target_link_libraries(${name}_test PRIVATE
+    hullcast::test_support GTest::gmock_main ${arg_LIBRARIES})
+  # Optimising GoogleTest's macros fully takes longer than it saves.
+  target_compile_options(${name}_test PRIVATE $<$<CONFIG:Release>:-O1>)
+  set_target_properties(${name}_test PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+add_subdirectory(trace)
+add_subdirectory(bezier)
+add_subdirectory(scan)
