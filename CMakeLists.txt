@@ -24,6 +24,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # Error bounds count each rounding, so the compiler may not fuse operations.
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno)
+# GCC 12 sees overlaps in std::string that cannot occur (GCC bug 105329).
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 if(HULLCAST_SANITIZE)
   add_compile_options(-fsanitize=${HULLCAST_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
@@ -51,6 +53,13 @@ find_package(PkgConfig REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 
 add_subdirectory(core)
+if(HULLCAST_BUILD_SERVICE)
+  find_package(Protobuf MODULE REQUIRED)
+  find_package(gRPC CONFIG REQUIRED)
+  add_subdirectory(proto)
+  add_subdirectory(server)
+  add_subdirectory(client)
+endif()
 if(HULLCAST_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

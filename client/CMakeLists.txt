@@ -1,0 +1,6 @@
+hullcast_library(client
+  SOURCES byte_stream.cc client.cc connection.cc raw_pipeline.cc
+  PUBLIC hullcast::base hullcast::proto
+  PRIVATE hullcast::secrets gRPC::grpc++)
+
+add_subdirectory(cli)

@@ -1,0 +1,15 @@
+set(descriptors ${PROJECT_BINARY_DIR}/proto/descriptors.pb)
+add_custom_command(
+  OUTPUT descriptors.cc
+  COMMAND ${CMAKE_COMMAND} -DINPUT=${descriptors} -DOUTPUT=descriptors.cc
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+  DEPENDS hullcast_proto embed.cmake
+  VERBATIM)
+
+add_executable(hullcast
+  arguments.cc envelope.cc field_flags.cc global_flags.cc json.cc json_lines.cc load.cc
+  main.cc proto_comments.cc request_flags.cc requests.cc descriptors.cc
+  # One file for each command.
+  maps.cc
+)
+target_link_libraries(hullcast PRIVATE hullcast::client hullcast::usage absl::time)

@@ -1,0 +1,48 @@
+#include <ostream>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "client/cli/command.h"
+#include "client/cli/field_flags.h"
+#include "client/cli/text.h"
+#include "core/base/text.h"
+#include "google/protobuf/text_format.h"
+
+namespace hullcast::cli {
+namespace {
+
+// "brush 120, patch 3", from whichever counts this kind of map has.
+std::string Counts(const v1::MapInfo& map) {
+  std::vector<const google::protobuf::FieldDescriptor*> fields;
+  v1::MapInfo::GetReflection()->ListFields(map, &fields);
+  std::string text;
+  for (const auto* field : fields) {
+    if (!field->name().ends_with("_count")) continue;
+    std::string count;
+    google::protobuf::TextFormat::PrintFieldValueToString(map, field, -1,
+                                                          &count);
+    absl::StrAppend(&text, text.empty() ? "" : ", ", field->name(), " ", count);
+  }
+  return text;
+}
+
+void Print(const v1::ListMapsRequest& /*request*/,
+           const v1::ListMapsResponse& response, std::ostream& out) {
+  for (const v1::MapInfo& map : response.maps()) {
+    out << absl::StrFormat("%s: %s, hash %016x\n  bounds %s to %s\n  %s\n",
+                           Printable(map.name()), Words(map.kind()), map.hash(),
+                           Text(map.bounds().mins()), Text(map.bounds().maxs()),
+                           Counts(map));
+  }
+}
+
+}  // namespace
+
+Command MapsCommand() {
+  return WithPrinter(
+      {.name = "maps", .summary = "Lists the maps that the server has loaded."},
+      Print);
+}
+
+}  // namespace hullcast::cli

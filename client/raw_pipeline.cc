@@ -1,0 +1,188 @@
+#include "client/raw_pipeline.h"
+
+#include <algorithm>
+#include <deque>
+#include <optional>
+#include <thread>
+#include <utility>
+
+#include "absl/strings/strip.h"
+#include "client/byte_stream.h"
+#include "core/base/status.h"
+#include "grpcpp/impl/codegen/proto_utils.h"
+#include "hullcast/v1/common.pb.h"
+
+namespace hullcast::client {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Codec = grpc::SerializationTraits<google::protobuf::MessageLite>;
+using std::chrono_literals::operator""ms;
+
+constexpr auto kLongestPause = 100ms;
+
+// Whether another stream, perhaps to another replica, may do better. A stream
+// that ends with OK was a unary call's; a cut connection gives the others.
+bool WorthRetrying(const absl::Status& outcome) {
+  return outcome.ok() || absl::IsUnavailable(outcome) ||
+         absl::IsCancelled(outcome) || absl::IsUnknown(outcome) ||
+         absl::IsInternal(outcome);
+}
+
+class ResendingPipeline final : public RawPipeline {
+ public:
+  ResendingPipeline(std::shared_ptr<const Connection> connection,
+                    std::string path)
+      : connection_(std::move(connection)), path_(std::move(path)) {}
+
+  void Send(const google::protobuf::MessageLite& request) override {
+    Entry& entry = entries_.emplace_back();
+    if (const size_t size = request.ByteSizeLong();
+        size > v1::LIMIT_REQUEST_BYTES) {
+      // Sent, it would end the stream and take its neighbours with it.
+      entry.outcome =
+          OverLimit("the request takes ", size, " bytes; the limit is ",
+                    int{v1::LIMIT_REQUEST_BYTES});
+      return;
+    }
+    grpc_slice memory = grpc_slice_malloc(request.GetCachedSize());
+    request.SerializeWithCachedSizesToArray(GRPC_SLICE_START_PTR(memory));
+    const grpc::Slice slice(memory, grpc::Slice::STEAL_REF);
+    entry.bytes = grpc::ByteBuffer(&slice, 1);
+
+    if (unanswered_.empty()) last_progress_ = Clock::now();
+    unanswered_.push_back(&entry);
+    RunUntil([this] { return written_ == unanswered_.size(); },
+             Clock::time_point::max());
+  }
+
+  bool WaitUntil(Clock::time_point deadline) override {
+    return entries_.empty() ||
+           RunUntil([this] { return entries_.front().outcome.has_value(); },
+                    deadline);
+  }
+
+  absl::Status Receive(google::protobuf::MessageLite& response) override {
+    if (entries_.empty())
+      return absl::FailedPreconditionError(
+          "every request sent has been received");
+    WaitUntil(Clock::time_point::max());
+    absl::Status status = *entries_.front().outcome;
+    if (status.ok() &&
+        !Codec::Deserialize(&entries_.front().bytes, &response).ok()) {
+      status = absl::InternalError("the server's response does not parse");
+    }
+    entries_.pop_front();
+    return status;
+  }
+
+  size_t pending() const override { return entries_.size(); }
+
+ private:
+  struct Entry {
+    grpc::ByteBuffer bytes;  // The request, and then its response.
+    std::optional<absl::Status> outcome;
+  };
+
+  // Returns false if `deadline` passes first.
+  template <typename Done>
+  bool RunUntil(const Done& done, Clock::time_point deadline) {
+    while (!done()) {
+      if (stream_ == nullptr) {
+        std::this_thread::sleep_until(std::min(retry_at_, deadline));
+        if (Clock::now() < retry_at_) return false;
+        stream_ = std::make_unique<ByteStream>(*connection_, path_);
+      }
+      const Clock::time_point give_up =
+          last_progress_ + connection_->options.response_timeout;
+      if (written_ < unanswered_.size() && stream_->can_write()) {
+        stream_->Write(unanswered_[written_++]->bytes);
+      } else if (stream_->Poll(std::min(deadline, give_up))) {
+        Collect();
+      } else if (deadline < give_up) {
+        return false;
+      } else {
+        FailAll(absl::DeadlineExceededError(absl::StrCat(
+            connection_->options.server, " sent no response for ",
+            connection_->options.response_timeout.count(), " ms")));
+      }
+    }
+    return true;
+  }
+
+  // Responses come in request order, so each belongs to the oldest request.
+  void Collect() {
+    for (auto& received = stream_->received(); !received.empty();
+         received.pop_front()) {
+      if (written_ == 0) {
+        FailAll(absl::InternalError(
+            "the server sent a response that nobody asked for"));
+        return;
+      }
+      unanswered_.front()->bytes.Swap(&received.front());
+      unanswered_.front()->outcome = absl::OkStatus();
+      unanswered_.pop_front();
+      --written_;
+      last_progress_ = Clock::now();
+      failing_since_.reset();
+    }
+    if (const std::optional<absl::Status> outcome = stream_->outcome())
+      Recover(*outcome);
+  }
+
+  void Recover(const absl::Status& outcome) {
+    const Clock::time_point now = Clock::now();
+    const Clock::duration failing_for = now - failing_since_.value_or(now);
+    if (!WorthRetrying(outcome)) {
+      FailAll(outcome);
+    } else if (failing_for > connection_->options.reconnect_timeout) {
+      FailAll(absl::UnavailableError(absl::StrCat("cannot reach ",
+                                                  connection_->options.server,
+                                                  ": ", outcome.message())));
+    } else {
+      // The first retry is at once, as another replica is usually ready.
+      failing_since_ = now - failing_for;
+      retry_at_ = now + std::min<Clock::duration>(failing_for, kLongestPause);
+      DropStream();
+    }
+  }
+
+  void FailAll(const absl::Status& status) {
+    for (Entry* entry : unanswered_) entry->outcome = status;
+    unanswered_.clear();
+    failing_since_.reset();
+    DropStream();
+  }
+
+  void DropStream() {
+    stream_ = nullptr;
+    written_ = 0;
+  }
+
+  const std::shared_ptr<const Connection> connection_;
+  const std::string path_;
+  std::deque<Entry> entries_;      // Sent and not yet received, oldest first.
+  std::deque<Entry*> unanswered_;  // Those of them with no outcome.
+  size_t written_ = 0;             // How many of those `stream_` has had.
+  std::unique_ptr<ByteStream> stream_;
+  Clock::time_point last_progress_;
+  Clock::time_point retry_at_;
+  std::optional<Clock::time_point> failing_since_;
+};
+
+}  // namespace
+
+std::unique_ptr<RawPipeline> RawPipeline::Open(
+    std::shared_ptr<const Connection> connection, std::string path) {
+  return std::make_unique<ResendingPipeline>(std::move(connection),
+                                             std::move(path));
+}
+
+std::string RawPipeline::PathOf(const google::protobuf::MessageLite& request) {
+  const std::string type = request.GetTypeName();
+  return absl::StrCat(
+      "/hullcast.v1.CollisionService/",
+      absl::StripSuffix(absl::StripPrefix(type, "hullcast.v1."), "Request"));
+}
+
+}  // namespace hullcast::client

@@ -1,0 +1,29 @@
+#ifndef HULLCAST_CORE_BASE_ADDRESS_H_
+#define HULLCAST_CORE_BASE_ADDRESS_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+
+namespace hullcast {
+
+// A network address as users write it: HOST:PORT, or [IPV6]:PORT.
+struct Address {
+  enum class Kind { kName, kIpv4, kIpv6 };
+
+  static absl::StatusOr<Address> Parse(absl::string_view text);
+
+  std::string ToString() const { return host + ":" + std::to_string(port); }
+
+  std::string host;  // With its brackets, if it has any.
+  int port = 0;
+  Kind kind = Kind::kName;
+  // Judged from the text alone, since what a name resolves to can change: the
+  // only name that counts is "localhost".
+  bool is_loopback = false;
+};
+
+}  // namespace hullcast
+
+#endif  // HULLCAST_CORE_BASE_ADDRESS_H_

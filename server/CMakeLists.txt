@@ -1,0 +1,22 @@
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(prometheus-cpp CONFIG REQUIRED)
+find_package(spdlog CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+# Free of gRPC and protobuf, so that ThreadSanitizer can check it.
+hullcast_library(workers
+  SOURCES cpu_count.cc slicer.cc worker_pool.cc
+  PUBLIC hullcast::base Threads::Threads)
+
+add_subdirectory(rpc)
+
+hullcast_library(server
+  SOURCES log.cc map_loader.cc metrics.cc security.cc server.cc
+          transport/call.cc transport/event_loop.cc transport/exchange.cc
+          transport/health_call.cc transport/query_call.cc
+  PUBLIC hullcast::rpcs hullcast::workers
+  PRIVATE hullcast::secrets absl::flat_hash_map absl::time gRPC::grpc++
+          gRPC::grpc++_reflection OpenSSL::Crypto prometheus-cpp::pull spdlog::spdlog)
+
+add_executable(hullcast-server main.cc)
+target_link_libraries(hullcast-server PRIVATE hullcast::server hullcast::usage absl::flags_parse)

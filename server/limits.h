@@ -1,0 +1,34 @@
+// The bounds on what streams may hold. docs/limits.md lists every limit.
+
+#ifndef HULLCAST_SERVER_LIMITS_H_
+#define HULLCAST_SERVER_LIMITS_H_
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+
+namespace hullcast::server {
+
+struct Limits {
+  // Open calls, over all connections. One more is turned away.
+  int streams = 4096;
+
+  // A stream's window: it is not read while it has this many requests whose
+  // responses are unsent, or this many with the workers, or holds this much.
+  size_t window_requests = 64;
+  int window_unanswered = 8;
+  int64_t window_bytes = int64_t{16} << 20;
+
+  // What all requests and unsent responses together may hold. Past it, a
+  // request is refused unless it needs no more than `small_bytes`.
+  int64_t queued_bytes = int64_t{1} << 30;
+  int64_t small_bytes = int64_t{64} << 10;
+
+  // While half of `queued_bytes` is in use, a stream whose client has read
+  // nothing for this long is cancelled, so that it cannot starve the others.
+  std::chrono::milliseconds stalled_write{5000};
+};
+
+}  // namespace hullcast::server
+
+#endif  // HULLCAST_SERVER_LIMITS_H_

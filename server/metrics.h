@@ -1,0 +1,67 @@
+// What the server tells Prometheus. docs/operating.md lists the metrics.
+
+#ifndef HULLCAST_SERVER_METRICS_H_
+#define HULLCAST_SERVER_METRICS_H_
+
+#include <chrono>
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "core/base/address.h"
+
+namespace prometheus {
+class Counter;
+class Exposer;
+class Gauge;
+class Histogram;
+class Registry;
+template <typename T>
+class Family;
+}  // namespace prometheus
+
+namespace hullcast::server {
+
+// The metrics of one RPC. Thread-safe.
+class RpcMetrics {
+ public:
+  RpcMetrics(prometheus::Registry& registry, std::string rpc);
+
+  void StreamOpened() const;
+  void StreamClosed() const;
+  void RequestArrived() const;
+  void RequestEnded(const absl::Status& status, size_t queries,
+                    std::chrono::duration<double> took) const;
+  // Also for a stream that is turned away, and so has no request.
+  void CountError(absl::StatusCode code) const;
+
+ private:
+  std::string rpc_;
+  prometheus::Counter& queries_;
+  prometheus::Family<prometheus::Counter>& errors_;
+  prometheus::Histogram& seconds_;
+  prometheus::Gauge& queue_depth_;
+  prometheus::Gauge& streams_;
+};
+
+class Metrics {
+ public:
+  Metrics();
+  ~Metrics();
+
+  // Serves /metrics over HTTP until destroyed, and returns the port.
+  absl::StatusOr<int> Expose(const Address& address);
+
+  RpcMetrics ForRpc(const std::string& rpc) { return {*registry_, rpc}; }
+  void SetMapCount(size_t count);
+
+ private:
+  std::shared_ptr<prometheus::Registry> registry_;
+  prometheus::Gauge& maps_;
+  std::unique_ptr<prometheus::Exposer> exposer_;
+};
+
+}  // namespace hullcast::server
+
+#endif  // HULLCAST_SERVER_METRICS_H_

@@ -1,0 +1,8 @@
+# From request messages to response messages, with no gRPC and no threads.
+hullcast_library(rpcs
+  SOURCES
+    map_set.cc
+    all_rpcs.cc
+    list_maps.cc
+    records.cc
+  PUBLIC hullcast::core hullcast::proto)

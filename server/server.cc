@@ -1,0 +1,179 @@
+#include "server/server.h"
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "core/base/status.h"
+#include "grpcpp/ext/proto_server_reflection_plugin.h"
+#include "grpcpp/resource_quota.h"
+#include "grpcpp/server.h"
+#include "grpcpp/server_builder.h"
+#include "hullcast/v1/collision_service.pb.h"
+#include "server/metrics.h"
+#include "server/slicer.h"
+#include "server/transport/health_call.h"
+#include "server/transport/query_call.h"
+#include "server/transport/wire.h"
+
+namespace hullcast::server {
+namespace {
+
+using std::chrono_literals::operator""ms;
+
+// Reflection is the only user of gRPC's own handler threads.
+constexpr int kMostReflectionThreads = 8;
+
+void Configure(grpc::ServerBuilder& builder, const Limits& limits) {
+  // By default a second server would silently share the port.
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  builder.SetMaxReceiveMessageSize(v1::LIMIT_REQUEST_BYTES);
+  // Find clients that vanished, and let clients look for vanished servers.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 120'000);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 60'000);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  builder.AddChannelArgument(
+      GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
+  builder.SetResourceQuota(grpc::ResourceQuota()
+                               .Resize(limits.queued_bytes + (size_t{1} << 28))
+                               .SetMaxThreads(kMostReflectionThreads));
+}
+
+void EnableReflection() {
+  // The linker drops the plugin, and the descriptor of a file that holds only
+  // a service, unless something names them.
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  google::protobuf::internal::StrongReference(
+      descriptor_table_hullcast_2fv1_2fcollision_5fservice_2eproto);
+}
+
+class GrpcServer final : public Server {
+ public:
+  GrpcServer(const ServerOptions& options, Security security)
+      : options_(options),
+        shared_(options.limits, std::move(security), options.workers) {}
+
+  ~GrpcServer() override {
+    if (server_ == nullptr) return;
+    ticker_ = {};
+    Enter(Phase::kDraining);
+    const Clock::time_point give_up = Clock::now() + options_.grace;
+    while (shared_.open_calls > 0 && Clock::now() < give_up) {
+      std::this_thread::sleep_for(2ms);
+    }
+    // The last responses may still be on their way out.
+    server_->Shutdown(std::chrono::system_clock::now() + 1000ms);
+    loops_.clear();
+  }
+
+  absl::Status Listen(std::vector<Rpc> rpcs) {
+    if (options_.metrics_listen.has_value()) {
+      HULLCAST_ASSIGN_OR_RETURN(options_.metrics_listen->port,
+                                metrics_.Expose(*options_.metrics_listen));
+    }
+    AddRoutes(std::move(rpcs));
+    EnableReflection();
+
+    const std::string wanted = options_.listen.ToString();
+    grpc::ServerBuilder builder;
+    Configure(builder, options_.limits);
+    builder.AddListeningPort(wanted, shared_.security.credentials(),
+                             &options_.listen.port);
+    builder.RegisterService(&collision_service_)
+        .RegisterService(&health_service_);
+    // Queues take turns at polling the sockets, so idle ones only add
+    // hand-offs.
+    std::vector<std::unique_ptr<grpc::ServerCompletionQueue>> queues(
+        (options_.workers + 1) / 2);
+    for (auto& queue : queues) queue = builder.AddCompletionQueue();
+    server_ = builder.BuildAndStart();
+    if (server_ == nullptr) {
+      return absl::UnavailableError(absl::StrCat(
+          "cannot listen on ", wanted,
+          ": the port is in use, or the address is not this machine's",
+          options_.security.tls_cert.empty()
+              ? ""
+              : ", or the TLS certificate and key are bad or do not match"));
+    }
+
+    for (auto& queue : queues) {
+      EventLoop& loop = loops_.emplace_back(std::move(queue));
+      loop.Post([this, &loop] {
+        for (const Call::Route& route : routes_) Call::Listen(route, loop);
+      });
+    }
+    ticker_ = std::jthread([this](const std::stop_token& stop) { Tick(stop); });
+    return absl::OkStatus();
+  }
+
+  void Serve(std::shared_ptr<const MapSet> maps) override {
+    metrics_.SetMapCount(maps->maps().size());
+    shared_.set_maps(std::move(maps));
+    Enter(Phase::kServing);
+  }
+
+  const Address& address() const override { return options_.listen; }
+  const std::optional<Address>& metrics_address() const override {
+    return options_.metrics_listen;
+  }
+
+ private:
+  void AddRoutes(std::vector<Rpc> rpcs) {
+    for (Rpc& rpc : rpcs) {
+      const std::string name = rpc.name();
+      const Method& method =
+          methods_.emplace_back(Method{std::move(rpc), metrics_.ForRpc(name)});
+      routes_.push_back(
+          {&collision_service_, collision_service_.Add(name),
+           [this, &method] { return MakeQueryCall(shared_, method); }});
+    }
+    routes_.push_back({&health_service_, health_service_.Add("Check"), [this] {
+                         return MakeHealthCall(shared_, HealthMethod::kCheck);
+                       }});
+    routes_.push_back({&health_service_, health_service_.Add("Watch"), [this] {
+                         return MakeHealthCall(shared_, HealthMethod::kWatch);
+                       }});
+  }
+
+  void Enter(Phase phase) {
+    shared_.phase = phase;
+    for (EventLoop& loop : loops_) loop.AdvanceAll();
+  }
+
+  // A stalled stream has no events of its own, so it must be looked at.
+  void Tick(const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any sleeper;
+    while (!sleeper.wait_for(lock, stop, options_.limits.stalled_write / 4,
+                             [&] { return stop.stop_requested(); })) {
+      for (EventLoop& loop : loops_) loop.AdvanceAll();
+    }
+  }
+
+  ServerOptions options_;
+  Metrics metrics_;
+  std::deque<Method> methods_;
+  SharedState shared_;
+  RawService collision_service_{kServiceName};
+  RawService health_service_{"grpc.health.v1.Health"};
+  std::vector<Call::Route> routes_;
+  std::unique_ptr<grpc::Server> server_;
+  std::deque<EventLoop> loops_;
+  std::jthread ticker_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Server>> Server::Start(
+    const ServerOptions& options, std::vector<Rpc> rpcs) {
+  HULLCAST_ASSIGN_OR_RETURN(Security security,
+                            Security::Load(options.security, options.listen));
+  auto server = std::make_unique<GrpcServer>(options, std::move(security));
+  HULLCAST_RETURN_IF_ERROR(server->Listen(std::move(rpcs)));
+  return server;
+}
+
+}  // namespace hullcast::server

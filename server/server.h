@@ -1,0 +1,52 @@
+#ifndef HULLCAST_SERVER_SERVER_H_
+#define HULLCAST_SERVER_SERVER_H_
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "core/base/address.h"
+#include "server/limits.h"
+#include "server/rpc/map_set.h"
+#include "server/rpc/rpc.h"
+#include "server/security.h"
+
+namespace hullcast::server {
+
+struct ServerOptions {
+  Address listen;
+  std::optional<Address> metrics_listen{};
+  SecurityOptions security{};
+  int workers = 1;
+  // How long shutting down waits for accepted requests before dropping them.
+  std::chrono::milliseconds grace{10'000};
+  Limits limits{};
+};
+
+// The gRPC server: CollisionService, health and reflection.
+//
+//   HULLCAST_ASSIGN_OR_RETURN(auto server, Server::Start(options, AllRpcs()));
+//   server->Serve(maps);
+class Server {
+ public:
+  // Listens at once, so that a port in use is found before a long load. Until
+  // Serve(), health is NOT_SERVING and streams end with UNAVAILABLE.
+  static absl::StatusOr<std::unique_ptr<Server>> Start(
+      const ServerOptions& options, std::vector<Rpc> rpcs);
+
+  // Stops reading, answers what was accepted, and ends the streams.
+  virtual ~Server() = default;
+
+  // Answers later requests from `maps`. Those under way keep theirs.
+  virtual void Serve(std::shared_ptr<const MapSet> maps) = 0;
+
+  // Where it listens, with the port that it took if asked for port 0.
+  virtual const Address& address() const = 0;
+  virtual const std::optional<Address>& metrics_address() const = 0;
+};
+
+}  // namespace hullcast::server
+
+#endif  // HULLCAST_SERVER_SERVER_H_

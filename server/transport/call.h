@@ -1,0 +1,89 @@
+#ifndef HULLCAST_SERVER_TRANSPORT_CALL_H_
+#define HULLCAST_SERVER_TRANSPORT_CALL_H_
+
+#include <functional>
+#include <memory>
+
+#include "absl/status/status.h"
+#include "server/transport/event_loop.h"
+#include "server/transport/raw_service.h"
+#include "server/transport/shared_state.h"
+
+namespace hullcast::server {
+
+// One gRPC call. This class keeps gRPC's rules: one read and one write at a
+// time, one finish, and no destruction while an operation is under way. A
+// subclass decides what to do next, in Step(), which follows every event.
+class Call {
+ public:
+  // A method, and how to make a call of it.
+  struct Route {
+    RawService* service = nullptr;
+    int index = 0;
+    std::function<std::unique_ptr<Call>()> make;
+  };
+
+  // Keeps a call waiting on `route` until the server shuts down. Call it on
+  // the loop's thread.
+  static void Listen(const Route& route, EventLoop& loop);
+
+  virtual ~Call();
+
+  // Takes the next step, and destroys the call once it is over.
+  void Advance();
+
+ protected:
+  explicit Call(SharedState& shared) : shared_(shared) {}
+
+  // `room` is the error to end with if the server has too many calls.
+  virtual void OnStart(const absl::Status& room) = 0;
+  // Null means that the client will send no more.
+  virtual void OnRead(grpc::ByteBuffer* message) = 0;
+  virtual void OnWritten() {}
+  // The call has ended, by Finish() or because the client went away.
+  virtual void OnEnd() {}
+  virtual void Step() = 0;
+  // Whether other threads will still post to this call.
+  virtual bool busy() const { return false; }
+
+  // Requires !reading().
+  void Read();
+  // Both require !writing().
+  void Write(const grpc::ByteBuffer& message);
+  void Finish(const absl::Status& status);
+  void Cancel() { context_.TryCancel(); }
+
+  bool reading() const { return reading_; }
+  bool writing() const { return writing_; }
+  const grpc::ServerContext& context() const { return context_; }
+  SharedState& shared() const { return shared_; }
+  EventLoop& loop() const { return *loop_; }
+
+ private:
+  void Accepted(bool ok);
+  void ReadDone(bool ok);
+  void WriteDone(bool ok);
+  void Ended();
+
+  SharedState& shared_;
+  const Route* route_ = nullptr;
+  EventLoop* loop_ = nullptr;
+  grpc::ServerContext context_;
+  RawStream stream_{&context_};
+  grpc::ByteBuffer incoming_;
+
+  bool started_ = false;
+  bool reading_ = false;
+  bool writing_ = false;  // Finishing counts as writing.
+  bool closed_ = false;   // Nothing more may be started.
+  bool ended_ = false;
+
+  Event on_accepted_ = [this](bool ok) { Accepted(ok); };
+  Event on_read_ = [this](bool ok) { ReadDone(ok); };
+  Event on_written_ = [this](bool ok) { WriteDone(ok); };
+  Event on_ended_ = [this](bool) { Ended(); };
+};
+
+}  // namespace hullcast::server
+
+#endif  // HULLCAST_SERVER_TRANSPORT_CALL_H_

@@ -1,0 +1,140 @@
+#include "server/transport/query_call.h"
+
+#include <deque>
+#include <optional>
+#include <utility>
+
+#include "core/base/status.h"
+#include "server/log.h"
+#include "server/transport/exchange.h"
+
+namespace hullcast::server {
+namespace {
+
+class QueryCall final : public Call {
+ public:
+  QueryCall(SharedState& shared, const Method& method)
+      : Call(shared), method_(method) {}
+
+ private:
+  struct Entry {
+    std::shared_ptr<Exchange> exchange;
+    bool answered = false;
+  };
+
+  void OnStart(const absl::Status& room) override {
+    method_.metrics.StreamOpened();
+    absl::Status refusal = Admit();
+    refusal.Update(room);
+    if (refusal.ok()) return;
+    method_.metrics.CountError(refusal.code());
+    ending_ = std::move(refusal);
+  }
+
+  absl::Status Admit() const {
+    const auto& metadata = context().client_metadata();
+    const auto header = metadata.find("authorization");
+    const grpc::string_ref authorization =
+        header != metadata.end() ? header->second : "";
+    if (!shared().security.Admits(
+            {authorization.data(), authorization.size()})) {
+      return absl::UnauthenticatedError("the bearer token is missing or wrong");
+    }
+    if (shared().phase == Phase::kLoading) {
+      return absl::UnavailableError("the server is loading its maps");
+    }
+    return absl::OkStatus();
+  }
+
+  void OnRead(grpc::ByteBuffer* message) override {
+    if (ending_.has_value()) return;
+    if (message == nullptr || !method_.rpc.streamed) ending_ = absl::OkStatus();
+    if (message == nullptr) return;
+
+    // A deque's elements stay where they are, and this one stays until
+    // answered.
+    Entry& entry = window_.emplace_back(
+        Entry{std::make_shared<Exchange>(shared(), method_, *message)});
+    entry.answered = entry.exchange->TryHere();
+    if (entry.answered) return;
+    ++unanswered_;
+    if (lane_ == nullptr) lane_ = std::make_shared<WorkerPool::Lane>();
+    entry.exchange->HandOver(lane_, [this, &entry, &loop = loop()] {
+      loop.Post([this, &entry] {
+        entry.answered = true;
+        --unanswered_;
+        Advance();
+      });
+    });
+  }
+
+  void OnWritten() override { window_.pop_front(); }
+
+  void OnEnd() override {
+    method_.metrics.StreamClosed();
+    for (const Entry& entry : window_) entry.exchange->Cancel();
+  }
+
+  bool busy() const override { return unanswered_ > 0; }
+
+  void Step() override {
+    if (!ending_.has_value() && shared().phase == Phase::kDraining) {
+      ending_ = absl::UnavailableError("the server is shutting down");
+    }
+    if (writing()) {
+      CancelIfStalled();
+    } else if (window_.empty() && ending_.has_value()) {
+      Finish(*ending_);
+    } else if (!window_.empty() && window_.front().answered) {
+      Send(*window_.front().exchange);
+    }
+    if (!reading() && !ending_.has_value() && HasRoom()) Read();
+  }
+
+  void Send(const Exchange& exchange) {
+    if (exchange.fatal_error().ok()) {
+      write_began_ = Clock::now();
+      Write(exchange.response());
+    } else {
+      ending_ = exchange.fatal_error();
+      Finish(*ending_);
+    }
+  }
+
+  bool HasRoom() const {
+    const Limits& limits = shared().limits;
+    int64_t bytes = 0;
+    for (const Entry& entry : window_) bytes += entry.exchange->held_bytes();
+    return window_.size() < limits.window_requests &&
+           unanswered_ < limits.window_unanswered &&
+           bytes < limits.window_bytes;
+  }
+
+  void CancelIfStalled() {
+    const Limits& limits = shared().limits;
+    if (shared().queued_bytes > limits.queued_bytes / 2 &&
+        Clock::now() - write_began_ > limits.stalled_write) {
+      LogError(absl::StrCat("memory is short, and ", context().peer(),
+                            " is not reading; cancelling its stream"));
+      write_began_ = Clock::now();
+      Cancel();
+    }
+  }
+
+  const Method& method_;
+  std::shared_ptr<WorkerPool::Lane> lane_;
+  // The requests whose responses are not yet sent, oldest first.
+  std::deque<Entry> window_;
+  int unanswered_ = 0;
+  Clock::time_point write_began_;
+  // Once set, no more is read, and the call ends so when the window is empty.
+  std::optional<absl::Status> ending_;
+};
+
+}  // namespace
+
+std::unique_ptr<Call> MakeQueryCall(SharedState& shared, const Method& method) {
+  return std::make_unique<QueryCall>(shared, method);
+}
+
+}  // namespace hullcast::server

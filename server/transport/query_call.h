@@ -1,0 +1,21 @@
+#ifndef HULLCAST_SERVER_TRANSPORT_QUERY_CALL_H_
+#define HULLCAST_SERVER_TRANSPORT_QUERY_CALL_H_
+
+#include <memory>
+
+#include "server/transport/call.h"
+
+namespace hullcast::server {
+
+// A call of any RPC of CollisionService.
+//
+//  (1) Every request that is read gets one response, in order, unless the
+//      client goes away; then its work is dropped.
+//  (2) No request is read while the stream's window (see Limits) is full.
+//  (3) When the server drains, the stream answers what it has read and ends
+//      with UNAVAILABLE.
+std::unique_ptr<Call> MakeQueryCall(SharedState& shared, const Method& method);
+
+}  // namespace hullcast::server
+
+#endif  // HULLCAST_SERVER_TRANSPORT_QUERY_CALL_H_

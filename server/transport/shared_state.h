@@ -1,0 +1,57 @@
+#ifndef HULLCAST_SERVER_TRANSPORT_SHARED_STATE_H_
+#define HULLCAST_SERVER_TRANSPORT_SHARED_STATE_H_
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <utility>
+
+#include "server/limits.h"
+#include "server/metrics.h"
+#include "server/rpc/map_set.h"
+#include "server/rpc/rpc.h"
+#include "server/security.h"
+#include "server/worker_pool.h"
+
+namespace hullcast::server {
+
+enum class Phase { kLoading, kServing, kDraining };
+
+struct Method {
+  Rpc rpc;
+  RpcMetrics metrics;
+};
+
+// What the calls of one server share. Thread-safe.
+class SharedState {
+ public:
+  SharedState(const Limits& limits, Security security, int workers)
+      : limits(limits), security(std::move(security)), pool(workers) {}
+
+  std::shared_ptr<const MapSet> maps() const {
+    const std::lock_guard lock(mutex_);
+    return maps_;
+  }
+
+  void set_maps(std::shared_ptr<const MapSet> maps) {
+    const std::lock_guard lock(mutex_);
+    maps_.swap(maps);  // The old set is freed outside the lock.
+  }
+
+  const Limits limits;
+  const Security security;
+  std::atomic<Phase> phase = Phase::kLoading;
+  std::atomic<int> open_calls = 0;
+  std::atomic<int64_t> queued_bytes = 0;
+  // After the counters, which the last of its work may still touch.
+  WorkerPool pool;
+
+ private:
+  mutable std::mutex mutex_;
+  std::shared_ptr<const MapSet> maps_;
+};
+
+}  // namespace hullcast::server
+
+#endif  // HULLCAST_SERVER_TRANSPORT_SHARED_STATE_H_
