@@ -16,8 +16,9 @@ gpr_timespec ToTimespec(std::chrono::steady_clock::time_point deadline) {
 }  // namespace
 
 ByteStream::ByteStream(const Connection& connection, const std::string& path) {
-  if (!connection.authorization.empty())
+  if (!connection.authorization.empty()) {
     context_.AddMetadata("authorization", connection.authorization);
+  }
   call_ = grpc::GenericStub(connection.channel)
               .PrepareCall(&context_, path, &queue_);
   call_->StartCall(&writing_);
@@ -26,8 +27,9 @@ ByteStream::ByteStream(const Connection& connection, const std::string& path) {
 
 ByteStream::~ByteStream() {
   context_.TryCancel();
-  while (!outcome_.has_value() || writing_)
+  while (!outcome_.has_value() || writing_) {
     Poll(std::chrono::steady_clock::now() + std::chrono::seconds(1));
+  }
   queue_.Shutdown();
   void* tag = nullptr;
   bool ok = false;
@@ -44,8 +46,9 @@ bool ByteStream::Poll(std::chrono::steady_clock::time_point deadline) {
   void* tag = nullptr;
   bool ok = false;
   if (queue_.AsyncNext(&tag, &ok, ToTimespec(deadline)) !=
-      grpc::CompletionQueue::GOT_EVENT)
+      grpc::CompletionQueue::GOT_EVENT) {
     return false;
+  }
   broken_ = broken_ || !ok;
   if (tag == &writing_) {
     writing_ = false;

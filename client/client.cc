@@ -53,8 +53,9 @@ absl::Status CheckHealth(const Options& options) {
   pipeline->Send(grpc::health::v1::HealthCheckRequest());
   HealthCheckResponse response;
   HULLCAST_RETURN_IF_ERROR(pipeline->Receive(response));
-  if (response.status() == HealthCheckResponse::SERVING)
+  if (response.status() == HealthCheckResponse::SERVING) {
     return absl::OkStatus();
+  }
   return absl::UnavailableError(
       absl::StrCat(options.server, " is ",
                    HealthCheckResponse::ServingStatus_Name(response.status())));

@@ -36,8 +36,9 @@ absl::StatusOr<std::string> TargetOf(std::vector<Address> servers) {
     }
   }
   const Address::Kind kind = servers.front().kind;
-  if (kind == Address::Kind::kName && servers.size() == 1)
+  if (kind == Address::Kind::kName && servers.size() == 1) {
     return "dns:///" + servers.front().ToString();
+  }
   if (kind == Address::Kind::kName ||
       std::ranges::count(servers, kind, &Address::kind) !=
           std::ssize(servers)) {
@@ -54,8 +55,9 @@ absl::StatusOr<std::string> TargetOf(std::vector<Address> servers) {
 
 absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> TlsCredentials(
     const Options& options) {
-  if (options.tls_cert.empty() != options.tls_key.empty())
+  if (options.tls_cert.empty() != options.tls_key.empty()) {
     return Invalid("tls_cert and tls_key go together");
+  }
   grpc::SslCredentialsOptions ssl;
   HULLCAST_ASSIGN_OR_RETURN(ssl.pem_root_certs, ReadPem(options.tls_ca));
   HULLCAST_ASSIGN_OR_RETURN(ssl.pem_cert_chain, ReadPem(options.tls_cert));
@@ -96,9 +98,10 @@ absl::StatusOr<std::shared_ptr<const Connection>> Connection::Open(
 
   Connection connection{.options = options};
   if (!options.token_file.empty()) {
-    if (!tls && !loopback)
+    if (!tls && !loopback) {
       return Invalid("a token is sent only over TLS or to loopback, and ",
                      options.server, " is neither");
+    }
     HULLCAST_ASSIGN_OR_RETURN(const std::string token,
                               ReadToken(options.token_file));
     connection.authorization = "Bearer " + token;

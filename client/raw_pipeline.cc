@@ -63,9 +63,10 @@ class ResendingPipeline final : public RawPipeline {
   }
 
   absl::Status Receive(google::protobuf::MessageLite& response) override {
-    if (entries_.empty())
+    if (entries_.empty()) {
       return absl::FailedPreconditionError(
           "every request sent has been received");
+    }
     WaitUntil(Clock::time_point::max());
     absl::Status status = *entries_.front().outcome;
     if (status.ok() &&
@@ -126,8 +127,9 @@ class ResendingPipeline final : public RawPipeline {
       last_progress_ = Clock::now();
       failing_since_.reset();
     }
-    if (const std::optional<absl::Status> outcome = stream_->outcome())
+    if (const std::optional<absl::Status> outcome = stream_->outcome()) {
       Recover(*outcome);
+    }
   }
 
   void Recover(const absl::Status& outcome) {

@@ -16,9 +16,10 @@ namespace {
 absl::Status TakeWord(absl::string_view word,
                       absl::Span<const absl::string_view> verbs,
                       Arguments& arguments) {
-  if (arguments.command.has_value())
+  if (arguments.command.has_value()) {
     return Invalid("did not expect \"", word,
                    "\"; flags are written --name=value");
+  }
   if (arguments.verb.empty() && std::ranges::count(verbs, word) > 0) {
     arguments.verb = std::string(word);
     return absl::OkStatus();

@@ -47,8 +47,9 @@ int64_t CountResults(const Message& response) {
   const auto* size_field = FieldOf(response, "record_size");
   const uint32_t record_size =
       size_field != nullptr ? reflection.GetUInt32(response, size_field) : 0;
-  if (record_size == 0)
+  if (record_size == 0) {
     return reflection.FieldSize(response, FieldOf(response, "results"));
+  }
   std::string unused;
   return std::ssize(reflection.GetStringReference(
              response, FieldOf(response, "packed"), &unused)) /
@@ -58,8 +59,9 @@ int64_t CountResults(const Message& response) {
 void SetDefaultMap(absl::string_view map, Message& request) {
   const auto* field = FieldOf(request, "map");
   const auto& reflection = *request.GetReflection();
-  if (!reflection.HasField(request, field))
+  if (!reflection.HasField(request, field)) {
     reflection.SetString(&request, field, std::string(map));
+  }
 }
 
 }  // namespace hullcast::cli

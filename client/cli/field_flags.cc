@@ -32,8 +32,9 @@ std::string ShortName(const pb::EnumValueDescriptor& value) {
 std::string ShapeOf(const Field& field) {
   std::vector<std::string> parts;
   if (const pb::EnumDescriptor* type = field.enum_type()) {
-    for (int i = 1; i < type->value_count(); ++i)
+    for (int i = 1; i < type->value_count(); ++i) {
       parts.push_back(ShortName(*type->value(i)));
+    }
     return absl::StrJoin(parts, "|");
   }
   if (const pb::Descriptor* type = field.message_type()) {
@@ -59,8 +60,9 @@ absl::Status SetScalar(const Field& field, absl::string_view text,
   if (const pb::EnumDescriptor* type = field.enum_type()) {
     literal = absl::StrReplaceAll(absl::AsciiStrToLower(text), {{"-", "_"}});
     for (int i = 1; i < type->value_count(); ++i) {
-      if (literal == ShortName(*type->value(i)))
+      if (literal == ShortName(*type->value(i))) {
         literal = type->value(i)->name();
+      }
     }
     absl::AsciiStrToUpper(&literal);
   } else if (field.cpp_type() == Field::CPPTYPE_STRING) {
@@ -71,8 +73,9 @@ absl::Status SetScalar(const Field& field, absl::string_view text,
   SilentErrors silent;
   pb::TextFormat::Parser parser;
   parser.RecordErrorsTo(&silent);
-  if (parser.ParseFieldValueFromString(literal, &field, &message))
+  if (parser.ParseFieldValueFromString(literal, &field, &message)) {
     return absl::OkStatus();
+  }
   return Invalid("\"", text, "\" is not ",
                  field.enum_type() != nullptr
                      ? "one of " + ShapeOf(field)
@@ -112,8 +115,9 @@ absl::Status Consume(const Field& field, std::deque<absl::string_view>& words,
 absl::Status SetField(const Field& field, absl::string_view text,
                       pb::Message& message) {
   text = absl::StripAsciiWhitespace(text);
-  if (field.message_type() == nullptr && !field.is_repeated())
+  if (field.message_type() == nullptr && !field.is_repeated()) {
     return SetScalar(field, text, message);
+  }
   if (field.message_type() != nullptr && absl::StartsWith(text, "{")) {
     return FromJson(text, AddOrMutable(field, message));
   }

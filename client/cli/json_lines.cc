@@ -33,8 +33,9 @@ class LineQueue {
     for (; lines_.size() > keep; lines_.pop_front()) {
       absl::Status status = lines_.front().parsed;
       if (status.ok()) status = pipeline_->Receive(*response_);
-      if (absl::IsUnavailable(status) || absl::IsUnauthenticated(status))
+      if (absl::IsUnavailable(status) || absl::IsUnauthenticated(status)) {
         return status;
+      }
       if (!status.ok()) SetError(*lines_.front().request, status, *response_);
       if (!ErrorOf(*response_).ok()) ++failures_;
       std::cout << ToJson(*response_) << '\n';

@@ -48,12 +48,15 @@ absl::StatusOr<Plan> PlanFromFlags() {
   const double seconds = absl::GetFlag(FLAGS_seconds);
   const int streams = absl::GetFlag(FLAGS_streams);
   const int window = absl::GetFlag(FLAGS_window);
-  if (!(rate == 0 || (rate >= 0.01 && rate <= 1e8)))
+  if (!(rate == 0 || (rate >= 0.01 && rate <= 1e8))) {
     return Invalid("--rate must be 0, or from 0.01 to 1e8");
-  if (!(seconds > 0 && seconds <= 3600))
+  }
+  if (!(seconds > 0 && seconds <= 3600)) {
     return Invalid("--seconds must be above 0 and at most 3600");
-  if (streams < 1 || streams > 4096)
+  }
+  if (streams < 1 || streams > 4096) {
     return Invalid("--streams must be from 1 to 4096");
+  }
   if (window < 1) return Invalid("--window must be at least 1");
   return Plan{rate, seconds, streams, static_cast<size_t>(window)};
 }
@@ -202,8 +205,9 @@ absl::Status RunLoad(const Arguments& arguments) {
   HULLCAST_ASSIGN_OR_RETURN(const auto requests, AllRequests(arguments));
   HULLCAST_ASSIGN_OR_RETURN(const auto client,
                             client::Client::Connect(OptionsFromFlags()));
-  if (requests.empty())
+  if (requests.empty()) {
     return Invalid("no requests: give flags, or JSON lines on standard input");
+  }
   std::vector<Driver> drivers;
   for (int i = 0; i < plan.streams; ++i) {
     HULLCAST_RETURN_IF_ERROR(

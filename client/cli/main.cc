@@ -79,8 +79,9 @@ absl::Status RunCommand(const Arguments& arguments) {
   const Command& command = *arguments.command;
   HULLCAST_ASSIGN_OR_RETURN(const auto client,
                             client::Client::Connect(OptionsFromFlags()));
-  if (const std::optional<RequestReader> reader = ReaderFor(arguments))
+  if (const std::optional<RequestReader> reader = ReaderFor(arguments)) {
     return AnswerJsonLines(client, command, *reader);
+  }
 
   HULLCAST_ASSIGN_OR_RETURN(const auto request,
                             RequestFromFlags(command, arguments.request_flags));
@@ -129,8 +130,9 @@ int main(int argc, char** argv) {
   std::ios::sync_with_stdio(false);
   std::cin.tie(nullptr);
   absl::Status status = hullcast::cli::Run(absl::MakeSpan(argv + 1, argc - 1));
-  if (!std::cout.flush())
+  if (!std::cout.flush()) {
     status.Update(absl::DataLossError("cannot write to standard output"));
+  }
   if (status.ok()) return EXIT_SUCCESS;
   std::cerr << "hullcast: " << hullcast::Printable(status.message()) << "\n";
   return EXIT_FAILURE;

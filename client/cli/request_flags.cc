@@ -31,11 +31,13 @@ std::vector<const Field*> FlagFields(const Command& command) {
   for (int i = 0; list != nullptr && i < list->message_type()->field_count();
        ++i) {
     const Field* field = list->message_type()->field(i);
-    if (request.FindFieldByName(field->name()) == nullptr)
+    if (request.FindFieldByName(field->name()) == nullptr) {
       fields.push_back(field);
+    }
   }
-  for (int i = 0; i < request.field_count(); ++i)
+  for (int i = 0; i < request.field_count(); ++i) {
     fields.push_back(request.field(i));
+  }
   std::erase_if(fields, [&](const Field* field) {
     return field == list || field->type() == Field::TYPE_BYTES ||
            FindShorthand(command, field->name()) != nullptr;
@@ -51,18 +53,22 @@ const Field* FindField(const Command& command, const std::string& name) {
 }
 
 absl::Status Apply(const Command& command, const Flag& flag, Message& request) {
-  if (const Shorthand* shorthand = FindShorthand(command, flag.name))
+  if (const Shorthand* shorthand = FindShorthand(command, flag.name)) {
     return shorthand->apply(flag.value, request);
+  }
   const Field* field = FindField(command, flag.name);
-  if (field == nullptr)
+  if (field == nullptr) {
     return Invalid("is not a flag; see hullcast ", command.name, " --help");
-  if (field->containing_type() == request.GetDescriptor())
+  }
+  if (field->containing_type() == request.GetDescriptor()) {
     return SetField(*field, flag.value, request);
+  }
 
   const Field* list = QueryList(command);
   const auto& reflection = *request.GetReflection();
-  if (reflection.FieldSize(request, list) == 0)
+  if (reflection.FieldSize(request, list) == 0) {
     reflection.AddMessage(&request, list);
+  }
   return SetField(*field, flag.value,
                   *reflection.MutableRepeatedMessage(&request, list, 0));
 }
@@ -80,8 +86,9 @@ absl::StatusOr<std::unique_ptr<Message>> RequestFromFlags(
 }
 
 bool IsSwitch(const Command& command, const std::string& name) {
-  if (const Shorthand* shorthand = FindShorthand(command, name))
+  if (const Shorthand* shorthand = FindShorthand(command, name)) {
     return shorthand->value.empty();
+  }
   const Field* field = FindField(command, name);
   return field == nullptr || field->type() == Field::TYPE_BOOL;
 }
