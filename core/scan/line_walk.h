@@ -1,0 +1,57 @@
+// The game's voxel line, in closed form.
+//
+// The game steps a line one voxel at a time. Its longest axis moves once a
+// step, and each other axis moves when its share of the steps has mounted up.
+// So the step in which a line passes any plane between voxels is one division,
+// and whether it meets a box is a ray's slab test on those steps. The voxels
+// met are exactly the game's, and none is visited.
+
+#ifndef HULLCAST_CORE_SCAN_LINE_WALK_H_
+#define HULLCAST_CORE_SCAN_LINE_WALK_H_
+
+#include <cstddef>
+
+#include "core/geometry/vec3.h"
+#include "core/scan/probes.h"
+#include "core/scan/scene.h"
+
+namespace hullcast::scan {
+
+// What all the lines of one scan share.
+struct View {
+  const Scene* scene = nullptr;
+  Pairing pairing;
+  Vec3i origin;
+
+  // The voxel that probes are offsets from.
+  Vec3i anchor() const { return CornerOf(pairing.target->unit.tile); }
+};
+
+enum class Struck { kNothing, kTerrain, kUnit, kEdgeOfMap };
+
+struct Impact {
+  Struck what = Struck::kNothing;
+  // For terrain and units: where, and a box around the voxel that is all solid.
+  Vec3i tile{};
+  Box3i solid{};
+  // For terrain.
+  Slot slot = kFloor;
+  // For a unit.
+  const Body* body = nullptr;
+};
+
+// The first thing on the line from the view's origin to `probe`, both included.
+// Terrain hides a unit that shares a voxel with it.
+Impact WalkLine(const View& view, Probe probe);
+
+// How many probes past the last DropBlocked may read and overwrite.
+inline constexpr size_t kProbePadding = 16;
+
+// Removes probes whose line meets `solid` before it can have met the target.
+// The rest keep their order. Returns how many those are.
+size_t DropBlocked(const View& view, const Box3i& solid, Probe* probes,
+                   size_t count);
+
+}  // namespace hullcast::scan
+
+#endif  // HULLCAST_CORE_SCAN_LINE_WALK_H_

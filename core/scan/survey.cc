@@ -1,0 +1,106 @@
+#include "core/scan/survey.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "core/base/status.h"
+
+namespace hullcast::scan {
+namespace {
+
+// Keeps a tile on the cone's very edge inside it, however the cosine rounds.
+// It is far less than the cosines of two bearings between tiles can differ by.
+constexpr double kEdgeSlack = 1e-13;
+
+constexpr int kStepsPerPair = 10;
+
+absl::StatusOr<std::vector<const Body*>> FindAll(const Scene& scene,
+                                                 absl::Span<const uint32_t> ids,
+                                                 const char* field) {
+  if (ids.empty()) return Invalid(field, " is empty");
+  std::vector<const Body*> bodies(ids.size());
+  for (size_t i = 0; i < ids.size(); ++i) {
+    bodies[i] = scene.Find(ids[i]);
+    if (bodies[i] == nullptr) {
+      return Invalid(field, "[", i, "] is ", ids[i],
+                     ", and no unit has that id");
+    }
+  }
+  return bodies;
+}
+
+}  // namespace
+
+absl::StatusOr<Survey> Survey::Create(const Scene& scene,
+                                      absl::Span<const uint32_t> observers,
+                                      absl::Span<const uint32_t> targets,
+                                      const FieldOfView& field) {
+  if (observers.size() * targets.size() > kMaxSurveyPairs) {
+    return OverLimit("observers and targets make ",
+                     observers.size() * targets.size(), " pairs; the limit is ",
+                     kMaxSurveyPairs);
+  }
+  if (field.range && !(std::isfinite(*field.range) && *field.range >= 0)) {
+    return Invalid("range must be finite and not negative");
+  }
+  if (field.cone && !(*field.cone > 0 && *field.cone <= 360)) {
+    return Invalid("cone must be over 0 and at most 360 degrees");
+  }
+  Survey survey;
+  survey.scene_ = &scene;
+  survey.range_ = field.range;
+  HULLCAST_ASSIGN_OR_RETURN(survey.observers_,
+                            FindAll(scene, observers, "observers"));
+  HULLCAST_ASSIGN_OR_RETURN(survey.targets_,
+                            FindAll(scene, targets, "targets"));
+  if (field.cone) {
+    survey.cosine_ = std::cos(*field.cone / 360 * std::numbers::pi);
+    for (const Body* observer : survey.observers_) {
+      if (observer->unit.direction) continue;
+      return Invalid("cone needs each observer's direction, and unit ",
+                     observer->unit.id, " has none");
+    }
+  }
+  return survey;
+}
+
+bool Survey::InView(const Unit& observer, Vec3i tile) const {
+  static constexpr std::array kEast{0, 1, 1, 1, 0, -1, -1, -1};
+  static constexpr std::array kSouth{-1, -1, 0, 1, 1, 1, 0, -1};
+  const Vec3i offset = tile - observer.tile;
+  const int squared = offset.x * offset.x + offset.y * offset.y;
+  if (range_ && squared > *range_ * *range_) return false;
+  if (!cosine_) return true;
+  const int east = kEast[*observer.direction];
+  const int south = kSouth[*observer.direction];
+  return offset.x * east + offset.y * south >=
+         (*cosine_ - kEdgeSlack) *
+             std::sqrt(squared * (east * east + south * south));
+}
+
+absl::Status Survey::Run(const Settings& settings, size_t first,
+                         absl::Span<uint8_t> answers, Budget& budget) const {
+  for (size_t i = 0; i < answers.size(); ++i) {
+    budget.StartQuery();
+    if (!budget.Spend(kStepsPerPair)) return budget.status();
+    const Pairing pairing{observers_[(first + i) / targets_.size()],
+                          targets_[(first + i) % targets_.size()]};
+    const auto in_view = [&](const Body::Piece& piece) {
+      return InView(pairing.observer->unit, piece.tile);
+    };
+    answers[i] = 0;
+    if (std::ranges::none_of(pairing.target->pieces, in_view)) continue;
+    HULLCAST_ASSIGN_OR_RETURN(
+        const ScanResult result,
+        TargetScan(ViewOf(*scene_, pairing, settings.origin), settings,
+                   budget));
+    answers[i] = settings.exposure
+                     ? static_cast<uint8_t>(std::ceil(255 * result.exposure))
+                     : static_cast<uint8_t>(result.visible);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace hullcast::scan

@@ -1,0 +1,63 @@
+// Many observers against many targets, without listing the pairs.
+
+#ifndef HULLCAST_CORE_SCAN_SURVEY_H_
+#define HULLCAST_CORE_SCAN_SURVEY_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "core/base/budget.h"
+#include "core/scan/scene.h"
+#include "core/scan/target_scan.h"
+
+namespace hullcast::scan {
+
+inline constexpr size_t kMaxSurveyPairs = 4'000'000;
+
+// Which targets an observer attends to. Both are judged between tiles, seen
+// from above, edges included. Any one tile of a big target will do.
+struct FieldOfView {
+  // In tiles. The game's is 20.
+  std::optional<double> range{};
+  // The whole width in degrees, about Unit::direction. The game's is 90.
+  std::optional<double> cone{};
+};
+
+// Pair number i has observer i / targets.size() and target i % targets.size().
+// Immutable, so threads may share its pairs out. The scene must outlive it.
+class Survey {
+ public:
+  // Takes unit ids. An error starts with the name of the field at fault.
+  static absl::StatusOr<Survey> Create(const Scene& scene,
+                                       absl::Span<const uint32_t> observers,
+                                       absl::Span<const uint32_t> targets,
+                                       const FieldOfView& field = {});
+
+  size_t pair_count() const { return observers_.size() * targets_.size(); }
+
+  // Answers the pairs from number `first` on, a byte each: 0 if the target is
+  // hidden or out of view. Otherwise 1, or with Settings::exposure that in
+  // 255ths, rounded up.
+  absl::Status Run(const Settings& settings, size_t first,
+                   absl::Span<uint8_t> answers, Budget& budget) const;
+
+ private:
+  Survey() = default;
+
+  bool InView(const Unit& observer, Vec3i tile) const;
+
+  const Scene* scene_ = nullptr;
+  std::vector<const Body*> observers_;
+  std::vector<const Body*> targets_;
+  std::optional<double> range_;
+  // Of half the cone.
+  std::optional<double> cosine_;
+};
+
+}  // namespace hullcast::scan
+
+#endif  // HULLCAST_CORE_SCAN_SURVEY_H_
