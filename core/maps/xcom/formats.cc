@@ -1,11 +1,106 @@
 #include "core/maps/xcom/formats.h"
 
+#include <array>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "core/base/status.h"
+#include "core/maps/content_hash.h"
+#include "core/maps/files.h"
+#include "core/maps/xcom/game_data.h"
+#include "core/maps/xcom/layout.h"
+#include "core/maps/xcom/saved_game.h"
+#include "core/scan/battle.h"
+
 namespace hullcast::maps {
+namespace {
 
-std::vector<Format> XcomFormats() { return {}; }
+namespace fs = std::filesystem;
 
-absl::StatusOr<Map> MakeVillage() {
-  return absl::UnimplementedError("village");
+// Of all that an answer can depend on.
+uint64_t HashOf(const scan::Terrain& terrain, const scan::Roster& roster) {
+  ContentHash hash;
+  hash.Add(terrain.grid.size).Add(terrain.bare_ground);
+  hash.AddAll(terrain.templates).AddAll(terrain.tiles);
+  for (const scan::Part& part : terrain.parts) {
+    hash.Add(part.layers)
+        .Add(std::array<int, 9>{part.rise, part.no_floor, part.impassable,
+                                part.grav_lift, part.sliding_door,
+                                part.hinged_door, part.when_destroyed,
+                                part.when_opened, part.slot});
+  }
+  for (const scan::PartSet& set : terrain.sets) {
+    hash.AddAll(absl::AsciiStrToLower(set.name)).Add(set.count);
+  }
+  for (const scan::UnitType& type : roster.types) {
+    hash.AddAll(absl::AsciiStrToLower(type.name));
+    hash.Add(type.standing).Add(type.kneeling_height);
+  }
+  return hash.value();
+}
+
+// A mod may leave a type half defined. Only using that one is an error.
+scan::Roster RosterOf(const xcom::Rules& rules) {
+  scan::Roster roster;
+  for (const auto& [name, rule] : rules.units) {
+    auto type = xcom::DressUnit(rules, name, rule.armor);
+    if (type.ok()) roster.types.push_back(*std::move(type));
+  }
+  return roster;
+}
+
+absl::StatusOr<Map> LoadSavedGame(const fs::path& path,
+                                  const xcom::GameData& data) {
+  HULLCAST_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
+  HULLCAST_ASSIGN_OR_RETURN(const auto game, xcom::ParseSavedGame(text));
+  HULLCAST_ASSIGN_OR_RETURN(auto terrain, xcom::RestoreTerrain(game, data));
+  scan::Roster roster = RosterOf(data.rules());
+  HULLCAST_ASSIGN_OR_RETURN(roster.units,
+                            xcom::RestoreUnits(game, data.rules()));
+  return MakeVoxelMap(std::move(terrain), std::move(roster));
+}
+
+absl::StatusOr<Map> LoadBattle(const fs::path& path) {
+  HULLCAST_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
+  HULLCAST_ASSIGN_OR_RETURN(const xcom::Layout layout, xcom::ParseLayout(text));
+  std::vector<fs::path> folders;
+  folders.reserve(layout.data.size());
+  for (const std::string& folder : layout.data) {
+    folders.push_back(xcom::Resolve(path.parent_path(), folder));
+  }
+  HULLCAST_ASSIGN_OR_RETURN(const auto data, xcom::GameData::Open(folders));
+  if (!layout.save.empty()) {
+    const fs::path save = xcom::Resolve(path.parent_path(), layout.save);
+    absl::StatusOr<Map> map = LoadSavedGame(save, data);
+    if (!map.ok()) return Prefixed(map.status(), save.native(), ": ");
+    return map;
+  }
+  HULLCAST_ASSIGN_OR_RETURN(auto terrain, xcom::Assemble(layout, data));
+  return MakeVoxelMap(std::move(terrain), RosterOf(data.rules()));
+}
+
+absl::StatusOr<std::vector<MapSource>> ExplainSavedGame(const fs::path& path) {
+  return NotAMap(absl::StrCat(
+      "a saved game needs the game's data: serve a .battle file that says "
+      "\"data: FOLDER\" and \"save: ",
+      path.filename().native(), "\""));
+}
+
+}  // namespace
+
+std::vector<Format> XcomFormats() {
+  return {{".battle", ListOne<LoadBattle>}, {".sav", ExplainSavedGame}};
+}
+
+absl::StatusOr<Map> MakeVoxelMap(scan::Terrain terrain, scan::Roster roster) {
+  const uint64_t hash = HashOf(terrain, roster);
+  HULLCAST_ASSIGN_OR_RETURN(
+      auto battle, scan::Battle::Create(std::move(terrain), std::move(roster)));
+  return Map{.hash = hash,
+             .voxels = std::make_shared<scan::Battle>(std::move(battle))};
 }
 
 }  // namespace hullcast::maps

@@ -8,10 +8,14 @@
 #include "absl/status/statusor.h"
 #include "core/maps/format.h"
 #include "core/maps/map.h"
+#include "core/scan/terrain.h"
+#include "core/scan/unit.h"
 
 namespace hullcast::maps {
 
 std::vector<Format> XcomFormats();
+
+absl::StatusOr<Map> MakeVoxelMap(scan::Terrain terrain, scan::Roster roster);
 
 // The built-in map "village".
 absl::StatusOr<Map> MakeVillage();

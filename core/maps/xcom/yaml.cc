@@ -1,0 +1,212 @@
+#include "core/maps/xcom/yaml.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <set>
+#include <sstream>
+#include <utility>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_join.h"
+#include "core/base/status.h"
+#include "yaml-cpp/eventhandler.h"
+
+namespace hullcast::maps::xcom {
+namespace {
+
+// yaml-cpp takes a few hundred bytes of memory for each value.
+constexpr size_t kMaxYamlBytes = size_t{32} << 20;
+constexpr size_t kMaxYamlValues = 4'000'000;
+constexpr size_t kMaxYamlDepth = 64;
+
+// Measures a document before it is built, with every alias counted in full, so
+// that a small file cannot stand for a vast one.
+class Gauge : public YAML::EventHandler {
+ public:
+  using Mark = YAML::Mark;
+  using Anchor = YAML::anchor_t;
+  using Style = YAML::EmitterStyle::value;
+
+  // Where the last document that holds anything comes, from 0.
+  int last_filled() const { return last_filled_; }
+
+  void OnDocumentStart(const Mark&) override { ++document_; }
+  void OnDocumentEnd() override {}
+  void OnNull(const Mark& mark, Anchor anchor) override {
+    Open(mark, anchor);
+    Close();
+  }
+  void OnAlias(const Mark& mark, Anchor anchor) override {
+    if (anchor >= sizes_.size() || sizes_[anchor] == 0) {
+      throw YAML::Exception(mark, "an alias refers to itself");
+    }
+    Count(mark, sizes_[anchor]);
+  }
+  void OnScalar(const Mark& mark, const std::string&, Anchor anchor,
+                const std::string& text) override {
+    constexpr size_t kBytesPerValue = 64;
+    last_filled_ = document_;
+    Open(mark, anchor);
+    Count(mark, text.size() / kBytesPerValue);
+    Close();
+  }
+  void OnSequenceStart(const Mark& mark, const std::string&, Anchor anchor,
+                       Style) override {
+    Open(mark, anchor);
+  }
+  void OnSequenceEnd() override { Close(); }
+  void OnMapStart(const Mark& mark, const std::string&, Anchor anchor,
+                  Style) override {
+    Open(mark, anchor);
+  }
+  void OnMapEnd() override { Close(); }
+
+ private:
+  void Count(const Mark& mark, size_t values) {
+    values_ += values;
+    if (values_ <= kMaxYamlValues && open_.size() <= kMaxYamlDepth) return;
+    throw YAML::Exception(
+        mark, absl::StrCat("over the limit of ", kMaxYamlValues,
+                           " values, nested ", kMaxYamlDepth, " deep"));
+  }
+  void Open(const Mark& mark, Anchor anchor) {
+    sizes_.resize(std::max(sizes_.size(), anchor + 1));
+    sizes_[anchor] = 0;
+    open_.emplace_back(anchor, values_);
+    Count(mark, 1);
+  }
+  void Close() {
+    const auto [anchor, values_before] = open_.back();
+    sizes_[anchor] = values_ - values_before;
+    open_.pop_back();
+  }
+
+  int document_ = -1;
+  int last_filled_ = 0;
+  size_t values_ = 0;
+  std::vector<std::pair<Anchor, size_t>> open_;
+  // By anchor; 0 while it is open.
+  std::vector<size_t> sizes_;
+};
+
+}  // namespace
+
+Field::Field(const YAML::Node& node, std::string key)
+    : node_(node), mark_(node.Mark()), key_(std::move(key)) {}
+
+Field Field::operator[](const char* key) const {
+  if (*this && !node_.IsMap()) Refuse("must hold keys and values");
+  if (*this && node_[key].IsDefined()) return {node_[key], key};
+  Field missing(YAML::Node(), key);
+  missing.mark_ = mark_;
+  return missing;
+}
+
+std::string Field::Text() const {
+  if (!*this) Refuse("is missing");
+  if (!node_.IsScalar()) Refuse("must be a single value");
+  return node_.Scalar();
+}
+
+int Field::Int() const {
+  int value = 0;
+  if (!absl::SimpleAtoi(Text(), &value)) {
+    Refuse(absl::StrCat("must be a whole number, not \"", Text(), "\""));
+  }
+  return value;
+}
+
+int Field::IntIn(int least, int most) const {
+  const int value = Int();
+  if (value < least || value > most) {
+    Refuse(
+        absl::StrCat("is ", value, ", and must be from ", least, " to ", most));
+  }
+  return value;
+}
+
+bool Field::Flag() const {
+  bool value = false;
+  if (*this && !absl::SimpleAtob(Text(), &value)) {
+    Refuse("must be true or false");
+  }
+  return value;
+}
+
+Vec3i Field::Triple() const {
+  if (!*this) Refuse("is missing");
+  if (!IsList() || node_.size() != 3) Refuse("must be [x, y, z]");
+  const std::vector<Field> items = Items();
+  return {items[0].Int(), items[1].Int(), items[2].Int()};
+}
+
+std::vector<Field> Field::Items() const {
+  if (*this && !IsList()) Refuse("must be a list");
+  std::vector<Field> items;
+  for (const YAML::Node& item : node_) {
+    items.emplace_back(item, absl::StrCat(key_, "[", items.size(), "]"));
+  }
+  return items;
+}
+
+std::vector<std::string> Field::Texts() const {
+  std::vector<std::string> texts;
+  for (const Field& item : Items()) texts.push_back(item.Text());
+  return texts;
+}
+
+void Field::Update(std::optional<int>& value) const {
+  if (*this) value = Int();
+}
+
+void Field::Update(std::string& value) const {
+  if (*this) value = Text();
+}
+
+void Field::AllowOnly(std::initializer_list<absl::string_view> keys) const {
+  if (!node_.IsMap()) Refuse("must hold keys and values");
+  std::set<std::string> seen;
+  for (const auto& entry : node_) {
+    const std::string name = Field(entry.first, "a key").Text();
+    const Field key(entry.first, absl::StrCat("\"", name, "\""));
+    if (std::ranges::find(keys, name) == keys.end()) {
+      key.Refuse(absl::StrCat("is not a key here; the keys are ",
+                              absl::StrJoin(keys, ", ")));
+    }
+    if (!seen.insert(name).second) key.Refuse("is given twice");
+  }
+}
+
+void Field::Refuse(absl::string_view problem) const {
+  throw YAML::Exception(mark_, absl::StrCat(key_, " ", problem));
+}
+
+absl::Status CatchYaml(absl::string_view text, int most,
+                       absl::FunctionRef<void(const Field&)> read) {
+  if (text.size() > kMaxYamlBytes) {
+    return OverLimit("holds ", text.size(), " bytes; the limit for YAML is ",
+                     kMaxYamlBytes);
+  }
+  try {
+    std::istringstream stream{std::string(text)};
+    YAML::Parser parser(stream);
+    Gauge gauge;
+    // A closing "---" starts one more document, an empty one. A stray comma
+    // starts them without end.
+    for (int count = 0; parser.HandleNextDocument(gauge); ++count) {
+      if (count > most || gauge.last_filled() >= most) {
+        return Invalid("has stray text, or more than ", most, " YAML document",
+                       most == 1 ? "" : "s");
+      }
+    }
+    const std::vector<YAML::Node> documents = YAML::LoadAll(stream.str());
+    read({documents.empty() ? YAML::Node() : documents[gauge.last_filled()],
+          "the file"});
+    return absl::OkStatus();
+  } catch (const YAML::Exception& fault) {
+    if (fault.mark.is_null()) return Invalid(fault.msg);
+    return Invalid("line ", fault.mark.line + 1, ": ", fault.msg);
+  }
+}
+
+}  // namespace hullcast::maps::xcom

@@ -1,0 +1,71 @@
+// Target scans by the game's rules, one voxel at a time. It shares only the
+// plain input types with the product.
+
+#ifndef HULLCAST_TESTS_SCAN_SLOW_TWIN_H_
+#define HULLCAST_TESTS_SCAN_SLOW_TWIN_H_
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "core/geometry/vec3.h"
+#include "core/scan/target_scan.h"
+#include "core/scan/terrain.h"
+#include "core/scan/terrain_change.h"
+#include "core/scan/unit.h"
+
+namespace hullcast::scan {
+
+// The voxels that the game tests, in order.
+std::vector<Vec3i> StepLine(Vec3i from, Vec3i to);
+
+// Makes a change that is allowed, and returns whether it was.
+bool ChangeSlowly(const TerrainChange& change, Terrain& terrain);
+
+class SlowScan {
+ public:
+  struct Contents {
+    Struck what = Struck::kNothing;
+    Vec3i tile{};
+    Slot slot = kFloor;
+    uint32_t unit = 0;
+
+    friend bool operator==(const Contents&, const Contents&) = default;
+  };
+
+  SlowScan(const Terrain& terrain, const std::vector<Unit>& units,
+           const Scan& scan, const Settings& settings);
+
+  Vec3i origin() const { return origin_; }
+  const std::vector<Vec3i>& probes() const { return probes_; }
+
+  Contents At(Vec3i voxel) const;
+  Contents FirstOnLineTo(Vec3i probe) const;
+  bool IsTarget(const Contents& contents) const {
+    return contents.what == Struck::kUnit && contents.unit == target_->id;
+  }
+
+ private:
+  const TileParts& Tile(Vec3i tile) const;
+  int Rise(Vec3i tile) const;
+  bool Floorless(Vec3i tile) const;
+  bool HasLift(Vec3i tile) const;
+  bool Solid(int number, Vec3i voxel) const;
+  int Base(const Unit& unit) const;
+  bool InBody(const Unit& unit, Vec3i voxel) const;
+  const Unit* UnitOn(Vec3i tile) const;
+  Vec3i OriginOf(const Unit& unit, Origin origin) const;
+  void AddPattern(Vec3i tile, Method method);
+  void AddEveryVoxel(Vec3i tile);
+
+  const Terrain& terrain_;
+  const Unit* observer_ = nullptr;
+  const Unit* target_ = nullptr;
+  std::map<int, const Unit*> occupants_;
+  Vec3i origin_;
+  std::vector<Vec3i> probes_;
+};
+
+}  // namespace hullcast::scan
+
+#endif  // HULLCAST_TESTS_SCAN_SLOW_TWIN_H_

@@ -1,0 +1,285 @@
+// The product against the slow twin, on random battles that hold every oddity.
+
+#include <algorithm>
+#include <map>
+#include <random>
+#include <set>
+#include <vector>
+
+#include "core/scan/survey.h"
+#include "core/scan/target_scan.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tests/scan/slow_twin.h"
+#include "tests/support/instruction_sets.h"
+#include "tests/support/status.h"
+
+namespace hullcast::scan {
+namespace {
+
+class Dice {
+ public:
+  explicit Dice(int seed) : engine_(seed) {}
+
+  int Below(int count) { return static_cast<int>(engine_() % count); }
+  bool OneIn(int count) { return Below(count) == 0; }
+  Vec3i Within(Vec3i size) {
+    return {Below(size.x), Below(size.y), Below(size.z)};
+  }
+
+ private:
+  std::mt19937 engine_;
+};
+
+// A rectangle, often with holes, and symmetric only by chance.
+Template RandomTemplate(Dice& dice) {
+  const Vec3i from = dice.Within({10, 10, 1});
+  const Vec3i size = dice.Within({9, 9, 1});
+  const bool holes = dice.OneIn(3);
+  Template rows{};
+  rows[from.y] = BitAt(from.x);
+  for (int y = from.y; y <= std::min(from.y + size.y, 15); ++y) {
+    for (int x = from.x; x <= std::min(from.x + size.x, 15); ++x) {
+      if (!holes || dice.OneIn(2)) rows[y] |= BitAt(x);
+    }
+  }
+  return rows;
+}
+
+constexpr int kTemplates = 20;
+constexpr int kParts = 30;
+
+Terrain RandomTerrain(Dice& dice, Vec3i size, int one_part_in) {
+  Terrain terrain{.grid = {size}, .templates = {Template{}}, .bare_ground = 1};
+  for (int i = 2; i < kTemplates; ++i) {
+    terrain.templates.push_back(RandomTemplate(dice));
+  }
+  terrain.templates.emplace_back().fill(0xFFFF);
+  for (int i = 1; i < kParts; ++i) {
+    Part part{.rise = dice.OneIn(3) ? 4 * dice.Below(8) - 4 : 0,
+              .no_floor = dice.OneIn(3),
+              .grav_lift = dice.OneIn(5),
+              .sliding_door = dice.OneIn(3),
+              .hinged_door = dice.OneIn(5),
+              .when_destroyed = static_cast<PartId>(dice.Below(kParts)),
+              .when_opened = static_cast<PartId>(dice.Below(kParts)),
+              .slot = kSlots[dice.Below(4)]};
+    int number = 0;
+    for (uint8_t& layer : part.layers) {
+      if (dice.OneIn(3)) number = dice.OneIn(2) ? 0 : dice.Below(kTemplates);
+      layer = number;
+    }
+    terrain.parts.push_back(part);
+  }
+  terrain.tiles.resize(terrain.grid.tile_count());
+  for (TileParts& tile : terrain.tiles) {
+    for (PartId& id : tile.parts) {
+      if (dice.OneIn(one_part_in)) id = dice.Below(kParts);
+    }
+  }
+  return terrain;
+}
+
+std::vector<Unit> RandomUnits(Dice& dice, const Grid& grid, size_t count) {
+  std::vector<Unit> units;
+  std::set<int> taken;
+  while (units.size() < count) {
+    Unit unit{.id = static_cast<uint32_t>(7 * units.size()),
+              .build = {.height = 1 + dice.Below(dice.OneIn(4) ? 48 : 24),
+                        .float_height = dice.OneIn(3) ? dice.Below(12) : 0,
+                        .size = dice.OneIn(5) ? 2 : 1},
+              .direction = dice.Below(8),
+              .ghost = !units.empty() && dice.OneIn(3)};
+    for (int& number : unit.build.templates) {
+      number = 1 + dice.Below(dice.OneIn(2) ? 5 : kTemplates - 2);
+    }
+    const int extra = unit.build.size - 1;
+    unit.tile = dice.Within(grid.size - Vec3i{extra, extra, 0});
+    if (unit.ghost) {
+      const Unit& other = units[dice.Below(static_cast<int>(units.size()))];
+      if (!other.ghost) unit.stands_for = other.id;
+    } else {
+      bool is_free = true;
+      for (int i = 0; i < unit.build.size * unit.build.size; ++i) {
+        const Vec3i tile = unit.tile + Vec3i{i % 2, i / 2, 0};
+        is_free &= taken.insert(grid.IndexOf(tile)).second;
+      }
+      if (!is_free) continue;
+    }
+    units.push_back(unit);
+  }
+  return units;
+}
+
+SlowScan::Contents ContentsOf(const Impact& impact) {
+  return {impact.what, impact.tile, impact.slot,
+          impact.body == nullptr ? 0 : impact.body->unit.id};
+}
+
+// Checks each line, and then all that the scan makes of them. Returns what
+// ended it.
+Struck ExpectSameScan(const Scene& scene, const Scan& scan,
+                      const Settings& settings, const SlowScan& slow) {
+  std::vector<SlowScan::Contents> ends;
+  std::vector<Vec3i> clear;
+  int covered = 0;
+  SlowScan::Contents blocker;
+  for (const Vec3i probe : slow.probes()) {
+    ends.push_back(slow.FirstOnLineTo(probe));
+    if (slow.IsTarget(ends.back())) {
+      clear.push_back(probe);
+    } else if (slow.IsTarget(slow.At(probe))) {
+      ++covered;
+    }
+    if (blocker.what == Struck::kNothing) blocker = ends.back();
+  }
+  const View view{&scene,
+                  {scan.observer ? scene.Find(*scan.observer) : nullptr,
+                   scene.Find(scan.target)},
+                  slow.origin()};
+  test::ForEachInstructionSet([&] {
+    for (size_t i = 0; i < ends.size(); i += 1 + i / 64) {
+      const Probe probe(slow.probes()[i] - view.anchor());
+      ASSERT_EQ(ContentsOf(WalkLine(view, probe)), ends[i]) << "probe " << i;
+    }
+    Budget budget;
+    ASSERT_OK_AND_ASSIGN(const ScanResult result,
+                         TargetScan(scene, scan, settings, budget));
+    ASSERT_EQ(result.origin, slow.origin());
+    ASSERT_EQ(result.visible, !clear.empty());
+    if (!result.visible) {
+      EXPECT_EQ(ContentsOf(result.blocker), blocker);
+      EXPECT_EQ(result.exposure, 0);
+    } else if (settings.exposure) {
+      EXPECT_THAT(clear, testing::Contains(result.aim));
+      EXPECT_FLOAT_EQ(result.exposure,
+                      1.0F * clear.size() / (clear.size() + covered));
+    } else {
+      EXPECT_EQ(result.aim, clear.front());
+    }
+  });
+  return clear.empty() ? blocker.what : Struck::kNothing;
+}
+
+// Returns how many scans ended in each way.
+std::map<Struck, int> CompareOnRandomBattles(int battles, Vec3i size,
+                                             int one_part_in) {
+  std::map<Struck, int> endings;
+  for (int seed = 0; seed < battles && !testing::Test::HasFailure(); ++seed) {
+    Dice dice(seed);
+    Terrain terrain = RandomTerrain(dice, size, one_part_in);
+    const Battle battle = Battle::Create(terrain).value();
+    std::vector<TerrainChange> changes;
+    for (int tries = seed % 2 * 150; tries > 0; --tries) {
+      const TerrainChange change{dice.Within(size), kSlots[dice.Below(4)],
+                                 static_cast<Action>(dice.Below(7) / 2),
+                                 static_cast<PartId>(dice.Below(kParts))};
+      if (ChangeSlowly(change, terrain)) {
+        changes.push_back(change);
+      } else {
+        EXPECT_FALSE(Scene::Create(battle, {},
+                                   [&] {
+                                     std::vector<TerrainChange> with = changes;
+                                     with.push_back(change);
+                                     return with;
+                                   }())
+                         .ok());
+      }
+    }
+    const std::vector<Unit> units = RandomUnits(dice, terrain.grid, 20);
+    const Scene scene = Scene::Create(battle, units, changes).value();
+    for (int i = 0; i < 40; ++i) {
+      SCOPED_TRACE(testing::Message() << "seed " << seed << ", scan " << i);
+      Scan scan{units[dice.Below(20)].id, units[dice.Below(20)].id};
+      if (dice.OneIn(4)) {
+        scan.from = dice.Within(CornerOf(size));
+        if (dice.OneIn(2)) scan.observer.reset();
+      }
+      const Settings settings{static_cast<Method>(dice.Below(7) / 2),
+                              static_cast<Origin>(dice.Below(2)),
+                              dice.OneIn(2)};
+      ++endings[ExpectSameScan(scene, scan, settings,
+                               SlowScan(terrain, units, scan, settings))];
+    }
+  }
+  return endings;
+}
+
+TEST(SlowTwin, StepsTheGamesLines) {
+  const auto digits = [](Vec3i from, Vec3i to) {
+    std::string text;
+    for (const Vec3i v : StepLine(from, to)) {
+      absl::StrAppend(&text, v.x, v.y, v.z, " ");
+    }
+    return text;
+  };
+  EXPECT_EQ(digits({}, {4, 2, 1}), "000 100 110 210 211 311 321 421 ");
+  EXPECT_EQ(digits({}, {1, 2, 3}), "000 010 011 111 112 122 123 ");
+  EXPECT_EQ(digits({}, {2, 2, 2}), "000 010 011 111 121 122 222 ");
+  EXPECT_EQ(digits({2, 2, 2}, {}), "222 212 211 111 101 100 000 ");
+}
+
+TEST(TargetScan, EqualsTheTwinInCrowdedBattles) {
+  auto endings = CompareOnRandomBattles(120, {6, 5, 4}, 7);
+  EXPECT_GT(endings[Struck::kNothing], 1000);
+  EXPECT_GT(endings[Struck::kTerrain], 1000);
+  EXPECT_GT(endings[Struck::kUnit], 50);
+  EXPECT_GT(endings[Struck::kEdgeOfMap], 0);
+}
+
+TEST(TargetScan, EqualsTheTwinOnTheLongestLines) {
+  for (const Vec3i size :
+       {Vec3i{kMaxTilesAcross, kMaxTilesAcross, 2}, Vec3i{3, 3, kMaxLevels}}) {
+    auto endings = CompareOnRandomBattles(3, size, 60);
+    EXPECT_GT(endings[Struck::kNothing], 20);
+    EXPECT_GT(endings[Struck::kTerrain], 10);
+  }
+}
+
+// In whole numbers: the game's quarter circle, edges included.
+bool InGamesView(const Unit& observer, Vec3i tile, int range) {
+  Vec3i d = tile - observer.tile;
+  if (d.x * d.x + d.y * d.y > range * range) return false;
+  for (int i = 0; i < *observer.direction / 2; ++i) d = {d.y, -d.x, 0};
+  return *observer.direction % 2 == 0 ? -d.y >= std::abs(d.x)
+                                      : d.x >= 0 && d.y <= 0;
+}
+
+TEST(Survey, EqualsSingleScansWithinRangeAndCone) {
+  Dice dice(1);
+  ASSERT_OK_AND_ASSIGN(const Battle battle,
+                       Battle::Create(RandomTerrain(dice, {12, 12, 2}, 12)));
+  const std::vector<Unit> units = RandomUnits(dice, battle.grid(), 60);
+  ASSERT_OK_AND_ASSIGN(const Scene scene, Scene::Create(battle, units));
+  std::vector<uint32_t> ids(units.size());
+  std::ranges::transform(units, ids.begin(), &Unit::id);
+  const auto observers = absl::MakeConstSpan(ids).first(45);
+  ASSERT_OK_AND_ASSIGN(
+      const Survey survey,
+      Survey::Create(scene, observers, ids, {.range = 5, .cone = 90}));
+  Budget budget;
+  for (const bool exposure : {false, true}) {
+    const Settings settings{.method = Method::kFixed, .exposure = exposure};
+    std::vector<uint8_t> answers(survey.pair_count(), 99);
+    const auto all = absl::MakeSpan(answers);
+    ASSERT_OK(survey.Run(settings, 1001, all.subspan(1001), budget));
+    ASSERT_OK(survey.Run(settings, 0, all.first(1001), budget));
+    for (size_t i = 0; i < answers.size(); ++i) {
+      const Unit& observer = units[i / ids.size()];
+      const Body& target = *scene.Find(ids[i % ids.size()]);
+      ASSERT_OK_AND_ASSIGN(
+          const ScanResult result,
+          TargetScan(scene, {observer.id, target.unit.id}, settings, budget));
+      const bool in_view = std::ranges::any_of(target.pieces, [&](auto piece) {
+        return InGamesView(observer, piece.tile, 5);
+      });
+      const float seen =
+          exposure ? std::ceil(255 * result.exposure) : result.visible;
+      ASSERT_EQ(answers[i], in_view ? seen : 0) << "pair " << i;
+    }
+    EXPECT_GT(std::ranges::count_if(answers, std::identity()), 100);
+  }
+}
+
+}  // namespace
+}  // namespace hullcast::scan
