@@ -28,13 +28,7 @@ absl::StatusOr<std::vector<Address>> ParseServers(const std::string& list) {
 }
 
 absl::StatusOr<std::string> TargetOf(std::vector<Address> servers) {
-  for (Address& server : servers) {
-    // No resolver gets a say in where a token for loopback goes.
-    if (server.kind == Address::Kind::kName && server.is_loopback) {
-      server.host = "127.0.0.1";
-      server.kind = Address::Kind::kIpv4;
-    }
-  }
+  for (Address& server : servers) server = server.Pinned();
   const Address::Kind kind = servers.front().kind;
   if (kind == Address::Kind::kName && servers.size() == 1) {
     return "dns:///" + servers.front().ToString();

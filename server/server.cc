@@ -76,7 +76,7 @@ class GrpcServer final : public Server {
     AddRoutes(std::move(rpcs));
     EnableReflection();
 
-    const std::string wanted = options_.listen.ToString();
+    const std::string wanted = options_.listen.Pinned().ToString();
     grpc::ServerBuilder builder;
     Configure(builder, options_.limits);
     builder.AddListeningPort(wanted, shared_.security.credentials(),

@@ -1,6 +1,7 @@
 hullcast_library(base
-  SOURCES address.cc budget.cc text.cc
-  PUBLIC absl::span absl::status absl::statusor absl::strings absl::str_format)
+  SOURCES address.cc budget.cc instruction_set.cc text.cc
+  PUBLIC absl::span absl::status absl::statusor absl::strings absl::str_format
+  PRIVATE hwy::hwy)
 
 # SSSE3 without SSE4 is too rare to be worth a copy of every kernel.
 target_compile_definitions(hullcast_base PUBLIC

@@ -16,6 +16,10 @@ struct Address {
 
   std::string ToString() const { return host + ":" + std::to_string(port); }
 
+  // With "localhost" as 127.0.0.1, so that no resolver gets a say in where
+  // loopback traffic goes.
+  Address Pinned() const;
+
   std::string host;  // With its brackets, if it has any.
   int port = 0;
   Kind kind = Kind::kName;

@@ -1,0 +1,1 @@
+hullcast_test(base SOURCES base_test.cc LIBRARIES hullcast::base)

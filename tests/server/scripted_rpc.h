@@ -1,0 +1,98 @@
+// An RPC whose queries do what a test tells them to, so that the transport is
+// tested on its own.
+
+#ifndef HULLCAST_TESTS_SERVER_SCRIPTED_RPC_H_
+#define HULLCAST_TESTS_SERVER_SCRIPTED_RPC_H_
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "hullcast/v1/target_scan.pb.h"
+#include "server/rpc/records.h"
+#include "server/rpc/rpc.h"
+
+namespace hullcast::test {
+
+// It borrows the messages of a real RPC. A query is one byte of `packed`.
+using ScriptedRequest = v1::TargetScanRequest;
+using ScriptedResponse = v1::TargetScanResponse;
+
+// Any other query is answered with itself.
+inline constexpr char kFail = '!';
+inline constexpr char kWaitForGate = '#';  // Or for an interruption.
+inline constexpr char kMegabyte = '*';     // Makes the whole response that big.
+
+struct Script {
+  std::atomic<bool> gate_open = false;
+  std::atomic<int> waiting = 0;
+  std::atomic<uint64_t> highest_id = 0;
+};
+
+class ScriptedBatch : public server::Batch {
+ public:
+  ScriptedBatch(Script& script, const std::string& queries, std::string& results)
+      : script_(script), queries_(queries), results_(results) {}
+
+  size_t size() const override { return queries_.size(); }
+
+  absl::Status Answer(server::Slice slice, Budget& budget) override {
+    for (size_t i = slice.begin; i < slice.end; ++i) {
+      if (queries_[i] == kFail) return Invalid("packed[", i, "]: told to fail");
+      if (queries_[i] == kWaitForGate) HULLCAST_RETURN_IF_ERROR(Wait(budget));
+      results_[i] = queries_[i];
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Finish() override {
+    if (queries_.starts_with(kMegabyte)) results_.resize(1 << 20);
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::Status Wait(Budget& budget) {
+    ++script_.waiting;
+    while (!script_.gate_open && budget.Spend(Budget::kStepsPerQuery)) {
+      budget.StartQuery();
+      usleep(50);
+    }
+    --script_.waiting;
+    return budget.status();
+  }
+
+  Script& script_;
+  const std::string& queries_;
+  std::string& results_;
+};
+
+inline server::Rpc ScriptedRpc(Script& script) {
+  server::Rpc rpc = server::StreamedRpc<ScriptedRequest, ScriptedResponse>(nullptr);
+  rpc.decode = [&script](const auto& in, const server::MapSet& maps, auto& out, Budget&)
+      -> absl::StatusOr<std::unique_ptr<server::Batch>> {
+    const auto& request = static_cast<const ScriptedRequest&>(in);
+    auto& response = static_cast<ScriptedResponse&>(out);
+    script.highest_id = std::max<uint64_t>(script.highest_id, request.id());
+    HULLCAST_ASSIGN_OR_RETURN(const server::NamedMap* map, maps.Find(request.map()));
+    response.set_map_hash(map->hash);
+    return std::make_unique<ScriptedBatch>(script, request.packed(),
+                                           server::AddRecords<char>(request.packed().size(), response));
+  };
+  return rpc;
+}
+
+inline ScriptedRequest Ask(std::string queries, uint64_t id = 0) {
+  ScriptedRequest request;
+  request.set_id(id);
+  request.set_packed(std::move(queries));
+  return request;
+}
+
+}  // namespace hullcast::test
+
+#endif  // HULLCAST_TESTS_SERVER_SCRIPTED_RPC_H_

@@ -1,0 +1,340 @@
+// The server's streams and the C++ client, together, on loopback.
+
+#include <atomic>
+#include <chrono>
+#include <memory>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "client/byte_stream.h"
+#include "client/client.h"
+#include "gtest/gtest.h"
+#include "server/rpc/list_maps.h"
+#include "server/server.h"
+#include "server/transport/wire.h"
+#include "tests/server/scripted_rpc.h"
+#include "tests/support/status.h"
+
+namespace hullcast::server {
+namespace {
+
+using std::chrono_literals::operator""ms;
+using std::chrono_literals::operator""s;
+using Clock = std::chrono::steady_clock;
+using test::Ask;
+using test::FailsWith;
+using test::ScriptedRequest;
+using test::ScriptedResponse;
+
+// Too large to be answered where it arrives.
+std::string Large(char query) { return std::string(100'000, query); }
+
+template <typename Condition>
+bool Eventually(const Condition& condition) {
+  const auto give_up = Clock::now() + 30s;
+  while (!condition() && Clock::now() < give_up) std::this_thread::sleep_for(1ms);
+  return Clock::now() < give_up;
+}
+
+std::shared_ptr<const MapSet> OneMap(uint64_t hash) {
+  return std::make_shared<const MapSet>(std::vector<NamedMap>{{{.hash = hash}, "Only"}});
+}
+
+// A stream with none of the client's manners.
+class BareStream {
+ public:
+  explicit BareStream(const client::Options& options)
+      : stream_(**client::Connection::Open(options, client::Connection::Replicas::kAny),
+                client::RawPipeline::PathOf(ScriptedRequest())) {}
+
+  void Send(const std::string& bytes) {
+    while (!stream_.can_write() && !stream_.outcome().has_value()) stream_.Poll(Clock::now() + 1s);
+    const grpc::Slice slice(bytes);
+    if (stream_.can_write()) stream_.Write({&slice, 1});
+  }
+  void Send(const ScriptedRequest& request) { Send(request.SerializeAsString()); }
+
+  absl::Status AwaitEnd() {
+    while (!stream_.outcome().has_value() && stream_.Poll(Clock::now() + 30s)) {
+    }
+    return stream_.outcome().value_or(absl::UnknownError("it never ended"));
+  }
+
+  std::vector<uint64_t> AnsweredIds() {
+    std::vector<uint64_t> ids;
+    for (grpc::ByteBuffer& bytes : stream_.received()) {
+      ScriptedResponse response;
+      EXPECT_TRUE(Parse(bytes, response) && !response.has_error());
+      ids.push_back(response.id());
+    }
+    return ids;
+  }
+
+ private:
+  client::ByteStream stream_;
+};
+
+class Transport : public testing::Test {
+ protected:
+  std::unique_ptr<Server> StartServer() {
+    auto server = Server::Start(options_, {test::ScriptedRpc(script_), UnaryRpc(ListMaps)});
+    EXPECT_OK(server);
+    client_options_.server = (*server)->address().ToString();
+    return *std::move(server);
+  }
+
+  client::Client Start() {
+    server_ = StartServer();
+    server_->Serve(OneMap(1));
+    return *client::Client::Connect(client_options_);
+  }
+
+  test::Script script_;
+  ServerOptions options_{.listen = *Address::Parse("127.0.0.1:0"), .workers = 2};
+  client::Options client_options_;
+  std::unique_ptr<Server> server_;
+};
+
+TEST_F(Transport, AnswersBatchesOfEverySize) {
+  const client::Client client = Start();
+  for (const size_t size : {0, 1, 63, 65, 30'000, 40'000, 5'000'000}) {
+    std::string queries(size, 'a');
+    for (size_t i = 0; i < size; ++i) queries[i] = static_cast<char>('a' + i % 23);
+    ASSERT_OK_AND_ASSIGN(const auto response, client.Call(Ask(queries, size)));
+    EXPECT_EQ(response.id(), size);
+    EXPECT_TRUE(response.packed() == queries) << size;
+  }
+}
+
+TEST_F(Transport, KeepsRequestOrderWhenLaterOnesFinishFirst) {
+  auto pipeline = Start().OpenPipeline<ScriptedRequest>();
+  pipeline.Send(Ask("#", 1));
+  pipeline.Send(Ask(Large('b'), 2));
+  pipeline.Send(Ask("c", 3));
+  ASSERT_TRUE(Eventually([&] { return script_.highest_id == 3; }));
+  EXPECT_FALSE(pipeline.WaitUntil(Clock::now() + 20ms));
+  script_.gate_open = true;
+  for (const uint64_t id : {1, 2, 3}) EXPECT_EQ(pipeline.Receive()->id(), id);
+}
+
+TEST_F(Transport, SharesOneBatchAmongTheWorkers) {
+  options_.workers = 3;
+  auto pipeline = Start().OpenPipeline<ScriptedRequest>();
+  pipeline.Send(Ask(Large('#')));
+  EXPECT_TRUE(Eventually([&] { return script_.waiting == 3; }));
+  script_.gate_open = true;
+  EXPECT_OK(pipeline.Receive());
+}
+
+TEST_F(Transport, ASlowQueryHoldsUpNoOtherStream) {
+  const client::Client client = Start();
+  auto slow = client.OpenPipeline<ScriptedRequest>();
+  slow.Send(Ask("#"));
+  ASSERT_TRUE(Eventually([&] { return script_.waiting == 1; }));
+  EXPECT_OK(client.Call(Ask("a")));
+  EXPECT_OK(client.Call(Ask(Large('a'))));
+}
+
+TEST_F(Transport, ABadRequestFailsAlone) {
+  auto pipeline = Start().OpenPipeline<ScriptedRequest>();
+  ScriptedRequest lost = Ask("a");
+  lost.set_map("no\nsuch" + Large('x'));
+  pipeline.Send(Ask(Large('a') + "!!" + Large('!')));
+  pipeline.Send(lost);
+  pipeline.Send(Ask(std::string(v1::LIMIT_REQUEST_BYTES, 'a')));
+  pipeline.Send(Ask("ok"));
+  EXPECT_EQ(pipeline.Receive().status(), Invalid("packed[100000]: told to fail"));
+  EXPECT_TRUE(FailsWith(pipeline.Receive(), R"(NOT_FOUND: map: none is named "no\x0asuch)"));
+  EXPECT_TRUE(FailsWith(pipeline.Receive(), "the limit is 16777216"));
+  EXPECT_EQ(pipeline.Receive()->packed(), "ok");
+  EXPECT_TRUE(FailsWith(pipeline.Receive(), "FAILED_PRECONDITION"));
+}
+
+TEST_F(Transport, GarbageEndsTheStreamAfterEarlierAnswers) {
+  Start();
+  for (const std::string& garbage : {std::string("\xff\xff"), Large('\xff')}) {
+    BareStream stream(client_options_);
+    stream.Send(Ask(Large('a'), 1));
+    stream.Send(garbage);
+    stream.Send(Ask("a", 3));
+    EXPECT_EQ(stream.AwaitEnd(), Invalid("the bytes sent are not a TargetScanRequest"));
+    EXPECT_EQ(stream.AnsweredIds(), std::vector<uint64_t>{1});
+  }
+}
+
+TEST_F(Transport, ATimeoutStopsTheWorkAndTheStreamGoesOn) {
+  const client::Client client = Start();
+  ScriptedRequest stale = Ask("#");
+  stale.set_timeout_us(2000);
+  EXPECT_TRUE(FailsWith(client.Call(stale), "DEADLINE_EXCEEDED: timeout_us"));
+  ScriptedRequest patient = Ask("a");
+  patient.set_timeout_us(UINT64_MAX);
+  EXPECT_OK(client.Call(patient));
+}
+
+TEST_F(Transport, DropsTheWorkOfAClientThatLeft) {
+  const client::Client client = Start();
+  {
+    auto pipeline = client.OpenPipeline<ScriptedRequest>();
+    for (int i = 0; i < 4; ++i) pipeline.Send(Ask(Large('#')));
+    ASSERT_TRUE(Eventually([&] { return script_.waiting == 2; }));
+  }
+  EXPECT_OK(client.Call(Ask(Large('a'))));
+  EXPECT_TRUE(Eventually([&] { return script_.waiting == 0; }));
+}
+
+TEST_F(Transport, StopsReadingWhenTheWindowIsFull) {
+  options_.limits.window_requests = 5;
+  auto pipeline = Start().OpenPipeline<ScriptedRequest>();
+  for (uint64_t id = 1; id <= 50; ++id) pipeline.Send(Ask(id == 1 ? "#" : "a", id));
+  ASSERT_TRUE(Eventually([&] { return script_.highest_id == 5; }));
+  EXPECT_FALSE(pipeline.WaitUntil(Clock::now() + 50ms));
+  EXPECT_EQ(script_.highest_id, 5);
+  script_.gate_open = true;
+  for (uint64_t id = 1; id <= 50; ++id) EXPECT_EQ(pipeline.Receive()->id(), id);
+}
+
+TEST_F(Transport, SendingFarAheadOfReceivingDoesNotDeadlock) {
+  auto pipeline = Start().OpenPipeline<ScriptedRequest>();
+  for (uint64_t id = 0; id < 600; ++id) pipeline.Send(Ask(Large('a'), id));
+  for (uint64_t id = 0; id < 600; ++id) ASSERT_EQ(pipeline.Receive()->id(), id);
+}
+
+TEST_F(Transport, RefusesLargeRequestsWhenMemoryIsShortAndAnswersSmallOnes) {
+  options_.limits.queued_bytes = 10 << 20;
+  const client::Client client = Start();
+  auto hog = client.OpenPipeline<ScriptedRequest>();
+  hog.Send(Ask("#" + Large('a')));
+  ASSERT_TRUE(Eventually([&] { return script_.waiting == 1; }));
+  EXPECT_TRUE(FailsWith(client.Call(Ask(Large('a'))), "limit of 10485760 queued bytes"));
+  EXPECT_OK(client.Call(Ask("a")));
+  script_.gate_open = true;
+  EXPECT_OK(hog.Receive());
+  EXPECT_OK(client.Call(Ask(Large('a'))));
+}
+
+TEST_F(Transport, CancelsAClientThatNeverReadsWhenMemoryIsShort) {
+  options_.limits.queued_bytes = 30 << 20;
+  options_.limits.stalled_write = 40ms;
+  Start();
+  BareStream deaf(client_options_);
+  for (int i = 0; i < 100; ++i) deaf.Send(Ask("*"));
+  std::this_thread::sleep_for(1s);
+  EXPECT_TRUE(FailsWith(deaf.AwaitEnd(), "CANCELLED"));
+}
+
+TEST_F(Transport, TurnsAwayStreamsPastTheLimit) {
+  options_.limits.streams = 2;
+  client_options_.reconnect_timeout = 0ms;
+  const client::Client client = Start();  // Its watch on health is one stream.
+  EXPECT_OK(client.Call(Ask("a")));
+  auto extra = client.OpenPipeline<ScriptedRequest>();
+  extra.Send(Ask("a"));
+  EXPECT_TRUE(FailsWith(extra.Receive(), "limit of 2 open streams"));
+  EXPECT_OK(client::CheckHealth(client_options_));
+  EXPECT_OK(client.Call(Ask("a")));
+}
+
+TEST_F(Transport, IsNotServingUntilItHasMaps) {
+  server_ = StartServer();
+  EXPECT_TRUE(FailsWith(client::CheckHealth(client_options_), "NOT_SERVING"));
+  EXPECT_TRUE(FailsWith(BareStream(client_options_).AwaitEnd(), "UNAVAILABLE: the server is loading"));
+
+  const std::jthread loader([&] {
+    std::this_thread::sleep_for(30ms);
+    server_->Serve(OneMap(1));
+  });
+  EXPECT_OK(client::Client::Connect(client_options_)->Call(Ask("a")));
+  EXPECT_OK(client::CheckHealth(client_options_));
+}
+
+TEST_F(Transport, ARequestKeepsTheMapsThatItArrivedTo) {
+  const client::Client client = Start();
+  auto pipeline = client.OpenPipeline<ScriptedRequest>();
+  pipeline.Send(Ask("#"));
+  ASSERT_TRUE(Eventually([&] { return script_.waiting == 1; }));
+  server_->Serve(OneMap(2));
+  pipeline.Send(Ask("a"));
+  script_.gate_open = true;
+  EXPECT_EQ(pipeline.Receive()->map_hash(), 1);
+  EXPECT_EQ(pipeline.Receive()->map_hash(), 2);
+  for (int i = 0; i < 3; ++i) EXPECT_EQ(client.Call(v1::ListMapsRequest())->maps(0).hash(), 2);
+}
+
+TEST_F(Transport, ShuttingDownAnswersWhatWasAccepted) {
+  Start();
+  BareStream busy(client_options_);
+  BareStream idle(client_options_);
+  busy.Send(Ask("#", 1));
+  busy.Send(Ask("a", 2));
+  idle.Send(Ask("a"));
+  ASSERT_TRUE(Eventually([&] { return script_.highest_id == 2; }));
+
+  const std::jthread stopper([&] { server_ = nullptr; });
+  EXPECT_TRUE(FailsWith(idle.AwaitEnd(), "UNAVAILABLE: the server is shutting down"));
+  EXPECT_TRUE(FailsWith(client::CheckHealth(client_options_), "NOT_SERVING"));
+  busy.Send(Ask("a", 3));
+  script_.gate_open = true;
+  EXPECT_TRUE(FailsWith(busy.AwaitEnd(), "UNAVAILABLE: the server is shutting down"));
+  EXPECT_EQ(busy.AnsweredIds(), (std::vector<uint64_t>{1, 2}));
+}
+
+TEST_F(Transport, ShuttingDownGivesUpAfterTheGrace) {
+  options_.grace = 10ms;
+  Start();
+  BareStream stuck(client_options_);
+  stuck.Send(Ask("#"));
+  ASSERT_TRUE(Eventually([&] { return script_.waiting == 1; }));
+  server_ = nullptr;
+  EXPECT_EQ(script_.waiting, 0);
+  EXPECT_FALSE(stuck.AwaitEnd().ok());
+}
+
+TEST_F(Transport, APortInUseIsAnError) {
+  Start();
+  options_.listen = server_->address();
+  EXPECT_TRUE(FailsWith(Server::Start(options_, {}), "the port is in use"));
+}
+
+TEST_F(Transport, TheClientResendsToARestartedServer) {
+  auto pipeline = Start().OpenPipeline<ScriptedRequest>();
+  pipeline.Send(Ask("a"));
+  EXPECT_EQ(pipeline.Receive()->map_hash(), 1);
+  options_.listen = server_->address();
+  server_ = nullptr;
+
+  const std::jthread restarter([&] {
+    std::this_thread::sleep_for(50ms);
+    server_ = StartServer();
+    server_->Serve(OneMap(2));
+  });
+  pipeline.Send(Ask("b"));
+  EXPECT_EQ(pipeline.Receive()->map_hash(), 2);
+}
+
+TEST_F(Transport, TheClientGivesUpOnAServerThatIsGoneOrSilent) {
+  client_options_.reconnect_timeout = 50ms;
+  client_options_.response_timeout = 1s;
+  const client::Client client = Start();
+  EXPECT_TRUE(FailsWith(client.Call(Ask("#")), "sent no response for 1000 ms"));
+  EXPECT_OK(client.Call(Ask("a")));
+  server_ = nullptr;
+  EXPECT_TRUE(FailsWith(client.Call(Ask("a")), "UNAVAILABLE: cannot reach 127.0.0.1"));
+}
+
+TEST_F(Transport, ManyThreadsShareOneClient) {
+  const client::Client client = Start();
+  std::vector<std::jthread> threads;
+  for (const char letter : {'a', 'b', 'c', 'd', 'e', 'f'}) {
+    threads.emplace_back([&client, letter] {
+      for (size_t size = 1; size < 100'000; size += 1 + size / 8) {
+        const std::string queries(size, letter);
+        ASSERT_TRUE(client.Call(Ask(queries))->packed() == queries);
+      }
+    });
+  }
+}
+
+}  // namespace
+}  // namespace hullcast::server

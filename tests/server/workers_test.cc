@@ -1,0 +1,166 @@
+// The pool and the slicer, without gRPC, so that ThreadSanitizer can run them.
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <latch>
+#include <memory>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/base/status.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "server/cpu_count.h"
+#include "server/slicer.h"
+#include "server/worker_pool.h"
+#include "tests/support/files.h"
+#include "tests/support/status.h"
+
+namespace hullcast::server {
+namespace {
+
+using ::testing::Each;
+
+std::shared_ptr<WorkerPool::Lane> NewLane() { return std::make_shared<WorkerPool::Lane>(); }
+
+// The order in which one worker runs what `submit` gives it while it is busy.
+template <typename Submit>
+std::string OrderOfTurns(const Submit& submit) {
+  std::string order;
+  std::latch submitted(1);
+  {
+    WorkerPool pool(1);
+    pool.Run(NewLane(), [&] { submitted.wait(); });
+    submit(pool, order);
+    submitted.count_down();
+  }
+  return order;
+}
+
+auto Turns(std::string& order, char name, int count) {
+  return [&order, name, count] {
+    order += name;
+    return std::ranges::count(order, name) < count;
+  };
+}
+
+TEST(WorkerPool, LanesTakeTurns) {
+  EXPECT_EQ(OrderOfTurns([](WorkerPool& pool, std::string& order) {
+              pool.Share(NewLane(), Turns(order, 'a', 5));
+              pool.Share(NewLane(), Turns(order, 'b', 2));
+              pool.Run(NewLane(), [&] { order += 'c'; });
+            }),
+            "abcabaaa");
+}
+
+TEST(WorkerPool, ALaneFinishesWhatItBeganFirst) {
+  EXPECT_EQ(OrderOfTurns([](WorkerPool& pool, std::string& order) {
+              const auto lane = NewLane();
+              pool.Run(lane, [&] { order += 'x'; });
+              pool.Run(lane, [&] { order += 'y'; });
+              pool.Share(lane, Turns(order, 'a', 2));
+              pool.Share(lane, Turns(order, 'b', 2));
+            }),
+            "aabbxy");
+}
+
+TEST(WorkerPool, AllWorkersShareOneJob) {
+  constexpr int kWorkers = 4;
+  std::latch together(kWorkers);
+  std::atomic<int> met = 0;
+  {
+    WorkerPool pool(kWorkers);
+    pool.Share(NewLane(), [&] {
+      together.arrive_and_wait();
+      ++met;
+      return false;
+    });
+  }
+  EXPECT_EQ(met, kWorkers);
+}
+
+class CountingBatch : public Batch {
+ public:
+  CountingBatch(size_t size, std::set<size_t> bad) : answered_(size), bad_(std::move(bad)) {}
+
+  size_t size() const override { return answered_.size(); }
+
+  absl::Status Answer(Slice slice, Budget& /*budget*/) override {
+    for (size_t i = slice.begin; i < slice.end; ++i) {
+      if (bad_.contains(i)) return Invalid("query ", i);
+      ++answered_[i];
+    }
+    return absl::OkStatus();
+  }
+
+  const std::vector<int>& answered() const { return answered_; }
+
+ private:
+  std::vector<int> answered_;
+  std::set<size_t> bad_;
+};
+
+class FixedInterrupt : public Interrupt {
+ public:
+  explicit FixedInterrupt(absl::Status status) : status_(std::move(status)) {}
+  absl::Status Check() const override { return status_; }
+
+ private:
+  absl::Status status_;
+};
+
+absl::Status AnswerAll(Batch& batch, int workers, const absl::Status& interruption = absl::OkStatus()) {
+  const FixedInterrupt interrupt(interruption);
+  Slicer slicer(batch, 1);
+  std::vector<absl::Status> reports;
+  WorkerPool(workers).Share(NewLane(), [&] {
+    const Slicer::Progress progress = slicer.AnswerSlice(interrupt);
+    if (progress == Slicer::Progress::kFinished) reports.push_back(slicer.status());
+    return progress == Slicer::Progress::kMore;
+  });
+  EXPECT_EQ(reports.size(), 1);
+  return reports.at(0);
+}
+
+TEST(Slicer, AnswersEveryQueryOnce) {
+  for (const int workers : {1, 2, 7}) {
+    for (const size_t size : {0, 1, 2, 100, 300'000}) {
+      CountingBatch batch(size, {});
+      EXPECT_OK(AnswerAll(batch, workers));
+      EXPECT_EQ(std::ranges::count(batch.answered(), 1), size) << workers << " workers";
+    }
+  }
+}
+
+TEST(Slicer, ReportsTheFirstBadQueryOnAnyNumberOfWorkers) {
+  for (int run = 0; run < 60; ++run) {
+    CountingBatch batch(100'000, {40'000, 40'001, 45'000, 60'000, 99'999});
+    EXPECT_EQ(AnswerAll(batch, 1 + run % 6), Invalid("query 40000"));
+  }
+}
+
+TEST(Slicer, DoesNoWorkThatIsNotWanted) {
+  CountingBatch batch(1000, {});
+  EXPECT_EQ(AnswerAll(batch, 3, absl::CancelledError("gone")), absl::CancelledError("gone"));
+  EXPECT_THAT(batch.answered(), Each(0));
+}
+
+TEST(UsableCpuCount, FollowsTheContainersQuota) {
+  const int unlimited = UsableCpuCount(test::ScratchFolder().path());
+  const auto with = [](const std::vector<std::pair<const char*, const char*>>& files) {
+    const test::ScratchFolder cgroup;
+    for (const auto& [name, text] : files) cgroup.Write(name, text);
+    return UsableCpuCount(cgroup.path());
+  };
+  EXPECT_EQ(with({{"cpu.max", "50000 100000\n"}}), 1);
+  EXPECT_EQ(with({{"cpu.max", "150000 100000\n"}}), std::min(unlimited, 2));
+  EXPECT_EQ(with({{"cpu.max", "max 100000\n"}}), unlimited);
+  EXPECT_EQ(with({{"cpu/cpu.cfs_quota_us", "100000\n"}, {"cpu/cpu.cfs_period_us", "100000\n"}}), 1);
+  EXPECT_EQ(with({{"cpu/cpu.cfs_quota_us", "-1\n"}, {"cpu/cpu.cfs_period_us", "100000\n"}}), unlimited);
+}
+
+}  // namespace
+}  // namespace hullcast::server
