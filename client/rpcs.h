@@ -12,6 +12,7 @@ namespace internal {
 
 // Declared only for their types.
 v1::BezierCheckResponse ResponseTo(const v1::BezierCheckRequest&);
+v1::GetBattleResponse ResponseTo(const v1::GetBattleRequest&);
 v1::ListMapsResponse ResponseTo(const v1::ListMapsRequest&);
 v1::ParabolicTraceResponse ResponseTo(const v1::ParabolicTraceRequest&);
 v1::TargetScanResponse ResponseTo(const v1::TargetScanRequest&);

@@ -71,11 +71,15 @@ auto Applying(absl::Status (*apply)(absl::string_view, Request&)) {
 }
 
 // Each is defined in the file of its name.
+Command BattleCommand();
 Command MapsCommand();
+Command ScanCommand();
 
 inline std::vector<Command> AllCommands() {
   return {
       MapsCommand(),
+      ScanCommand(),
+      BattleCommand(),
   };
 }
 

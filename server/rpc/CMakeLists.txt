@@ -5,4 +5,6 @@ hullcast_library(rpcs
     all_rpcs.cc
     list_maps.cc
     records.cc
+    target_scan.cc
+    units.cc
   PUBLIC hullcast::core hullcast::proto)

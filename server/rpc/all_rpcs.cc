@@ -2,12 +2,16 @@
 
 #include "server/rpc/list_maps.h"
 #include "server/rpc/rpc.h"
+#include "server/rpc/target_scan.h"
+#include "server/rpc/units.h"
 
 namespace hullcast::server {
 
 std::vector<Rpc> AllRpcs() {
   return {
       UnaryRpc(ListMaps),
+      StreamedRpc(DecodeTargetScan),
+      UnaryRpc(GetBattle),
   };
 }
 

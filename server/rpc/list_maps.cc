@@ -1,5 +1,8 @@
 #include "server/rpc/list_maps.h"
 
+#include "core/scan/battle.h"
+#include "server/rpc/geometry.h"
+
 namespace hullcast::server {
 namespace {
 
@@ -11,8 +14,15 @@ void Describe(const bezier::Obstacles& /*obstacles*/, v1::MapInfo& info) {
   info.set_kind(v1::MAP_KIND_PLANAR);
 }
 
-void Describe(const scan::Battle& /*battle*/, v1::MapInfo& info) {
+void Describe(const scan::Battle& battle, v1::MapInfo& info) {
   info.set_kind(v1::MAP_KIND_VOXELS);
+  const scan::Grid& grid = battle.grid();
+  ToProto(Box3f{{}, scan::CornerOf(grid.size).As<float>()},
+          info.mutable_bounds());
+  ToProto(grid.size, info.mutable_size());
+  info.set_tile_count(grid.tile_count());
+  info.set_unit_count(battle.roster().units.size());
+  info.set_unit_type_count(battle.roster().types.size());
 }
 
 }  // namespace
