@@ -1,0 +1,201 @@
+"""Writes hullcast/messages.py: a typed, plain class for each type in proto/.
+
+protoc's own Python classes would tie users to one release of protobuf, and are
+not plain values. So the module holds just the descriptors, for the wire, and:
+
+  an enum                      an IntEnum, without the prefix of its values
+  a message of common.proto    a named tuple
+  any other message            a frozen dataclass
+  a streamed request           also a TypedDict of the settings that its queries share
+"""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from google.protobuf import descriptor_pb2, descriptor_pool
+from google.protobuf.descriptor import Descriptor, EnumDescriptor, FieldDescriptor
+from grpc_tools import protoc
+
+HERE = Path(__file__).resolve().parent
+PROTO = HERE.parents[1] / "proto"
+PACKAGE = "hullcast.v1"
+
+PREAMBLE = '''"""Generated from proto/ by generate_messages.py. Do not edit."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, TypeAlias, TypedDict, TypeVar
+
+from numpy.typing import NDArray
+
+_Response = TypeVar("_Response")
+
+
+class Request(Generic[_Response]):
+    """The base of every request, which names the type of its response."""
+
+    __slots__ = ()
+'''
+
+SCALARS = {
+    FieldDescriptor.CPPTYPE_BOOL: "bool",
+    FieldDescriptor.CPPTYPE_DOUBLE: "float",
+    FieldDescriptor.CPPTYPE_FLOAT: "float",
+    FieldDescriptor.CPPTYPE_STRING: "str",
+}
+
+
+def compile_protos() -> descriptor_pb2.FileDescriptorSet:
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "descriptors.pb")
+        flags = [f"-I{PROTO}", f"-o{output}", "--include_imports", "--include_source_info"]
+        if protoc.main(["protoc", *flags, "hullcast/v1/collision_service.proto"]) != 0:
+            raise SystemExit("the protos do not compile")
+        return descriptor_pb2.FileDescriptorSet.FromString(output.read_bytes())
+
+
+def comments_of(files: descriptor_pb2.FileDescriptorSet) -> dict[str, str]:
+    """Maps the full name of each commented thing to its comment."""
+    comments = {}
+    for file in files.file:
+        for location in file.source_code_info.location:
+            if not location.leading_comments or len(location.path) % 2:
+                continue
+            # A path is pairs of a field's number and an index into that field.
+            name, part = file.package, file
+            for number, index in zip(location.path[::2], location.path[1::2], strict=True):
+                part = getattr(part, part.DESCRIPTOR.fields_by_number[number].name)[index]
+                name += "." + getattr(part, "name", "")
+            comments[name] = location.leading_comments.replace("\n ", "\n").strip()
+    return comments
+
+
+def reachable(messages: Iterable[Descriptor]) -> Iterator[Descriptor]:
+    for message in messages:
+        yield message
+        yield from reachable(f.message_type for f in message.fields if f.message_type)
+
+
+def class_name(described: Descriptor | EnumDescriptor) -> str:
+    return str(described.full_name).removeprefix(PACKAGE).replace(".", "")
+
+
+def is_tuple(message: Descriptor) -> bool:
+    return str(message.file.name).endswith("/common.proto")
+
+
+def is_repeated(field: FieldDescriptor) -> bool:
+    # Releases of protobuf share no direct way to ask.
+    return isinstance(field.default_value, list)
+
+
+def element_type(field: FieldDescriptor) -> str:
+    if described := field.message_type or field.enum_type:
+        return class_name(described)
+    return "bytes" if field.type == field.TYPE_BYTES else SCALARS.get(field.cpp_type, "int")
+
+
+def accepted_type(field: FieldDescriptor) -> str:
+    """What a caller may give for the field. None leaves it out."""
+    name = element_type(field)
+    if field.message_type:
+        name += "Like"
+    elif field.enum_type:
+        name += " | str"
+    return f"Iterable[{name}] | None" if is_repeated(field) else f"{name} | None"
+
+
+def returned_type(field: FieldDescriptor) -> str:
+    name = element_type(field)
+    if is_repeated(field):
+        return f"tuple[{name}, ...]"
+    return f"{name} | None" if field.has_presence else name
+
+
+class Module:
+    """The text of the generated module."""
+
+    def __init__(self, comments: dict[str, str]) -> None:
+        self.lines = [PREAMBLE]
+        self.names = ["Request"]
+        self._comments = comments
+
+    def _docstring(self, full_name: str) -> None:
+        if comment := self._comments.get(full_name):
+            self.lines.append(f"    {comment!r}")
+
+    def _class(self, name: str, base: str, full_name: str, members: dict[str, str]) -> None:
+        """`members` maps each name to the rest of its line."""
+        self.names.append(name)
+        self.lines.append(f"class {name}({base}):")
+        self._docstring(full_name)
+        for member, line in members.items():
+            self.lines.append(f"    {line}")
+            self._docstring(f"{full_name}.{member}")
+        self.lines.append("\n" if members else "    pass\n\n")
+
+    def add_enum(self, enum: EnumDescriptor) -> None:
+        prefix = enum.values[0].name.removesuffix("UNSPECIFIED")
+        members = {v.name: f"{v.name.removeprefix(prefix)} = {v.number}" for v in enum.values}
+        self._class(class_name(enum), "enum.IntEnum", enum.full_name, members)
+
+    def add_message(self, message: Descriptor, *, sent: bool, base: str) -> None:
+        name, fields = class_name(message), message.fields
+        if is_tuple(message):
+            base = "NamedTuple"
+            members = {f.name: f"{f.name}: {element_type(f)}" for f in fields}
+        elif sent:
+            members = {f.name: f"{f.name}: {accepted_type(f)} = None" for f in fields}
+        else:
+            members = {f.name: f"{f.name}: {returned_type(f)}" for f in fields}
+        if not is_tuple(message):
+            self.lines.append("@dataclass(frozen=True, slots=True)")
+        self._class(name, base, message.full_name, members)
+        if sent:
+            others = "Sequence[Any] | NDArray[Any] | dict[str, Any]"
+            self.lines.append(f"{name}Like: TypeAlias = {name} | {others}\n\n")
+
+    def add_settings(self, request: Descriptor, queries: str) -> None:
+        shared = (f for f in request.fields if f.name not in ("id", "packed", queries))
+        members = {f.name: f"{f.name}: {accepted_type(f)}" for f in shared}
+        name = class_name(request).removesuffix("Request") + "Settings"
+        self._class(name, "TypedDict, total=False", request.full_name, members)
+
+
+def generate() -> str:
+    files = compile_protos()
+    module = Module(comments_of(files))
+    pool = descriptor_pool.DescriptorPool()
+    for file in files.file:
+        file.ClearField("source_code_info")
+        pool.Add(file)
+
+    methods = pool.FindServiceByName(f"{PACKAGE}.CollisionService").methods
+    responses = {method.input_type: method.output_type for method in methods}
+    sent = set(reachable(responses))
+    messages = sorted({*sent, *reachable(responses.values())}, key=class_name)
+    enums = {f.enum_type for message in messages for f in message.fields if f.enum_type}
+    for file in files.file:
+        enums.update(pool.FindFileByName(file.name).enum_types_by_name.values())
+
+    for enum in sorted(enums, key=class_name):
+        module.add_enum(enum)
+    for message in messages:
+        response = responses.get(message)
+        base = f'Request["{class_name(response)}"]' if response else ""
+        module.add_message(message, sent=message in sent, base=base)
+        if response and "packed" in message.fields_by_name:
+            # A request's first list is its queries.
+            queries = next((f.name for f in message.fields if is_repeated(f)), "")
+            module.add_settings(message, queries)
+    module.lines.append(f"__all__ = {sorted(module.names)!r}")
+    module.lines.append(f"DESCRIPTORS = {files.SerializeToString()!r}\n")
+    return "\n".join(module.lines)
+
+
+if __name__ == "__main__":
+    (HERE / "hullcast/messages.py").write_text(generate(), encoding="utf-8")

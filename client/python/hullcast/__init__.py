@@ -1,0 +1,15 @@
+"""The client of Hullcast, a collision query service.
+
+with hullcast.Client("127.0.0.1:50051") as client:
+    print([map.name for map in client.maps()])
+"""
+
+from hullcast import errors, messages
+from hullcast.client import AsyncClient as AsyncClient
+from hullcast.client import Client as Client
+from hullcast.errors import *
+from hullcast.messages import *
+
+__all__ = ["AsyncClient", "Client"]
+__all__ += errors.__all__
+__all__ += messages.__all__

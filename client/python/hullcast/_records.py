@@ -1,0 +1,71 @@
+"""NumPy arrays as the little-endian records of `packed`."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hullcast.errors import InvalidArgumentError
+
+Records = NDArray[np.void]
+
+
+def _cast(values: NDArray[Any], scalar: np.dtype[Any]) -> NDArray[Any]:
+    if values.dtype.kind not in "iuf":
+        raise InvalidArgumentError(f"queries must be numbers, not {values.dtype}")
+    # A float that overflows becomes infinite, which the server refuses by name.
+    with np.errstate(over="ignore", invalid="ignore"):
+        cast = np.ascontiguousarray(values, scalar)
+    if scalar.kind != "f" and values.dtype != scalar and not np.array_equal(cast, values):
+        raise InvalidArgumentError(f"the queries hold a value that is no {scalar}")
+    return cast
+
+
+def to_records(queries: ArrayLike, record: np.dtype[np.void]) -> Records:
+    """Takes an array with the fields of `record`, or a row of numbers for each query.
+
+    Makes no copy of an array that is already laid out as the wire has it.
+    """
+    array = np.asarray(queries)
+    names = record.names or ()
+    if array.dtype.names:
+        if array.ndim != 1 or set(array.dtype.names) != set(names):
+            raise InvalidArgumentError(f"queries must be a list of records of {', '.join(names)}")
+        if array.dtype == record:
+            return np.ascontiguousarray(array)
+        records = np.empty(len(array), record)
+        for name in names:
+            if array.dtype[name].shape != record[name].shape:
+                raise InvalidArgumentError(f"{name} must have the shape {record[name].shape}")
+            records[name] = _cast(array[name], record[name].base)
+        return records
+
+    if array.shape == (0,):
+        return np.empty(0, record)
+    scalar = record[0].base
+    width = record.itemsize // scalar.itemsize
+    # (n, 2, 4) has as many numbers as (n, 4, 2), and would be other curves.
+    shapes = [(width,), *([record[0].shape] if len(names) == 1 else [])]
+    if array.shape[1:] not in shapes:
+        expected = " or ".join(f"(n, {', '.join(map(str, shape))})" for shape in shapes)
+        raise InvalidArgumentError(f"queries must have the shape {expected}, not {array.shape}")
+    return _cast(array, scalar).reshape(-1).view(record)
+
+
+def sized(record: np.dtype[np.void], size: int) -> np.dtype[np.void]:
+    """`record` as a server sends it: later releases append fields."""
+    if size in (0, record.itemsize):
+        return record
+    fields = {
+        name: (kind, offset)
+        for name, (kind, offset, *_) in (record.fields or {}).items()
+        if offset + kind.itemsize <= size
+    }
+    return np.dtype(
+        {
+            "names": list(fields),
+            "formats": [kind for kind, _ in fields.values()],
+            "offsets": [offset for _, offset in fields.values()],
+            "itemsize": size,
+        }
+    )

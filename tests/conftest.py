@@ -1,0 +1,27 @@
+"""Fixtures that all the Python tests share."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+# Before the package is first imported, so that it matches this checkout's protos.
+subprocess.run(
+    [sys.executable, Path(__file__).parents[1] / "client/python/generate_messages.py"], check=True
+)
+
+from tests.support.server import Server  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def server():
+    """A server on the built-in maps, with metrics."""
+    with Server("--metrics_listen=127.0.0.1:0") as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def client(server):
+    with server.client() as connected:
+        yield connected
