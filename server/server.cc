@@ -42,11 +42,9 @@ void Configure(grpc::ServerBuilder& builder, const Limits& limits) {
 }
 
 void EnableReflection() {
-  // The linker drops the plugin, and the descriptor of a file that holds only
-  // a service, unless something names them.
+  // The linker drops the plugin unless something names it.
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  google::protobuf::internal::StrongReference(
-      descriptor_table_hullcast_2fv1_2fcollision_5fservice_2eproto);
+  LinkServiceDescriptor();
 }
 
 class GrpcServer final : public Server {

@@ -9,10 +9,18 @@
 #include "grpc/slice.h"
 #include "grpcpp/support/byte_buffer.h"
 #include "grpcpp/support/proto_buffer_reader.h"
+#include "hullcast/v1/collision_service.pb.h"
 
 namespace hullcast::server {
 
 inline constexpr char kServiceName[] = "hullcast.v1.CollisionService";
+
+// The linker drops the descriptor of a file that holds only a service, unless
+// something names it.
+inline void LinkServiceDescriptor() {
+  google::protobuf::internal::StrongReference(
+      descriptor_table_hullcast_2fv1_2fcollision_5fservice_2eproto);
+}
 
 inline bool Parse(grpc::ByteBuffer& bytes,
                   google::protobuf::MessageLite& message) {
