@@ -1,0 +1,245 @@
+#include "core/maps/quake/bsp_map.h"
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
+#include "core/base/budget.h"
+#include "core/base/status.h"
+#include "core/maps/quake/bsp_file.h"
+#include "core/maps/quake/entities.h"
+#include "core/maps/quake/game.h"
+#include "core/maps/quake/patch.h"
+#include "core/maps/quake/solid_map.h"
+#include "core/trace/limits.h"
+
+namespace hullcast::maps {
+namespace {
+
+using trace::Convex;
+using trace::Label;
+using trace::SolidKind;
+using trace::VolumeKind;
+
+// Records may overlap and be named again, so the size of a file does not bound
+// the work of loading it. This does, at about ten seconds.
+constexpr int64_t kMaxLoadSteps = 10'000'000'000;
+constexpr int64_t kStepsPerRecord = 20;
+constexpr int64_t kStepsPerFacet = 2000;
+
+// One use of one of the file's models.
+struct Instance {
+  uint32_t model = 0;
+  Vec3f origin{};
+  // Set if it is a trigger, and so blocks nothing.
+  VolumeKind trigger = VolumeKind::kNone;
+};
+
+class BspMapBuilder {
+ public:
+  BspMapBuilder(const bsp::File& file, const std::vector<Entity>& entities)
+      : file_(file), entities_(entities) {}
+
+  absl::StatusOr<Map> Build() && {
+    if (entities_.empty() || entities_[0].ClassName() != "worldspawn") {
+      return Invalid("the first entity is not the worldspawn");
+    }
+    gravity_ = entities_[0].Number("gravity").value_or(quake::kDefaultGravity);
+    if (!trace::InRange(gravity_)) return Invalid("its gravity is ", gravity_);
+    parts_.rules = quake::RulesWithGravity(gravity_);
+    soups_collide_ = entities_[0].Text("perPolyCollision") == "1";
+    HULLCAST_ASSIGN_OR_RETURN(reachable_, bsp::ReachableSurfaces(file_));
+    for (const Entity& entity : entities_) {
+      for (const char* key : {"targetname", "name", "alias"}) {
+        by_name_.emplace(absl::AsciiStrToLower(entity.Text(key)), &entity);
+      }
+    }
+    by_name_.erase("");
+
+    HULLCAST_RETURN_IF_ERROR(AddModel({}));
+    for (size_t i = 1; i < entities_.size(); ++i) {
+      HULLCAST_RETURN_IF_ERROR(
+          Prefixed(AddEntity(entities_[i]), "entity ", i, ": "));
+    }
+    return MakeSolidMap(std::move(parts_));
+  }
+
+ private:
+  absl::Status Spend(int64_t steps) {
+    if (budget_.Spend(steps)) return absl::OkStatus();
+    return OverLimit("loading takes more than the limit of ", kMaxLoadSteps,
+                     " steps of work");
+  }
+
+  absl::Status AddEntity(const Entity& entity) {
+    const std::string class_name = entity.ClassName();
+    if (absl::StartsWith(class_name, "info_player_") ||
+        (absl::StartsWith(class_name, "team_") &&
+         absl::EndsWith(class_name, "spawn"))) {
+      parts_.spawn_points.push_back(entity.Vector("origin"));
+      return trace::CheckVector(parts_.spawn_points.back(), "origin");
+    }
+    Instance instance = {.trigger = quake::TriggerKind(class_name)};
+    const bool blocks = quake::IsSolidClass(class_name);
+    absl::string_view model = entity.Text("model");
+    if ((!blocks && instance.trigger == VolumeKind::kNone) ||
+        !absl::ConsumePrefix(&model, "*")) {
+      return absl::OkStatus();
+    }
+    if (!absl::SimpleAtoi(model, &instance.model) || instance.model == 0 ||
+        instance.model >= file_.models.size()) {
+      return Invalid("names a model that does not exist");
+    }
+    const Box3f& stored = file_.models[instance.model].bounds;
+    const auto named =
+        by_name_.find(absl::AsciiStrToLower(entity.Text("target")));
+    const Entity* target = named == by_name_.end() ? nullptr : named->second;
+    const auto [origin, travel] = quake::MotionOf(entity, target, stored);
+    HULLCAST_RETURN_IF_ERROR(trace::CheckVector(origin, "origin"));
+    instance.origin = origin;
+
+    if (blocks && numbers_.insert(instance.model).second) {
+      parts_.submodels.push_back({instance.model, class_name,
+                                  std::string(entity.Text("targetname")),
+                                  origin, travel});
+    }
+    if (instance.trigger == VolumeKind::kPush) {
+      // The games remove a pad that throws nowhere.
+      if (target == nullptr) return absl::OkStatus();
+      const Box3f bounds = {stored.mins + origin, stored.maxs + origin};
+      const std::optional<Vec3f> velocity = quake::PushVelocity(
+          Centre(bounds), target->Vector("origin").As<double>(), gravity_);
+      if (!velocity) return absl::OkStatus();
+      parts_.jump_pads.push_back({instance.model, bounds, *velocity});
+    }
+    return AddModel(instance);
+  }
+
+  absl::Status AddModel(const Instance& instance) {
+    const bsp::Model& model = file_.models[instance.model];
+    for (uint32_t i = model.brushes.first; i < model.brushes.end(); ++i) {
+      HULLCAST_RETURN_IF_ERROR(
+          Prefixed(AddBrush(instance, i), "brush ", i, " "));
+    }
+    if (instance.trigger != VolumeKind::kNone) return absl::OkStatus();
+    for (uint32_t i = model.surfaces.first; i < model.surfaces.end(); ++i) {
+      HULLCAST_RETURN_IF_ERROR(
+          Prefixed(AddSurface(instance, i), "surface ", i, " "));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status AddBrush(const Instance& instance, uint32_t number) {
+    const bsp::Brush& brush = file_.brushes[number];
+    HULLCAST_RETURN_IF_ERROR(Spend(kStepsPerRecord * (brush.sides.count + 1)));
+    std::vector<trace::Plane> sides;
+    sides.reserve(brush.sides.count);
+    for (uint32_t i = brush.sides.first; i < brush.sides.end(); ++i) {
+      const bsp::Side& side = file_.sides[i];
+      const auto& [normal, distance] = file_.planes[side.plane];
+      sides.push_back(
+          {normal, distance, file_.shaders[side.shader].surface_flags});
+    }
+    HULLCAST_ASSIGN_OR_RETURN(const std::optional<Convex> stored,
+                              trace::MakeBrush(sides, budget_));
+    if (!stored) return absl::OkStatus();
+    const Convex placed = trace::Shifted(*stored, instance.origin);
+
+    Label label = {SolidKind::kBrush, number, instance.model,
+                   file_.shaders[brush.shader].contents};
+    const bool is_trigger = instance.trigger != VolumeKind::kNone;
+    if (!is_trigger) {
+      HULLCAST_RETURN_IF_ERROR(AddSolid(placed, label, parts_.solids));
+    }
+    label.contents = is_trigger ? BitOf(instance.trigger)
+                                : quake::LiquidBits(label.contents);
+    return AddSolid(placed, label, parts_.volumes);
+  }
+
+  absl::Status AddSurface(const Instance& instance, uint32_t number) {
+    HULLCAST_RETURN_IF_ERROR(Spend(kStepsPerRecord));
+    if (instance.model == 0 && !reachable_[number]) return absl::OkStatus();
+    const bsp::Surface& surface = file_.surfaces[number];
+    HULLCAST_ASSIGN_OR_RETURN(const auto polygons,
+                              Facets(surface, instance.origin));
+    for (const trace::Polygon& polygon : polygons) {
+      HULLCAST_RETURN_IF_ERROR(Spend(kStepsPerFacet));
+      const bsp::Shader& shader = file_.shaders[surface.shader];
+      if (const auto facet = trace::MakeFacet(polygon, shader.surface_flags)) {
+        HULLCAST_RETURN_IF_ERROR(AddSolid(
+            *facet,
+            {SolidKind::kPatch, number, instance.model, shader.contents},
+            parts_.solids));
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<std::vector<trace::Polygon>> Facets(
+      const bsp::Surface& surface, Vec3f origin) {
+    std::vector<trace::Polygon> triangles;
+    const bool is_patch = surface.type == bsp::SurfaceType::kPatch;
+    if (!is_patch &&
+        !(soups_collide_ && surface.type == bsp::SurfaceType::kTriangleSoup)) {
+      return triangles;
+    }
+    HULLCAST_RETURN_IF_ERROR(Spend(kStepsPerRecord * surface.vertices.count));
+    std::vector<Vec3d> points;
+    for (uint32_t i = surface.vertices.first; i < surface.vertices.end(); ++i) {
+      const Vec3f position = file_.vertices[i].position + origin;
+      HULLCAST_RETURN_IF_ERROR(
+          trace::CheckVector(position, "has a vertex whose position"));
+      points.push_back(position.As<double>());
+    }
+    if (is_patch) {
+      return PatchFacets(points, surface.patch_width, surface.patch_height);
+    }
+    for (uint32_t i = 0; i + 2 < surface.indexes.count; i += 3) {
+      HULLCAST_RETURN_IF_ERROR(Spend(kStepsPerFacet));
+      trace::Polygon& triangle = triangles.emplace_back();
+      // From the front, Quake's triangles run clockwise.
+      for (const uint32_t corner : {i, i + 2, i + 1}) {
+        const uint32_t index = file_.indexes[surface.indexes.first + corner];
+        if (index >= points.size()) {
+          return Invalid("names a vertex that does not exist");
+        }
+        triangle.push_back(points[index]);
+      }
+    }
+    return triangles;
+  }
+
+  const bsp::File& file_;
+  const std::vector<Entity>& entities_;
+  // By lower-case name. The first of a name stands for all.
+  absl::flat_hash_map<std::string, const Entity*> by_name_;
+  absl::flat_hash_set<uint32_t> numbers_;  // Of the submodels so far.
+  std::vector<bool> reachable_;
+  float gravity_ = 0;
+  bool soups_collide_ = false;
+  Budget budget_{nullptr, kMaxLoadSteps};
+  trace::World::Parts parts_;
+};
+
+}  // namespace
+
+absl::StatusOr<Map> ParseBspMap(absl::string_view bytes,
+                                absl::string_view entities) {
+  HULLCAST_ASSIGN_OR_RETURN(const bsp::File file, bsp::Parse(bytes));
+  entities = absl::StripPrefix(entities, "\xEF\xBB\xBF");
+  const bool replaces = !absl::StripAsciiWhitespace(entities).empty();
+  const auto parsed = ParseEntities(replaces ? entities : file.entities);
+  if (!parsed.ok()) {
+    return Prefixed(parsed.status(), replaces ? "its .ent file: " : "");
+  }
+  return BspMapBuilder(file, *parsed).Build();
+}
+
+}  // namespace hullcast::maps

@@ -1,0 +1,305 @@
+#include "core/trace/aim.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/base/status.h"
+#include "core/trace/intercept.h"
+#include "core/trace/sweep.h"
+
+namespace hullcast::trace {
+namespace {
+
+// A target at the very edge of the range may be rounded out of it. This much
+// more speed, relatively, brings it back.
+constexpr double kSpeedRounding = 0x1p-20;
+// How far into a surface a target that is meant to be on it may be rounded,
+// relative to its coordinates.
+constexpr double kTargetRounding = 0x1p-20;
+// Later tries at an obstacle aim this far from its middle to its border.
+constexpr double kTowardsBorder = 0.9;
+
+constexpr size_t kAimsPerGroup = 64;
+
+// One try at an aim.
+struct Attempt {
+  const Aim* aim;
+  // The best result of any try so far.
+  AimResult* best;
+  Vec3d point;
+  int round = 0;
+  // The target obstacle's place in the scene, or kNoSolid.
+  uint32_t obstacle = kNoSolid;
+  // Its candidates end at this place in the list of all.
+  size_t end = 0;
+};
+
+// The times of flight to try, in rising order.
+void ListTimes(const Aim& aim, const Intercept& intercept,
+               std::vector<double>& times) {
+  times.clear();
+  if (intercept.offset == Vec3d{}) times.push_back(0);
+  for (const double time : intercept.TimesAt(aim.speed, aim.max_time)) {
+    times.push_back(time);
+  }
+  if (times.empty()) {
+    const auto edge =
+        intercept.TimesAt(aim.speed * (1 + kSpeedRounding), aim.max_time);
+    if (!edge.empty()) times.push_back(edge.front());
+  }
+  const float min_speed = aim.min_speed.value_or(aim.speed);
+  if (min_speed == aim.speed) return;
+
+  const auto is_allowed = [&](double time) {
+    const double speed = Length(intercept.LaunchFor(time));
+    return speed >= min_speed && speed <= aim.speed;
+  };
+  for (const double time : intercept.TimesAt(min_speed, aim.max_time)) {
+    times.push_back(time);
+  }
+  if (aim.max_time < kMaxMagnitude && is_allowed(aim.max_time)) {
+    times.push_back(aim.max_time);
+  }
+  std::ranges::sort(times);
+  for (size_t i = 1, ends = times.size(); i < ends; ++i) {
+    for (int step = 1; step < kSpeedRangeSteps; ++step) {
+      const double time =
+          times[i - 1] + (times[i] - times[i - 1]) * step / kSpeedRangeSteps;
+      if (is_allowed(time)) times.push_back(time);
+    }
+  }
+  std::ranges::sort(times);
+  times.erase(std::unique(times.begin(), times.end()), times.end());
+}
+
+// Where the moving point touches `obstacle`, less a border.
+Vec3d PointOnObstacle(const Scene& scene, const Attempt& attempt) {
+  const Box3f& obstacle = scene.added().set.bounds(attempt.obstacle);
+  const Box3f& box = scene.mover().box;
+  const Box3f touching = {obstacle.mins - box.maxs, obstacle.maxs - box.mins};
+  const Vec3d middle = Centre(touching);
+  if (attempt.round == 0) return middle;
+  const Vec3d reach = (touching.maxs.As<double>() - middle) * kTowardsBorder;
+  const Vec3d way = attempt.round == 1
+                        ? scene.up().As<double>() * Length(reach)
+                        : attempt.aim->start.As<double>() - middle;
+  return middle + Max(-reach, Min(way, reach));
+}
+
+// If `strike` was on a surface that `target` lies on, how to move the target so
+// that the box can land there.
+std::optional<Vec3d> LiftOff(const Scene& scene, const Result& strike,
+                             Vec3d target) {
+  const Vec3d normal = strike.normal.As<double>();
+  const double depth = Dot(strike.position.As<double>() - target, normal);
+  const double skin =
+      scene.mover().skin +
+      kTargetRounding * (MaxNorm(target) + MaxNorm(scene.mover().box) + 1);
+  if (std::abs(depth) <= skin) return normal * depth;
+  const double foot =
+      -Dot(normal, DeepestCorner(scene.mover().box, strike.normal));
+  if (!strike.walkable || std::abs(depth - foot) > skin + kArrivalDistance) {
+    return std::nullopt;
+  }
+  const Vec3d up = scene.up().As<double>();
+  return up * (depth / Dot(normal, up));
+}
+
+// Tries a group of aims in rounds, and traces each round's arcs as one batch.
+class Aimer {
+ public:
+  absl::Status Solve(const Scene& scene, absl::Span<const Aim> aims,
+                     absl::Span<AimResult> results, Budget& budget) {
+    scene_ = &scene;
+    attempts_.clear();
+    for (size_t i = 0; i < aims.size(); ++i) {
+      Attempt attempt = {&aims[i], &results[i], aims[i].target.As<double>()};
+      if (aims[i].target_id != kNoObstacle) {
+        HULLCAST_ASSIGN_OR_RETURN(attempt.obstacle,
+                                  scene.FindObstacle(aims[i].target_id));
+        attempt.point = PointOnObstacle(scene, attempt);
+      }
+      attempts_.push_back(attempt);
+    }
+    while (!attempts_.empty()) {
+      arcs_.clear();
+      plans_.clear();
+      for (Attempt& attempt : attempts_) {
+        if (!Plan(attempt, budget)) return budget.status();
+      }
+      traces_.resize(std::max(traces_.size(), arcs_.size()));
+      HULLCAST_RETURN_IF_ERROR(
+          Trace(scene, arcs_, absl::MakeSpan(traces_), budget));
+      size_t begin = 0;
+      size_t kept = 0;
+      for (Attempt attempt : attempts_) {
+        Judge(attempt, std::exchange(begin, attempt.end));
+        if (PrepareRetry(attempt)) attempts_[kept++] = attempt;
+      }
+      attempts_.resize(kept);
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  // A retry at a point is at one that was lifted off a surface.
+  static bool MustLand(const Attempt& attempt) {
+    return attempt.round > 0 && attempt.obstacle == kNoSolid;
+  }
+
+  bool Plan(Attempt& attempt, Budget& budget) {
+    const Aim& aim = *attempt.aim;
+    const Vec3d carried = aim.launcher_velocity.As<double>();
+    const Vec3f acceleration = scene_->acceleration();
+    const Intercept intercept = {attempt.point - aim.start.As<double>(),
+                                 aim.target_velocity.As<double>() - carried,
+                                 acceleration.As<double>()};
+    ListTimes(aim, intercept, times_);
+    for (double time : times_) {
+      const Vec3d launch = time > 0 ? intercept.LaunchFor(time)
+                                    : scene_->up().As<double>() * aim.speed;
+      Arc arc = {aim.start, (launch + carried).As<float>(),
+                 static_cast<float>(time), aim.ignore_id, aim.target_id};
+      if (attempt.obstacle != kNoSolid) {
+        if (!StopAtObstacle(attempt, arc, budget)) return false;
+        time = arc.duration;
+      } else if (MustLand(attempt)) {
+        const double speed = Length(VelocityAt(arc, acceleration, time));
+        arc.duration =
+            static_cast<float>(time + std::min(time, kArrivalDistance / speed));
+      }
+      arcs_.push_back(arc);
+      plans_.push_back({arc.velocity, launch.As<float>(),
+                        static_cast<float>(time),
+                        PositionAt(arc, acceleration, time).As<float>()});
+    }
+    attempt.end = arcs_.size();
+    return true;
+  }
+
+  // Ends `arc` where it first touches the target, by sweeping against that
+  // alone in the frame where it stands still.
+  bool StopAtObstacle(const Attempt& attempt, Arc& arc, Budget& budget) const {
+    const Arc relative = {
+        arc.start, arc.velocity - attempt.aim->target_velocity, arc.duration};
+    Mover mover = scene_->mover();
+    mover.ignore_id = kNoObstacle;
+    Targets target = scene_->added();
+    target.root = ~static_cast<Link>(attempt.obstacle);
+    Flight flight;
+    Launch(mover, {&relative, 1}, &flight);
+    if (!Sweep(mover, target, {&flight, 1}, budget)) return false;
+    arc.duration = static_cast<float>(FirstTouch(flight).time);
+    return true;
+  }
+
+  static Vec3d TargetAt(const Attempt& attempt, float time) {
+    return attempt.point + attempt.aim->target_velocity.As<double>() * time;
+  }
+
+  bool Arrives(const Attempt& attempt, const Result& trace) const {
+    if (trace.outcome == Outcome::kClear) return !MustLand(attempt);
+    if (trace.outcome != Outcome::kHit || attempt.obstacle != kNoSolid) {
+      return false;
+    }
+    // However near, a target behind the surface is not reached.
+    const Vec3d target = TargetAt(attempt, trace.time);
+    return Length(target - trace.position.As<double>()) <= kArrivalDistance &&
+           LiftOff(*scene_, trace, target).has_value();
+  }
+
+  // Sorts the candidates from `begin` on, and keeps them if they do better.
+  void Judge(const Attempt& attempt, size_t begin) {
+    AimResult& result = attempt.round == 0 ? *attempt.best : retry_;
+    result.solutions.clear();
+    result.blocked.clear();
+    result.outcome = AimOutcome::kOutOfRange;
+    for (size_t i = begin; i < attempt.end; ++i) {
+      const Result& trace = traces_[i];
+      if (Arrives(attempt, trace)) {
+        result.solutions.push_back({plans_[i].velocity,
+                                    plans_[i].launch_velocity, trace.time,
+                                    trace.position});
+      } else if (trace.outcome != Outcome::kClear) {
+        result.blocked.push_back({plans_[i], trace});
+        result.outcome = trace.outcome == Outcome::kHit
+                             ? AimOutcome::kBlocked
+                             : AimOutcome::kStartSolid;
+      }
+    }
+    if (!result.solutions.empty()) result.outcome = AimOutcome::kSolved;
+    std::ranges::sort(result.solutions, {}, &Solution::time);
+    if (attempt.round > 0 &&
+        (result.solutions.size() > attempt.best->solutions.size() ||
+         attempt.best->outcome == AimOutcome::kOutOfRange)) {
+      std::swap(result, *attempt.best);
+    }
+  }
+
+  // Moves `attempt` on to the next point worth trying, if there is one.
+  bool PrepareRetry(Attempt& attempt) const {
+    const AimResult& best = *attempt.best;
+    if (best.outcome == AimOutcome::kStartSolid) return false;
+    ++attempt.round;
+    if (attempt.obstacle != kNoSolid) {
+      attempt.point = PointOnObstacle(*scene_, attempt);
+      return best.outcome != AimOutcome::kSolved && attempt.round <= 2;
+    }
+    if (attempt.round > 1) return false;
+    for (const auto& [arc, strike] : best.blocked) {
+      if (const auto lift =
+              LiftOff(*scene_, strike, TargetAt(attempt, arc.time))) {
+        attempt.point = attempt.point + *lift;
+        return true;
+      }
+    }
+    return false;
+  }
+
+  const Scene* scene_ = nullptr;
+  std::vector<Attempt> attempts_;
+  std::vector<double> times_;
+  // One of each for every candidate of the round.
+  std::vector<Arc> arcs_;
+  std::vector<Solution> plans_;
+  std::vector<Result> traces_;
+  AimResult retry_;
+};
+
+}  // namespace
+
+absl::Status Validate(const Scene& scene, const Aim& aim) {
+  const float min_speed = aim.min_speed.value_or(0);
+  if (!InRange(aim.start) || !InRange(aim.target) ||
+      !InRange(aim.target_velocity) || !InRange(aim.launcher_velocity)) {
+    absl::Status status = CheckVector(aim.start, "start");
+    status.Update(CheckVector(aim.target, "target"));
+    status.Update(CheckVector(aim.target_velocity, "target_velocity"));
+    status.Update(CheckVector(aim.launcher_velocity, "launcher_velocity"));
+    return status;
+  }
+  HULLCAST_RETURN_IF_ERROR(CheckNonNegative(aim.speed, "speed"));
+  HULLCAST_RETURN_IF_ERROR(CheckNonNegative(min_speed, "min_speed"));
+  HULLCAST_RETURN_IF_ERROR(CheckNonNegative(aim.max_time, "max_time"));
+  if (aim.speed == 0) return Invalid("speed is missing or 0");
+  if (min_speed > aim.speed) {
+    return Invalid("min_speed is ", min_speed, ", above the speed of ",
+                   aim.speed);
+  }
+  if (aim.target_id == kNoObstacle) return absl::OkStatus();
+  return Prefixed(scene.FindObstacle(aim.target_id).status(), "target_id: ");
+}
+
+absl::Status Solve(const Scene& scene, absl::Span<const Aim> aims,
+                   absl::Span<AimResult> results, Budget& budget) {
+  thread_local Aimer aimer;
+  for (size_t first = 0; first < aims.size(); first += kAimsPerGroup) {
+    HULLCAST_RETURN_IF_ERROR(aimer.Solve(scene,
+                                         aims.subspan(first, kAimsPerGroup),
+                                         results.subspan(first), budget));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace hullcast::trace

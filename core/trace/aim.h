@@ -1,0 +1,93 @@
+// AimArc: finds the launches that reach a target, and traces each of them.
+
+#ifndef HULLCAST_CORE_TRACE_AIM_H_
+#define HULLCAST_CORE_TRACE_AIM_H_
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/types/span.h"
+#include "core/base/budget.h"
+#include "core/trace/limits.h"
+#include "core/trace/scene.h"
+#include "core/trace/trace.h"
+
+namespace hullcast::trace {
+
+// An arc has arrived if it strikes this near its target, in map units.
+inline constexpr float kArrivalDistance = 1;
+
+// A range of speeds is tried at its ends, and at this many steps of flight time
+// between each two of the arcs that those give.
+inline constexpr int kSpeedRangeSteps = 16;
+
+struct Aim {
+  Vec3f start{};
+  // Where the moving point should come to be.
+  Vec3f target{};
+  float speed = 0;
+  // Makes `speed` the top of a range.
+  std::optional<float> min_speed{};
+  // An obstacle to strike, in place of `target`.
+  OptionalId target_id = kNoObstacle;
+  Vec3f target_velocity{};
+  // Added to the launch.
+  Vec3f launcher_velocity{};
+  // Longer flights are out of range.
+  float max_time = kMaxMagnitude;
+  OptionalId ignore_id = kNoObstacle;
+};
+
+struct Solution {
+  Vec3f velocity;
+  // `velocity` without the launcher's.
+  Vec3f launch_velocity;
+  // When and where it arrives.
+  float time = 0;
+  Vec3f position;
+};
+
+// A launch that would have arrived, and its trace.
+struct BlockedArc {
+  Solution arc;
+  Result result;
+};
+
+enum class AimOutcome : uint32_t {
+  kUnset = 0,
+  kSolved = 1,
+  // No launch reaches the target, even with nothing in the way.
+  kOutOfRange = 2,
+  kBlocked = 3,
+  kStartSolid = 4,
+};
+
+struct AimResult {
+  AimOutcome outcome{};
+  // Both quickest first.
+  std::vector<Solution> solutions;
+  std::vector<BlockedArc> blocked;
+};
+
+// An error starts with the name of the field.
+absl::Status Validate(const Scene& scene, const Aim& aim);
+
+// Solves each of `aims`, which must be valid, into the same place in `results`,
+// whose storage it reuses.
+//
+//  (1) Each solution's velocity has been traced as it is reported, in single
+//      precision, and strikes nothing before its time.
+//  (2) At one speed every arc through the target is tried. A range of speeds
+//      is sampled, so there kBlocked does not rule out a narrow opening.
+//  (3) Landing at the target is arriving. A target on a surface is moved out
+//      by the skin, and one on walkable ground until the box stands on it.
+//  (4) An obstacle is aimed at in its middle, then near its top, then near its
+//      nearest point. Touching it anywhere is arriving.
+absl::Status Solve(const Scene& scene, absl::Span<const Aim> aims,
+                   absl::Span<AimResult> results, Budget& budget);
+
+}  // namespace hullcast::trace
+
+#endif  // HULLCAST_CORE_TRACE_AIM_H_

@@ -1,0 +1,66 @@
+#include "core/trace/solid_set.h"
+
+#include <algorithm>
+
+namespace hullcast::trace {
+
+void SolidSet::Add(const Convex& convex, const Label& label) {
+  bounds_ = empty() ? convex.bounds : Union(bounds_, convex.bounds);
+  contents_ |= label.contents;
+  solids_.push_back({label, static_cast<uint32_t>(blocks_.size()),
+                     static_cast<uint32_t>(convex.planes.size())});
+  items_.push_back({convex.bounds, label.contents});
+  constexpr Plane kUnused = {.normal = {}, .distance = 1};
+  for (size_t first = 0; first < convex.planes.size(); first += kBlockWidth) {
+    PlaneBlock& block = blocks_.emplace_back();
+    for (size_t lane = 0; lane < kBlockWidth; ++lane) {
+      const size_t index = first + lane;
+      const Plane& plane =
+          index < convex.planes.size() ? convex.planes[index] : kUnused;
+      for (int axis = 0; axis < 3; ++axis) {
+        block.normal[axis][lane] = plane.normal[axis];
+      }
+      block.distance[lane] = plane.distance;
+      surface_flags_.push_back(plane.surface_flags);
+    }
+  }
+}
+
+void SolidSet::Index() {
+  blocks_.shrink_to_fit();
+  surface_flags_.shrink_to_fit();
+  tree_ = BuildTree(items_);
+}
+
+Convex SolidSet::convex(size_t solid) const {
+  Convex convex = {.planes = {}, .bounds = bounds(solid)};
+  for (size_t i = 0; i < solids_[solid].plane_count; ++i) {
+    convex.planes.push_back(plane(solid, i));
+  }
+  return convex;
+}
+
+std::vector<uint32_t> SolidSet::Near(const Box3f& box, uint32_t mask) const {
+  std::vector<uint32_t> found;
+  std::vector<Link> pending;
+  if (!empty()) pending.push_back(0);
+  while (!pending.empty()) {
+    const Node& node = tree_.nodes[pending.back()];
+    pending.pop_back();
+    for (int lane = 0; lane < kNodeWidth; ++lane) {
+      const Box3f child = {
+          {node.mins[0][lane], node.mins[1][lane], node.mins[2][lane]},
+          {node.maxs[0][lane], node.maxs[1][lane], node.maxs[2][lane]}};
+      if ((node.contents[lane] & mask) == 0 || !Overlap(child, box)) continue;
+      if (const Link link = node.children[lane]; link < 0) {
+        found.push_back(~link);
+      } else {
+        pending.push_back(link);
+      }
+    }
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+}  // namespace hullcast::trace

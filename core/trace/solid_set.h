@@ -1,0 +1,100 @@
+// Convex solids, stored for vector instructions and indexed by a tree.
+
+#ifndef HULLCAST_CORE_TRACE_SOLID_SET_H_
+#define HULLCAST_CORE_TRACE_SOLID_SET_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "core/geometry/vec3.h"
+#include "core/trace/convex.h"
+#include "core/trace/tree.h"
+
+namespace hullcast::trace {
+
+enum class SolidKind : uint32_t {
+  kNone = 0,
+  kBrush = 1,
+  // A facet that blocks from its front only, and holds nothing inside it.
+  kPatch = 2,
+  // A facet that blocks from both sides.
+  kTriangle = 3,
+  kObstacle = 4,
+};
+
+// What a solid is, in its map's or its request's own terms.
+struct Label {
+  SolidKind kind = SolidKind::kNone;
+  // The number of the brush, surface or face, or the id of the obstacle.
+  uint32_t id = 0;
+  // The number of the submodel that it is part of, or 0.
+  uint32_t submodel = 0;
+  uint32_t contents = 0;
+
+  friend bool operator==(const Label&, const Label&) = default;
+};
+
+inline constexpr int kBlockWidth = 8;
+
+// Unused planes have no normal, and everything is inside them.
+struct alignas(64) PlaneBlock {
+  float normal[3][kBlockWidth];
+  float distance[kBlockWidth];
+};
+
+struct Solid {
+  Label label;
+  uint32_t first_block = 0;
+  uint32_t plane_count = 0;
+};
+
+// Add the solids, call Index() once, and from then on only read.
+class SolidSet {
+ public:
+  // Solids are numbered from 0 in the order added.
+  void Add(const Convex& convex, const Label& label);
+  void Index();
+
+  size_t size() const { return solids_.size(); }
+  bool empty() const { return solids_.empty(); }
+  // All zero if the set is empty.
+  const Box3f& bounds() const { return bounds_; }
+  // Every bit that any solid has.
+  uint32_t contents() const { return contents_; }
+
+  const Label& label(size_t solid) const { return solids_[solid].label; }
+  const Box3f& bounds(size_t solid) const { return items_[solid].bounds; }
+  Convex convex(size_t solid) const;
+  Plane plane(size_t solid, size_t index) const {
+    const size_t block = solids_[solid].first_block + index / kBlockWidth;
+    const size_t lane = index % kBlockWidth;
+    const auto& [normal, distance] = blocks_[block];
+    return {{normal[0][lane], normal[1][lane], normal[2][lane]},
+            distance[lane],
+            surface_flags_[block * kBlockWidth + lane]};
+  }
+
+  // The solids that share a bit with `mask` and whose bounds touch `box`, in
+  // rising order.
+  std::vector<uint32_t> Near(const Box3f& box, uint32_t mask) const;
+
+  absl::Span<const Solid> solids() const { return solids_; }
+  absl::Span<const PlaneBlock> blocks() const { return blocks_; }
+  absl::Span<const uint32_t> surface_flags() const { return surface_flags_; }
+  const Tree& tree() const { return tree_; }
+
+ private:
+  std::vector<Solid> solids_;
+  std::vector<TreeItem> items_;
+  std::vector<PlaneBlock> blocks_;
+  std::vector<uint32_t> surface_flags_;  // One for each lane of `blocks_`.
+  Box3f bounds_;
+  uint32_t contents_ = 0;
+  Tree tree_;
+};
+
+}  // namespace hullcast::trace
+
+#endif  // HULLCAST_CORE_TRACE_SOLID_SET_H_

@@ -1,0 +1,275 @@
+// Tests one flight against one convex solid. Highway compiles this file once
+// for each instruction set.
+//
+// The gap between the box and a plane is a quadratic in time. It closes to the
+// skin at a "fall" and opens past it at a "rise". The box strikes at the first
+// time when every plane's gap is closed.
+
+#if defined(HULLCAST_CORE_TRACE_SOLID_TEST_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef HULLCAST_CORE_TRACE_SOLID_TEST_INL_H_
+#undef HULLCAST_CORE_TRACE_SOLID_TEST_INL_H_
+#else
+#define HULLCAST_CORE_TRACE_SOLID_TEST_INL_H_
+#endif
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+
+#include "core/trace/limits.h"
+#include "core/trace/sweep.h"
+#include "hwy/highway.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace hullcast::trace::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+class SolidTest {
+ public:
+  SolidTest(const Mover& mover, const Targets& targets)
+      : targets_(targets),
+        solids_(targets.set.solids().data()),
+        blocks_(targets.set.blocks().data()),
+        half_size_(mover.box.maxs.As<double>() - Centre(mover.box)),
+        half_acceleration_(mover.acceleration.As<double>() * 0.5),
+        is_point_(mover.box.mins == mover.box.maxs) {}
+
+  // Records in `flight` what it does to solid number `index` of the set.
+  HWY_INLINE void Run(uint32_t index, Flight& flight) {
+    const Solid& solid = solids_[index];
+    if (HWY_UNLIKELY(IsLeftOut(solid.label, flight))) return;
+    const Time entry = Solve(solid, flight, flight.skin, openings_);
+    Time strike = FirstClosed(solid, entry, flight.time);
+    if (HWY_UNLIKELY(solid.label.kind == SolidKind::kPatch)) {
+      if (strike > flight.time) return;
+      strike = is_point_ ? PointOnPatch(index, strike, flight)
+                         : BoxOnPatch(solid, strike, flight);
+    } else if (HWY_UNLIKELY(entry == -kNever)) {
+      strike = LeaveAndReturn(index, flight);
+    }
+    Record(targets_.first_number + index, strike, flight);
+  }
+
+ private:
+  using D = hn::CappedTag<double, kBlockWidth>;
+  using V = hn::Vec<D>;
+
+  // Seconds, with the number of a plane in the lowest bits, so that finding
+  // the latest time finds its plane too. It is negative for a fall that the
+  // flight starts after: within the skin.
+  using Time = double;
+  static constexpr uint64_t kPlaneBits = kMaxPlanesPerSolid - 1;
+  static constexpr Time kNever = 1e200;
+
+  // Too small to change any sum of products of floats but zero. It makes a
+  // straight path a parabola, and keeps divisors from being zero.
+  static constexpr double kNudge = 1e-150;
+  // A skin that only makes touching count as inside.
+  static constexpr double kNoSkin = 1e-30;
+
+  // For each plane, the gap is open from `rise` to `fall`. Falls that the
+  // flight must wait for from the start are not here: Solve returns the last.
+  struct Openings {
+    alignas(64) double rise[kMaxPlanesPerSolid];
+    alignas(64) Time fall[kMaxPlanesPerSolid];
+  };
+
+  // Counted down, so that of equal times the first plane is the latest.
+  static uint32_t PlaneOf(Time time) {
+    return ~std::bit_cast<uint64_t>(time) & kPlaneBits;
+  }
+  static Time WithPlane(double seconds, uint32_t plane) {
+    return std::bit_cast<Time>((std::bit_cast<uint64_t>(seconds) | kPlaneBits) -
+                               plane);
+  }
+  static HWY_INLINE V WithPlanes(V seconds, size_t first_plane) {
+    const hn::RebindToUnsigned<D> du;
+    const auto planes = hn::Iota(du, 0) + hn::Set(du, first_plane);
+    return hn::BitCast(
+        D(),
+        hn::Or(hn::BitCast(du, seconds), hn::Set(du, kPlaneBits)) - planes);
+  }
+  static double SecondsOf(Time time) {
+    return std::bit_cast<double>(std::bit_cast<uint64_t>(std::max(time, 0.0)) &
+                                 ~kPlaneBits);
+  }
+
+  static HWY_INLINE V Load(const float* values) {
+    return hn::PromoteTo(D(), hn::Load(hn::Rebind<float, D>(), values));
+  }
+  static HWY_INLINE V Dots(V x, V y, V z, const Vec3d& v) {
+    const D d;
+    return x * hn::Set(d, v.x) + y * hn::Set(d, v.y) + z * hn::Set(d, v.z);
+  }
+  static HWY_INLINE Time Latest(V times) {
+    return hn::GetLane(hn::MaxOfLanes(D(), times));
+  }
+
+  HWY_INLINE bool IsLeftOut(const Label& label, const Flight& flight) const {
+    if (label.kind == SolidKind::kObstacle) {
+      return label.id == flight.ignored[0] || label.id == flight.ignored[1];
+    }
+    return !targets_.absent_submodels.empty() &&
+           targets_.absent_submodels[label.submodel] != 0;
+  }
+
+  // Finds each plane's roots. Returns the last fall among the planes that the
+  // flight starts outside, or -kNever if it starts in the solid.
+  HWY_INLINE Time Solve(const Solid& solid, Flight& flight, double skin,
+                        Openings& openings) const {
+    const D d;
+    const V zero = hn::Zero(d);
+    const V never = hn::Set(d, kNever);
+    const V half = hn::Set(d, 0.5);
+    const V horizon = hn::Set(d, flight.horizon);
+    const V margin = hn::Set(d, flight.margin);
+    V entry = hn::Neg(never);
+    V least_gap = never;
+    for (size_t i = 0; i < solid.plane_count; i += hn::Lanes(d)) {
+      const PlaneBlock& block = blocks_[solid.first_block + i / kBlockWidth];
+      const size_t lane = i % kBlockWidth;
+      const V x = Load(&block.normal[0][lane]);
+      const V y = Load(&block.normal[1][lane]);
+      const V z = Load(&block.normal[2][lane]);
+      const V gap = Dots(x, y, z, flight.centre) - Load(&block.distance[lane]) -
+                    Dots(hn::Abs(x), hn::Abs(y), hn::Abs(z), half_size_);
+      const V a = Dots(x, y, z, half_acceleration_) + hn::Set(d, kNudge);
+      const V b = Dots(x, y, z, flight.velocity) + zero;  // Never -0.
+      const V c = gap - hn::Set(d, skin);
+
+      // The roots of a·t² + b·t + c, in the form that does not cancel. Where
+      // there are none, q / a is the apex and the two come out reversed. So a
+      // hop too low to leave the skin falls at its apex.
+      const V root = hn::Sqrt(hn::Max(b * b - hn::Set(d, 4) * a * c, zero));
+      const V q = hn::CopySignToAbs(
+          (hn::Abs(b) + root) * half + hn::Set(d, kNudge), hn::Neg(b));
+      const V near = c / q;
+      const V far = q / a;
+      const auto approaches = b < zero;
+      const V fall = WithPlanes(hn::IfThenElse(approaches, near, far), i);
+      hn::Store(hn::IfThenElse(approaches, far, near), d, openings.rise + i);
+      hn::Store(hn::IfThenElse(a < zero, fall, never), d, openings.fall + i);
+
+      // Moving along a plane is free even within its skin, and even if the
+      // rounding of the velocity turns it slightly inward.
+      const V drift = (hn::Min(a, zero) * horizon + hn::Min(b, zero)) * horizon;
+      const auto keeps_clear = drift + hn::Min(gap * half, margin) > zero;
+      const auto outside = gap > zero;
+      entry = hn::IfThenElse(
+          outside, hn::Max(entry, hn::IfThenElse(keeps_clear, never, fall)),
+          entry);
+      least_gap = hn::IfThenElse(outside, hn::Min(least_gap, gap), least_gap);
+    }
+    flight.is_tight |= !hn::AllFalse(d, least_gap < margin + margin);
+    return Latest(entry);
+  }
+
+  // The first time from `time` on when no gap is open, or any past `cutoff`.
+  HWY_INLINE Time FirstClosed(const Solid& solid, Time time,
+                              double cutoff) const {
+    const D d;
+    while (true) {
+      const V now = hn::Max(hn::Set(d, time), hn::Zero(d));
+      V later = hn::Set(d, time);
+      for (size_t i = 0; i < solid.plane_count; i += hn::Lanes(d)) {
+        const V fall = hn::Load(d, openings_.fall + i);
+        const auto open =
+            hn::And(hn::Load(d, openings_.rise + i) < now, now < fall);
+        later = hn::IfThenElse(open, hn::Max(later, fall), later);
+      }
+      const Time next = Latest(later);
+      // One branch, and rarely taken: either test alone is hard to predict.
+      const int goes_on = int{next != time} & int{SecondsOf(next) <= cutoff};
+      if (HWY_LIKELY(goes_on == 0)) return next;
+      time = next;
+    }
+  }
+
+  // The plane by which the flight next leaves the bare solid, and when.
+  Time NextExit(const Solid& solid, double from, Flight& flight) {
+    Solve(solid, flight, kNoSkin, bare_openings_);
+    Time exit = kNever;
+    for (uint32_t plane = 0; plane < solid.plane_count; ++plane) {
+      const double rise = bare_openings_.rise[plane];
+      if (rise >= from && rise < bare_openings_.fall[plane]) {
+        exit = std::min(exit, WithPlane(rise, plane));
+      }
+    }
+    return exit;
+  }
+
+  // The first strike after the flight has left by `exit`.
+  Time StrikeAfter(const Solid& solid, Time exit, const Flight& flight) const {
+    if (exit > flight.horizon) return kNever;
+    return FirstClosed(solid, openings_.fall[PlaneOf(exit)], flight.time);
+  }
+
+  // For a flight that starts in the solid.
+  HWY_NOINLINE Time LeaveAndReturn(uint32_t index, Flight& flight) {
+    const uint32_t number = targets_.first_number + index;
+    flight.starts_in = std::min(flight.starts_in, number);
+    const Time exit = NextExit(solids_[index], 0, flight);
+    if (exit > flight.horizon) {
+      flight.stays_in = std::min(flight.stays_in, number);
+      flight.time = flight.cutoff = 0;
+    }
+    return StrikeAfter(solids_[index], exit, flight);
+  }
+
+  // A box passes through a patch that it overlaps or meets from behind.
+  Time BoxOnPatch(const Solid& solid, Time strike, Flight& flight) {
+    while (strike <= flight.time &&
+           (strike == -kNever || PlaneOf(strike) == kBackPlane)) {
+      const double from = SecondsOf(strike);
+      const Time next =
+          StrikeAfter(solid, NextExit(solid, from, flight), flight);
+      if (SecondsOf(next) <= from) return kNever;
+      strike = next;
+    }
+    return strike;
+  }
+
+  // A point strikes a patch only while it is in front and moving towards it.
+  Time PointOnPatch(uint32_t index, Time strike, const Flight& flight) const {
+    const Plane back = targets_.set.plane(index, kBackPlane);
+    const Vec3d normal = back.normal.As<double>();
+    const double a = Dot(normal, half_acceleration_);
+    const double b = Dot(normal, flight.velocity);
+    const double c = Dot(normal, flight.centre) - back.distance;
+    double t = SecondsOf(strike);
+    if (2 * a * t + b <= 0) {
+      if (a <= 0) return kNever;
+      t = SecondsOf(FirstClosed(solids_[index], -b / (2 * a), flight.time));
+      if (t > flight.time) return kNever;
+    }
+    return (a * t + b) * t + c < 0 ? WithPlane(t, kFrontPlane) : kNever;
+  }
+
+  static HWY_INLINE void Record(uint32_t number, Time strike, Flight& flight) {
+    // Times are not negative, so their bits sort as they do. Choosing with a
+    // mask avoids a branch that would go either way.
+    const auto time = std::bit_cast<uint64_t>(SecondsOf(strike));
+    const auto best = std::bit_cast<uint64_t>(flight.time);
+    const uint32_t wins = -uint32_t{time < best + (number < flight.struck)};
+    flight.struck = (number & wins) | (flight.struck & ~wins);
+    flight.plane = (PlaneOf(strike) & wins) | (flight.plane & ~wins);
+    flight.time = std::bit_cast<double>(std::min(time, best));
+    flight.cutoff = static_cast<float>(flight.time);
+  }
+
+  const Targets& targets_;
+  const Solid* solids_;
+  const PlaneBlock* blocks_;
+  Vec3d half_size_;
+  Vec3d half_acceleration_;
+  bool is_point_;
+  Openings openings_;
+  Openings bare_openings_;
+};
+
+}  // namespace hullcast::trace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif  // HULLCAST_CORE_TRACE_SOLID_TEST_INL_H_

@@ -1,0 +1,127 @@
+#include "core/trace/trace.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "core/base/status.h"
+#include "core/trace/limits.h"
+#include "core/trace/sweep.h"
+
+namespace hullcast::trace {
+namespace {
+
+bool Fly(const Scene& scene, absl::Span<const Arc> arcs, Flight* flights,
+         Budget& budget) {
+  Launch(scene.mover(), arcs, flights);
+  return Sweep(scene.mover(), scene.fixed(), {flights, arcs.size()}, budget) &&
+         Sweep(scene.mover(), scene.added(), {flights, arcs.size()}, budget);
+}
+
+void SetTime(const Scene& scene, const Arc& arc, double time, Result& result) {
+  result.time = static_cast<float>(time);
+  result.fraction = arc.duration > 0 ? result.time / arc.duration
+                    : result.outcome == Outcome::kClear ? 1.0F
+                                                        : 0.0F;
+  result.position = PositionAt(arc, scene.acceleration(), time).As<float>();
+  result.velocity = VelocityAt(arc, scene.acceleration(), time).As<float>();
+}
+
+void Describe(const Scene& scene, const Arc& arc, const Flight& flight,
+              Result& result) {
+  const bool starts_free = flight.starts_in == kNoSolid;
+  if (flight.struck != kNoSolid && flight.stays_in == kNoSolid) {
+    const auto [set, index] = scene.Locate(flight.struck);
+    const Plane plane = set.plane(index, flight.plane);
+    result.outcome = starts_free ? Outcome::kHit : Outcome::kStartSolid;
+    SetTime(scene, arc, flight.time, result);
+    result.normal = plane.normal;
+    result.impact_speed = std::max(0.0F, -Dot(result.velocity, plane.normal));
+    result.surface_flags = plane.surface_flags;
+    result.solid = set.label(index);
+    result.walkable = Dot(plane.normal, scene.up()) >= kMinWalkableNormal;
+    return;
+  }
+  const bool stays = flight.stays_in != kNoSolid;
+  result = {.outcome = starts_free ? Outcome::kClear
+                       : stays     ? Outcome::kAllSolid
+                                   : Outcome::kStartSolid};
+  SetTime(scene, arc, stays ? 0 : arc.duration, result);
+  if (!starts_free) {
+    const auto [set, index] =
+        scene.Locate(stays ? flight.stays_in : flight.starts_in);
+    result.solid = set.label(index);
+  }
+}
+
+// An arc that runs along a slanted surface, closer to it than floats can tell,
+// may end at a point that rounds into the solid. This moves that end to a free
+// point beside it or, failing that, stops the arc where it started.
+bool KeepEndFree(const Scene& scene, const Arc& arc, Flight flight,
+                 Result& result, Budget& budget) {
+  const auto margin = static_cast<float>(flight.margin);
+  uint32_t blocker = kNoSolid;
+  for (const float x : {0.0F, margin, -margin}) {
+    for (const float y : {0.0F, margin, -margin}) {
+      for (const float z : {0.0F, margin, -margin}) {
+        Arc still = arc;
+        still.start = result.position + Vec3f{x, y, z};
+        still.duration = 0;
+        Flight probe;
+        if (!Fly(scene, {&still, 1}, &probe, budget)) return false;
+        if (probe.starts_in == kNoSolid) {
+          result.position = still.start;
+          return true;
+        }
+        if (blocker == kNoSolid) blocker = probe.starts_in;
+      }
+    }
+  }
+  flight.struck = blocker;
+  flight.time = 0;
+  const auto [set, index] = scene.Locate(blocker);
+  flight.plane = FurthestPlane(set.convex(index), scene.mover().box, arc.start);
+  Describe(scene, arc, flight, result);
+  return true;
+}
+
+}  // namespace
+
+absl::Status Validate(const Arc& arc) {
+  if (InRange(arc.start) && InRange(arc.velocity) && InRange(arc.duration) &&
+      arc.duration >= 0) {
+    return absl::OkStatus();
+  }
+  HULLCAST_RETURN_IF_ERROR(CheckVector(arc.start, "start"));
+  HULLCAST_RETURN_IF_ERROR(CheckVector(arc.velocity, "velocity"));
+  return CheckNonNegative(arc.duration, "duration");
+}
+
+absl::Status Trace(const Scene& scene, absl::Span<const Arc> arcs,
+                   absl::Span<Result> results, Budget& budget) {
+  Flight flights[kMaxFlights];
+  for (size_t first = 0; first < arcs.size(); first += kMaxFlights) {
+    const absl::Span<const Arc> group = arcs.subspan(first, kMaxFlights);
+    if (!Fly(scene, group, flights, budget)) return budget.status();
+    for (size_t i = 0; i < group.size(); ++i) {
+      const Flight& flight = flights[i];
+      Result& result = results[first + i];
+      Describe(scene, group[i], flight, result);
+      if (flight.is_tight && flight.starts_in == kNoSolid &&
+          !KeepEndFree(scene, group[i], flight, result, budget)) {
+        return budget.status();
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Result> Trace(const Scene& scene, const Arc& arc) {
+  HULLCAST_RETURN_IF_ERROR(Validate(arc));
+  Budget budget;
+  Result result;
+  HULLCAST_RETURN_IF_ERROR(Trace(scene, {&arc, 1}, {&result, 1}, budget));
+  return result;
+}
+
+}  // namespace hullcast::trace

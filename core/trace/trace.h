@@ -1,0 +1,86 @@
+// ParabolicTrace: sweeps an axis-aligned box along a parabola.
+//
+//   Budget budget;
+//   HULLCAST_ASSIGN_OR_RETURN(const Scene scene,
+//                             Scene::Make(world, {.box = player}, budget));
+//   HULLCAST_ASSIGN_OR_RETURN(const Result result,
+//                             Trace(scene, {start, velocity, 2.0F}));
+//   if (result.outcome == Outcome::kHit && result.walkable) ...
+
+#ifndef HULLCAST_CORE_TRACE_TRACE_H_
+#define HULLCAST_CORE_TRACE_TRACE_H_
+
+#include <cstdint>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "core/base/budget.h"
+#include "core/geometry/vec3.h"
+#include "core/trace/arc.h"
+#include "core/trace/scene.h"
+#include "core/trace/solid_set.h"
+
+namespace hullcast::trace {
+
+enum class Outcome : uint32_t {
+  kUnset = 0,
+  // Strikes nothing.
+  kClear = 1,
+  // Starts free, then strikes.
+  kHit = 2,
+  // Starts in or touching a solid, and leaves it. It may strike later.
+  kStartSolid = 3,
+  // One solid holds it throughout.
+  kAllSolid = 4,
+};
+
+// Ground is walkable if its normal points at least this much up, as in Quake.
+inline constexpr float kMinWalkableNormal = 0.7F;
+
+struct Result {
+  Outcome outcome{};
+  // Of the strike; the duration if there is none; 0 for kAllSolid.
+  float time = 0;
+  // `time` over the duration. Without a duration, 1 if clear and otherwise 0.
+  float fraction = 0;
+  Vec3f position{};
+  Vec3f velocity{};
+  // Zero if there is no strike.
+  Vec3f normal{};
+  // The speed into the surface.
+  float impact_speed = 0;
+  uint32_t surface_flags = 0;
+  // The solid struck. Without a strike, the one that the arc starts in, if any.
+  Label solid{};
+  bool walkable = false;
+
+  bool has_strike() const { return normal != Vec3f{}; }
+  friend bool operator==(const Result&, const Result&) = default;
+};
+
+// Whether `arc` may be traced. An error starts with the name of the field.
+absl::Status Validate(const Arc& arc);
+
+// Traces each of `arcs`, which must be valid, into the same place in `results`.
+//
+//  (1) The arc strikes when its box comes within the skin of every plane of a
+//      solid. No stepping is involved, so nothing is too thin to be struck.
+//  (2) Within the skin at the start, moving along or away from the surface is
+//      free, and moving into it is a strike at time 0.
+//  (3) For kClear and kHit, `position` is strictly outside every solid. To
+//      that end the skin is never less than 2⁻²² of the coordinates involved.
+//  (4) A patch blocks from its front only, and nothing starts inside one.
+//  (5) Equal times resolve to the solid that was added first. No result
+//      depends on the other arcs or on the instruction set.
+//
+// Fails only if `budget` is interrupted. Thread-safe; allocates nothing in the
+// steady state. Batches are several times as fast as single arcs.
+absl::Status Trace(const Scene& scene, absl::Span<const Arc> arcs,
+                   absl::Span<Result> results, Budget& budget);
+
+// Validates and traces one arc.
+absl::StatusOr<Result> Trace(const Scene& scene, const Arc& arc);
+
+}  // namespace hullcast::trace
+
+#endif  // HULLCAST_CORE_TRACE_TRACE_H_

@@ -1,0 +1,45 @@
+// A bounding volume tree whose nodes are as wide as the widest vector.
+
+#ifndef HULLCAST_CORE_TRACE_TREE_H_
+#define HULLCAST_CORE_TRACE_TREE_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "core/geometry/vec3.h"
+
+namespace hullcast::trace {
+
+inline constexpr int kNodeWidth = 16;
+
+// A node's number, or the complement (~) of an item's.
+using Link = int32_t;
+
+struct alignas(64) Node {
+  float mins[3][kNodeWidth];
+  float maxs[3][kNodeWidth];
+  // Of everything under each child. Unused children have none.
+  uint32_t contents[kNodeWidth];
+  Link children[kNodeWidth];
+};
+
+struct TreeItem {
+  Box3f bounds;
+  uint32_t contents = 0;
+};
+
+struct Tree {
+  // The root is first. Empty if there are no items.
+  std::vector<Node> nodes;
+  // The most nodes on any way down.
+  int depth = 0;
+};
+
+// Splits `items` in two by surface area, again and again, and then groups the
+// splits into the wide nodes whose total area is least.
+Tree BuildTree(absl::Span<const TreeItem> items);
+
+}  // namespace hullcast::trace
+
+#endif  // HULLCAST_CORE_TRACE_TREE_H_

@@ -1,0 +1,256 @@
+// What is built on traces: aiming, bounces and volumes.
+
+#include "core/trace/aim.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "core/trace/journey.h"
+#include "gtest/gtest.h"
+#include "tests/support/status.h"
+#include "tests/trace/scenes.h"
+
+namespace hullcast::trace {
+namespace {
+
+using test::FailsWith;
+
+AimResult AimIn(const World& world, const Aim& aim,
+                const Settings& settings = {}) {
+  const Scene scene = SceneOf(world, settings);
+  EXPECT_OK(Validate(scene, aim));
+  Budget budget;
+  AimResult result;
+  EXPECT_OK(Solve(scene, {&aim, 1}, {&result, 1}, budget));
+  return result;
+}
+
+Journey FollowInArena(const Arc& arc, const JourneyOptions& options,
+                      const Settings& settings = {.skin = 0}) {
+  Budget budget;
+  Journey journey;
+  EXPECT_OK(Follow(SceneOf(Arena(), settings), options, {&arc, 1},
+                   {&journey, 1}, budget));
+  return journey;
+}
+
+TEST(Aim, GivesTheLowArcAndThenTheHigh) {
+  const AimResult result = AimIn(WorldOf({}), {{}, {300, 0, 0}, 500});
+  ASSERT_EQ(result.outcome, AimOutcome::kSolved);
+  ASSERT_EQ(result.solutions.size(), 2U);
+  EXPECT_TRUE(IsNear(result.solutions[0].velocity, {400, 0, 300}));
+  EXPECT_FLOAT_EQ(result.solutions[0].time, 0.75F);
+  EXPECT_TRUE(IsNear(result.solutions[1].velocity, {300, 0, 400}));
+  EXPECT_EQ(AimIn(WorldOf({}),
+                  {.target = {300, 0, 0}, .speed = 500, .max_time = 0.8F})
+                .solutions.size(),
+            1U);
+}
+
+TEST(Aim, ReachesTheEdgeOfItsRangeAndNoFurther) {
+  EXPECT_EQ(AimIn(WorldOf({}), {{}, {312.5F, 0, 0}, 500}).solutions.size(), 1U);
+  EXPECT_EQ(AimIn(WorldOf({}), {{}, {312.51F, 0, 0}, 500}).outcome,
+            AimOutcome::kOutOfRange);
+}
+
+TEST(Aim, WorksStraightUpStraightDownAndWithoutGravity) {
+  const World empty = WorldOf({});
+  const AimResult up = AimIn(empty, {{}, {0, 0, 100}, 500});
+  ASSERT_EQ(up.solutions.size(), 2U);
+  EXPECT_FLOAT_EQ(up.solutions[0].time, 0.25F);
+  EXPECT_TRUE(IsNear(up.solutions[1].velocity, {0, 0, 500}));
+  const AimResult down = AimIn(empty, {{}, {0, 0, -100}, 300});
+  ASSERT_EQ(down.solutions.size(), 2U);
+  EXPECT_TRUE(IsNear(down.solutions[0].velocity, {0, 0, -300}));
+  EXPECT_TRUE(IsNear(down.solutions[1].velocity, {0, 0, 300}));
+  const AimResult straight =
+      AimIn(empty, {{}, {30, 40, 0}, 5}, {.acceleration = Vec3f{}});
+  ASSERT_EQ(straight.solutions.size(), 1U);
+  EXPECT_TRUE(IsNear(straight.solutions[0].velocity, {3, 4, 0}));
+  EXPECT_EQ(AimIn(empty, {{}, {}, 5}).solutions.at(0).time, 0);
+}
+
+TEST(Aim, FindsAnyLaunchThatMeetsAMovingTarget) {
+  const World empty = WorldOf({});
+  Random random(1);
+  for (int i = 0; i < 3000; ++i) {
+    const Vec3f acceleration = i % 3 == 0   ? Vec3f{}
+                               : i % 3 == 1 ? kGravity
+                                            : random.Vector(900);
+    const Vec3f launch = random.Vector(600);
+    Aim aim = {.speed = Length(launch),
+               .target_velocity = random.Vector(400),
+               .launcher_velocity = random.Vector(300)};
+    const float time = random.Between(0.1F, 3);
+    aim.target =
+        PositionAt({{}, launch + aim.launcher_velocity - aim.target_velocity},
+                   acceleration, time)
+            .As<float>();
+    const AimResult result = AimIn(empty, aim, {.acceleration = acceleration});
+    ASSERT_TRUE(std::ranges::any_of(result.solutions,
+                                    [&](const Solution& solution) {
+                                      return std::abs(solution.time - time) <
+                                             0.01;
+                                    }))
+        << i;
+    for (const Solution& solution : result.solutions) {
+      ASSERT_NEAR(Length(solution.launch_velocity), aim.speed, 0.01) << i;
+      ASSERT_TRUE(IsNear(solution.velocity,
+                         solution.launch_velocity + aim.launcher_velocity));
+      ASSERT_TRUE(IsNear(solution.position,
+                         aim.target + aim.target_velocity * solution.time,
+                         0.01F * (1 + solution.time * solution.time)))
+          << i;
+    }
+  }
+}
+
+TEST(Aim, SaysWhatBlockedEachArc) {
+  const AimResult over = AimIn(Arena(), {{0, 200, 50}, {-500, 200, 50}, 700});
+  EXPECT_EQ(over.solutions.size(), 1U);
+  EXPECT_EQ(over.blocked.at(0).result.normal, (Vec3f{1, 0, 0}));
+  const AimResult neither = AimIn(Arena(), {{0, 0, 50}, {-500, 0, 50}, 1500});
+  EXPECT_EQ(neither.outcome, AimOutcome::kBlocked);
+  EXPECT_EQ(neither.blocked.at(0).result.solid.submodel, 1U);
+  EXPECT_EQ(neither.blocked.at(1).result.normal, (Vec3f{0, 0, -1}));
+  EXPECT_EQ(AimIn(Arena(), {{0, 0, -5}, {100, 0, 50}, 700}).outcome,
+            AimOutcome::kStartSolid);
+}
+
+TEST(Aim, ATargetJustBehindAThinWallIsNotReached) {
+  const World world =
+      WorldOf({MakeBox({{100, -9999, -9999}, {100.25F, 9999, 9999}})});
+  EXPECT_EQ(AimIn(world, {{}, {100.5F, 0, 0}, 900}).outcome,
+            AimOutcome::kBlocked);
+}
+
+TEST(Aim, LandingOnTheFloorAtTheTargetIsArriving) {
+  // The low arc comes in so flat that it meets the skin several units early.
+  const AimResult flat = AimIn(Arena(), {{0, 0, 1}, {200, 0, 0}, 3000});
+  EXPECT_TRUE(IsNear(flat.solutions.at(0).position, {200, 0, 0.125F}));
+  for (const float z : {152.125F, 152.0F, 128.0F}) {
+    const AimResult ledge =
+        AimIn(Arena(), {{0, 0, 24.125F}, {500, 0, z}, 800}, {.box = kPlayer});
+    EXPECT_TRUE(IsNear(ledge.solutions.at(0).position, {500, 0, 152.125F},
+                       kArrivalDistance))
+        << z;
+  }
+  EXPECT_EQ(AimIn(Arena(), {{0, 0, 25}, {500, 0, 100}, 800}, {.box = kPlayer})
+                .outcome,
+            AimOutcome::kBlocked);
+}
+
+TEST(Aim, ARangeOfSpeedsFindsTheWindowThatNeitherEndDoes) {
+  const World world = WorldOf({MakeBox({{195, -99, -99}, {205, 99, 50}}),
+                               MakeBox({{195, -99, 70}, {205, 99, 9999}})});
+  Aim aim = {{}, {400, 0, 0}, 1200};
+  EXPECT_EQ(AimIn(world, aim).outcome, AimOutcome::kBlocked);
+  aim.min_speed = 570;
+  const AimResult result = AimIn(world, aim);
+  ASSERT_EQ(result.outcome, AimOutcome::kSolved);
+  for (const Solution& solution : result.solutions) {
+    EXPECT_GE(Length(solution.velocity), 570);
+    EXPECT_LE(Length(solution.velocity), 1200);
+  }
+}
+
+TEST(Aim, StrikesAnObstacleWhereItWillBe) {
+  const Settings settings = {
+      .obstacles = {{1, kPlayer}, {2, {{285, -15, -24}, {315, 15, 32}}}},
+      .ignore_id = 1};
+  Aim aim = {.speed = 900, .target_id = 2};
+  EXPECT_NEAR(AimIn(WorldOf({}), aim, settings).solutions.at(0).position.x, 285,
+              0.01);
+  // It runs away, so the arc passes through where it stood.
+  aim.target_velocity = {100, 0, 0};
+  const Solution led = AimIn(WorldOf({}), aim, settings).solutions.at(0);
+  EXPECT_NEAR(led.position.x, 285 + 100 * led.time, 0.01);
+
+  const World wall_and_roof =
+      WorldOf({MakeBox({{270, -99, -99}, {280, 99, 25}}),
+               MakeBox({{0, -99, 90}, {999, 99, 99}})});
+  aim.target_velocity = {};
+  EXPECT_GT(AimIn(wall_and_roof, aim, settings).solutions.at(0).position.z, 25);
+  // Only its near edge is in range.
+  aim.speed = 483;
+  EXPECT_EQ(AimIn(WorldOf({}), aim, settings).outcome, AimOutcome::kSolved);
+}
+
+TEST(Aim, NamesTheFieldOfBadInput) {
+  const Scene scene =
+      SceneOf(Arena(), {.obstacles = {{3, kPlayer}, {3, kPlayer}}});
+  EXPECT_TRUE(FailsWith(Validate(scene, {}), "speed is missing"));
+  EXPECT_TRUE(FailsWith(Validate(scene, {.target = {INFINITY, 0, 0}}),
+                        "target.x is inf"));
+  EXPECT_TRUE(FailsWith(Validate(scene, {.speed = 1, .min_speed = 2}),
+                        "min_speed is 2"));
+  EXPECT_TRUE(
+      FailsWith(Validate(scene, {.speed = 1, .target_id = 2}), "no obstacle"));
+  EXPECT_TRUE(FailsWith(Validate(scene, {.speed = 1, .target_id = 3}),
+                        "more than one"));
+}
+
+TEST(Journey, BouncesLikeAGrenadeUntilItRests) {
+  const Arc drop = {{0, 0, 100}, {}, 10};
+  const Journey journey = FollowInArena(drop, {.max_bounces = 20});
+  // It lands at 400, and 400 · 0.65⁶ is the first speed under 40.
+  ASSERT_EQ(journey.strikes.size(), 6U);
+  EXPECT_EQ(journey.first, journey.strikes[0]);
+  EXPECT_NEAR(journey.strikes[1].time, 0.5 + 0.65, 1e-4);
+  EXPECT_NEAR(journey.strikes[1].impact_speed, 260, 0.01);
+  EXPECT_EQ(journey.end.state, EndState::kAtRest);
+  EXPECT_EQ(journey.end.velocity, Vec3f{});
+
+  const Journey cut_short = FollowInArena(drop, {.max_bounces = 1});
+  EXPECT_EQ(cut_short.strikes.size(), 2U);
+  EXPECT_EQ(cut_short.end.state, EndState::kStopped);
+}
+
+TEST(Journey, EndsInFlightOrInTheSky) {
+  const Journey flying = FollowInArena({{0, 0, 100}, {0, 100, 0}, 0.75F},
+                                       {.max_bounces = 5, .restitution = 0.5F});
+  EXPECT_EQ(flying.end.state, EndState::kFlying);
+  EXPECT_EQ(flying.end.time, 0.75F);
+  EXPECT_TRUE(IsNear(flying.end.position, {0, 62.5F, 25}));
+  EXPECT_EQ(FollowInArena({{0, 0, 100}, {0, 0, 2000}, 5}, {.max_bounces = 5})
+                .end.state,
+            EndState::kAbsorbed);
+}
+
+TEST(Journey, NeverBouncesOutOfTheArena) {
+  Random random(3);
+  for (int i = 0; i < 300; ++i) {
+    const Arc arc = {{0, 0, 300}, random.Vector(900), 60};
+    const Journey journey =
+        FollowInArena(arc, {.max_bounces = kMaxBounces, .restitution = 0.9F},
+                      {.box = i % 2 == 0 ? kPlayer : Box3f{}, .skin = 0});
+    for (const Result& strike : journey.strikes) {
+      ASSERT_EQ(strike.outcome, Outcome::kHit) << arc;
+      ASSERT_GT(strike.position.z, 0) << arc;
+    }
+  }
+}
+
+TEST(Journey, ReportsTheFirstEntryIntoEachKindOfVolume) {
+  // It starts on the pad, and bounces once on its way to the lava.
+  const Arc arc = {{-700, 200, 4}, {0, -500, 400}, 3};
+  const Journey journey = FollowInArena(arc, {1, 1, 40, true});
+  ASSERT_EQ(journey.volumes.size(), 2U);
+  EXPECT_EQ(journey.volumes[0].kind, VolumeKind::kPush);
+  EXPECT_EQ(journey.volumes[0].time, 0);
+  EXPECT_EQ(journey.volumes[0].submodel, 2U);
+  EXPECT_EQ(journey.volumes[1].kind, VolumeKind::kLava);
+  EXPECT_NEAR(journey.volumes[1].position.z, 16, 0.01);
+  EXPECT_GT(journey.volumes[1].time, journey.first.time);
+  EXPECT_EQ(FollowInArena(arc, {.report_volumes = true}).volumes.size(), 1U);
+}
+
+TEST(Journey, NamesTheFieldOfBadOptions) {
+  EXPECT_TRUE(FailsWith(Validate(JourneyOptions{65}), "the limit is 64"));
+  EXPECT_TRUE(FailsWith(Validate(JourneyOptions{1, 1.5F}), "restitution"));
+  EXPECT_TRUE(FailsWith(Validate(JourneyOptions{1, 1, -1}), "rest_speed"));
+}
+
+}  // namespace
+}  // namespace hullcast::trace

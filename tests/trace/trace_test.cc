@@ -1,0 +1,386 @@
+#include "core/trace/trace.h"
+
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "core/maps/quake/package.h"
+#include "core/trace/limits.h"
+#include "gtest/gtest.h"
+#include "tests/support/files.h"
+#include "tests/support/instruction_sets.h"
+#include "tests/support/status.h"
+#include "tests/trace/scenes.h"
+#include "tests/trace/twin.h"
+
+namespace hullcast::trace {
+namespace {
+
+using test::FailsWith;
+
+constexpr Box3f kFloor = {{-1000, -1000, -100}, {1000, 1000, 0}};
+constexpr float kNaN = std::numeric_limits<float>::quiet_NaN();
+
+TEST(Trace, LandsWhereTheClosedFormSays) {
+  const Result result =
+      TraceIn(WorldOf({MakeBox(kFloor, 7)}), {{0, 0, 124}, {100, 0, 300}, 2},
+              {.box = kPlayer});
+  EXPECT_EQ(result.outcome, Outcome::kHit);
+  EXPECT_NEAR(result.time, 1, 1e-6);
+  EXPECT_NEAR(result.fraction, 0.5, 1e-6);
+  EXPECT_TRUE(IsNear(result.position, {100, 0, 24}, 0.001F));
+  EXPECT_TRUE(IsNear(result.velocity, {100, 0, -500}));
+  EXPECT_EQ(result.normal, (Vec3f{0, 0, 1}));
+  EXPECT_NEAR(result.impact_speed, 500, 0.01);
+  EXPECT_EQ(result.surface_flags, 7U);
+  EXPECT_TRUE(result.walkable);
+}
+
+TEST(Trace, TellsTheFourOutcomesApart) {
+  const World world = WorldOf({MakeBox(kFloor)});
+  const auto expect = [&](const Arc& arc, Outcome outcome, float time) {
+    const Result result = TraceIn(world, arc);
+    EXPECT_EQ(result.outcome, outcome) << arc;
+    EXPECT_NEAR(result.time, time, 1e-5) << arc;
+  };
+  expect({{0, 0, 1}, {0, 0, 400}, 0.9F}, Outcome::kClear, 0.9F);
+  expect({{0, 0, 1}, {0, 0, -400}, 0}, Outcome::kClear, 0);
+  expect({{0, 0, 100}, {}, 1}, Outcome::kHit, 0.5F);
+  // Touching is inside. It leaves, and strikes the same solid again.
+  expect({{0, 0, 0}, {0, 0, 400}, 0.9F}, Outcome::kStartSolid, 0.9F);
+  expect({{0, 0, 0}, {0, 0, 400}, 2}, Outcome::kStartSolid, 1);
+  expect({{0, 0, -50}, {}, 1}, Outcome::kStartSolid, 1);
+  expect({{0, 0, -50}, {}, 0.1F}, Outcome::kAllSolid, 0);
+  expect({{0, 0, 0}, {0, 0, 400}, 0}, Outcome::kAllSolid, 0);
+  EXPECT_EQ(TraceIn(world, {{0, 0, 0}, {9, 0, 0}, 1}, {.acceleration = Vec3f{}})
+                .outcome,
+            Outcome::kAllSolid);
+}
+
+TEST(Trace, WithinTheSkinOnlyMovingInwardStrikes) {
+  // Two brushes, so that there is a seam to catch on.
+  const World world = WorldOf({MakeBox({{-999, -99, -9}, {0, 99, 0}}),
+                               MakeBox({{0, -99, -9}, {999, 99, 0}})});
+  const Settings straight = {.acceleration = Vec3f{}, .skin = 0.125F};
+  for (const float z : {0.01F, 0.125F}) {
+    const Vec3f start = {-100, 0, z};
+    EXPECT_EQ(TraceIn(world, {start, {300, 0, 0}, 1}, straight).outcome,
+              Outcome::kClear);
+    EXPECT_EQ(TraceIn(world, {start, {300, 0, 0.01F}, 1}, straight).outcome,
+              Outcome::kClear);
+    const Result inward = TraceIn(world, {start, {300, 0, -1}, 1}, straight);
+    EXPECT_EQ(inward.outcome, Outcome::kHit);
+    EXPECT_EQ(inward.time, 0);
+    EXPECT_EQ(inward.normal, (Vec3f{0, 0, 1}));
+    const Result jump =
+        TraceIn(world, {start, {300, 0, 400}, 2}, {.skin = 0.125F});
+    EXPECT_TRUE(IsNear(jump.position, {200, 0, 0.125F}, 0.1F));
+    EXPECT_NEAR(jump.position.z, 0.125, 1e-6);
+  }
+  // A hop too low to leave the skin ends at its apex.
+  EXPECT_NEAR(
+      TraceIn(world, {{9, 0, 0.01F}, {0, 0, 8}, 1}, {.skin = 0.125F}).time,
+      0.01, 1e-6);
+}
+
+TEST(Trace, FindsEveryPieceOfAnArcInOneBrush) {
+  // Under z = 400 - x²/400 lie the tangents at x = -200, 0 and 200. Lowered by
+  // 1, each cuts 40 units out of the arc, which leaves four pieces.
+  Convex brush = MakeBox({{-300, -9, 0}, {300, 9, 399}});
+  for (const float side : {-1.0F, 1.0F}) {
+    const Vec3f normal = Normalized({side, 0, 1}).As<float>();
+    brush.planes.push_back({normal, Dot(normal, {200 * side, 0, 299})});
+  }
+  const World world = WorldOf({brush});
+  for (const auto& [from, to] :
+       {std::pair(-400.0F, -300.0F), {-250, -180}, {-100, 20}, {100, 220}}) {
+    const Arc arc = {
+        {from, 0, 400 - from * from / 400}, {400, 0, -2 * from}, 2};
+    EXPECT_NEAR(TraceIn(world, arc).position.x, to, 0.02) << arc;
+  }
+}
+
+TEST(Trace, PatchesBlockFromTheFrontAndTrianglesFromBoth) {
+  const Convex facet = *MakeFacet({{-99, -99, 0}, {99, -99, 0}, {0, 99, 0}});
+  const World patch = WorldOf({facet}, SolidKind::kPatch);
+  const World triangle = WorldOf({facet}, SolidKind::kTriangle);
+  const Arc up_and_down = {{0, 0, -100}, {0, 0, 500}, 2};
+  for (const Box3f& box : {Box3f{}, kPlayer}) {
+    EXPECT_EQ(TraceIn(patch, up_and_down, {.box = box}).normal,
+              (Vec3f{0, 0, 1}));
+    EXPECT_EQ(TraceIn(triangle, up_and_down, {.box = box}).normal,
+              (Vec3f{0, 0, -1}));
+    EXPECT_EQ(TraceIn(patch, {{}, {}, 1}, {.box = box}).outcome,
+              Outcome::kClear);
+  }
+  EXPECT_EQ(TraceIn(patch, {{0, -300, 0}, {0, 300, 0}, 1},
+                    {.acceleration = Vec3f{}, .box = kPlayer})
+                .normal,
+            (Vec3f{0, -1, 0}));
+}
+
+TEST(Trace, ExtremeValuesStillStrike) {
+  const World world = WorldOf({MakeBox(kFloor)});
+  for (const float g : {1e-12F, 1e-3F, 800.0F, kMaxMagnitude}) {
+    for (const float v : {0.0F, -1e-30F, -1.0F, -kMaxMagnitude}) {
+      const Result result =
+          TraceIn(world, {{0, 0, 10}, {0, 0, v}, kMaxMagnitude},
+                  {.acceleration = Vec3f{0, 0, -g}});
+      EXPECT_EQ(result.outcome, Outcome::kHit) << g << " " << v;
+      EXPECT_GT(result.position.z, 0) << g << " " << v;
+      EXPECT_LT(result.position.z, 0.001) << g << " " << v;
+    }
+  }
+  const Result far = TraceIn(world, {{0, 0, kMaxMagnitude}, {}, kMaxMagnitude});
+  EXPECT_EQ(far.outcome, Outcome::kHit);
+  EXPECT_GT(far.position.z, 0);
+  EXPECT_LT(far.position.z, 0.01);
+}
+
+TEST(Trace, SlidingAlongASlopeStaysFreeAndOutside) {
+  const Scene scene = SceneOf(Arena(), {.acceleration = Vec3f{}, .skin = 0});
+  const Twin twin(scene);
+  Random random(1);
+  Vec3f position = Trace(scene, {{640, 450, 300}, {0, 0, -300}, 1})->position;
+  for (int step = 0; step < 3000; ++step) {
+    const Vec3f way = Vec3f{640, 450, 0} + random.Vector(50) - position;
+    const Arc arc = {position, {way.x, way.y, way.y * -7 / 24}, 1};
+    const Result result = Trace(scene, arc).value();
+    ASSERT_LE(result.outcome, Outcome::kHit) << arc;
+    ASSERT_TRUE(step > 0 || result.outcome == Outcome::kClear) << arc;
+    ASSERT_FALSE(twin.Touches(result.position)) << arc;
+    position = result.position;
+  }
+}
+
+TEST(Submodels, BlockAtRestAndCanBeMovedTurnedOrRemoved) {
+  const auto through_door = [](Settings settings, float y = 0) {
+    settings.acceleration = Vec3f{};
+    settings.skin = 0;
+    return TraceIn(Arena(), {{0, y, 64}, {-500, 0, 0}, 1}, settings);
+  };
+  EXPECT_EQ(through_door({}).solid.submodel, 1U);
+  EXPECT_TRUE(IsNear(through_door({}).position, {-248, 0, 64}));
+  EXPECT_EQ(through_door({.world_only = true}).outcome, Outcome::kClear);
+  EXPECT_EQ(through_door({.placements = {{1, {}, true}}}).outcome,
+            Outcome::kClear);
+  EXPECT_EQ(through_door({.placements = {{1, {{0, 0, 120}}}}}).outcome,
+            Outcome::kClear);
+  const Result moved = through_door({.placements = {{1, {{100, 0, 0}}}}});
+  EXPECT_EQ(moved.solid.submodel, 1U);
+  EXPECT_TRUE(IsNear(moved.position, {-148, 0, 64}));
+
+  // Its hinge is at (-256, -64).
+  const Settings open = {.placements = {{1, {.angles = {0, -90, 0}}}}};
+  EXPECT_EQ(through_door(open).outcome, Outcome::kClear);
+  EXPECT_TRUE(IsNear(through_door(open, -60).position, {-128, -60, 64}));
+  const Result ajar =
+      through_door({.placements = {{1, {.angles = {0, -45, 0}}}}});
+  EXPECT_TRUE(IsNear(ajar.position, {-192 + 8 * std::sqrt(2.0F), 0, 64}));
+  EXPECT_TRUE(IsNear(ajar.normal, Normalized({1, -1, 0}).As<float>()));
+}
+
+// The separating axis test, which knows nothing of bevels.
+bool Touches(absl::Span<const Vec3d> corners, const Box3f& box) {
+  std::vector<Vec3d> axes = {{1, 0, 0},  {0, 1, 0},  {0, 0, 1},
+                             {-1, 0, 0}, {0, -1, 0}, {0, 0, -1}};
+  for (const Vec3d& a : corners) {
+    for (const Vec3d& b : corners) {
+      for (int i = 0; i < 3; ++i) axes.push_back(Cross(b - a, axes[i]));
+      for (const Vec3d& c : corners) axes.push_back(Cross(b - a, c - a));
+    }
+  }
+  return std::ranges::none_of(axes, [&](Vec3d axis) {
+    const double reach =
+        Dot(Max(axis, -axis), box.maxs.As<double>() - Centre(box));
+    return std::ranges::all_of(corners, [&](Vec3d corner) {
+      return Dot(axis, corner - Centre(box)) > reach;
+    });
+  });
+}
+
+TEST(Bevels, MakeTrianglesAndTurnedBrushesExactForBoxes) {
+  Random random(2);
+  int touching = 0;
+  for (int i = 0; i < 200; ++i) {
+    Polygon corners;
+    std::optional<Convex> convex;
+    if (i % 2 == 0) {
+      for (int n = 0; n < 3; ++n) {
+        corners.push_back(random.Vector(60).As<double>());
+      }
+      convex = MakeFacet(corners);
+    } else {
+      const Pose pose = {.angles = random.Vector(180)};
+      for (int n = 0; n < 8; ++n) {
+        corners.push_back(Turned(
+            {n % 2 * 60.0, n / 2 % 2 * 30.0, n < 4 ? 0 : 5.0}, pose.angles));
+      }
+      convex = Posed(MakeBox({{}, {60, 30, 5}}), {}, pose);
+    }
+    const World world = WorldOf({*convex});
+    for (int n = 0; n < 50; ++n) {
+      const Vec3f at = random.Vector(50);
+      const bool touches =
+          Touches(corners, {at + kPlayer.mins, at + kPlayer.maxs});
+      touching += touches;
+      ASSERT_EQ(TraceIn(world, {at}, {.box = kPlayer}).outcome,
+                touches ? Outcome::kAllSolid : Outcome::kClear)
+          << i << ": " << at;
+    }
+  }
+  EXPECT_GT(touching, 1000);
+}
+
+TEST(Obstacles, BlockUnderEveryMaskUnlessIgnored) {
+  Settings settings = {.acceleration = Vec3f{}, .mask = 0};
+  for (uint32_t id = 0; id < 2000; ++id) {
+    const float x = 10.0F * id;
+    settings.obstacles.push_back({id, {{x, -1, -1}, {x + 5, 1, 1}}});
+  }
+  Arc arc = {{12'342, 0, 0}, {100, 0, 0}, 1};
+  EXPECT_EQ(TraceIn(Arena(), arc, settings).outcome, Outcome::kStartSolid);
+  settings.ignore_id = 1234;
+  const Result result = TraceIn(Arena(), arc, settings);
+  EXPECT_EQ(result.outcome, Outcome::kHit);
+  EXPECT_EQ(result.solid,
+            (Label{SolidKind::kObstacle, 1235, 0, kBodyContents}));
+  arc.ignore_id = 1235;
+  EXPECT_EQ(TraceIn(Arena(), arc, settings).outcome, Outcome::kStartSolid);
+  EXPECT_EQ(TraceIn(Arena(), arc, settings).solid.id, 1236U);
+}
+
+TEST(Trace, NamesTheFieldOfBadInput) {
+  EXPECT_TRUE(FailsWith(Validate(Arc{{0, kNaN, 0}}), "start.y is nan"));
+  EXPECT_TRUE(FailsWith(Validate(Arc{{}, {0, 0, 2e9}}),
+                        "velocity.z is 2e+09; the limit"));
+  EXPECT_TRUE(FailsWith(Validate(Arc{{}, {}, -1}), "duration is -1"));
+  const auto make = [](const Settings& settings) {
+    Budget budget;
+    return Scene::Make(Arena(), settings, budget).status();
+  };
+  EXPECT_TRUE(FailsWith(make({.box = {{1, 0, 0}, {}}}), "box is inside out"));
+  EXPECT_TRUE(FailsWith(make({.skin = -1}), "skin is -1"));
+  EXPECT_TRUE(
+      FailsWith(make({.placements = {{9}}}), "placements[0].submodel is 9"));
+  EXPECT_TRUE(FailsWith(make({.placements = {{1}, {1}}}), "placed twice"));
+  EXPECT_TRUE(FailsWith(make({.obstacles = {{1, {{}, {kNaN, 0, 0}}}}}),
+                        "obstacles[0].box.maxs.x"));
+  Budget budget;
+  EXPECT_TRUE(FailsWith(Scene::Make(World({}), {}, budget), "has no gravity"));
+}
+
+TEST(Trace, StopsWhenInterrupted) {
+  struct Cancelled : Interrupt {
+    absl::Status Check() const override { return absl::CancelledError("gone"); }
+  } cancelled;
+  Budget budget(&cancelled);
+  const std::vector<Arc> arcs(10'000, {{0, 0, 100}, {}, 1});
+  std::vector<Result> results(arcs.size());
+  EXPECT_TRUE(FailsWith(
+      Trace(SceneOf(Arena()), arcs, absl::MakeSpan(results), budget), "gone"));
+}
+
+TEST(SolidSet, ListsTheSolidsNearABox) {
+  const SolidSet& solids = Arena().solids();
+  const Box3f band = {{-2000, -2000, 130}, {2000, 2000, 140}};
+  std::vector<uint32_t> wanted;
+  for (uint32_t i = 0; i < solids.size(); ++i) {
+    if (Overlap(solids.bounds(i), band)) wanted.push_back(i);
+  }
+  EXPECT_EQ(solids.Near(band, 1), wanted);
+  EXPECT_TRUE(solids.Near(band, 2).empty());
+}
+
+// Compares a batch with the twin, with single arcs, and across instruction
+// sets.
+void ExpectAgreement(const Scene& scene, const std::vector<Arc>& arcs) {
+  Budget budget;
+  std::vector<Result> results(arcs.size());
+  ASSERT_OK(Trace(scene, arcs, absl::MakeSpan(results), budget));
+  const Twin twin(scene);
+  for (size_t i = 0; i < arcs.size(); ++i) {
+    const Arc& arc = arcs[i];
+    const Result& result = results[i];
+    Flight flight;
+    Launch(scene.mover(), {&arc, 1}, &flight);
+    const TwinResult wanted = twin.Trace(arc, flight.skin);
+    ASSERT_EQ(result.outcome, wanted.outcome) << arc;
+    ASSERT_NEAR(result.time, wanted.time, 1e-6 * arc.duration) << arc;
+    ASSERT_FALSE(result.outcome <= Outcome::kHit &&
+                 twin.Touches(result.position))
+        << arc;
+    ASSERT_EQ(Trace(scene, arc).value(), result) << arc;
+  }
+  test::ForEachInstructionSet([&] {
+    std::vector<Result> again(arcs.size());
+    ASSERT_OK(Trace(scene, arcs, absl::MakeSpan(again), budget));
+    ASSERT_TRUE(again == results);
+  });
+}
+
+// Half of the arcs start where another ended, so within the skin.
+void ExpectAgreementIn(const World& world, unsigned seed, int count) {
+  SCOPED_TRACE(testing::Message() << "seed " << seed);
+  Random random(seed);
+  const Vec3f accelerations[] = {
+      kGravity, {}, random.Vector(900), random.Vector(0.5F)};
+  const Scene scene =
+      SceneOf(world, {.acceleration = accelerations[seed % 4],
+                      .box = seed / 4 % 2 == 0 ? kPlayer : Box3f{},
+                      .skin = seed / 8 % 2 == 0 ? 0.125F : 0});
+  std::vector<Arc> arcs;
+  while (std::ssize(arcs) < count) {
+    arcs.push_back({random.Within(world.bounds()), random.Vector(700),
+                    random.Between(0, 3)});
+    arcs.push_back(
+        {Trace(scene, arcs.back())->position, random.Vector(500), 2});
+  }
+  ExpectAgreement(scene, arcs);
+}
+
+TEST(Trace, AgreesWithItsTwinOnRandomSolids) {
+  for (unsigned seed = 0; seed < 48; ++seed) {
+    Random random(seed);
+    World::Parts parts;
+    for (uint32_t id = 0; id < 300; ++id) {
+      const auto kind = static_cast<SolidKind>(1 + id % 3);
+      const Vec3f at = random.Vector(800);
+      const auto corner = [&] {
+        return (at + random.Vector(200)).As<double>();
+      };
+      const Convex box = MakeBox({{}, random.Within({{}, {200, 200, 200}})});
+      parts.solids.Add(
+          kind == SolidKind::kBrush
+              ? *Posed(box, {}, {at, random.Vector(id % 2 * 180.0F)})
+              : *MakeFacet({corner(), corner(), corner()}),
+          {kind, id, 0, 1});
+    }
+    ExpectAgreementIn(World(std::move(parts)), seed, 300);
+  }
+}
+
+TEST(Trace, AgreesWithItsTwinOnRealMaps) {
+  for (const char* name : {"quake/plat23.bsp", "quake/atcshd.bsp"}) {
+    HULLCAST_REQUIRE_DATA(test::DataPath(name));
+    ASSERT_OK_AND_ASSIGN(const maps::Map map,
+                         maps::LoadBspFile(test::DataPath(name)));
+    for (unsigned seed = 0; seed < 16; ++seed) {
+      ExpectAgreementIn(*map.solids, seed, 200);
+    }
+  }
+}
+
+TEST(Trace, SolidsAllInOnePlaceDoNotOverfillTheSearch) {
+  World::Parts parts;
+  for (uint32_t id = 0; id < 20'000; ++id) {
+    parts.solids.Add(MakeBox(kFloor), {SolidKind::kBrush, id, 0, 1});
+  }
+  const Result result = TraceIn(World(std::move(parts)), {{0, 0, 9}, {}, 1},
+                                {.acceleration = kGravity});
+  EXPECT_EQ(result.outcome, Outcome::kHit);
+  EXPECT_EQ(result.solid.id, 0U);
+}
+
+}  // namespace
+}  // namespace hullcast::trace
