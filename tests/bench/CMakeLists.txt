@@ -4,3 +4,5 @@ target_link_libraries(bench-in-process PRIVATE hullcast::rpcs hullcast::workers)
 
 add_executable(peer-echo EXCLUDE_FROM_ALL ../peers/echo/echo_server.cc)
 target_link_libraries(peer-echo PRIVATE hullcast::proto gRPC::grpc++)
+
+add_custom_target(bench DEPENDS bench-in-process hullcast hullcast-server peer-echo)
