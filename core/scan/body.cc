@@ -71,8 +71,7 @@ absl::StatusOr<Body> SetDown(const Scene& scene, const Unit& unit) {
                      footprints.size());
     }
     const Footprint& footprint = footprints[number];
-    const Box3i bounds{CornerOf(tile) + footprint.bounds.mins,
-                       CornerOf(tile) + footprint.bounds.maxs};
+    const Box3i bounds = Moved(footprint.bounds, CornerOf(tile));
     body.bounds = i == 0 ? bounds : Enclose(body.bounds, bounds);
     body.pieces.push_back({tile, &footprint});
     base = std::max(base, BaseOn(scene, unit, tile));

@@ -3,7 +3,8 @@
 #ifndef HULLCAST_CORE_SCAN_BODY_H_
 #define HULLCAST_CORE_SCAN_BODY_H_
 
-#include <array>
+#include <algorithm>
+#include <optional>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
@@ -44,6 +45,15 @@ struct Body {
   // Requires InColumnOf(tile).
   const Footprint& FootprintAt(Vec3i tile) const {
     return *pieces[2 * (tile.y - unit.tile.y) + tile.x - unit.tile.x].footprint;
+  }
+
+  // What that footprint's boxes are Moved by to be its share of `tile`, if any.
+  std::optional<Box3i> ExtrusionIn(Vec3i tile) const {
+    Box3i shift{CornerOf(tile), CornerOf(tile)};
+    shift.mins.z = std::max(bounds.mins.z, shift.mins.z);
+    shift.maxs.z = std::min(bounds.maxs.z, shift.maxs.z + kTileHeight - 1);
+    if (shift.mins.z > shift.maxs.z) return std::nullopt;
+    return shift;
   }
 };
 

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <cstdlib>
 #include <limits>
+#include <optional>
+#include <vector>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/scan/line_walk.cc"
@@ -23,6 +25,8 @@ constexpr hn::RebindToSigned<decltype(kFloats)> kInts;
 constexpr hn::Rebind<uint8_t, decltype(kFloats)> kBytes;
 constexpr int kLanes = hn::MaxLanes(kFloats);
 using Floats = hn::Vec<decltype(kFloats)>;
+using Ints = hn::Vec<decltype(kInts)>;
+using Mask = hn::Mask<decltype(kFloats)>;
 using Floats3 = std::array<Floats, 3>;
 
 static_assert(kLanes <= kProbePadding && sizeof(Probe) == sizeof(int32_t));
@@ -117,10 +121,6 @@ static_assert(kTicksPerStep * kLongestLine < kMiss >> kIndexBits);
 int TimeOf(int32_t hit) { return hit >> kIndexBits; }
 int IndexOf(int32_t hit) { return hit & ((1 << kIndexBits) - 1); }
 
-Box3i Moved(const Box3i& box, const Box3i& shift) {
-  return {box.mins + shift.mins, box.maxs + shift.maxs};
-}
-
 HWY_INLINE Floats LoadBytes(const uint8_t* bytes) {
   return hn::ConvertTo(kFloats, hn::PromoteTo(kInts, hn::LoadU(kBytes, bytes)));
 }
@@ -206,18 +206,61 @@ HWY_INLINE Impact StrikeUnit(const View& view, const Lines& line, Vec3i tile,
                              int32_t terrain_hit) {
   const Body* body = view.scene->BodyIn(tile, view.pairing);
   if (body == nullptr) return {};
-  const Vec3i corner = CornerOf(tile);
-  Box3i extrusion{corner, corner};
-  extrusion.mins.z = std::max(body->bounds.mins.z, corner.z);
-  extrusion.maxs.z = std::min(body->bounds.maxs.z, corner.z + kTileHeight - 1);
-  if (extrusion.mins.z > extrusion.maxs.z) return {};
+  const std::optional<Box3i> extrusion = body->ExtrusionIn(tile);
+  if (!extrusion) return {};
   const BoxList& boxes = body->FootprintAt(tile).boxes;
-  const int32_t hit = FirstHit(line, view.origin, boxes, extrusion);
+  const int32_t hit = FirstHit(line, view.origin, boxes, *extrusion);
   if (TimeOf(hit) >= TimeOf(terrain_hit)) return {};
   return {.what = Struck::kUnit,
           .tile = tile,
-          .solid = Moved(boxes[IndexOf(hit)], extrusion),
+          .solid = Moved(boxes[IndexOf(hit)], *extrusion),
           .body = body};
+}
+
+// Calls `keep` on the probes' lines, a vector at a time and with a mask of the
+// lanes in use, and keeps those of the mask that it returns. Gives their count.
+template <typename Keep>
+HWY_INLINE size_t Filter(const View& view, Probe* probes, size_t count,
+                         const Keep& keep) {
+  const Vec3i bias{Probe::kBias, Probe::kBias, Probe::kBias};
+  const Floats3 shift = All(view.anchor() - bias - view.origin);
+  const Ints axis_mask = hn::Set(kInts, Probe::kAxisMask);
+  auto* const lanes = reinterpret_cast<int32_t*>(probes);
+  size_t kept = 0;
+  for (size_t i = 0; i < count; i += kLanes) {
+    const Ints bits = hn::LoadU(kInts, lanes + i);
+    Floats3 deltas;
+    HWY_UNROLL(3)
+    for (int axis = 0; axis < 3; ++axis) {
+      const Ints field = hn::ShiftRightSame(bits, axis * Probe::kBitsPerAxis);
+      deltas[axis] = hn::ConvertTo(kFloats, field & axis_mask) + shift[axis];
+    }
+    const Mask mask = keep(Lines(deltas), hn::FirstN(kFloats, count - i));
+    kept += hn::CompressStore(bits, hn::RebindMask(kInts, mask), kInts,
+                              lanes + kept);
+  }
+  return kept;
+}
+
+struct Meeting {
+  // When each line first meets any box, or its end().
+  Floats first;
+  // Whether it ends within one.
+  Mask ends_inside;
+};
+
+HWY_INLINE Meeting Meet(const Lines& lines, const std::vector<Box3i>& boxes,
+                        Vec3i origin) {
+  Meeting meeting{lines.end(), hn::FirstN(kFloats, 0)};
+  for (const Box3i& box : boxes) {
+    const auto [enter, leave] = lines.Through(BoxesAt(box, origin));
+    const Mask meets = hn::Lt(enter, leave);
+    meeting.first =
+        hn::Min(meeting.first, hn::IfThenElse(meets, enter, lines.end()));
+    meeting.ends_inside =
+        hn::Or(meeting.ends_inside, hn::And(meets, hn::Eq(leave, lines.end())));
+  }
+  return meeting;
 }
 
 }  // namespace
@@ -255,30 +298,30 @@ size_t DropBlocked(const View& view, const Box3i& solid, Probe* probes,
                    size_t count) {
   const Boxes blocker = BoxesAt(solid, view.origin);
   const Boxes target = BoxesAt(view.pairing.target->bounds, view.origin);
-  const Vec3i bias{Probe::kBias, Probe::kBias, Probe::kBias};
-  const Floats3 shift = All(view.anchor() - bias - view.origin);
-  const auto axis_mask = hn::Set(kInts, Probe::kAxisMask);
-  auto* const lanes = reinterpret_cast<int32_t*>(probes);
-  size_t kept = 0;
-  for (size_t i = 0; i < count; i += kLanes) {
-    const auto bits = hn::LoadU(kInts, lanes + i);
-    Floats3 deltas;
-    HWY_UNROLL(3)
-    for (int axis = 0; axis < 3; ++axis) {
-      const auto field = hn::ShiftRightSame(bits, axis * Probe::kBitsPerAxis);
-      deltas[axis] = hn::ConvertTo(kFloats, field & axis_mask) + shift[axis];
-    }
-    const Lines lines(deltas);
-    const Passage passage = lines.Through(blocker);
-    // No voxel of `solid` counts as the target's, so a tie is blocked too.
-    const auto blocked =
-        hn::And(hn::Lt(passage.enter, passage.leave),
-                hn::Le(passage.enter, lines.Through(target).enter));
-    const auto keep = hn::AndNot(blocked, hn::FirstN(kFloats, count - i));
-    kept += hn::CompressStore(bits, hn::RebindMask(kInts, keep), kInts,
-                              lanes + kept);
-  }
-  return kept;
+  return Filter(
+      view, probes, count, [&](const Lines& lines, Mask in_use) HWY_ATTR {
+        const auto [enter, leave] = lines.Through(blocker);
+        // No voxel of `solid` counts as the target's, so a tie is blocked too.
+        const Mask blocked = hn::And(
+            hn::Lt(enter, leave), hn::Le(enter, lines.Through(target).enter));
+        return hn::AndNot(blocked, in_use);
+      });
+}
+
+Tally KeepClear(const View& view, const Solids& solids, Probe* probes,
+                size_t count) {
+  Tally tally;
+  tally.clear = Filter(
+      view, probes, count, [&](const Lines& lines, Mask in_use) HWY_ATTR {
+        const Meeting target = Meet(lines, solids.target, view.origin);
+        const Meeting others = Meet(lines, solids.others, view.origin);
+        const Mask clear = hn::And(in_use, hn::Lt(target.first, others.first));
+        const Mask on_body =
+            hn::And(in_use, hn::AndNot(others.ends_inside, target.ends_inside));
+        tally.covered += hn::CountTrue(kFloats, hn::AndNot(clear, on_body));
+        return clear;
+      });
+  return tally;
 }
 
 }  // namespace hullcast::scan::HWY_NAMESPACE
@@ -289,6 +332,7 @@ namespace hullcast::scan {
 
 HWY_EXPORT(WalkLine);
 HWY_EXPORT(DropBlocked);
+HWY_EXPORT(KeepClear);
 
 Impact WalkLine(const View& view, Probe probe) {
   return HWY_DYNAMIC_DISPATCH(WalkLine)(view, probe);
@@ -297,6 +341,11 @@ Impact WalkLine(const View& view, Probe probe) {
 size_t DropBlocked(const View& view, const Box3i& solid, Probe* probes,
                    size_t count) {
   return HWY_DYNAMIC_DISPATCH(DropBlocked)(view, solid, probes, count);
+}
+
+Tally KeepClear(const View& view, const Solids& solids, Probe* probes,
+                size_t count) {
+  return HWY_DYNAMIC_DISPATCH(KeepClear)(view, solids, probes, count);
 }
 
 }  // namespace hullcast::scan

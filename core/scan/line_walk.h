@@ -10,6 +10,7 @@
 #define HULLCAST_CORE_SCAN_LINE_WALK_H_
 
 #include <cstddef>
+#include <vector>
 
 #include "core/geometry/vec3.h"
 #include "core/scan/probes.h"
@@ -44,13 +45,29 @@ struct Impact {
 // Terrain hides a unit that shares a voxel with it.
 Impact WalkLine(const View& view, Probe probe);
 
-// How many probes past the last DropBlocked may read and overwrite.
+// How many probes past the last the functions below may read and overwrite.
 inline constexpr size_t kProbePadding = 16;
 
 // Removes probes whose line meets `solid` before it can have met the target.
 // The rest keep their order. Returns how many those are.
 size_t DropBlocked(const View& view, const Box3i& solid, Probe* probes,
                    size_t count);
+
+// Boxes of voxels that hold all that some lines can meet.
+struct Solids {
+  std::vector<Box3i> target;
+  std::vector<Box3i> others;
+};
+
+struct Tally {
+  size_t clear = 0;
+  // Not clear, though they aim at a voxel that is the target's alone.
+  size_t covered = 0;
+};
+
+// Keeps the probes whose line meets the target before all else, in order.
+Tally KeepClear(const View& view, const Solids& solids, Probe* probes,
+                size_t count);
 
 }  // namespace hullcast::scan
 

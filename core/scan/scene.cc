@@ -6,13 +6,6 @@
 #include "core/base/status.h"
 
 namespace hullcast::scan {
-namespace {
-
-bool Holds(const Box3i& box, Vec3i voxel) {
-  return Grid{box.maxs - box.mins + Vec3i{1, 1, 1}}.Contains(voxel - box.mins);
-}
-
-}  // namespace
 
 absl::StatusOr<Scene> Scene::Create(const Battle& battle,
                                     absl::Span<const Unit> units,
@@ -131,24 +124,6 @@ const Body* Scene::BodyIn(Vec3i tile, const Pairing& pairing) const {
     body = Occupant(tile - kUp, pairing);
   }
   return body == pairing.observer ? nullptr : body;
-}
-
-bool Scene::IsTarget(Vec3i voxel, const Pairing& pairing) const {
-  const Body& target = *pairing.target;
-  if (!Holds(target.bounds, voxel) || !grid().ContainsVoxel(voxel)) {
-    return false;
-  }
-  const Vec3i tile = TileOf(voxel);
-  const Vec3i local = voxel - CornerOf(tile);
-  if (BodyIn(tile, pairing) != &target ||
-      (target.FootprintAt(tile).rows[local.y] & BitAt(local.x)) == 0) {
-    return false;
-  }
-  const BoxList& terrain = ShapeAt(tile).boxes;
-  for (int i = 0; i < terrain.size(); ++i) {
-    if (Holds(terrain[i], local)) return false;
-  }
-  return true;
 }
 
 }  // namespace hullcast::scan

@@ -65,9 +65,6 @@ class Scene {
   // that is whoever stands on it, or else a head from the tile below.
   const Body* BodyIn(Vec3i tile, const Pairing& pairing) const;
 
-  // Whether `voxel`, which may be anywhere, is the target's and not terrain.
-  bool IsTarget(Vec3i voxel, const Pairing& pairing) const;
-
  private:
   explicit Scene(const Battle& battle) : battle_(&battle) {}
 

@@ -86,7 +86,6 @@ void BoxList::Append(absl::Span<const Box3i> boxes) {
 
 Footprint MakeFootprint(const Template& rows) {
   Footprint footprint;
-  footprint.rows = rows;
   footprint.boxes.Append(CoverWithBoxes({rows}, 1));
   for (int y = 0; y < kTileWidth; ++y) {
     for (int x = 0; x < kTileWidth; ++x) {
@@ -98,15 +97,6 @@ Footprint MakeFootprint(const Template& rows) {
     }
   }
   return footprint;
-}
-
-Box3i Enclose(const Box3i& a, const Box3i& b) {
-  Box3i both;
-  for (int axis = 0; axis < 3; ++axis) {
-    both.mins[axis] = std::min(a.mins[axis], b.mins[axis]);
-    both.maxs[axis] = std::max(a.maxs[axis], b.maxs[axis]);
-  }
-  return both;
 }
 
 }  // namespace hullcast::scan

@@ -3,6 +3,7 @@
 #ifndef HULLCAST_CORE_SCAN_SHAPE_H_
 #define HULLCAST_CORE_SCAN_SHAPE_H_
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -66,7 +67,6 @@ struct TileShape {
 
 // A template as the cross-section of a body. All of it lies at z = 0.
 struct Footprint {
-  Template rows{};
   BoxList boxes;
   Box3i bounds;
   // Row by row from the north, each from the west.
@@ -76,7 +76,22 @@ struct Footprint {
 Footprint MakeFootprint(const Template& rows);
 
 // The least box that holds both.
-Box3i Enclose(const Box3i& a, const Box3i& b);
+inline Box3i Enclose(const Box3i& a, const Box3i& b) {
+  Box3i both;
+  for (int axis = 0; axis < 3; ++axis) {
+    both.mins[axis] = std::min(a.mins[axis], b.mins[axis]);
+    both.maxs[axis] = std::max(a.maxs[axis], b.maxs[axis]);
+  }
+  return both;
+}
+
+// Each corner of `box` moves by the same corner of `shift`.
+inline Box3i Moved(const Box3i& box, const Box3i& shift) {
+  return {box.mins + shift.mins, box.maxs + shift.maxs};
+}
+inline Box3i Moved(const Box3i& box, Vec3i shift) {
+  return Moved(box, Box3i{shift, shift});
+}
 
 }  // namespace hullcast::scan
 

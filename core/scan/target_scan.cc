@@ -1,11 +1,10 @@
 #include "core/scan/target_scan.h"
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdlib>
 
-#include "absl/types/span.h"
 #include "core/base/status.h"
+#include "core/scan/exposure.h"
 
 namespace hullcast::scan {
 namespace {
@@ -17,73 +16,30 @@ constexpr int kBigUnitRadius = 3;
 constexpr int kStepsPerWalk = 100;
 constexpr int kStepsPerTile = 20;
 
-// Kept by each thread, so that scans allocate nothing.
-struct Scratch {
-  std::vector<Probe> probes;
-  std::vector<Probe> clear;
-};
-
-// The clear probe that leaves a shot the most room to stray: the one with the
-// most clear neighbours, near ones counting for more.
-Probe BestAim(absl::Span<const Probe> clear) {
-  constexpr int kReach = 5;
-  // Trying an even sample keeps the work in proportion to the probes.
-  constexpr size_t kMostTried = 48;
-  const size_t stride = (clear.size() + kMostTried - 1) / kMostTried;
-  Probe best = clear.front();
-  int best_room = 0;
-  for (size_t i = 0; i < clear.size(); i += stride) {
-    const Vec3i aim = clear[i].offset();
-    int room = 0;
-    for (const Probe other : clear) {
-      const Vec3i d = other.offset() - aim;
-      room += std::max(0, kReach * kReach - d.x * d.x - d.y * d.y - d.z * d.z);
-    }
-    if (room > best_room) {
-      best = clear[i];
-      best_room = room;
-    }
-  }
-  return best;
-}
-
-// A probe that aims beside the body, or at feet sunk in the floor, says nothing
-// about cover unless it is clear.
-float Exposure(const View& view, absl::Span<const Probe> all,
-               absl::Span<const Probe> clear) {
-  const auto count_on_body = [&](absl::Span<const Probe> probes) {
-    return std::ranges::count_if(probes, [&](Probe probe) {
-      return view.scene->IsTarget(view.anchor() + probe.offset(), view.pairing);
-    });
-  };
-  const auto covered = count_on_body(all) - count_on_body(clear);
-  return static_cast<float>(clear.size()) / (std::ssize(clear) + covered);
-}
-
-// Walks the probes in order, and collects the clear ones: all, or the first.
-// What stops one line nearly always stops many of the rest, and those are
-// dropped a vector at a time without being walked.
-[[nodiscard]] bool CastProbes(const View& view, bool find_all, Scratch& scratch,
-                              Impact& blocker, Budget& budget) {
+// Walks the probes in order until one is clear, and uses them up. What stops
+// one line nearly always stops many of the rest, and those are dropped a vector
+// at a time without being walked. False if the budget runs out.
+[[nodiscard]] bool FindClear(const View& view, std::vector<Probe>& probes,
+                             ScanResult& result, Budget& budget) {
   const Vec3i sight = view.anchor() - view.origin;
   const int tiles_crossed =
       (std::abs(sight.x) + std::abs(sight.y) + std::abs(sight.z)) / kTileWidth;
   const int walk_steps = kStepsPerWalk + kStepsPerTile * tiles_crossed;
 
-  size_t left = scratch.probes.size();
-  scratch.probes.resize(left + kProbePadding);
-  Probe* next = scratch.probes.data();
-  while (left > 0) {
+  size_t left = probes.size();
+  probes.resize(left + kProbePadding);
+  for (Probe* next = probes.data(); left > 0;) {
     if (!budget.Spend(walk_steps)) return false;
     const Probe probe = *next++;
     --left;
     const Impact impact = WalkLine(view, probe);
     if (impact.body == view.pairing.target) {
-      scratch.clear.push_back(probe);
-      if (find_all) continue;
+      result.visible = true;
+      result.aim = view.anchor() + probe.offset();
+      result.blocker = {};
       break;
     }
-    if (blocker.what == Struck::kNothing) blocker = impact;
+    if (result.blocker.what == Struck::kNothing) result.blocker = impact;
     if (impact.what == Struck::kTerrain || impact.what == Struck::kUnit) {
       if (!budget.Spend(left)) return false;
       left = DropBlocked(view, impact.solid, next, left);
@@ -136,24 +92,18 @@ absl::StatusOr<ScanResult> TargetScan(const View& view,
     return result;
   }
 
-  thread_local Scratch scratch;
-  scratch.clear.clear();
-  ListProbes(view, settings.method, scratch.probes);
+  // Kept by each thread, so that scans allocate nothing.
+  thread_local std::vector<Probe> probes;
+  ListProbes(view, settings.method, probes);
   budget.StartQuery();
-  if (!CastProbes(view, settings.exposure, scratch, result.blocker, budget)) {
-    return budget.status();
+  if (!FindClear(view, probes, result, budget)) return budget.status();
+  if (result.visible && settings.exposure) {
+    ListProbes(view, settings.method, probes);
+    HULLCAST_ASSIGN_OR_RETURN(const Exposure exposure,
+                              MeasureExposure(view, probes, budget));
+    result.exposure = exposure.share;
+    result.aim = view.anchor() + exposure.best_aim.offset();
   }
-  if (scratch.clear.empty()) return result;
-
-  result.visible = true;
-  result.blocker = {};
-  Probe aim = scratch.clear.front();
-  if (settings.exposure) {
-    aim = BestAim(scratch.clear);
-    ListProbes(view, settings.method, scratch.probes);
-    result.exposure = Exposure(view, scratch.probes, scratch.clear);
-  }
-  result.aim = view.anchor() + aim.offset();
   return result;
 }
 

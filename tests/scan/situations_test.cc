@@ -32,7 +32,8 @@ class Situation : public testing::Test {
   Situation() {
     const maps::Map village = maps::MakeVillage().value();
     for (const Footprint& footprint : village.voxels->footprints()) {
-      terrain.templates.push_back(footprint.rows);
+      Template& rows = terrain.templates.emplace_back();
+      for (const Vec3i cell : footprint.cells) rows[cell.y] |= BitAt(cell.x);
     }
     Flatten();
   }
@@ -197,11 +198,14 @@ TEST_F(Situation, ABigUnitsQuartersGoNorthEastNorthWestSouthEastSouthWest) {
   // So the usual ones make a disc, which is solid in the middle.
   units[1].build = kTank;
   ASSERT_OK(Try());
-  const Pairing pairing{nullptr, scene->Find(1)};
+  const auto struck_from_above = [&](int x, int y) {
+    const View view{&*scene, {nullptr, scene->Find(1)}, {128 + x, 80 + y, 40}};
+    return WalkLine(view, Probe({x, y, 8})).what;
+  };
   for (const int x : {0, 1}) {
     for (const int y : {0, 1}) {
-      EXPECT_TRUE(scene->IsTarget({143 + x, 95 + y, 8}, pairing));
-      EXPECT_FALSE(scene->IsTarget({128 + 31 * x, 80 + 31 * y, 8}, pairing));
+      EXPECT_EQ(struck_from_above(15 + x, 15 + y), Struck::kUnit);
+      EXPECT_EQ(struck_from_above(31 * x, 31 * y), Struck::kNothing);
     }
   }
 }

@@ -1,0 +1,30 @@
+// How much of a target shows, and where best to aim.
+
+#ifndef HULLCAST_CORE_SCAN_EXPOSURE_H_
+#define HULLCAST_CORE_SCAN_EXPOSURE_H_
+
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "core/base/budget.h"
+#include "core/scan/line_walk.h"
+#include "core/scan/probes.h"
+
+namespace hullcast::scan {
+
+struct Exposure {
+  // Clear probes, over those that are clear or aim at the body. One that aims
+  // beside it, or at feet sunk in the floor, says nothing about cover.
+  float share = 0;
+  // The clear probe that leaves a shot the most room to stray.
+  Probe best_aim;
+};
+
+// Casts all of `probes`, and leaves the clear ones. Requires that one is clear.
+absl::StatusOr<Exposure> MeasureExposure(const View& view,
+                                         std::vector<Probe>& probes,
+                                         Budget& budget);
+
+}  // namespace hullcast::scan
+
+#endif  // HULLCAST_CORE_SCAN_EXPOSURE_H_
