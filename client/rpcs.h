@@ -11,6 +11,7 @@ namespace hullcast::client {
 namespace internal {
 
 // Declared only for their types.
+v1::AimArcResponse ResponseTo(const v1::AimArcRequest&);
 v1::BezierCheckResponse ResponseTo(const v1::BezierCheckRequest&);
 v1::GetBattleResponse ResponseTo(const v1::GetBattleRequest&);
 v1::ListMapsResponse ResponseTo(const v1::ListMapsRequest&);

@@ -10,8 +10,10 @@ add_executable(hullcast
   arguments.cc envelope.cc field_flags.cc global_flags.cc json.cc json_lines.cc load.cc
   main.cc proto_comments.cc request_flags.cc requests.cc descriptors.cc
   # One file for each command.
+  aim.cc
   battle.cc
   maps.cc
   scan.cc
+  trace.cc
 )
 target_link_libraries(hullcast PRIVATE hullcast::client hullcast::usage absl::time)

@@ -71,15 +71,16 @@ auto Applying(absl::Status (*apply)(absl::string_view, Request&)) {
 }
 
 // Each is defined in the file of its name.
+Command AimCommand();
 Command BattleCommand();
 Command MapsCommand();
 Command ScanCommand();
+Command TraceCommand();
 
 inline std::vector<Command> AllCommands() {
   return {
-      MapsCommand(),
-      ScanCommand(),
-      BattleCommand(),
+      MapsCommand(), TraceCommand(),  AimCommand(),
+      ScanCommand(), BattleCommand(),
   };
 }
 

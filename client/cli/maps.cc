@@ -34,6 +34,13 @@ void Print(const v1::ListMapsRequest& /*request*/,
                            Printable(map.name()), Words(map.kind()), map.hash(),
                            Text(map.bounds().mins()), Text(map.bounds().maxs()),
                            Counts(map));
+    for (const v1::SubmodelInfo& submodel : map.submodels()) {
+      out << absl::StrFormat(
+          "  submodel %d: %s%s%s, %s to %s\n", submodel.number(),
+          Printable(submodel.class_name()), submodel.name().empty() ? "" : " ",
+          Printable(submodel.name()), Text(submodel.bounds().mins()),
+          Text(submodel.bounds().maxs()));
+    }
   }
 }
 

@@ -88,10 +88,6 @@ bool KeepEndFree(const Scene& scene, const Arc& arc, Flight flight,
 }  // namespace
 
 absl::Status Validate(const Arc& arc) {
-  if (InRange(arc.start) && InRange(arc.velocity) && InRange(arc.duration) &&
-      arc.duration >= 0) {
-    return absl::OkStatus();
-  }
   HULLCAST_RETURN_IF_ERROR(CheckVector(arc.start, "start"));
   HULLCAST_RETURN_IF_ERROR(CheckVector(arc.velocity, "velocity"));
   return CheckNonNegative(arc.duration, "duration");

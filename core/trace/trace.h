@@ -17,6 +17,7 @@
 #include "core/base/budget.h"
 #include "core/geometry/vec3.h"
 #include "core/trace/arc.h"
+#include "core/trace/limits.h"
 #include "core/trace/scene.h"
 #include "core/trace/solid_set.h"
 
@@ -58,7 +59,13 @@ struct Result {
   friend bool operator==(const Result&, const Result&) = default;
 };
 
-// Whether `arc` may be traced. An error starts with the name of the field.
+// Whether `arc` may be traced.
+inline bool IsValid(const Arc& arc) {
+  return InRange(arc.start) && InRange(arc.velocity) && InRange(arc.duration) &&
+         arc.duration >= 0;
+}
+
+// Why not. An error starts with the name of the field.
 absl::Status Validate(const Arc& arc);
 
 // Traces each of `arcs`, which must be valid, into the same place in `results`.

@@ -2,7 +2,10 @@
 hullcast_library(rpcs
   SOURCES
     map_set.cc
+    aim_arc.cc
     all_rpcs.cc
+    arcs.cc
+    parabolic_trace.cc
     list_maps.cc
     records.cc
     target_scan.cc

@@ -1,6 +1,8 @@
 #include <vector>
 
+#include "server/rpc/aim_arc.h"
 #include "server/rpc/list_maps.h"
+#include "server/rpc/parabolic_trace.h"
 #include "server/rpc/rpc.h"
 #include "server/rpc/target_scan.h"
 #include "server/rpc/units.h"
@@ -9,8 +11,8 @@ namespace hullcast::server {
 
 std::vector<Rpc> AllRpcs() {
   return {
-      UnaryRpc(ListMaps),
-      StreamedRpc(DecodeTargetScan),
+      UnaryRpc(ListMaps),        StreamedRpc(DecodeParabolicTrace),
+      StreamedRpc(DecodeAimArc), StreamedRpc(DecodeTargetScan),
       UnaryRpc(GetBattle),
   };
 }

@@ -1,13 +1,39 @@
 #include "server/rpc/list_maps.h"
 
 #include "core/scan/battle.h"
+#include "core/trace/world.h"
 #include "server/rpc/geometry.h"
+#include "server/rpc/presets.h"
 
 namespace hullcast::server {
 namespace {
 
-void Describe(const trace::World& /*world*/, v1::MapInfo& info) {
+void Describe(const trace::World& world, v1::MapInfo& info) {
   info.set_kind(v1::MAP_KIND_SOLIDS);
+  ToProto(world.bounds(), info.mutable_bounds());
+  info.set_brush_count(world.brush_count());
+  info.set_facet_count(world.facet_count());
+  if (const auto& gravity = world.rules().gravity) {
+    ToProto(*gravity, info.mutable_gravity());
+  }
+  for (const trace::Submodel& submodel : world.submodels()) {
+    v1::SubmodelInfo& out = *info.add_submodels();
+    out.set_number(submodel.number);
+    out.set_class_name(submodel.class_name);
+    out.set_name(submodel.name);
+    ToProto(submodel.bounds, out.mutable_bounds());
+    ToProto(submodel.origin, out.mutable_origin());
+    ToProto(submodel.travel, out.mutable_travel());
+  }
+  for (const trace::JumpPad& pad : world.jump_pads()) {
+    v1::JumpPad& out = *info.add_jump_pads();
+    out.set_submodel(pad.submodel);
+    ToProto(pad.bounds, out.mutable_bounds());
+    ToProto(pad.velocity, out.mutable_velocity());
+  }
+  for (const Vec3f& point : world.spawn_points()) {
+    ToProto(point, info.add_spawn_points());
+  }
 }
 
 void Describe(const bezier::Obstacles& /*obstacles*/, v1::MapInfo& info) {
@@ -30,6 +56,11 @@ void Describe(const scan::Battle& battle, v1::MapInfo& info) {
 absl::Status ListMaps(const v1::ListMapsRequest& /*request*/,
                       const MapSet& maps, v1::ListMapsResponse& response,
                       Budget& /*budget*/) {
+  for (const PresetBox& preset : kPresetBoxes) {
+    v1::PresetInfo& info = *response.add_presets();
+    info.set_preset(preset.preset);
+    ToProto(preset.box(), info.mutable_box());
+  }
   for (const NamedMap& map : maps.maps()) {
     v1::MapInfo& info = *response.add_maps();
     info.set_name(map.name);

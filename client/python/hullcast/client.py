@@ -14,7 +14,7 @@ from typing import Any, Generic, ParamSpec, Self, TypeVar, Unpack, overload
 
 import grpc
 
-from hullcast import _rpc, maps
+from hullcast import _rpc, aim, maps, trace
 from hullcast._connection import Connection, Options, Retries
 from hullcast._rpc import Job, Piece
 
@@ -57,6 +57,14 @@ class _Methods:
     call_many = _Method(_rpc.call_many)
 
     maps = _Method(maps.maps)
+
+    trace_many = _Method(trace.trace_many)
+    trace_array = _Method(trace.trace_array)
+    trace = _Method(trace.trace)
+
+    aim_many = _Method(aim.aim_many)
+    aim_array = _Method(aim.aim_array)
+    aim = _Method(aim.aim)
 
 
 class Client(_Methods):

@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
@@ -106,8 +107,9 @@ class BspMapBuilder {
     instance.origin = origin;
 
     if (blocks && numbers_.insert(instance.model).second) {
+      // Entity text has no encoding, so the name is kept to ASCII.
       parts_.submodels.push_back({instance.model, class_name,
-                                  std::string(entity.Text("targetname")),
+                                  absl::CHexEscape(entity.Text("targetname")),
                                   origin, travel});
     }
     if (instance.trigger == VolumeKind::kPush) {

@@ -1,0 +1,54 @@
+"""AimArc: which launches reach a target with nothing in the way?"""
+
+from collections.abc import Iterable
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hullcast._records import Records
+from hullcast._rpc import Job, Rpc
+from hullcast.messages import Aim, AimArcSettings, AimLike, AimResult, Vec3Like
+
+AIM_RECORD = np.dtype([("start", "<f4", 3), ("target", "<f4", 3), ("speed", "<f4")])
+AIM_RESULT_RECORD = np.dtype(
+    [
+        ("outcome", "<u4"),
+        ("solution_count", "<u4"),
+        ("blocked_count", "<u4"),
+        ("solutions", [("velocity", "<f4", 3), ("time", "<f4")], 2),
+        ("blocker_kind", "<u4"),
+        ("blocker_id", "<u4"),
+        ("blocker_submodel", "<u4"),
+    ]
+)
+_RPC = Rpc[AimResult]("AimArc", AIM_RECORD, AIM_RESULT_RECORD)
+
+
+def aim(
+    start: Vec3Like,
+    target: Vec3Like | None = None,
+    speed: float = 0,
+    *,
+    min_speed: float | None = None,
+    target_id: int | None = None,
+    target_velocity: Vec3Like | None = None,
+    launcher_velocity: Vec3Like | None = None,
+    max_time: float | None = None,
+    **settings: Unpack[AimArcSettings],
+) -> Job[AimResult]:
+    """Aims at the point `target`, or at the obstacle `target_id`. The arguments are Aim's."""
+    query = Aim(
+        start, target, speed, min_speed, target_id, target_velocity, launcher_velocity, max_time
+    )
+    return _RPC.one(query, settings)
+
+
+def aim_many(aims: Iterable[AimLike], **settings: Unpack[AimArcSettings]) -> Job[list[AimResult]]:
+    """Solves each Aim, or each (start, target, speed)."""
+    return _RPC.many(aims, settings)
+
+
+def aim_array(aims: ArrayLike, **settings: Unpack[AimArcSettings]) -> Job[Records]:
+    """Takes AIM_RECORDs or rows of 7 numbers, and gives AIM_RESULT_RECORDs. The fastest form."""
+    return _RPC.array(aims, settings)

@@ -1,0 +1,59 @@
+"""ParabolicTrace: where does a box, flying along a parabola, first strike?"""
+
+from collections.abc import Iterable
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hullcast._records import Records
+from hullcast._rpc import Job, Rpc
+from hullcast.messages import ArcLike, ParabolicTraceSettings, TraceResult, Vec3Like
+
+ARC_RECORD = np.dtype([("start", "<f4", 3), ("velocity", "<f4", 3), ("duration", "<f4")])
+TRACE_RECORD = np.dtype(
+    [
+        ("outcome", "<u4"),
+        ("time", "<f4"),
+        ("fraction", "<f4"),
+        ("position", "<f4", 3),
+        ("velocity", "<f4", 3),
+        ("normal", "<f4", 3),
+        ("contents", "<u4"),
+        ("surface_flags", "<u4"),
+        ("struck_kind", "<u4"),
+        ("struck_id", "<u4"),
+        ("struck_submodel", "<u4"),
+        ("impact_speed", "<f4"),
+        ("walkable", "<u4"),
+        # The rest come only with `max_bounces` or `report_volumes`.
+        ("end_state", "<u4"),
+        ("end_time", "<f4"),
+        ("end_position", "<f4", 3),
+        ("end_velocity", "<f4", 3),
+        ("strike_count", "<u4"),
+        ("volume_bits", "<u4"),
+        ("volume_kind", "<u4"),
+        ("volume_time", "<f4"),
+    ]
+)
+_RPC = Rpc[TraceResult]("ParabolicTrace", ARC_RECORD, TRACE_RECORD)
+
+
+def trace(
+    start: Vec3Like, velocity: Vec3Like, duration: float, **settings: Unpack[ParabolicTraceSettings]
+) -> Job[TraceResult]:
+    """Follows one arc for `duration` seconds."""
+    return _RPC.one((start, velocity, duration), settings)
+
+
+def trace_many(
+    arcs: Iterable[ArcLike], **settings: Unpack[ParabolicTraceSettings]
+) -> Job[list[TraceResult]]:
+    """Follows each Arc, or each (start, velocity, duration)."""
+    return _RPC.many(arcs, settings)
+
+
+def trace_array(arcs: ArrayLike, **settings: Unpack[ParabolicTraceSettings]) -> Job[Records]:
+    """Takes ARC_RECORDs or rows of 7 numbers, and gives TRACE_RECORDs. The fastest form."""
+    return _RPC.array(arcs, settings)
