@@ -6,3 +6,4 @@ add_executable(peer-echo EXCLUDE_FROM_ALL ../peers/echo/echo_server.cc)
 target_link_libraries(peer-echo PRIVATE hullcast::proto gRPC::grpc++)
 
 add_custom_target(bench DEPENDS bench-in-process hullcast hullcast-server peer-echo)
+add_dependencies(bench peer-voxel)

@@ -1,3 +1,8 @@
 hullcast_test(scan
   SOURCES slow_twin.cc situations_test.cc twin_test.cc xcom_maps_test.cc
   LIBRARIES hullcast::maps)
+
+# The peer gets every advantage, and is never slowed by sanitizers.
+add_executable(peer-voxel ../peers/voxel/stepping.cc)
+target_compile_options(peer-voxel PRIVATE -O3 -march=native -fno-sanitize=all)
+target_link_options(peer-voxel PRIVATE -fno-sanitize=all)

@@ -10,9 +10,11 @@ from hullcast.client import AsyncClient as AsyncClient
 from hullcast.client import Client as Client
 from hullcast.errors import *
 from hullcast.messages import *
+from hullcast.target_scan import SCAN_RECORD, SCAN_RESULT_RECORD, Sightings
 from hullcast.trace import ARC_RECORD, TRACE_RECORD
 
 __all__ = ["AsyncClient", "Client"]
 __all__ += ["AIM_RECORD", "AIM_RESULT_RECORD", "ARC_RECORD", "TRACE_RECORD"]
+__all__ += ["SCAN_RECORD", "SCAN_RESULT_RECORD", "Sightings"]
 __all__ += errors.__all__
 __all__ += messages.__all__

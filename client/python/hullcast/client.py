@@ -14,7 +14,7 @@ from typing import Any, Generic, ParamSpec, Self, TypeVar, Unpack, overload
 
 import grpc
 
-from hullcast import _rpc, aim, maps, trace
+from hullcast import _rpc, aim, maps, target_scan, trace
 from hullcast._connection import Connection, Options, Retries
 from hullcast._rpc import Job, Piece
 
@@ -65,6 +65,12 @@ class _Methods:
     aim_many = _Method(aim.aim_many)
     aim_array = _Method(aim.aim_array)
     aim = _Method(aim.aim)
+
+    scan = _Method(target_scan.scan)
+    scan_many = _Method(target_scan.scan_many)
+    scan_array = _Method(target_scan.scan_array)
+    survey = _Method(target_scan.survey)
+    battle = _Method(target_scan.battle)
 
 
 class Client(_Methods):
