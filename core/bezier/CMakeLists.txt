@@ -1,0 +1,16 @@
+pkg_check_modules(gmpxx REQUIRED IMPORTED_TARGET GLOBAL gmpxx)
+
+hullcast_library(bezier
+  SOURCES
+    ../geometry/integer_polynomial.cc
+    ../geometry/predicates.cc
+    areas.cc
+    check.cc
+    decomposition.cc
+    decomposition_cells.cc
+    decomposition_search.cc
+    distance.cc
+    exact_contact.cc
+    obstacles.cc
+  PUBLIC hullcast::base absl::inlined_vector
+  PRIVATE hwy::hwy PkgConfig::gmpxx)

@@ -1,0 +1,5 @@
+find_package(nlohmann_json CONFIG REQUIRED)
+
+hullcast_test(bezier
+  SOURCES check_test.cc decomposition_test.cc planar_maps_test.cc twin.cc
+  LIBRARIES hullcast::maps nlohmann_json::nlohmann_json PkgConfig::stb)

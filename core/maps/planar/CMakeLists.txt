@@ -1,3 +1,15 @@
+find_package(nlohmann_json CONFIG REQUIRED)
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET GLOBAL stb)
+
 hullcast_library(planar_maps
-  SOURCES formats.cc
-  PUBLIC hullcast::map_files)
+  SOURCES
+    formats.cc
+    geojson.cc
+    grid.cc
+    image.cc
+    moving_ai.cc
+    ros.cc
+    warehouse.cc
+    wkt.cc
+  PUBLIC hullcast::bezier hullcast::map_files
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::stb yaml-cpp)

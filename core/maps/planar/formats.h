@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "core/bezier/layout.h"
 #include "core/maps/format.h"
 #include "core/maps/map.h"
 
@@ -13,7 +14,11 @@ namespace hullcast::maps {
 
 std::vector<Format> PlanarFormats();
 
-// The built-in map "warehouse".
+// Decomposes `layout` and hashes it.
+absl::StatusOr<Map> MakePlanarMap(bezier::Layout layout);
+
+// The built-in map "warehouse": 60 by 40 metres of racks, pillars and an
+// office.
 absl::StatusOr<Map> MakeWarehouse();
 
 }  // namespace hullcast::maps

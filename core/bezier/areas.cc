@@ -1,0 +1,105 @@
+#include "core/bezier/areas.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+#include <numbers>
+#include <set>
+
+#include "core/geometry/predicates.h"
+
+namespace hullcast::bezier {
+namespace {
+
+// In place of an anchor's area: it is in more than one.
+constexpr uint32_t kSeveralAreas = std::numeric_limits<uint32_t>::max();
+constexpr int kStepsPerCandidate = 50;
+
+Point2 Anchor(const Decomposition& cells, Tile tile) {
+  // Near the middle, but off round numbers, where exact arithmetic is needed.
+  return cells.PointAt(tile.column + std::numbers::inv_sqrtpi,
+                       tile.band + std::numbers::log10e);
+}
+
+// A point level with `point` and left of every segment.
+Point2 LeftOfAll(const Layout& layout, Point2 point) {
+  return {std::nextafter(layout.bounds.low.x, -Rect::kInfinity), point.y};
+}
+
+// Sets `areas` to the area of each segment that `path` crosses, and returns how
+// many segments it had to look at.
+size_t FindCrossings(const Segment2& path, const Layout& layout,
+                     const Decomposition& cells, Candidates& areas) {
+  cells.Find(Rect::Around(path.a, path.b), areas);
+  if (areas.size() == 0) return 0;
+  areas.MakeDistinct();
+  const size_t tested = areas.size();
+  uint32_t* out = areas.begin();
+  for (const uint32_t segment : areas) {
+    if (!CrossesWhenNudged(path, layout.segments[segment])) continue;
+    const uint32_t area = layout.owners[segment].area;
+    if (area != Owner::kNoArea) *out++ = area;
+  }
+  areas.Clear();
+  areas.Keep(out - areas.begin());
+  return tested;
+}
+
+}  // namespace
+
+Areas::Areas(const Layout& layout, const Decomposition& cells) {
+  const auto bounds_area = [](Owner o) { return o.area != Owner::kNoArea; };
+  if (layout.unbounded_area == Owner::kNoArea &&
+      std::ranges::none_of(layout.owners, bounds_area)) {
+    return;
+  }
+  Candidates crossed;
+  for (int band = 0; band < cells.band_count(); ++band) {
+    Point2 from = LeftOfAll(layout, Anchor(cells, {0, band}));
+    std::set<uint32_t> within = {layout.unbounded_area};
+    within.erase(Owner::kNoArea);
+    for (int column = 0; column < cells.column_count(); ++column) {
+      const Point2 to = Anchor(cells, {column, band});
+      FindCrossings({from, to}, layout, cells, crossed);
+      for (const uint32_t area : crossed) {
+        if (within.erase(area) == 0) within.insert(area);
+      }
+      area_at_anchor_.push_back(within.empty()       ? Owner::kNoArea
+                                : within.size() == 1 ? *within.begin()
+                                                     : kSeveralAreas);
+      from = to;
+    }
+  }
+}
+
+bool Areas::Search(Point2 point, const Layout& layout,
+                   const Decomposition& cells, Candidates& scratch,
+                   Budget& budget) const {
+  Tile tile = cells.TileAt(point);
+  const uint32_t* const row =
+      &area_at_anchor_[size_t{1} * tile.band * cells.column_count()];
+  while (tile.column >= 0 && row[tile.column] == kSeveralAreas) --tile.column;
+  const bool anchored = tile.column >= 0;
+  const Point2 from = anchored ? Anchor(cells, tile) : LeftOfAll(layout, point);
+  const uint32_t start = anchored ? row[tile.column] : layout.unbounded_area;
+
+  const auto tested = static_cast<int64_t>(
+      FindCrossings({from, point}, layout, cells, scratch));
+  if (!budget.Spend(kStepsPerCandidate * tested)) return false;
+  if (scratch.size() == 0) return start != Owner::kNoArea;
+
+  // The point is in each area that is listed an odd number of times.
+  if (start != Owner::kNoArea) {
+    *scratch.Room(1) = start;
+    scratch.Keep(1);
+  }
+  if (scratch.size() % 2 == 1) return true;
+  std::ranges::sort(scratch);
+  for (const uint32_t* pair = scratch.begin(); pair < scratch.end();
+       pair += 2) {
+    if (pair[0] != pair[1]) return true;
+  }
+  return false;
+}
+
+}  // namespace hullcast::bezier

@@ -1,0 +1,303 @@
+#include "core/bezier/check.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <tuple>
+
+#include "core/base/status.h"
+#include "core/bezier/contact_filter.h"
+#include "core/bezier/distance.h"
+#include "core/bezier/exact_contact.h"
+#include "core/bezier/hull_method.h"
+#include "core/bezier/pair.h"
+#include "core/bezier/walk.h"
+#include "core/bezier/workspace.h"
+
+namespace hullcast::bezier {
+namespace {
+
+// What has been found so far along one trajectory.
+struct Search {
+  const Options& options;
+  Workspace& workspace;
+  Budget& budget;
+  std::vector<Contact>& contacts;
+  bool proven = false;
+  bool possible = false;
+  // No contact after this time, on the current leg, can be the first.
+  double horizon = 1;
+
+  // False if nothing more is wanted.
+  bool Record(const Leg& leg, double t, uint32_t segment, bool is_proven) {
+    (is_proven ? proven : possible) = true;
+    if (options.report == Report::kVerdict) return !is_proven;
+    contacts.push_back(leg.At(t, segment, is_proven));
+    horizon = std::min(horizon, t + kTimeTolerance);
+    return contacts.size() <= kMaxContacts;
+  }
+};
+
+// Decides the pairs that a Walk brings up, by the exact method.
+template <int kSize>
+struct ExactVisitor {
+  double reach() const { return search.options.clearance; }
+  double least_span() const { return 0; }
+  bool Wants(double t) const {
+    return search.options.report != Report::kFirst || t <= search.horizon;
+  }
+
+  bool Visit(const Piece<kSize>& piece, Candidates& candidates) {
+    if (!search.budget.Spend(piece.cost() * (std::ssize(candidates) + 1))) {
+      return false;
+    }
+    const bool wants_time = search.options.report != Report::kVerdict;
+    SegmentSet& settled = search.workspace.settled;
+    for (const uint32_t segment : candidates) {
+      if (wants_time && settled.Contains(segment)) continue;
+      ++search.workspace.segments_tested;
+      const Pair<kSize> pair(curve, layer.obstacles.frame(segment), reach());
+      Finding finding = ContactFilter(pair, wants_time, search.budget)
+                            .Test(pair.InFrame(piece));
+      if (finding.kind == Finding::kMiss) continue;
+      if (finding.kind == Finding::kUnsure) {
+        if (settled.Contains(segment)) continue;
+        settled.Insert(segment);
+        const std::optional<double> t =
+            ExactFirstContact(leg.points, layer.obstacles.segments()[segment],
+                              reach(), wants_time, search.budget);
+        if (!search.budget.status().ok()) return false;
+        if (!t) continue;
+        finding.t = *t;
+      }
+      if (!search.Record(leg, finding.t, layer.first_segment + segment, true)) {
+        return false;
+      }
+      settled.Insert(segment);
+    }
+    return true;
+  }
+
+  Search& search;
+  const Layer& layer;
+  const Leg& leg;
+  const LocalCurve<kSize>& curve;
+};
+
+// The same by the hull method. It refines each pair from the whole curve down,
+// so that its answers do not depend on how the walk cut the curve.
+template <int kSize>
+struct HullVisitor {
+  double reach() const {
+    return search.options.clearance + search.options.tolerance;
+  }
+  double least_span() const {
+    return std::ldexp(1.0, -search.options.max_depth);
+  }
+  bool Wants(double /*t*/) const { return true; }
+
+  bool Visit(const Piece<kSize>& piece, Candidates& candidates) {
+    if (!search.budget.Spend(piece.cost() * (std::ssize(candidates) + 1))) {
+      return false;
+    }
+    for (const uint32_t segment : candidates) {
+      if (search.workspace.settled.Contains(segment)) continue;
+      search.workspace.settled.Insert(segment);
+      ++search.workspace.segments_tested;
+      const Pair<kSize> pair(curve, layer.obstacles.frame(segment),
+                             search.options.clearance);
+      HullRefinement<kSize> hulls(pair, search.options, search.budget);
+      hulls.Refine(pair.InFrame(curve.whole), 0);
+      if (!hulls.first_doubt()) continue;
+      const bool proven = hulls.proven() || AnEndTouches(pair, segment);
+      if (!search.Record(leg, *hulls.first_doubt(),
+                         layer.first_segment + segment, proven)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  // An end of the curve on the segment is a proof that hulls cannot give.
+  bool AnEndTouches(const Pair<kSize>& pair, uint32_t segment) const {
+    const Piece<kSize> whole = pair.InFrame(curve.whole);
+    const auto touches = [&](int end) {
+      return pair.Distance(whole.points[end]) <= pair.reach() &&
+             ExactFirstContact(leg.points.subspan(end, 1),
+                               layer.obstacles.segments()[segment],
+                               pair.clearance(), false, search.budget);
+    };
+    return touches(0) || touches(whole.size() - 1);
+  }
+
+  Search& search;
+  const Layer& layer;
+  const Leg& leg;
+  const LocalCurve<kSize>& curve;
+};
+
+// Adds the contacts of one leg. False if no later leg need be looked at.
+template <int kSize>
+bool SearchLeg(const Scene& scene, const Leg& leg,
+               const LocalCurve<kSize>& curve, Search& search) {
+  const Report report = search.options.report;
+  const auto is_done = [&] {
+    return (search.proven && report == Report::kVerdict) ||
+           search.contacts.size() > kMaxContacts ||
+           !search.budget.status().ok();
+  };
+  const bool went_on = ForEachLayer(scene, [&](const Layer& layer) {
+    const auto walk = [&](auto visitor) {
+      return Walk(curve, layer.obstacles.cells(), visitor,
+                  search.workspace.candidates, search.budget)
+          .Run();
+    };
+    search.workspace.settled.Clear();
+    const bool finished =
+        search.options.method == Method::kExact
+            ? walk(ExactVisitor<kSize>{search, layer, leg, curve})
+            : walk(HullVisitor<kSize>{search, layer, leg, curve});
+    return finished || !is_done();
+  });
+  return went_on && !(search.proven && report == Report::kFirst);
+}
+
+// The verdict on a trajectory from `start`, once `search` is over. If it
+// touches no segment, all of it is in the same areas as its start.
+Verdict Conclude(const Scene& scene, Point2 start, const Search& search) {
+  if (search.proven) return Verdict::kCollision;
+  if (search.possible) return Verdict::kPossible;
+  const bool is_free = ForEachLayer(scene, [&](const Layer& layer) {
+    return !layer.obstacles.Blocks(start, search.workspace.candidates,
+                                   search.budget);
+  });
+  return is_free ? Verdict::kClear : Verdict::kInside;
+}
+
+absl::StatusOr<Verdict> FindContacts(const Scene& scene, Trajectory trajectory,
+                                     Search search) {
+  std::vector<Contact>& contacts = search.contacts;
+  contacts.clear();
+  ForEachLeg(trajectory, [&](const Leg& leg, const auto& curve) {
+    return SearchLeg(scene, leg, curve, search);
+  });
+  const Verdict verdict = Conclude(scene, trajectory[0][0], search);
+  HULLCAST_RETURN_IF_ERROR(search.budget.status());
+  if (contacts.size() > kMaxContacts) {
+    return OverLimit("it has more than the limit of ", kMaxContacts,
+                     " contacts: ask for the first, or for the verdict");
+  }
+  std::ranges::sort(contacts, {}, [](const Contact& c) {
+    return std::tuple(c.curve, c.in_gap, c.t, c.segment);
+  });
+  if (search.options.report == Report::kFirst && !contacts.empty()) {
+    contacts.resize(1);
+  }
+  return verdict;
+}
+
+absl::Status ValidateLength(double value, const char* name) {
+  if (value >= 0 && value <= kMaxCoordinate) return absl::OkStatus();
+  return Invalid(name, " must be from 0 to ", kMaxCoordinate, ", not ", value);
+}
+
+absl::Status ValidatePoints(Curve curve) {
+  if (curve.empty()) return Invalid("control_points is empty");
+  if (curve.size() > kMaxDegree + 1) {
+    return OverLimit("control_points gives degree ", curve.size() - 1,
+                     ", more than the limit of ", kMaxDegree);
+  }
+  const auto bad = std::ranges::find_if_not(curve, InRange);
+  if (bad == curve.end()) return absl::OkStatus();
+  return Invalid("control_points[", bad - curve.begin(),
+                 "] must be finite and no larger than ", kMaxCoordinate,
+                 ", not (", bad->x, ", ", bad->y, ")");
+}
+
+}  // namespace
+
+absl::Status Validate(const Options& options) {
+  HULLCAST_RETURN_IF_ERROR(ValidateLength(options.clearance, "clearance"));
+  HULLCAST_RETURN_IF_ERROR(ValidateLength(options.tolerance, "tolerance"));
+  if (options.max_depth < 0) return Invalid("max_depth must not be negative");
+  if (options.max_depth > kMaxHullDepth) {
+    return OverLimit("max_depth is more than the limit of ", kMaxHullDepth);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Validate(Trajectory trajectory) {
+  if (trajectory.empty()) return Invalid("curves is empty");
+  for (size_t i = 0; i < trajectory.size(); ++i) {
+    HULLCAST_RETURN_IF_ERROR(
+        Prefixed(ValidatePoints(trajectory[i]), "curves[", i, "]."));
+  }
+  return absl::OkStatus();
+}
+
+Checker::Checker() : workspace_(std::make_unique<Workspace>()) {}
+Checker::~Checker() = default;
+
+uint64_t Checker::segments_tested() const {
+  return workspace_->segments_tested;
+}
+
+absl::Status Checker::Check(const Scene& scene, const Options& options,
+                            Trajectory trajectory, Budget& budget,
+                            Result& result) {
+  result.verdict = Verdict::kPossible;  // In case an error is overlooked.
+  result.nearest.reset();
+  HULLCAST_RETURN_IF_ERROR(Validate(options));
+  HULLCAST_RETURN_IF_ERROR(Validate(trajectory));
+  budget.StartQuery();
+  HULLCAST_ASSIGN_OR_RETURN(
+      const Verdict verdict,
+      FindContacts(scene, trajectory,
+                   {options, *workspace_, budget, result.contacts}));
+
+  if (options.distance) {
+    // Whether the distance is 0 is for the exact method to say.
+    std::vector<Contact>& touches = workspace_->contacts;
+    touches.clear();
+    if (verdict == Verdict::kCollision || verdict == Verdict::kPossible) {
+      const Options first_touch = {.report = Report::kFirst};
+      HULLCAST_RETURN_IF_ERROR(
+          FindContacts(scene, trajectory,
+                       {first_touch, *workspace_, budget, touches})
+              .status());
+    }
+    result.nearest = touches.empty()
+                         ? FindNearest(scene, trajectory, *workspace_, budget)
+                         : Nearest{0, touches.front()};
+    HULLCAST_RETURN_IF_ERROR(budget.status());
+  }
+  result.verdict = verdict;
+  return absl::OkStatus();
+}
+
+absl::Status Checker::CheckCubics(const Scene& scene, const Options& options,
+                                  absl::Span<const Cubic> cubics,
+                                  size_t first_number, Budget& budget,
+                                  absl::Span<Verdict> verdicts) {
+  HULLCAST_RETURN_IF_ERROR(Validate(options));
+  Options verdict_only = options;
+  verdict_only.report = Report::kVerdict;
+  workspace_->contacts.clear();
+  for (size_t i = 0; i < cubics.size(); ++i) {
+    const Cubic& cubic = cubics[i];
+    if (!std::ranges::all_of(cubic, InRange)) {
+      return Prefixed(ValidatePoints(cubic), "packed[", first_number + i, "].");
+    }
+    budget.StartQuery();
+    Search search = {verdict_only, *workspace_, budget, workspace_->contacts};
+    SearchLeg(scene, {cubic, 0, false}, LocalCurve<4>(cubic), search);
+    const Verdict verdict = Conclude(scene, cubic[0], search);
+    if (!budget.status().ok()) {
+      return Prefixed(budget.status(), "packed[", first_number + i, "]: ");
+    }
+    verdicts[i] = verdict;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace hullcast::bezier

@@ -1,0 +1,146 @@
+// BezierCheck: does a trajectory of Bezier curves touch any segment?
+//
+//   Checker checker;  // One for each thread; it keeps its memory.
+//   Result result;
+//   HULLCAST_RETURN_IF_ERROR(checker.Check({.map = &obstacles}, {}, curves,
+//                                          budget, result));
+//   if (result.verdict != Verdict::kClear) ...
+//
+// Curves and segments are closed sets, so touching counts. With a clearance, to
+// touch is to come within it.
+//
+//  (1) kClear is a guarantee under both methods, rounding included.
+//  (2) kCollision, and every contact that says so, is proven.
+//  (3) The exact method leaves nothing in doubt, with or without a clearance:
+//      its contacts are exactly the touching pairs, and each `t` is within
+//      kTimeTolerance of the pair's first.
+//  (4) The hull method's contacts include every touching pair, and each `t` is
+//      no later than the pair's first.
+//  (5) Contacts are ordered along the trajectory, then by segment.
+//  (6) A gap between one curve and the next is checked as a straight line.
+//  (7) Answers do not depend on the instruction set or on earlier queries.
+
+#ifndef HULLCAST_CORE_BEZIER_CHECK_H_
+#define HULLCAST_CORE_BEZIER_CHECK_H_
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/types/span.h"
+#include "core/base/budget.h"
+#include "core/bezier/obstacles.h"
+#include "core/bezier/piece.h"
+#include "core/geometry/point2.h"
+
+namespace hullcast::bezier {
+
+// The worst case. Unless the curve only grazes, times are good to about 1e-14.
+inline constexpr double kTimeTolerance = 0x1p-24;
+inline constexpr int kDefaultHullDepth = 16;
+inline constexpr int kMaxHullDepth = kMaxHalvings;
+// For one trajectory.
+inline constexpr size_t kMaxContacts = size_t{1} << 20;
+
+// From 1 to kMaxDegree + 1 control points.
+using Curve = absl::Span<const Point2>;
+using Trajectory = absl::Span<const Curve>;
+using Cubic = std::array<Point2, 4>;
+
+// What a trajectory is checked against. Either part may be missing.
+struct Scene {
+  const Obstacles* map = nullptr;
+  // Its segments are numbered after the map's.
+  const Obstacles* extra = nullptr;
+};
+
+enum class Method { kExact, kHull };
+enum class Report { kAll, kFirst, kVerdict };
+
+struct Options {
+  Method method = Method::kExact;
+  Report report = Report::kAll;
+  // The mover's radius.
+  double clearance = 0;
+  // Whether to fill in Result::nearest.
+  bool distance = false;
+  // The hull method halves a curve at most `max_depth` times, and not once a
+  // piece's whole hull is within `tolerance` of touching.
+  int max_depth = kDefaultHullDepth;
+  double tolerance = 0;
+};
+
+enum class Verdict : uint32_t {
+  kClear = 1,
+  kCollision = 2,
+  // The hull method could neither prove a collision nor rule one out.
+  kPossible = 3,
+  // Touches no segment, but lies in a blocked area.
+  kInside = 4,
+};
+
+// A place on a trajectory, and a segment.
+struct Contact {
+  uint32_t curve = 0;
+  // On the straight line from this curve's end to the next one's start.
+  bool in_gap = false;
+  double t = 0;
+  uint32_t segment = 0;
+  // On the trajectory, at `t`.
+  Point2 point{};
+  bool proven = false;
+
+  friend bool operator==(const Contact&, const Contact&) = default;
+};
+
+struct Nearest {
+  // From the trajectory itself, whatever the clearance. It is 0 if and only if
+  // they touch, and otherwise off by at most about 1e-12 of the size of the
+  // curve, the segment and the space between them.
+  double distance = 0;
+  Contact where{};
+};
+
+struct Result {
+  Verdict verdict = Verdict::kPossible;
+  std::vector<Contact> contacts;
+  // If asked for, and there is any segment.
+  std::optional<Nearest> nearest;
+};
+
+// Errors name the field.
+absl::Status Validate(const Options& options);
+absl::Status Validate(Trajectory trajectory);
+
+struct Workspace;
+
+// Allocates nothing once it has warmed up, but for exact arithmetic.
+class Checker {
+ public:
+  Checker();
+  ~Checker();
+
+  // Fails on bad input, or if `budget` runs out.
+  absl::Status Check(const Scene& scene, const Options& options,
+                     Trajectory trajectory, Budget& budget, Result& result);
+
+  // The verdict of Check() for each cubic alone, at less cost. An error names
+  // the cubic, counting from `first_number`.
+  absl::Status CheckCubics(const Scene& scene, const Options& options,
+                           absl::Span<const Cubic> cubics, size_t first_number,
+                           Budget& budget, absl::Span<Verdict> verdicts);
+
+  // How many times a piece of a curve has been compared with a segment.
+  uint64_t segments_tested() const;
+
+ private:
+  std::unique_ptr<Workspace> workspace_;
+};
+
+}  // namespace hullcast::bezier
+
+#endif  // HULLCAST_CORE_BEZIER_CHECK_H_

@@ -1,0 +1,120 @@
+// A banded vertical cell decomposition of the plane by segments.
+//
+// The map is cut into horizontal bands. Within its band, each end of a segment
+// casts a vertical wall up and down. Walls and segments together cut the band
+// into convex cells with nothing inside them:
+//
+//     ----+-------+----+--------+----   band edge
+//         :       : ___o        :
+//         :   ____o/   :        o       o  an end
+//         o__/    :    :        |       :  a wall
+//         :       :    :        o
+//     ----+-------+----+--------+----
+//
+// A shape can touch a segment only where it touches a border between cells, so
+// the stretches of segment that are such borders are all that a search reports.
+//
+// Each band is cut recursively, as in Preparata's trapezoid method: by the wall
+// at the median end, or along a segment that runs right across what is left.
+// The cuts form a search tree, with O(n log n + crossings) nodes. Nothing needs
+// general position: a segment that lies along a cut (a vertical one, a
+// duplicate, a point) is one more border on it, and one that crosses a cut goes
+// on in two parts. Cuts are rounded, so searches look a margin further than
+// asked. The cells therefore only cull; they never decide.
+
+#ifndef HULLCAST_CORE_BEZIER_DECOMPOSITION_H_
+#define HULLCAST_CORE_BEZIER_DECOMPOSITION_H_
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "core/base/budget.h"
+#include "core/bezier/cell_tables.h"
+#include "core/geometry/point2.h"
+
+namespace hullcast::bezier {
+
+// Segments that cross each other very often are refused: they may be cut into
+// this many borders, and kMaxBordersPerSegment more for each segment.
+inline constexpr size_t kMaxBorders = size_t{1} << 21;
+inline constexpr size_t kMaxBordersPerSegment = 32;
+
+// Segment numbers that a search found. Reuse one, and it stops allocating.
+class Candidates {
+ public:
+  uint32_t* begin() { return storage_.data(); }
+  uint32_t* end() { return storage_.data() + size_; }
+  size_t size() const { return size_; }
+
+  // Room for `count` more at end(), which Keep() then counts in.
+  uint32_t* Room(size_t count) {
+    if (size_ + count > storage_.size()) storage_.resize(2 * (size_ + count));
+    return end();
+  }
+  void Keep(size_t count) { size_ += count; }
+  void Clear() { size_ = 0; }
+
+  // Sorts, and drops repeats.
+  void MakeDistinct() {
+    std::sort(begin(), end());
+    size_ = std::unique(begin(), end()) - begin();
+  }
+
+ private:
+  std::vector<uint32_t> storage_;
+  size_t size_ = 0;
+};
+
+class Decomposition {
+ public:
+  // Requires coordinates within kMaxCoordinate.
+  static absl::StatusOr<Decomposition> Build(
+      absl::Span<const Segment2> segments, Budget& budget);
+
+  // Makes no cuts, so every search compares with every segment's box. Quicker
+  // for a few segments, or a few searches.
+  static Decomposition Undivided(absl::Span<const Segment2> segments);
+
+  // Sets `found` to the segments of the borders that `box` touches. That
+  // includes every segment that it touches, some perhaps more than once.
+  void Find(const Rect& box, Candidates& found) const;
+
+  // The same, unless `box` spreads over so many cells that the caller had
+  // better search smaller boxes. Then it returns false, at once.
+  bool FindIfFew(const Rect& box, Candidates& found) const;
+
+  // The cells that `box` touches, each as its corners in order. For pictures.
+  std::vector<std::vector<Point2>> Cells(const Rect& box) const;
+
+  // The side of a box so small that searching a smaller one saves nothing.
+  double grain() const { return tables_.grain; }
+
+  int band_count() const { return tables_.bands; }
+  size_t cell_count() const { return tables_.cuts.size() + tables_.bands; }
+  size_t border_count() const { return tables_.border_count; }
+
+  int column_count() const { return tables_.columns; }
+  // The tile that holds `point`, or a near one.
+  Tile TileAt(Point2 point) const {
+    return tables_.TileAtUnit(tables_.ToUnit(point));
+  }
+  // The point that lies these many columns and bands from the lower left.
+  Point2 PointAt(double column, double band) const {
+    return tables_.origin +
+           Point2{column * tables_.tile_size.x, band * tables_.tile_size.y};
+  }
+
+ private:
+  explicit Decomposition(CellTables tables) : tables_(std::move(tables)) {}
+
+  CellTables tables_;
+};
+
+}  // namespace hullcast::bezier
+
+#endif  // HULLCAST_CORE_BEZIER_DECOMPOSITION_H_

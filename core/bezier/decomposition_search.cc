@@ -1,0 +1,126 @@
+// Searches the decomposition, several bands or borders per instruction.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "core/bezier/decomposition.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/bezier/decomposition_search.cc"
+#include "hwy/foreach_target.h"  // Must come before highway.h.
+#include "hwy/highway.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace hullcast::bezier::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Floats = hn::CappedTag<float, CellTables::kPadding>;
+using Ints = hn::RebindToSigned<Floats>;
+using Numbers = hn::RebindToUnsigned<Floats>;
+
+// Comparing a box with this many borders beats descending further among them.
+constexpr int kBordersPerScan = 64;
+// What FindIfFew() calls few.
+constexpr int kFewBorders = 24;
+
+// Adds the segments of those borders in [first, end) whose boxes touch `box`.
+HWY_INLINE void Scan(const CellTables& tables, const Rect& box, size_t first,
+                     size_t end, Candidates& found) {
+  const Floats d;
+  const auto low_x = hn::Set(d, static_cast<float>(box.low.x));
+  const auto low_y = hn::Set(d, static_cast<float>(box.low.y));
+  const auto high_x = hn::Set(d, static_cast<float>(box.high.x));
+  const auto high_y = hn::Set(d, static_cast<float>(box.high.y));
+  uint32_t* const out = found.Room(end - first + CellTables::kPadding);
+  size_t count = 0;
+  for (size_t i = first; i < end; i += hn::Lanes(d)) {
+    const auto in_x = hn::And(hn::Le(hn::LoadU(d, &tables.low_x[i]), high_x),
+                              hn::Ge(hn::LoadU(d, &tables.high_x[i]), low_x));
+    const auto in_y = hn::And(hn::Le(hn::LoadU(d, &tables.low_y[i]), high_y),
+                              hn::Ge(hn::LoadU(d, &tables.high_y[i]), low_y));
+    const auto touched = hn::RebindMask(
+        Numbers(), hn::And(hn::And(in_x, in_y), hn::FirstN(d, end - i)));
+    hn::StoreU(hn::Compress(hn::LoadU(Numbers(), &tables.segment[i]), touched),
+               Numbers(), out + count);
+    count += hn::CountTrue(Numbers(), touched);
+  }
+  found.Keep(count);
+}
+
+// Scan(), for a region with any number of borders: it goes down the tree, only
+// to the sides of each cut that `box` touches.
+void Descend(const CellTables& tables, const Rect& box,
+             const CellTables::Region& region, Candidates& found) {
+  if (region.end_border - region.first_border <= kBordersPerScan) {
+    Scan(tables, box, region.first_border, region.end_border, found);
+    return;
+  }
+  const CellTables::Cut& cut = tables.cuts[region.cut];
+  const auto [least, greatest] = CellTables::SidesOf(cut, box);
+  if (least <= 0) {
+    Descend(tables, box, {cut.before, region.first_border, cut.first_border},
+            found);
+  }
+  if (least <= 0 && greatest >= 0) {
+    Scan(tables, box, cut.first_border, cut.end_border, found);
+  }
+  if (greatest >= 0) {
+    Descend(tables, box, {cut.after, cut.end_border, region.end_border}, found);
+  }
+}
+
+bool Search(const CellTables& tables, const Rect& map_box, bool only_if_few,
+            Candidates& found) {
+  const Rect box = tables.SearchBox(map_box);
+  const Tile low = tables.TileAtUnit(box.low);
+  const Tile high = tables.TileAtUnit(box.high);
+  const size_t bands = tables.bands;
+  const int32_t* const first = &tables.first_in_tile[low.column * bands];
+  const int32_t* const end = &tables.end_in_tile[high.column * bands];
+  found.Clear();
+
+  // In a band where the box's columns hold no border, it is within one cell.
+  const Ints d;
+  const int lanes = static_cast<int>(hn::Lanes(d));
+  int borders = 0;
+  for (int band = low.band; band <= high.band; band += lanes) {
+    const auto counts = hn::IfThenElseZero(
+        hn::FirstN(d, high.band - band + 1),
+        hn::Sub(hn::LoadU(d, end + band), hn::LoadU(d, first + band)));
+    borders += hn::GetLane(hn::SumOfLanes(d, hn::Max(counts, hn::Zero(d))));
+  }
+  if (borders == 0) return true;
+  if (only_if_few && borders > kFewBorders) return false;
+
+  for (int band = low.band; band <= high.band; ++band) {
+    if (end[band] - first[band] > kBordersPerScan) {
+      Descend(tables, box, tables.band_regions[band], found);
+    } else if (first[band] < end[band]) {
+      Scan(tables, box, first[band], end[band], found);
+    }
+  }
+  return true;
+}
+
+}  // namespace
+}  // namespace hullcast::bezier::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace hullcast::bezier {
+
+HWY_EXPORT(Search);
+
+void Decomposition::Find(const Rect& box, Candidates& found) const {
+  HWY_DYNAMIC_DISPATCH(Search)(tables_, box, /*only_if_few=*/false, found);
+}
+
+bool Decomposition::FindIfFew(const Rect& box, Candidates& found) const {
+  return HWY_DYNAMIC_DISPATCH(Search)(tables_, box, /*only_if_few=*/true,
+                                      found);
+}
+
+}  // namespace hullcast::bezier
+#endif  // HWY_ONCE

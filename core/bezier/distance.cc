@@ -1,0 +1,138 @@
+// Branch and bound. Points of the curve give distances that are reached, and
+// pieces whose hulls cannot beat the best of those are dropped.
+
+#include "core/bezier/distance.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "core/bezier/pair.h"
+#include "core/bezier/walk.h"
+#include "core/bezier/workspace.h"
+
+namespace hullcast::bezier {
+namespace {
+
+// The nearest approach so far. Its point is worked out only at the end of a
+// leg.
+struct Best {
+  double distance = Rect::kInfinity;
+  double t = 0;
+  uint32_t segment = 0;
+};
+
+template <int kSize>
+class NearestVisitor {
+ public:
+  NearestVisitor(const LocalCurve<kSize>& curve, const Layer& layer, Best& best,
+                 Workspace& workspace, Budget& budget)
+      : curve_(curve),
+        layer_(layer),
+        best_(best),
+        workspace_(workspace),
+        budget_(budget) {}
+
+  // Makes the best distance finite, and roughly right, so that a walk can cull:
+  // it looks round the curve's start, twice as far each time.
+  void Seed() {
+    const Decomposition& cells = layer_.obstacles.cells();
+    Candidates& found = workspace_.candidates;
+    const Point2 start = curve_.points.front();
+    const Rect& bounds = layer_.obstacles.bounds();
+    const Point2 centre = {std::clamp(start.x, bounds.low.x, bounds.high.x),
+                           std::clamp(start.y, bounds.low.y, bounds.high.y)};
+    found.Clear();
+    for (double radius = cells.grain(); found.size() == 0; radius *= 2) {
+      cells.Find(Rect{centre, centre}.Grown(radius), found);
+    }
+    OfferEnds(curve_.whole, found);
+  }
+
+  double reach() const { return best_.distance; }
+  double least_span() const { return 0; }
+  bool Wants(double /*t*/) const { return true; }
+
+  bool Visit(const Piece<kSize>& piece, Candidates& candidates) {
+    // Refining is dear, so first let the cheap bounds rule out what they can.
+    if (!OfferEnds(piece, candidates)) return false;
+    for (const uint32_t segment : candidates) {
+      const Pair<kSize> pair = PairWith(segment);
+      const Piece<kSize> framed = pair.InFrame(piece);
+      if (pair.Gap(framed.Bounds()) < best_.distance) {
+        Refine(pair, segment, framed, pair.TightGap(framed));
+      }
+    }
+    return true;
+  }
+
+ private:
+  Pair<kSize> PairWith(uint32_t segment) const {
+    return {curve_, layer_.obstacles.frame(segment), 0};
+  }
+
+  void Offer(double distance, double t, uint32_t segment) {
+    if (distance < best_.distance) {
+      best_ = {distance, t, layer_.first_segment + segment};
+    }
+  }
+
+  bool OfferEnds(const Piece<kSize>& piece, Candidates& candidates) {
+    workspace_.segments_tested += candidates.size();
+    for (const uint32_t segment : candidates) {
+      const Pair<kSize> pair = PairWith(segment);
+      const Piece<kSize> framed = pair.InFrame(piece);
+      Offer(pair.Distance(framed.front()), piece.start, segment);
+      Offer(pair.Distance(framed.back()), piece.start + piece.span, segment);
+    }
+    return budget_.Spend(2 * piece.cost() * (std::ssize(candidates) + 1));
+  }
+
+  // No point of `piece` is nearer than `gap`.
+  void Refine(const Pair<kSize>& pair, uint32_t segment,
+              const Piece<kSize>& piece, double gap) {
+    if (std::max(gap, 0.0) >= best_.distance - pair.error()) return;
+    if (!piece.CanHalve() || !budget_.Spend(3 * piece.cost())) return;
+    const auto halves = piece.Halves();
+    Offer(pair.Distance(halves[1].front()), halves[1].start, segment);
+    const std::array gaps = {pair.TightGap(halves[0]),
+                             pair.TightGap(halves[1])};
+    const int nearer = gaps[1] < gaps[0] ? 1 : 0;
+    Refine(pair, segment, halves[nearer], gaps[nearer]);
+    Refine(pair, segment, halves[1 - nearer], gaps[1 - nearer]);
+  }
+
+  const LocalCurve<kSize>& curve_;
+  const Layer& layer_;
+  Best& best_;
+  Workspace& workspace_;
+  Budget& budget_;
+};
+
+}  // namespace
+
+std::optional<Nearest> FindNearest(const Scene& scene, Trajectory trajectory,
+                                   Workspace& workspace, Budget& budget) {
+  std::optional<Nearest> nearest;
+  Best best;
+  ForEachLeg(trajectory, [&](const Leg& leg, const auto& curve) {
+    const double before = best.distance;
+    const bool finished = ForEachLayer(scene, [&](const Layer& layer) {
+      if (layer.obstacles.segments().empty()) return true;
+      NearestVisitor visitor(curve, layer, best, workspace, budget);
+      if (best.distance == Rect::kInfinity) visitor.Seed();
+      return Walk(curve, layer.obstacles.cells(), visitor, workspace.candidates,
+                  budget)
+          .Run();
+    });
+    if (best.distance < before) {
+      // They do not touch, even if rounding makes it look so.
+      nearest = {std::max(best.distance, std::numeric_limits<double>::min()),
+                 leg.At(best.t, best.segment, false)};
+    }
+    return finished;
+  });
+  return nearest;
+}
+
+}  // namespace hullcast::bezier

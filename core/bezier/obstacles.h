@@ -1,0 +1,71 @@
+#ifndef HULLCAST_CORE_BEZIER_OBSTACLES_H_
+#define HULLCAST_CORE_BEZIER_OBSTACLES_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "core/base/budget.h"
+#include "core/bezier/areas.h"
+#include "core/bezier/decomposition.h"
+#include "core/bezier/layout.h"
+#include "core/geometry/point2.h"
+
+namespace hullcast::bezier {
+
+// Coordinates in which a segment runs from (0, 0) to (length, 0). Distances are
+// kept, so nothing is squared, and nothing overflows or underflows.
+struct SegmentFrame {
+  Point2 origin;
+  Point2 direction;
+  double length;
+};
+
+// Segments and blocked areas, ready to be checked against. Immutable, so any
+// number of threads may share one.
+class Obstacles {
+ public:
+  // For a map. Any segments will do: vertical, repeated, overlapping, crossing
+  // or of no length. Fails past kMaxCoordinate, kMaxSegments or kMaxBorders.
+  static absl::StatusOr<Obstacles> Create(Layout layout);
+
+  // For obstacles that will meet only about `curve_count` curves. They are
+  // decomposed only if that pays, and may cross any number of times.
+  static absl::StatusOr<Obstacles> CreateBrief(Layout layout,
+                                               size_t curve_count,
+                                               Budget& budget);
+
+  absl::Span<const Segment2> segments() const { return layout_.segments; }
+  const Layout& layout() const { return layout_; }
+  const Rect& bounds() const { return layout_.bounds; }
+  const Decomposition& cells() const { return cells_; }
+  const SegmentFrame& frame(uint32_t segment) const { return frames_[segment]; }
+
+  uint32_t feature_of(uint32_t segment) const {
+    return layout_.owners.empty() ? 0 : layout_.owners[segment].feature;
+  }
+  absl::string_view feature_name(uint32_t feature) const {
+    if (feature >= layout_.feature_names.size()) return {};
+    return layout_.feature_names[feature];
+  }
+
+  // Whether `point`, which must lie on no segment, is in a blocked area.
+  bool Blocks(Point2 point, Candidates& scratch, Budget& budget) const {
+    return areas_.Contain(point, layout_, cells_, scratch, budget);
+  }
+
+ private:
+  Obstacles(Layout layout, Decomposition cells);
+
+  Layout layout_;
+  Decomposition cells_;
+  Areas areas_;
+  std::vector<SegmentFrame> frames_;
+};
+
+}  // namespace hullcast::bezier
+
+#endif  // HULLCAST_CORE_BEZIER_OBSTACLES_H_

@@ -1,0 +1,101 @@
+// What the searches for contacts and for distance have in common.
+
+#ifndef HULLCAST_CORE_BEZIER_WORKSPACE_H_
+#define HULLCAST_CORE_BEZIER_WORKSPACE_H_
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "core/bezier/check.h"
+#include "core/bezier/decomposition.h"
+#include "core/bezier/walk.h"
+
+namespace hullcast::bezier {
+
+// A set of segment numbers that empties in constant time.
+class SegmentSet {
+ public:
+  void Clear() {
+    if (++stamp_ != 0) return;
+    std::ranges::fill(stamps_, 0);
+    stamp_ = 1;
+  }
+  bool Contains(uint32_t segment) const {
+    return segment < stamps_.size() && stamps_[segment] == stamp_;
+  }
+  void Insert(uint32_t segment) {
+    if (segment >= stamps_.size()) stamps_.resize(segment + 1);
+    stamps_[segment] = stamp_;
+  }
+
+ private:
+  std::vector<uint32_t> stamps_;
+  uint32_t stamp_ = 1;
+};
+
+struct Workspace {
+  Candidates candidates;
+  // The segments that the current curve need not be tested against again.
+  SegmentSet settled;
+  std::vector<Contact> contacts;
+  uint64_t segments_tested = 0;
+};
+
+// A curve of a trajectory, or the line across the gap after one.
+struct Leg {
+  Curve points;
+  uint32_t curve;
+  bool in_gap;
+
+  Contact At(double t, uint32_t segment, bool proven) const {
+    return {curve, in_gap, t, segment, PointAt(points, t), proven};
+  }
+};
+
+// One part of a scene.
+struct Layer {
+  const Obstacles& obstacles;
+  uint32_t first_segment;
+};
+
+// Each of these calls `visit` until it returns false, and says if it never did.
+
+template <typename Visit>
+bool ForEachLayer(const Scene& scene, Visit visit) {
+  uint32_t first_segment = 0;
+  for (const Obstacles* obstacles : {scene.map, scene.extra}) {
+    if (obstacles == nullptr) continue;
+    if (!visit(Layer{*obstacles, first_segment})) return false;
+    first_segment += obstacles->segments().size();
+  }
+  return true;
+}
+
+// `visit` takes the Leg, and its LocalCurve of whichever size suits.
+template <typename Visit>
+bool ForEachLeg(Trajectory trajectory, Visit visit) {
+  const auto visit_leg = [&](const Leg& leg) {
+    switch (leg.points.size()) {
+      case 2:
+        return visit(leg, LocalCurve<2>(leg.points));
+      case 4:
+        return visit(leg, LocalCurve<4>(leg.points));
+      default:
+        return visit(leg, LocalCurve<kAnySize>(leg.points));
+    }
+  };
+  for (uint32_t i = 0; i < trajectory.size(); ++i) {
+    if (!visit_leg({trajectory[i], i, false})) return false;
+    if (i + 1 == trajectory.size()) break;
+    const std::array gap = {trajectory[i].back(), trajectory[i + 1].front()};
+    if (gap[0] != gap[1] && !visit_leg({gap, i, true})) return false;
+  }
+  return true;
+}
+
+}  // namespace hullcast::bezier
+
+#endif  // HULLCAST_CORE_BEZIER_WORKSPACE_H_

@@ -1,0 +1,45 @@
+// Questions about points in the plane, answered exactly for all finite doubles.
+
+#ifndef HULLCAST_CORE_GEOMETRY_PREDICATES_H_
+#define HULLCAST_CORE_GEOMETRY_PREDICATES_H_
+
+#include <cmath>
+#include <limits>
+
+#include "core/geometry/point2.h"
+
+namespace hullcast {
+
+// Orientation(), in rational arithmetic.
+int ExactOrientation(Point2 a, Point2 b, Point2 c);
+
+// 1 if `c` lies left of the line from `a` to `b`, -1 if right, 0 if on it.
+inline int Orientation(Point2 a, Point2 b, Point2 c) {
+  using Limits = std::numeric_limits<double>;
+  const double left = (b.x - a.x) * (c.y - a.y);
+  const double right = (b.y - a.y) * (c.x - a.x);
+  // Each product is rounded three times, and may underflow. Overflow makes the
+  // comparison false.
+  const double error =
+      2 * Limits::epsilon() * (std::abs(left) + std::abs(right)) +
+      Limits::min();
+  if (std::abs(left - right) > error) return left > right ? 1 : -1;
+  return ExactOrientation(a, b, c);
+}
+
+// Whether `path` crosses `wall` once `path` is moved by (e, e^2), for an
+// infinitely small e > 0. Nothing then merely touches, so the crossings of a
+// chain of paths with a closed ring are odd exactly if the chain changes side.
+inline bool CrossesWhenNudged(const Segment2& path, const Segment2& wall) {
+  const auto side = [](const Segment2& line, Point2 point, int nudge) {
+    if (const int sign = Orientation(line.a, line.b, point)) return sign;
+    if (line.a.y != line.b.y) return line.a.y > line.b.y ? nudge : -nudge;
+    return line.a.x < line.b.x ? nudge : -nudge;
+  };
+  return wall.a != wall.b && side(wall, path.a, 1) != side(wall, path.b, 1) &&
+         side(path, wall.a, -1) != side(path, wall.b, -1);
+}
+
+}  // namespace hullcast
+
+#endif  // HULLCAST_CORE_GEOMETRY_PREDICATES_H_

@@ -1,0 +1,164 @@
+#include "core/maps/planar/geojson.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "core/base/status.h"
+#include "core/maps/planar/shapes.h"
+#include "nlohmann/json.hpp"
+
+namespace hullcast::maps {
+namespace {
+
+using Json = nlohmann::json;
+
+// Null if there is no such member.
+const Json& Member(const Json& object, const char* key) {
+  static const Json null;
+  const auto found = object.find(key);
+  return found == object.end() ? null : *found;
+}
+
+// In lower case.
+std::string TypeOf(const Json& object) {
+  const Json& type = Member(object, "type");
+  return type.is_string() ? absl::AsciiStrToLower(type.get<std::string>()) : "";
+}
+
+std::string NameOf(const Json& feature) {
+  const Json& properties = Member(feature, "properties");
+  for (const Json* name :
+       {&Member(feature, "id"), &Member(properties, "name"),
+        &Member(properties, "id"), &Member(properties, "@id")}) {
+    if (name->is_string()) return name->get<std::string>();
+    if (name->is_number()) return name->dump();
+  }
+  return "";
+}
+
+absl::Status ForEach(const Json& array, const char* name,
+                     absl::FunctionRef<absl::Status(const Json&)> visit) {
+  if (!array.is_array()) return Invalid(name, " must be an array");
+  for (const Json& item : array) HULLCAST_RETURN_IF_ERROR(visit(item));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Point2> ReadPosition(const Json& position) {
+  if (!position.is_array() || position.size() < 2 || !position[0].is_number() ||
+      !position[1].is_number()) {
+    return Invalid("a position must be an array of at least two numbers");
+  }
+  const Point2 point = {position[0].get<double>(), position[1].get<double>()};
+  if (bezier::InRange(point)) return point;
+  return Invalid("coordinates must be no larger than ", bezier::kMaxCoordinate);
+}
+
+absl::StatusOr<std::vector<Point2>> ReadPositions(const Json& positions) {
+  std::vector<Point2> points;
+  HULLCAST_RETURN_IF_ERROR(
+      ForEach(positions, "coordinates", [&](const Json& position) {
+        HULLCAST_ASSIGN_OR_RETURN(points.emplace_back(),
+                                  ReadPosition(position));
+        return absl::OkStatus();
+      }));
+  return points;
+}
+
+absl::Status AddGeometry(const Json& geometry, int depth, Shapes& shapes) {
+  if (depth > kMaxShapeNesting) {
+    return OverLimit("collections nest deeper than the limit of ",
+                     kMaxShapeNesting);
+  }
+  const auto add_point = [&](const Json& position) {
+    if (position.is_array() && position.empty()) return absl::OkStatus();
+    HULLCAST_ASSIGN_OR_RETURN(const Point2 point, ReadPosition(position));
+    return shapes.AddLine({point});
+  };
+  const auto add_line = [&](const Json& line) {
+    HULLCAST_ASSIGN_OR_RETURN(const auto points, ReadPositions(line));
+    return shapes.AddLine(points);
+  };
+  const auto add_polygon = [&](const Json& rings) {
+    shapes.StartPolygon();
+    return ForEach(rings, "coordinates", [&](const Json& ring) {
+      HULLCAST_ASSIGN_OR_RETURN(const auto points, ReadPositions(ring));
+      return shapes.AddRing(points);
+    });
+  };
+
+  const std::string type = TypeOf(geometry);
+  const Json& parts = Member(geometry, "coordinates");
+  if (type == "point") return add_point(parts);
+  if (type == "linestring") return add_line(parts);
+  if (type == "polygon") return add_polygon(parts);
+  if (type == "multipoint") return ForEach(parts, "coordinates", add_point);
+  if (type == "multilinestring") return ForEach(parts, "coordinates", add_line);
+  if (type == "multipolygon") return ForEach(parts, "coordinates", add_polygon);
+  if (type == "geometrycollection") {
+    return ForEach(
+        Member(geometry, "geometries"), "geometries",
+        [&](const Json& part) { return AddGeometry(part, depth + 1, shapes); });
+  }
+  return Invalid("type \"", absl::CHexEscape(type.substr(0, 40)),
+                 "\" is no GeoJSON geometry");
+}
+
+// A Feature, or a bare geometry.
+absl::Status AddFeature(const Json& feature, Shapes& shapes) {
+  shapes.StartFeature(NameOf(feature));
+  if (!feature.contains("geometry")) {
+    if (TypeOf(feature) == "feature") return Invalid("geometry is missing");
+    return AddGeometry(feature, 0, shapes);
+  }
+  const Json& geometry = Member(feature, "geometry");
+  return geometry.is_null() ? absl::OkStatus()
+                            : AddGeometry(geometry, 0, shapes);
+}
+
+}  // namespace
+
+bool LooksLikeGeoJson(absl::string_view text) {
+  if (!absl::StrContains(text, "\"coordinates\"") &&
+      !absl::StrContains(text, "\"FeatureCollection\"")) {
+    return false;
+  }
+  const Json root = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  const std::string type = TypeOf(root);
+  return root.is_discarded() ||
+         std::ranges::any_of(
+             std::array{"feature", "collection", "point", "linestring",
+                        "polygon"},
+             [&](const char* end) { return absl::EndsWith(type, end); });
+}
+
+absl::StatusOr<bezier::Layout> ParseGeoJson(absl::string_view text) {
+  Json root;
+  try {
+    root = Json::parse(text);
+  } catch (const Json::exception& error) {
+    constexpr size_t kMaxQuoted = 300;  // The message quotes the last token.
+    return Invalid("not valid JSON: ",
+                   absl::string_view(error.what()).substr(0, kMaxQuoted));
+  }
+  Shapes shapes;
+  if (TypeOf(root) == "featurecollection") {
+    size_t index = 0;
+    HULLCAST_RETURN_IF_ERROR(
+        ForEach(Member(root, "features"), "features", [&](const Json& feature) {
+          return Prefixed(AddFeature(feature, shapes), "features[", index++,
+                          "]: ");
+        }));
+  } else {
+    HULLCAST_RETURN_IF_ERROR(AddFeature(root, shapes));
+  }
+  return std::move(shapes).Finish();
+}
+
+}  // namespace hullcast::maps

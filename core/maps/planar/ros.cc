@@ -1,0 +1,148 @@
+#include "core/maps/planar/ros.h"
+
+#include <cmath>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "core/base/status.h"
+#include "core/maps/planar/grid.h"
+#include "yaml-cpp/yaml.h"
+
+namespace hullcast::maps {
+namespace {
+
+absl::StatusOr<YAML::Node> ParseYaml(absl::string_view text) {
+  try {
+    return YAML::Load(std::string(text));
+  } catch (const YAML::Exception& error) {
+    return Invalid("not valid YAML: ", error.what());
+  }
+}
+
+// In lower case; `fallback` if the key is missing.
+std::string Word(const YAML::Node& node, const char* fallback) {
+  return node ? absl::AsciiStrToLower(node.Scalar()) : fallback;
+}
+
+absl::StatusOr<double> Number(const YAML::Node& node, const char* name) {
+  if (!node) return Invalid(name, " is missing");
+  double value = 0;
+  if (!absl::SimpleAtod(node.Scalar(), &value) || !std::isfinite(value)) {
+    return Invalid(name, " must be a finite number");
+  }
+  return value;
+}
+
+absl::Status ReadPlacement(const YAML::Node& root, RosMetadata& out) {
+  HULLCAST_ASSIGN_OR_RETURN(out.resolution,
+                            Number(root["resolution"], "resolution"));
+  if (out.resolution <= 0) return Invalid("resolution must be positive");
+  const YAML::Node origin = root["origin"];
+  if (!origin || !origin.IsSequence() || origin.size() != 3) {
+    return Invalid("origin must be [x, y, yaw]");
+  }
+  HULLCAST_ASSIGN_OR_RETURN(out.origin.x, Number(origin[0], "origin's x"));
+  HULLCAST_ASSIGN_OR_RETURN(out.origin.y, Number(origin[1], "origin's y"));
+  HULLCAST_ASSIGN_OR_RETURN(out.yaw, Number(origin[2], "origin's yaw"));
+  return absl::OkStatus();
+}
+
+absl::Status ReadLevels(const YAML::Node& root, RosMetadata& out) {
+  HULLCAST_ASSIGN_OR_RETURN(out.occupied_threshold,
+                            Number(root["occupied_thresh"], "occupied_thresh"));
+  HULLCAST_ASSIGN_OR_RETURN(out.free_threshold,
+                            Number(root["free_thresh"], "free_thresh"));
+  if (out.free_threshold < 0 || out.free_threshold > out.occupied_threshold ||
+      out.occupied_threshold > 1) {
+    return Invalid("it needs 0 <= free_thresh <= occupied_thresh <= 1");
+  }
+  if (!absl::SimpleAtob(Word(root["negate"], "0"), &out.negate)) {
+    return Invalid("negate must be 0, 1, true or false");
+  }
+  // Scale differs from trinary only between the thresholds, where neither mode
+  // says that a cell is free.
+  const std::string mode = Word(root["mode"], "trinary");
+  if (mode != "trinary" && mode != "scale" && mode != "raw") {
+    return Invalid("mode must be trinary, scale or raw");
+  }
+  out.raw = mode == "raw";
+  const std::string unknown = Word(root["unknown"], "blocked");
+  if (unknown != "blocked" && unknown != "free") {
+    return Invalid("unknown must be blocked or free");
+  }
+  out.unknown_is_free = unknown == "free";
+  return absl::OkStatus();
+}
+
+bool IsBlocked(const RosMetadata& metadata, uint32_t level, double white) {
+  const bool if_unknown = !metadata.unknown_is_free;
+  if (level == GreyImage::kTransparent) return if_unknown;
+  double occupancy = (metadata.negate ? level : white - level) / white;
+  if (metadata.raw) {
+    occupancy = std::round(level * (UINT8_MAX / white)) / 100;
+    if (occupancy > 1) return if_unknown;
+  }
+  // The ends of the scale keep their meaning under thresholds of 0 and 1.
+  if (occupancy > metadata.occupied_threshold || occupancy == 1) return true;
+  if (occupancy < metadata.free_threshold || occupancy == 0) return false;
+  return if_unknown;
+}
+
+}  // namespace
+
+bool LooksLikeRosMap(absl::string_view text) {
+  const absl::StatusOr<YAML::Node> root = ParseYaml(text);
+  if (!root.ok()) {
+    return absl::StrContains(text, "image") &&
+           absl::StrContains(text, "free_thresh");
+  }
+  // `image` alone is common in container manifests.
+  const auto has = [&](const char* key) { return (*root)[key].IsDefined(); };
+  return root->IsMap() && (has("free_thresh") || has("occupied_thresh") ||
+                           (has("image") && has("resolution")));
+}
+
+absl::StatusOr<RosMetadata> ParseRosMetadata(absl::string_view text) {
+  HULLCAST_ASSIGN_OR_RETURN(const YAML::Node root, ParseYaml(text));
+  if (!root.IsMap() || !root["image"] || root["image"].Scalar().empty()) {
+    return Invalid("image must name a file");
+  }
+  RosMetadata metadata = {.image = root["image"].Scalar()};
+  HULLCAST_RETURN_IF_ERROR(ReadPlacement(root, metadata));
+  HULLCAST_RETURN_IF_ERROR(ReadLevels(root, metadata));
+  return metadata;
+}
+
+absl::StatusOr<bezier::Layout> RosLayout(const RosMetadata& metadata,
+                                         const GreyImage& image) {
+  Grid grid = {image.width, image.height};
+  grid.blocked.reserve(image.levels.size());
+  for (int row = image.height - 1; row >= 0; --row) {
+    for (int x = 0; x < image.width; ++x) {
+      grid.blocked.push_back(IsBlocked(
+          metadata, image.levels[row * image.width + x], image.white));
+    }
+  }
+  HULLCAST_ASSIGN_OR_RETURN(bezier::Layout layout, Outline(grid));
+
+  // A corner is always rounded the same way, so the rings stay closed.
+  const double cos = std::cos(metadata.yaw);
+  const double sin = std::sin(metadata.yaw);
+  const auto place = [&](Point2 corner) {
+    const Point2 p = corner * metadata.resolution;
+    return metadata.origin +
+           Point2{cos * p.x - sin * p.y, sin * p.x + cos * p.y};
+  };
+  for (auto& [a, b] : layout.segments) {
+    a = place(a);
+    b = place(b);
+  }
+  const Point2 size = layout.bounds.high;
+  layout.bounds = Rect::Around(place({0, 0}), place(size))
+                      .Including(place({size.x, 0}))
+                      .Including(place({0, size.y}));
+  return layout;
+}
+
+}  // namespace hullcast::maps

@@ -1,0 +1,274 @@
+#include <cmath>
+#include <map>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "core/maps/catalog.h"
+#include "core/maps/planar/formats.h"
+#include "core/maps/planar/geojson.h"
+#include "core/maps/planar/image.h"
+#include "core/maps/planar/moving_ai.h"
+#include "core/maps/planar/ros.h"
+#include "core/maps/planar/wkt.h"
+#include "gtest/gtest.h"
+#include "stb_image_write.h"
+#include "tests/bezier/twin.h"
+#include "tests/support/files.h"
+#include "tests/support/status.h"
+
+namespace hullcast::maps {
+namespace {
+
+using bezier::Verdict;
+using test::FailsWith;
+
+Verdict At(const bezier::Obstacles& map, double x, double y) {
+  return bezier::Check({&map}, {{{x, y}}}).verdict;
+}
+
+constexpr char kGrid[] = "type octile\nheight 2\nwidth 3\nmap\n.@G\nS.T\n";
+constexpr char kWkt[] =
+    "POLYGON((0 0,9 0,9 9,0 9,0 0),(2 2,7 2,7 7,2 7,2 2))\n"
+    "MULTIPOLYGON(((6 4,12 4,12 5,6 5,6 4)))\n"
+    "GEOMETRYCOLLECTION(POINT(20 20),LINESTRING(30 0,30 5))\n";
+constexpr char kGeoJson[] = R"({"type": "FeatureCollection", "features": [
+  {"type": "Feature", "id": 7, "geometry": {"type": "Polygon", "coordinates":
+    [[[0,0],[9,0],[9,9],[0,9],[0,0]], [[2,2],[7,2],[7,7],[2,7],[2,2]]]}},
+  {"type": "Feature", "properties": {"name": "beam"}, "geometry": {"type":
+    "MultiPolygon", "coordinates": [[[[6,4,1],[12,4,1],[12,5,1],[6,5,1]]]]}},
+  {"type": "Feature", "geometry": {"type": "GeometryCollection", "geometries": [
+    {"type": "Point", "coordinates": [20,20]},
+    {"type": "LineString", "coordinates": [[30,0],[30,5]]}]}},
+  {"type": "Feature", "geometry": null}]}
+)";
+constexpr char kRos[] =
+    "image: room.pgm\nresolution: 0.5\norigin: [10, 20, 0]\nnegate: 0\n"
+    "occupied_thresh: 0.65\nfree_thresh: 0.196\n";
+// Black and white above; unknown and white below.
+constexpr char kPlainPgm[] = "P2\n# by hand\n2 2\n255\n0 254\n205 254\n";
+
+TEST(MovingAi, GivesLongestBordersWithTheBlockedSideConstant) {
+  ASSERT_OK_AND_ASSIGN(const bezier::Layout layout, ParseMovingAi(kGrid));
+  const std::vector<Segment2> wanted = {
+      {{0, 0}, {1, 0}}, {{2, 0}, {3, 0}}, {{1, 1}, {2, 1}}, {{2, 1}, {3, 1}},
+      {{0, 2}, {2, 2}}, {{0, 0}, {0, 2}}, {{1, 0}, {1, 1}}, {{2, 0}, {2, 1}},
+      {{2, 1}, {2, 2}}, {{3, 0}, {3, 1}}};
+  EXPECT_EQ(layout.segments, wanted);
+  const bezier::Obstacles map = bezier::Make(layout);
+  EXPECT_EQ(At(map, 2.5, 0.5), Verdict::kClear);
+  EXPECT_EQ(At(map, 2.5, 1.5), Verdict::kInside);
+  EXPECT_EQ(At(map, -40, 1), Verdict::kInside);
+  EXPECT_EQ(At(map, 2, 1), Verdict::kCollision);
+
+  const bezier::Obstacles solid =
+      bezier::Make(*ParseMovingAi("height 1\nwidth 1\nmap\n@"));
+  EXPECT_EQ(At(solid, 0.5, 0.5), Verdict::kInside);
+}
+
+TEST(Shapes, WktAndGeoJsonGiveAreasAndFeatures) {
+  ASSERT_OK_AND_ASSIGN(const bezier::Layout wkt, ParseWkt(kWkt));
+  ASSERT_OK_AND_ASSIGN(const bezier::Layout json, ParseGeoJson(kGeoJson));
+  EXPECT_EQ(wkt.segments, json.segments);
+  EXPECT_EQ(json.feature_names,
+            (std::vector<std::string>{"7", "beam", "", ""}));
+  for (const bezier::Layout& layout : {wkt, json}) {
+    const bezier::Obstacles map = bezier::Make(layout);
+    EXPECT_EQ(At(map, 1, 1), Verdict::kInside);
+    EXPECT_EQ(At(map, 3, 3), Verdict::kClear);       // The hole.
+    EXPECT_EQ(At(map, 6.5, 4.5), Verdict::kInside);  // The beam, in the hole.
+    EXPECT_EQ(At(map, 8, 4.5), Verdict::kInside);    // Both.
+    EXPECT_EQ(At(map, 20, 20), Verdict::kCollision);
+    EXPECT_EQ(map.feature_of(8), 1);
+    EXPECT_EQ(map.feature_of(13), 2);
+  }
+}
+
+TEST(Wkt, ReadsWhatToolsWrite) {
+  for (const char* text :
+       {"linestring z (1 2 9, 3 4 9)", "LineStringZM(1 2 9 nan,3 4 9 nan)",
+        "SRID=4326;LINESTRINGM(+1 2e0 0,3. .4e1 0);", "LINESTRING(1 2 0,3 4 0)",
+        "POINT EMPTY\nMULTIPOINT Z EMPTY\nMULTILINESTRING(EMPTY,(1 2,\n3 4))",
+        "GEOMETRYCOLLECTION(POLYGON EMPTY,GEOMETRYCOLLECTION(LINESTRING(1 2,3 "
+        "4)))"}) {
+    ASSERT_OK_AND_ASSIGN(const bezier::Layout layout, ParseWkt(text));
+    EXPECT_EQ(layout.segments, (std::vector<Segment2>{{{1, 2}, {3, 4}}}))
+        << text;
+  }
+  EXPECT_EQ(ParseWkt("MULTIPOINT(1 2,(3 4),EMPTY)")->segments.size(), 2);
+}
+
+TEST(Ros, PlacesAndClassifiesPixels) {
+  const auto load = [](const std::string& yaml, absl::string_view image) {
+    return bezier::Make(
+        RosLayout(ParseRosMetadata(yaml).value(), DecodeImage(image).value())
+            .value());
+  };
+  const auto with = [](const char* from, const char* to) {
+    return absl::StrReplaceAll(kRos, {{from, to}});
+  };
+  // The four pixels, in reading order.
+  const auto picture = [&](const std::string& yaml, absl::string_view image) {
+    const bezier::Obstacles map = load(yaml, image);
+    std::string text;
+    for (const double y : {20.75, 20.25}) {
+      for (const double x : {10.25, 10.75}) {
+        text += At(map, x, y) == Verdict::kClear ? '.' : '#';
+      }
+    }
+    return text;
+  };
+  const std::string unknown_free = absl::StrCat(kRos, "unknown: free\n");
+  EXPECT_EQ(picture(kRos, kPlainPgm), "#.#.");
+  EXPECT_EQ(picture(unknown_free, kPlainPgm), "#...");
+  EXPECT_EQ(picture(with("0.196", "0.25"), kPlainPgm), "#...");
+  EXPECT_EQ(picture(with("negate: 0", "negate: true"), kPlainPgm), ".###");
+  EXPECT_EQ(picture(with("negate: 0", "mode: raw"), "P2 2 2 255 0 100 255 5"),
+            ".##.");
+  EXPECT_EQ(picture(kRos, "P5 2 2 15\n\x01\x0f\x0f\x08"), "#..#");
+  EXPECT_EQ(picture(kRos, "P5 2 2 65535\n\x01\xff\xff\x01\xff\xff\x01\x01"),
+            "#..#");
+
+  const unsigned char rgba[] = {255, 255, 255, 255, 0,   0,   90,  255,
+                                255, 255, 255, 0,   250, 255, 240, 255};
+  std::string png;
+  stbi_write_png_to_func(
+      [](void* out, void* data, int size) {
+        static_cast<std::string*>(out)->append(static_cast<char*>(data), size);
+      },
+      &png, 2, 2, 4, rgba, 0);
+  EXPECT_EQ(picture(kRos, png), ".##.");
+  EXPECT_EQ(picture(unknown_free, png), ".#..");
+  EXPECT_TRUE(FailsWith(DecodeImage(png.substr(0, 45)), "PNG is damaged"));
+
+  const bezier::Obstacles turned =
+      load(with("20, 0]", "20, 1.5708]"), kPlainPgm);
+  EXPECT_EQ(At(turned, 9.25, 20.75), Verdict::kClear);
+  EXPECT_EQ(At(turned, 9.25, 20.25), Verdict::kInside);
+  EXPECT_EQ(At(turned, 10.75, 20.75), Verdict::kInside);
+}
+
+TEST(PlanarMaps, DamageIsNamed) {
+  EXPECT_TRUE(FailsWith(ParseWkt("POINT(1 2)\nPOINT(1 x)"), "line 2"));
+  EXPECT_TRUE(FailsWith(ParseWkt("LINESTRING(0 0,1 1 2 2)"), "2 numbers"));
+  EXPECT_TRUE(FailsWith(ParseWkt("LINESTRING(0 0,1.5.2)"), "a number"));
+  EXPECT_TRUE(FailsWith(ParseWkt("POINT(nan 1)"), "finite"));
+  EXPECT_TRUE(FailsWith(ParseWkt("POINT(1e999 1)"), "finite"));
+  EXPECT_TRUE(FailsWith(ParseWkt("POLYGON((0 0,1 1"), "end of the file"));
+  EXPECT_TRUE(FailsWith(ParseWkt("CIRCULARSTRING(0 0,1 1,2 0)"), "straight"));
+  EXPECT_TRUE(FailsWith(ParseWkt(""), "end of the file"));
+  std::string deep;
+  for (int i = 0; i < 100'000; ++i) deep += "GEOMETRYCOLLECTION(";
+  EXPECT_TRUE(FailsWith(ParseWkt(deep), "limit of 32"));
+
+  EXPECT_TRUE(FailsWith(ParseGeoJson(std::string(100'000, '[')), "valid JSON"));
+  EXPECT_TRUE(FailsWith(
+      ParseGeoJson(absl::StrReplaceAll(kGeoJson, {{"[20,20]", "[20]"}})),
+      "features[2]: a position"));
+
+  const auto grid = [](const char* from, const char* to) {
+    return ParseMovingAi(absl::StrReplaceAll(kGrid, {{from, to}}));
+  };
+  EXPECT_TRUE(FailsWith(grid("S.T", "S."), "line 6: the row has 2 cells"));
+  EXPECT_TRUE(FailsWith(grid("S.T", "S?T"), "`?`"));
+  EXPECT_TRUE(FailsWith(grid("height 2", "height 3"), "2 of its 3 rows"));
+  EXPECT_TRUE(FailsWith(grid("height 2", "height 1"), "more rows"));
+  EXPECT_TRUE(FailsWith(grid("height 2", "height 2000000000"), "limit"));
+
+  const auto ros = [](const char* from, const char* to) {
+    return ParseRosMetadata(absl::StrReplaceAll(kRos, {{from, to}}));
+  };
+  EXPECT_TRUE(FailsWith(ros("0.5", "0"), "resolution"));
+  EXPECT_TRUE(FailsWith(ros("20, 0]", "20]"), "origin"));
+  EXPECT_TRUE(FailsWith(ros("0.65", "65"), "occupied_thresh"));
+  EXPECT_TRUE(FailsWith(ros("negate: 0", "mode: [a]"), "mode"));
+  EXPECT_TRUE(FailsWith(DecodeImage("P5 2 2 255\nabc"), "3 of its 4 pixels"));
+  EXPECT_TRUE(FailsWith(DecodeImage("P5 99999 99999 255\n"), "limit"));
+}
+
+TEST(PlanarMaps, AreTheSameHoweverTheyWereSaved) {
+  const test::ScratchFolder folder;
+  folder.Write("room.pgm", kPlainPgm);
+  for (const auto& [extension, text] :
+       {std::pair<const char*, const char*>{".map", kGrid},
+        {".wkt", kWkt},
+        {".geojson", kGeoJson},
+        {".json", kGeoJson},
+        {".yaml", kRos}}) {
+    ASSERT_OK_AND_ASSIGN(
+        const Map clean,
+        LoadMap(folder.Write(absl::StrCat("a", extension), text)));
+    const std::string saved =
+        absl::StrCat("\xEF\xBB\xBF",
+                     absl::StrReplaceAll(text, {{"\n", " \r\n"}}), "\r\n\r\n");
+    ASSERT_OK_AND_ASSIGN(
+        const Map other,
+        LoadMap(folder.Write("B" + absl::AsciiStrToUpper(extension), saved)));
+    EXPECT_EQ(other.hash, clean.hash) << extension;
+    EXPECT_EQ(other.planar->segments(), clean.planar->segments()) << extension;
+  }
+}
+
+TEST(PlanarMaps, OtherFilesArePassedOverOrNamed) {
+  const test::ScratchFolder folder;
+  folder.Write("grid.map", kGrid);
+  const auto quake =
+      folder.Write("dm1.map", "{\n\"classname\" \"worldspawn\"\n}");
+  const auto json = folder.Write("notes.json", R"({"coordinates": [1, 2]})");
+  const auto yaml = folder.Write("compose.yaml", "image: debian\n");
+  folder.Write("list.yml", "- a\n- {{ b\n");
+  ASSERT_OK_AND_ASSIGN(const auto found, FindMaps({folder.path()}));
+  ASSERT_EQ(found.size(), 1);
+  EXPECT_EQ(found[0].name, "grid");
+  EXPECT_TRUE(FailsWith(LoadMap(quake), "compile it"));
+  EXPECT_TRUE(FailsWith(LoadMap(json), "not GeoJSON"));
+  EXPECT_TRUE(FailsWith(LoadMap(yaml), "a ROS map's YAML"));
+  EXPECT_TRUE(
+      FailsWith(LoadMap(folder.Write("r.yaml", kRos)), "image room.pgm"));
+}
+
+TEST(PlanarMaps, TheWarehouseHasAislesAndRacks) {
+  ASSERT_OK_AND_ASSIGN(const Map map, MakeWarehouse());
+  EXPECT_EQ(At(*map.planar, 10, 15), Verdict::kClear);
+  EXPECT_EQ(At(*map.planar, 10, 11), Verdict::kInside);
+}
+
+TEST(PlanarMaps, RealOnesAgreeWithTestingEverySegment) {
+  const auto folder = test::DataPath("planar");
+  HULLCAST_REQUIRE_DATA(folder);
+  const std::map<std::string, size_t> counts = {
+      {"Berlin_1_256", 3114},          {"Milan_1_1024", 17570},
+      {"random512-20-0", 139238},      {"depot", 4082},
+      {"floor-plan", 12509},           {"jungfernstieg-obstacles", 2558},
+      {"germany-hh-dammtor", 964 + 20}};  // It has 20 points.
+  ASSERT_OK_AND_ASSIGN(const auto sources, FindMaps({folder}));
+  EXPECT_GE(sources.size(), 8);
+  for (const MapSource& source : sources) {
+    SCOPED_TRACE(source.name);
+    ASSERT_OK_AND_ASSIGN(const Map map, Load(source));
+    const bezier::Obstacles& obstacles = *map.planar;
+    const auto segments = obstacles.segments();
+    if (counts.contains(source.name)) {
+      EXPECT_EQ(segments.size(), counts.at(source.name));
+    }
+    const double spacing =
+        obstacles.bounds().LongerSide() / std::sqrt(segments.size());
+    std::mt19937_64 random(1);
+    for (int i = 0; i < 90; ++i) {
+      bezier::Points curve = bezier::RandomCurve(
+          random, obstacles.bounds().Grown(spacing), spacing * (i % 10 + 1));
+      if (i % 9 == 0) {  // From a vertex, straight along the walls of cells.
+        const Point2 vertex = segments[random() % segments.size()].a;
+        curve = {vertex, vertex + Point2{0, 3 * spacing}};
+      }
+      ASSERT_TRUE(bezier::AgreesWithEverySegment(obstacles, curve,
+                                                 i % 7 == 0 ? spacing : 0));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace hullcast::maps

@@ -1,0 +1,44 @@
+// Slow, plain answers to compare BezierCheck with, and scenes to ask about.
+
+#ifndef HULLCAST_TESTS_BEZIER_TWIN_H_
+#define HULLCAST_TESTS_BEZIER_TWIN_H_
+
+#include <random>
+#include <string>
+#include <vector>
+
+#include "core/bezier/check.h"
+#include "gtest/gtest.h"
+
+namespace hullcast::bezier {
+
+using Points = std::vector<Point2>;
+
+// These fail the test on an error.
+Obstacles Make(Layout layout);
+Result Check(const Scene& scene, const std::vector<Points>& trajectory,
+             const Options& options = {});
+
+// Whether `point` is in a blocked area, by a ray cast against every segment in
+// rational arithmetic.
+bool IsBlocked(const Layout& layout, Point2 point);
+
+// The distance from a point to a segment, by the textbook formula.
+double DistanceTo(const Segment2& segment, Point2 point);
+
+// Checks every report of the exact method, and the hull method's promises,
+// against exact arithmetic on every segment.
+testing::AssertionResult AgreesWithEverySegment(const Obstacles& obstacles,
+                                                const Points& curve,
+                                                double clearance = 0);
+
+// A smoothly turning curve about `length` long that starts within `bounds`.
+Points RandomCurve(std::mt19937_64& random, const Rect& bounds, double length,
+                   int degree = 3);
+
+// Text that pastes back into a test.
+std::string Describe(const Points& curve);
+
+}  // namespace hullcast::bezier
+
+#endif  // HULLCAST_TESTS_BEZIER_TWIN_H_
