@@ -12,8 +12,10 @@ add_executable(hullcast
   # One file for each command.
   aim.cc
   battle.cc
+  check.cc
   maps.cc
   scan.cc
   trace.cc
+  segments.cc
 )
 target_link_libraries(hullcast PRIVATE hullcast::client hullcast::usage absl::time)

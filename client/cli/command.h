@@ -73,14 +73,16 @@ auto Applying(absl::Status (*apply)(absl::string_view, Request&)) {
 // Each is defined in the file of its name.
 Command AimCommand();
 Command BattleCommand();
+Command CheckCommand();
 Command MapsCommand();
 Command ScanCommand();
+Command SegmentsCommand();
 Command TraceCommand();
 
 inline std::vector<Command> AllCommands() {
   return {
-      MapsCommand(), TraceCommand(),  AimCommand(),
-      ScanCommand(), BattleCommand(),
+      MapsCommand(),     TraceCommand(), AimCommand(),    CheckCommand(),
+      SegmentsCommand(), ScanCommand(),  BattleCommand(),
   };
 }
 

@@ -44,8 +44,8 @@ class Obstacles {
   const Decomposition& cells() const { return cells_; }
   const SegmentFrame& frame(uint32_t segment) const { return frames_[segment]; }
 
-  uint32_t feature_of(uint32_t segment) const {
-    return layout_.owners.empty() ? 0 : layout_.owners[segment].feature;
+  Owner owner(uint32_t segment) const {
+    return layout_.owners.empty() ? Owner{} : layout_.owners[segment];
   }
   absl::string_view feature_name(uint32_t feature) const {
     if (feature >= layout_.feature_names.size()) return {};

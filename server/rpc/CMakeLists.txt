@@ -6,6 +6,8 @@ hullcast_library(rpcs
     all_rpcs.cc
     arcs.cc
     parabolic_trace.cc
+    bezier_check.cc
+    get_segments.cc
     list_maps.cc
     records.cc
     target_scan.cc

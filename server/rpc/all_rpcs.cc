@@ -1,6 +1,8 @@
 #include <vector>
 
 #include "server/rpc/aim_arc.h"
+#include "server/rpc/bezier_check.h"
+#include "server/rpc/get_segments.h"
 #include "server/rpc/list_maps.h"
 #include "server/rpc/parabolic_trace.h"
 #include "server/rpc/rpc.h"
@@ -12,7 +14,8 @@ namespace hullcast::server {
 std::vector<Rpc> AllRpcs() {
   return {
       UnaryRpc(ListMaps),        StreamedRpc(DecodeParabolicTrace),
-      StreamedRpc(DecodeAimArc), StreamedRpc(DecodeTargetScan),
+      StreamedRpc(DecodeAimArc), StreamedRpc(DecodeBezierCheck),
+      UnaryRpc(GetSegments),     StreamedRpc(DecodeTargetScan),
       UnaryRpc(GetBattle),
   };
 }

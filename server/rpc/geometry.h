@@ -3,6 +3,7 @@
 #ifndef HULLCAST_SERVER_RPC_GEOMETRY_H_
 #define HULLCAST_SERVER_RPC_GEOMETRY_H_
 
+#include "core/geometry/point2.h"
 #include "core/geometry/vec3.h"
 #include "hullcast/v1/common.pb.h"
 
@@ -25,6 +26,21 @@ void ToProto(const Vec3<T>& v, Message* out) {
 inline void ToProto(const Box3f& box, v1::Box* out) {
   ToProto(box.mins, out->mutable_mins());
   ToProto(box.maxs, out->mutable_maxs());
+}
+
+inline Point2 FromProto(const v1::Point& p) { return {p.x(), p.y()}; }
+inline Segment2 FromProto(const v1::Segment& segment) {
+  return {FromProto(segment.a()), FromProto(segment.b())};
+}
+
+inline void ToProto(Point2 p, v1::Point* out) {
+  out->set_x(p.x);
+  out->set_y(p.y);
+}
+
+inline void ToProto(const Segment2& segment, v1::Segment* out) {
+  ToProto(segment.a, out->mutable_a());
+  ToProto(segment.b, out->mutable_b());
 }
 
 }  // namespace hullcast::server

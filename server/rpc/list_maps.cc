@@ -1,5 +1,8 @@
 #include "server/rpc/list_maps.h"
 
+#include <cmath>
+
+#include "core/bezier/obstacles.h"
 #include "core/scan/battle.h"
 #include "core/trace/world.h"
 #include "server/rpc/geometry.h"
@@ -36,8 +39,22 @@ void Describe(const trace::World& world, v1::MapInfo& info) {
   }
 }
 
-void Describe(const bezier::Obstacles& /*obstacles*/, v1::MapInfo& info) {
+float RoundDown(double value) {
+  const auto nearest = static_cast<float>(value);
+  return nearest > value ? std::nextafter(nearest, -HUGE_VALF) : nearest;
+}
+
+void Describe(const bezier::Obstacles& obstacles, v1::MapInfo& info) {
   info.set_kind(v1::MAP_KIND_PLANAR);
+  const auto [low, high] = obstacles.bounds();
+  ToProto(Box3f{{RoundDown(low.x), RoundDown(low.y), 0},
+                {-RoundDown(-high.x), -RoundDown(-high.y), 0}},
+          info.mutable_bounds());
+  ToProto(low, info.mutable_low());
+  ToProto(high, info.mutable_high());
+  info.set_segment_count(obstacles.segments().size());
+  info.set_feature_count(obstacles.layout().feature_names.size());
+  info.set_cell_count(obstacles.cells().cell_count());
 }
 
 void Describe(const scan::Battle& battle, v1::MapInfo& info) {

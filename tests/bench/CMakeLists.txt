@@ -5,5 +5,14 @@ target_link_libraries(bench-in-process PRIVATE hullcast::rpcs hullcast::workers)
 add_executable(peer-echo EXCLUDE_FROM_ALL ../peers/echo/echo_server.cc)
 target_link_libraries(peer-echo PRIVATE hullcast::proto gRPC::grpc++)
 
+add_executable(bench-cells EXCLUDE_FROM_ALL cells.cc)
+target_link_libraries(bench-cells PRIVATE hullcast::maps)
+
+add_executable(peer-planar EXCLUDE_FROM_ALL ../peers/planar/peers.cc)
+target_compile_options(peer-planar PRIVATE -O3 -march=native -ffp-contract=fast)
+target_compile_definitions(peer-planar PRIVATE BOOST_ALLOW_DEPRECATED_HEADERS)
+target_link_libraries(peer-planar PRIVATE geos_c)
+
 add_custom_target(bench DEPENDS bench-in-process hullcast hullcast-server peer-echo)
 add_dependencies(bench peer-voxel)
+add_dependencies(bench bench-cells peer-planar)

@@ -30,8 +30,9 @@ void AddRing(Layout& layout, const Points& ring, uint32_t area) {
 Points IntegerPoints(std::mt19937_64& random, size_t count, int size) {
   std::uniform_int_distribution coordinate(0, size);
   Points points(count);
-  for (Point2& p : points)
+  for (Point2& p : points) {
     p = {1.0 * coordinate(random), 1.0 * coordinate(random)};
+  }
   return points;
 }
 
@@ -84,7 +85,7 @@ TEST(Check, AgreesOnSmallIntegerMapsWhereTouchingIsCommon) {
 }
 
 TEST(Check, AgreesAtEveryDegreeScaleAndOffset) {
-  std::mt19937_64 random(1);
+  auto random = Seeded(1);
   for (const auto& [scale, offset] : {std::pair{1.0, 0.0},
                                       {1e-3, 5e6},
                                       {1.0, 0x1p50},
@@ -194,7 +195,7 @@ TEST(Trajectory, ChecksGapsAndNumbersExtraSegmentsAfterTheMap) {
 }
 
 TEST(Trajectory, IsItsCurvesOneAfterAnother) {
-  std::mt19937_64 random(2);
+  auto random = Seeded(2);
   Layout layout;
   for (int i = 0; i < 3000; ++i) {
     const Points ends = RandomCurve(random, {{0, 0}, {100, 100}}, 2, 1);
@@ -252,7 +253,7 @@ TEST(Distance, HasClosedFormAnswers) {
 // The exact method is the judge: a little more clearance than the distance must
 // collide, and a little less must not.
 TEST(Distance, IsTheClearanceAtWhichCollisionsStart) {
-  std::mt19937_64 random(3);
+  auto random = Seeded(3);
   Layout layout;
   for (int i = 0; i < 400; ++i) {
     const Points ends = RandomCurve(random, {{0, 0}, {100, 100}}, i % 3, 1);

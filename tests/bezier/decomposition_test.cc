@@ -18,7 +18,7 @@ constexpr Rect kSquare = {{0, 0}, {100, 100}};
 
 // Everything that the textbook algorithm forbids.
 std::vector<Segment2> AwkwardSegments() {
-  std::mt19937_64 random(1);
+  auto random = Seeded(1);
   std::vector<Segment2> segments;
   for (int i = 0; i < 300; ++i) {
     const Points ends = RandomCurve(random, kSquare, 20, 1);
@@ -36,7 +36,7 @@ std::vector<Segment2> AwkwardSegments() {
 }
 
 std::vector<Segment2> LongParallelSegments(int count) {
-  std::mt19937_64 random(2);
+  auto random = Seeded(2);
   std::uniform_real_distribution<double> slide(0, 10);
   std::vector<Segment2> segments;
   for (int i = 0; i < count; ++i) {
@@ -106,7 +106,7 @@ TEST(Decomposition, FindsEverySegmentAtEachOfItsPoints) {
 
 TEST(Decomposition, CullsWithoutLosingAContact) {
   const Obstacles map = Make({.segments = AwkwardSegments()});
-  std::mt19937_64 random(3);
+  auto random = Seeded(3);
   for (int i = 0; i < 60; ++i) {
     ASSERT_TRUE(AgreesWithEverySegment(
         map, RandomCurve(random, kSquare, 1 + i % 12), i % 3 == 0 ? 2 : 0));

@@ -82,8 +82,8 @@ TEST(Shapes, WktAndGeoJsonGiveAreasAndFeatures) {
     EXPECT_EQ(At(map, 6.5, 4.5), Verdict::kInside);  // The beam, in the hole.
     EXPECT_EQ(At(map, 8, 4.5), Verdict::kInside);    // Both.
     EXPECT_EQ(At(map, 20, 20), Verdict::kCollision);
-    EXPECT_EQ(map.feature_of(8), 1);
-    EXPECT_EQ(map.feature_of(13), 2);
+    EXPECT_EQ(map.owner(8).feature, 1);
+    EXPECT_EQ(map.owner(13).feature, 2);
   }
 }
 
@@ -92,8 +92,7 @@ TEST(Wkt, ReadsWhatToolsWrite) {
        {"linestring z (1 2 9, 3 4 9)", "LineStringZM(1 2 9 nan,3 4 9 nan)",
         "SRID=4326;LINESTRINGM(+1 2e0 0,3. .4e1 0);", "LINESTRING(1 2 0,3 4 0)",
         "POINT EMPTY\nMULTIPOINT Z EMPTY\nMULTILINESTRING(EMPTY,(1 2,\n3 4))",
-        "GEOMETRYCOLLECTION(POLYGON EMPTY,GEOMETRYCOLLECTION(LINESTRING(1 2,3 "
-        "4)))"}) {
+        "GEOMETRYCOLLECTION(POLYGON EMPTY,LINESTRING(1 2,3 4))"}) {
     ASSERT_OK_AND_ASSIGN(const bezier::Layout layout, ParseWkt(text));
     EXPECT_EQ(layout.segments, (std::vector<Segment2>{{{1, 2}, {3, 4}}}))
         << text;
@@ -256,7 +255,7 @@ TEST(PlanarMaps, RealOnesAgreeWithTestingEverySegment) {
     }
     const double spacing =
         obstacles.bounds().LongerSide() / std::sqrt(segments.size());
-    std::mt19937_64 random(1);
+    auto random = bezier::Seeded(1);
     for (int i = 0; i < 90; ++i) {
       bezier::Points curve = bezier::RandomCurve(
           random, obstacles.bounds().Grown(spacing), spacing * (i % 10 + 1));

@@ -60,8 +60,9 @@ std::string ExactMethodFault(const Scene& scene, const Points& curve,
   const Result first = ask(Report::kFirst);
   const std::vector<Contact> wanted(
       all.contacts.begin(), all.contacts.begin() + (truth.empty() ? 0 : 1));
-  if (first.verdict != verdict || first.contacts != wanted)
+  if (first.verdict != verdict || first.contacts != wanted) {
     return "wrong first";
+  }
   if (ask(Report::kVerdict).verdict != verdict) return "wrong verdict alone";
   return "";
 }

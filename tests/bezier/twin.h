@@ -32,6 +32,8 @@ testing::AssertionResult AgreesWithEverySegment(const Obstacles& obstacles,
                                                 const Points& curve,
                                                 double clearance = 0);
 
+inline std::mt19937_64 Seeded(uint64_t seed) { return std::mt19937_64(seed); }
+
 // A smoothly turning curve about `length` long that starts within `bounds`.
 Points RandomCurve(std::mt19937_64& random, const Rect& bounds, double length,
                    int degree = 3);

@@ -14,7 +14,7 @@ from typing import Any, Generic, ParamSpec, Self, TypeVar, Unpack, overload
 
 import grpc
 
-from hullcast import _rpc, aim, maps, target_scan, trace
+from hullcast import _rpc, aim, check, maps, target_scan, trace
 from hullcast._connection import Connection, Options, Retries
 from hullcast._rpc import Job, Piece
 
@@ -71,6 +71,11 @@ class _Methods:
     scan_array = _Method(target_scan.scan_array)
     survey = _Method(target_scan.survey)
     battle = _Method(target_scan.battle)
+
+    segments = _Method(check.segments)
+    check_many = _Method(check.check_many)
+    check_array = _Method(check.check_array)
+    check = _Method(check.check)
 
 
 class Client(_Methods):

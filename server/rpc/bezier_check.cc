@@ -1,0 +1,357 @@
+#include "server/rpc/bezier_check.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
+#include "core/base/status.h"
+#include "core/base/text.h"
+#include "core/bezier/check.h"
+#include "server/rpc/geometry.h"
+#include "server/rpc/get_segments.h"
+#include "server/rpc/records.h"
+
+namespace hullcast::server {
+namespace {
+
+using Request = v1::BezierCheckRequest;
+using Response = v1::BezierCheckResponse;
+
+static_assert(
+    int{v1::VERDICT_CLEAR} == static_cast<int>(bezier::Verdict::kClear) &&
+    int{v1::VERDICT_COLLISION} ==
+        static_cast<int>(bezier::Verdict::kCollision) &&
+    int{v1::VERDICT_POSSIBLE} == static_cast<int>(bezier::Verdict::kPossible) &&
+    int{v1::VERDICT_INSIDE} == static_cast<int>(bezier::Verdict::kInside));
+
+// As bezier_check.proto lays it out.
+struct ResultRecord {
+  static constexpr uint32_t kNoSegment = 0xffffffff;
+
+  bezier::Verdict verdict;
+  uint32_t segment = kNoSegment;
+  double t = 0;
+  Point2 point{};
+  uint32_t feature = 0;
+  uint32_t proven = 0;
+  double distance = std::numeric_limits<double>::infinity();
+  double nearest_t = 0;
+  uint32_t nearest_segment = kNoSegment;
+  uint32_t nearest_feature = 0;
+};
+static_assert(sizeof(ResultRecord) == 64);
+
+// Memory that a worker keeps from one query to the next.
+struct Scratch {
+  bezier::Checker checker;
+  bezier::Result result;
+  std::vector<Point2> points;
+  std::vector<bezier::Curve> curves;
+};
+
+Scratch& ThreadScratch() {
+  thread_local Scratch scratch;
+  return scratch;
+}
+
+// What the queries of a request share.
+struct Settings {
+  bezier::Scene scene() const { return {map, extra ? &*extra : nullptr}; }
+
+  bool IsOnMap(uint32_t segment) const {
+    return map != nullptr && segment < map->segments().size();
+  }
+  uint32_t FeatureOf(uint32_t segment) const {
+    return IsOnMap(segment) ? map->owner(segment).feature : 0;
+  }
+  absl::string_view FeatureNameOf(uint32_t segment) const {
+    return IsOnMap(segment) ? map->feature_name(FeatureOf(segment)) : "";
+  }
+
+  const bezier::Obstacles* map = nullptr;
+  std::optional<bezier::Obstacles> extra;
+  bezier::Options options;
+};
+
+absl::StatusOr<bezier::Report> DecodeReport(const Request& request) {
+  const bool packed = !request.packed().empty();
+  switch (request.report()) {
+    case v1::REPORT_UNSPECIFIED:
+      return packed ? bezier::Report::kFirst : bezier::Report::kAll;
+    case v1::REPORT_ALL:
+      if (!packed) return bezier::Report::kAll;
+      return Invalid(
+          "report: a packed result has room for only the first "
+          "contact; send trajectories to get all");
+    case v1::REPORT_FIRST:
+      return bezier::Report::kFirst;
+    case v1::REPORT_VERDICT:
+      return bezier::Report::kVerdict;
+    default:
+      return Invalid("report: ", int{request.report()}, " is unknown");
+  }
+}
+
+absl::StatusOr<bezier::Options> DecodeOptions(const Request& request) {
+  if (!v1::CheckMethod_IsValid(request.method())) {
+    return Invalid("method: ", int{request.method()}, " is unknown");
+  }
+  bezier::Options options = {.clearance = request.clearance(),
+                             .distance = request.distance(),
+                             .tolerance = request.tolerance()};
+  if (request.method() == v1::CHECK_METHOD_HULL) {
+    options.method = bezier::Method::kHull;
+  }
+  if (request.has_max_depth()) {
+    options.max_depth =
+        std::min<uint32_t>(request.max_depth(), bezier::kMaxHullDepth + 1);
+  }
+  HULLCAST_ASSIGN_OR_RETURN(options.report, DecodeReport(request));
+  HULLCAST_RETURN_IF_ERROR(Validate(options));
+  return options;
+}
+
+absl::StatusOr<bezier::Obstacles> DecodeObstacles(const Request& request,
+                                                  size_t query_count,
+                                                  Budget& budget) {
+  bezier::Layout layout;
+  layout.segments.reserve(request.obstacles_size());
+  for (const v1::Segment& wall : request.obstacles()) {
+    const Segment2 segment = FromProto(wall);
+    if (!bezier::InRange(segment.a) || !bezier::InRange(segment.b)) {
+      return Invalid("obstacles[", layout.segments.size(), "].",
+                     bezier::InRange(segment.a) ? "b" : "a",
+                     " must be finite and no larger than ",
+                     bezier::kMaxCoordinate);
+    }
+    layout.segments.push_back(segment);
+  }
+  size_t curve_count = request.packed().empty() ? 0 : query_count;
+  for (const v1::Trajectory& trajectory : request.trajectories()) {
+    curve_count += trajectory.curves_size();
+  }
+  return bezier::Obstacles::CreateBrief(std::move(layout), curve_count, budget);
+}
+
+class ListedBatch final : public Batch {
+ public:
+  ListedBatch(const Request& request, Settings settings, Response& response)
+      : request_(request), settings_(std::move(settings)), response_(response) {
+    AddResults(request.trajectories_size(), response);
+  }
+
+  size_t size() const override { return request_.trajectories_size(); }
+
+  absl::Status Answer(Slice slice, Budget& budget) override {
+    Scratch& scratch = ThreadScratch();
+    for (auto i = static_cast<int>(slice.begin); std::cmp_less(i, slice.end);
+         ++i) {
+      Decode(request_.trajectories(i), scratch);
+      const absl::Status status =
+          scratch.checker.Check(settings_.scene(), settings_.options,
+                                scratch.curves, budget, scratch.result);
+      if (!status.ok()) {
+        const bool names_field = absl::StartsWith(status.message(), "curves");
+        return Prefixed(status, "trajectories[", i, names_field ? "]." : "]: ");
+      }
+      HULLCAST_RETURN_IF_ERROR(
+          Encode(scratch.result, *response_.mutable_results(i)));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  // The most that a contact takes on the wire, besides its feature's name.
+  static constexpr size_t kContactBytes = 56;
+
+  static void Decode(const v1::Trajectory& trajectory, Scratch& scratch) {
+    scratch.points.clear();
+    for (const v1::Curve& curve : trajectory.curves()) {
+      for (const v1::Point& point : curve.control_points()) {
+        scratch.points.push_back(FromProto(point));
+      }
+    }
+    scratch.curves.clear();
+    const Point2* next = scratch.points.data();
+    for (const v1::Curve& curve : trajectory.curves()) {
+      scratch.curves.emplace_back(next, curve.control_points_size());
+      next += curve.control_points_size();
+    }
+  }
+
+  absl::Status Encode(const bezier::Result& result, v1::CheckResult& out) {
+    // Count first: a small request can ask for very many contacts.
+    size_t bytes = 0;
+    for (const bezier::Contact& contact : result.contacts) {
+      bytes += kContactBytes + settings_.FeatureNameOf(contact.segment).size();
+    }
+    if (bytes > 0 && (contact_bytes_ += bytes) > v1::LIMIT_RESPONSE_BYTES) {
+      return OverLimit("report: the contacts take more than the limit of ",
+                       int{v1::LIMIT_RESPONSE_BYTES},
+                       " bytes; ask for the first, or send fewer trajectories");
+    }
+    out.set_verdict(static_cast<v1::Verdict>(result.verdict));
+    for (const bezier::Contact& contact : result.contacts) {
+      v1::Contact& message = *out.add_contacts();
+      EncodePlace(contact, message);
+      message.set_proven(contact.proven);
+    }
+    if (result.nearest) {
+      EncodePlace(result.nearest->where, *out.mutable_nearest());
+      out.mutable_nearest()->set_distance(result.nearest->distance);
+    }
+    return absl::OkStatus();
+  }
+
+  // For v1::Contact and v1::Nearest.
+  template <typename Message>
+  void EncodePlace(const bezier::Contact& place, Message& out) const {
+    out.set_curve(place.curve);
+    out.set_in_gap(place.in_gap);
+    out.set_t(place.t);
+    ToProto(place.point, out.mutable_point());
+    out.set_segment(place.segment);
+    out.set_feature(settings_.FeatureOf(place.segment));
+    const absl::string_view name = settings_.FeatureNameOf(place.segment);
+    if (!name.empty()) out.set_feature_name(Printable(name));
+  }
+
+  const Request& request_;
+  const Settings settings_;
+  Response& response_;
+  std::atomic<size_t> contact_bytes_ = 0;
+};
+
+class PackedBatch final : public Batch {
+ public:
+  PackedBatch(const Request& request, size_t size, Settings settings,
+              Response& response)
+      : cubics_(request.packed()),
+        size_(size),
+        settings_(std::move(settings)),
+        record_size_(RecordSize(settings_.options)),
+        records_(*response.mutable_packed()) {
+    response.set_record_size(record_size_);
+    records_.resize(size * record_size_);
+  }
+
+  size_t size() const override { return size_; }
+
+  absl::Status Answer(Slice slice, Budget& budget) override {
+    return record_size_ == sizeof(bezier::Verdict)
+               ? AnswerVerdicts(slice, budget)
+               : AnswerInFull(slice, budget);
+  }
+
+ private:
+  static size_t RecordSize(const bezier::Options& options) {
+    if (options.distance) return sizeof(ResultRecord);
+    return options.report == bezier::Report::kVerdict
+               ? offsetof(ResultRecord, segment)
+               : offsetof(ResultRecord, distance);
+  }
+
+  absl::Status AnswerVerdicts(Slice slice, Budget& budget) {
+    // The records need not be aligned, so they are copied a few at a time.
+    constexpr size_t kRun = 128;
+    std::array<bezier::Cubic, kRun> cubics;
+    std::array<bezier::Verdict, kRun> verdicts;
+    for (size_t first = slice.begin; first < slice.end; first += kRun) {
+      const size_t count = std::min(kRun, slice.end - first);
+      std::memcpy(cubics.data(), &cubics_[first * sizeof(bezier::Cubic)],
+                  count * sizeof(bezier::Cubic));
+      HULLCAST_RETURN_IF_ERROR(ThreadScratch().checker.CheckCubics(
+          settings_.scene(), settings_.options, {cubics.data(), count}, first,
+          budget, {verdicts.data(), count}));
+      std::memcpy(&records_[first * record_size_], verdicts.data(),
+                  count * record_size_);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status AnswerInFull(Slice slice, Budget& budget) {
+    Scratch& scratch = ThreadScratch();
+    for (size_t i = slice.begin; i < slice.end; ++i) {
+      const auto cubic = ReadRecord<bezier::Cubic>(cubics_, i);
+      const absl::Status status =
+          scratch.checker.Check(settings_.scene(), settings_.options,
+                                {bezier::Curve(cubic)}, budget, scratch.result);
+      if (!status.ok()) {
+        absl::string_view message = status.message();
+        const bool names_field = absl::ConsumePrefix(&message, "curves[0]");
+        return {status.code(),
+                absl::StrCat("packed[", i, names_field ? "]" : "]: ", message)};
+      }
+      const ResultRecord record = ToRecord(scratch.result);
+      std::memcpy(&records_[i * record_size_], &record, record_size_);
+    }
+    return absl::OkStatus();
+  }
+
+  ResultRecord ToRecord(const bezier::Result& result) const {
+    ResultRecord record = {.verdict = result.verdict};
+    if (!result.contacts.empty()) {
+      const bezier::Contact& first = result.contacts.front();
+      record.segment = first.segment;
+      record.t = first.t;
+      record.point = first.point;
+      record.feature = settings_.FeatureOf(first.segment);
+      record.proven = first.proven ? 1 : 0;
+    }
+    if (result.nearest) {
+      record.distance = result.nearest->distance;
+      record.nearest_t = result.nearest->where.t;
+      record.nearest_segment = result.nearest->where.segment;
+      record.nearest_feature = settings_.FeatureOf(record.nearest_segment);
+    }
+    return record;
+  }
+
+  const std::string& cubics_;
+  const size_t size_;
+  const Settings settings_;
+  const size_t record_size_;
+  std::string& records_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Batch>> DecodeBezierCheck(const Request& request,
+                                                         const MapSet& maps,
+                                                         Response& response,
+                                                         Budget& budget) {
+  Settings settings;
+  if (!request.obstacles_only()) {
+    HULLCAST_ASSIGN_OR_RETURN(const NamedMap* map,
+                              FindPlanarMap(maps, request.map()));
+    response.set_map_hash(map->hash);
+    settings.map = map->planar.get();
+  }
+  HULLCAST_ASSIGN_OR_RETURN(
+      const size_t size,
+      CountQueries("trajectories", request.trajectories_size(),
+                   request.packed(), sizeof(bezier::Cubic)));
+  HULLCAST_ASSIGN_OR_RETURN(settings.options, DecodeOptions(request));
+  if (!request.obstacles().empty()) {
+    HULLCAST_ASSIGN_OR_RETURN(settings.extra,
+                              DecodeObstacles(request, size, budget));
+  }
+  if (request.packed().empty()) {
+    return std::make_unique<ListedBatch>(request, std::move(settings),
+                                         response);
+  }
+  return std::make_unique<PackedBatch>(request, size, std::move(settings),
+                                       response);
+}
+
+}  // namespace hullcast::server
