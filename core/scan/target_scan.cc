@@ -1,9 +1,11 @@
 #include "core/scan/target_scan.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdlib>
 
 #include "core/base/status.h"
+#include "core/scan/beam.h"
 #include "core/scan/exposure.h"
 
 namespace hullcast::scan {
@@ -12,40 +14,53 @@ namespace {
 // The game scans each tile of a big unit as if a soldier stood there.
 constexpr int kBigUnitRadius = 3;
 
+// A blocker close around the target may settle no line but its own. After this
+// many such, it is quicker to cast all the remaining probes together.
+constexpr int kMostWastedWalks = 32;
+
 // Budget steps. Dropping a probe costs about one.
 constexpr int kStepsPerWalk = 100;
 constexpr int kStepsPerTile = 20;
 
 // Walks the probes in order until one is clear, and uses them up. What stops
 // one line nearly always stops many of the rest, and those are dropped a vector
-// at a time without being walked. False if the budget runs out.
-[[nodiscard]] bool FindClear(const View& view, std::vector<Probe>& probes,
-                             ScanResult& result, Budget& budget) {
+// at a time without being walked.
+absl::Status FindClear(const View& view, std::vector<Probe>& probes,
+                       ScanResult& result, Budget& budget) {
   const Vec3i sight = view.anchor() - view.origin;
   const int tiles_crossed =
       (std::abs(sight.x) + std::abs(sight.y) + std::abs(sight.z)) / kTileWidth;
   const int walk_steps = kStepsPerWalk + kStepsPerTile * tiles_crossed;
+  const auto found = [&](Probe probe) {
+    result.visible = true;
+    result.aim = view.anchor() + probe.offset();
+    result.blocker = {};
+    return absl::OkStatus();
+  };
 
   size_t left = probes.size();
   probes.resize(left + kProbePadding);
-  for (Probe* next = probes.data(); left > 0;) {
-    if (!budget.Spend(walk_steps)) return false;
+  Probe* next = probes.data();
+  for (int wasted = 0; left > 0 && wasted < kMostWastedWalks;) {
+    if (!budget.Spend(walk_steps)) return budget.status();
     const Probe probe = *next++;
     --left;
     const Impact impact = WalkLine(view, probe);
-    if (impact.body == view.pairing.target) {
-      result.visible = true;
-      result.aim = view.anchor() + probe.offset();
-      result.blocker = {};
-      break;
-    }
+    if (impact.body == view.pairing.target) return found(probe);
     if (result.blocker.what == Struck::kNothing) result.blocker = impact;
     if (impact.what == Struck::kTerrain || impact.what == Struck::kUnit) {
-      if (!budget.Spend(left)) return false;
-      left = DropBlocked(view, impact.solid, next, left);
+      if (!budget.Spend(left)) return budget.status();
+      const size_t kept = DropBlocked(view, impact.solid, next, left);
+      if (kept == left) ++wasted;
+      left = kept;
     }
   }
-  return true;
+  if (left == 0) return absl::OkStatus();
+
+  std::copy(next, next + left, probes.begin());
+  probes.resize(left);
+  HULLCAST_RETURN_IF_ERROR(CastAll(view, probes, budget).status());
+  return probes.empty() ? absl::OkStatus() : found(probes.front());
 }
 
 absl::Status UnknownUnit(const char* field, uint32_t id) {
@@ -96,7 +111,7 @@ absl::StatusOr<ScanResult> TargetScan(const View& view,
   thread_local std::vector<Probe> probes;
   ListProbes(view, settings.method, probes);
   budget.StartQuery();
-  if (!FindClear(view, probes, result, budget)) return budget.status();
+  HULLCAST_RETURN_IF_ERROR(FindClear(view, probes, result, budget));
   if (result.visible && settings.exposure) {
     ListProbes(view, settings.method, probes);
     HULLCAST_ASSIGN_OR_RETURN(const Exposure exposure,
