@@ -1,10 +1,15 @@
 """The real maps, and the engine's workloads as Hullcast takes them."""
 
+import contextlib
+import tempfile
 import zipfile
+from pathlib import Path
 
 import numpy as np
 
 import hullcast
+from hullcast._records import sized
+from tests.peers.engine.engine import Engine
 from tests.support.files import data_path, openarena_path
 
 
@@ -23,6 +28,16 @@ def read_maps():
         yield file.stem, file.read_bytes()
 
 
+def engines(names=None):
+    """Yields a scratch copy of each map, or of those named, and the engine for it."""
+    for name, bsp in read_maps():
+        if names is None or name in names:
+            with tempfile.TemporaryDirectory() as folder, contextlib.closing(Engine(bsp)) as engine:
+                path = Path(folder, f"{name}.bsp")
+                path.write_bytes(bsp)
+                yield path, engine
+
+
 def settings_of(arcs):
     """What the arcs of one workload share. The engine sees no submodels."""
     arc = arcs[0]
@@ -36,6 +51,12 @@ def settings_of(arcs):
 
 def records_of(arcs):
     return arcs[list(hullcast.ARC_RECORD.names)].astype(hullcast.ARC_RECORD)
+
+
+def results_of(responses):
+    """The records of packed responses, as one array."""
+    record = sized(hullcast.TRACE_RECORD, responses[0].record_size)
+    return np.frombuffer(b"".join(response.packed for response in responses), record)
 
 
 def positions(arcs, times):

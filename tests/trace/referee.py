@@ -15,7 +15,7 @@ from tests.trace.quake import positions
 # may call a pass a strike.
 GRAZE = 0.25
 CHORDS = 400
-PATCH, POLYGON, SOUP = 2, 1, 3
+PATCH = 2  # A type of surface.
 
 
 class Verdict(enum.Enum):

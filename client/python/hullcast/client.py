@@ -58,6 +58,7 @@ class _Methods:
 
     maps = _Method(maps.maps)
 
+    preset_box = _Method(trace.preset_box)
     trace_many = _Method(trace.trace_many)
     trace_array = _Method(trace.trace_array)
     trace = _Method(trace.trace)

@@ -7,8 +7,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hullcast._records import Records
-from hullcast._rpc import Job, Rpc
-from hullcast.messages import ArcLike, ParabolicTraceSettings, TraceResult, Vec3Like
+from hullcast._rpc import Job, Rpc, call
+from hullcast.errors import InvalidArgumentError
+from hullcast.messages import (
+    ArcLike,
+    Box,
+    ListMapsRequest,
+    ListMapsResponse,
+    ParabolicTraceSettings,
+    Preset,
+    TraceResult,
+    Vec3Like,
+)
 
 ARC_RECORD = np.dtype([("start", "<f4", 3), ("velocity", "<f4", 3), ("duration", "<f4")])
 TRACE_RECORD = np.dtype(
@@ -57,3 +67,15 @@ def trace_many(
 def trace_array(arcs: ArrayLike, **settings: Unpack[ParabolicTraceSettings]) -> Job[Records]:
     """Takes ARC_RECORDs or rows of 7 numbers, and gives TRACE_RECORDs. The fastest form."""
     return _RPC.array(arcs, settings)
+
+
+def preset_box(preset: Preset) -> Job[Box]:
+    """The box that `preset` stands for, such as to make an obstacle of another player."""
+
+    def find(response: ListMapsResponse) -> Box:
+        for info in response.presets:
+            if info.preset == preset and info.box:
+                return info.box
+        raise InvalidArgumentError(f"the server has no preset {preset!r}")
+
+    return call(ListMapsRequest()).then(find)

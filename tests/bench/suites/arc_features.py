@@ -1,0 +1,87 @@
+"""What each feature of ParabolicTrace and AimArc costs, beside a plain trace."""
+
+import numpy as np
+
+import hullcast
+from hullcast import Aim, AimArcRequest, ParabolicTraceRequest
+from tests.bench.harness import BATCH, Row, Subject, batches
+from tests.trace import quake
+
+MAPS = ("atcshd", "oa_dm5", "oa_shouse", "delta", "czest1dm")
+PLAIN = "a plain trace"
+
+
+def bodies(arcs, count, random):
+    """Players where the arcs start, give or take a step."""
+    places = random.choice(arcs["start"], count) + random.uniform(-64, 64, (count, 3)) * (1, 1, 0)
+    return [(i, (at + arcs["mins"][0], at + arcs["maxs"][0])) for i, at in enumerate(places)]
+
+
+def trace_rows(subject, name, arcs, random):
+    def measure(**extra):
+        settings = {**quake.settings_of(arcs), "world_only": False, **extra}
+        records = batches(quake.records_of(arcs))
+        return subject.measure(
+            [ParabolicTraceRequest(packed=r, **settings) for r in records], len(arcs)
+        )
+
+    with subject.client() as client:
+        submodels = [each.number for each in client.maps()[0].submodels]
+    plain = measure()
+    plain_times = quake.results_of(plain.responses)["time"]
+    # Each check is of the time of the first strike: never later, or just the same.
+    for work, extra, check in [
+        ("Arcs among 30 bodies", {"obstacles": bodies(arcs, 30, random)}, np.less_equal),
+        ("Arcs among 3,000 bodies", {"obstacles": bodies(arcs, 3000, random)}, np.less_equal),
+        ("Arcs with up to 8 bounces", {"max_bounces": 8}, np.equal),
+        ("Arcs with volumes", {"report_volumes": True}, np.equal),
+        (
+            "Arcs with every submodel turned",
+            {"placements": [(n, (0, 0, 9), (0, 30, 0)) for n in submodels]},
+            None,
+        ),
+    ]:
+        ours = measure(**extra)
+        results = quake.results_of(ours.responses)
+        free = results["outcome"] <= hullcast.Outcome.HIT
+        agreement = check(results["time"], plain_times)[free].mean() if check else None
+        yield Row(work, name, ours, PLAIN, plain.served_ns, agreement=agreement)
+    return plain
+
+
+def aim_rows(subject, name, engine, arcs, plain, random):
+    settings = quake.settings_of(arcs)
+    aims = quake.aims_along(arcs, engine.trace(arcs, step=0.01)[0], random)
+    ours = subject.measure(
+        [AimArcRequest(packed=each, **settings) for each in batches(aims)], len(aims)
+    )
+    arrived = quake.share_arriving(engine, arcs[0], aims, ours.records(hullcast.AIM_RESULT_RECORD))
+    yield Row("Aims", name, ours, PLAIN, plain.served_ns, 1 / 3, arrived, least_agreement=0.995)
+
+    few = [(aim["start"], aim["target"], float(aim["speed"])) for aim in aims[:256]]
+    body = {"obstacles": [(i, (aim[1] - 15, aim[1] + 15)) for i, aim in enumerate(few[:30])]}
+    for work, listed, extra in [
+        ("Aims, listed", [Aim(*aim) for aim in few], {}),
+        ("Aims over a range of speeds, listed", [Aim(*aim, min_speed=200) for aim in few], {}),
+        (
+            "Aims at a moving point, listed",
+            [Aim(*aim, target_velocity=(200, 90, 0)) for aim in few],
+            {},
+        ),
+        (
+            "Aims at a body, listed",
+            [Aim(*aim, target_id=i % 30) for i, aim in enumerate(few)],
+            body,
+        ),
+    ]:
+        ours = subject.measure([AimArcRequest(aims=listed, **settings, **extra)] * 4, 4 * len(few))
+        yield Row(work, name, ours, PLAIN, plain.served_ns)
+
+
+def rows(options):
+    random = np.random.default_rng(options.seed)
+    for path, engine in quake.engines(MAPS[:1] if options.quick else MAPS):
+        arcs = engine.workload("pounce", 4 * BATCH, options.seed)
+        with Subject(path, options) as subject:
+            plain = yield from trace_rows(subject, path.stem, arcs, random)
+            yield from aim_rows(subject, path.stem, engine, arcs, plain, random)

@@ -1,0 +1,53 @@
+"""Arcs and straight traces beside the real Quake 3 engine, and loading its maps."""
+
+import re
+import time
+from pathlib import Path
+
+import hullcast
+from tests.bench.harness import BATCH, Figure, Row, Subject, batches
+from tests.peers.engine.engine import WORKLOADS
+from tests.support.files import openarena_path
+from tests.support.server import Server
+from tests.trace import quake
+
+QUICK_MAPS = ("oa_dm2", "oa_shouse", "plat23")
+
+
+def loading():
+    began = time.monotonic()
+    with Server(openarena_path()) as server:
+        seconds = time.monotonic() - began
+        status = Path(f"/proc/{server.process.pid}/status").read_text()
+    megabytes = int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1000
+    return Figure(
+        "Loading 50 OpenArena maps", f"{seconds:.2f} s, {megabytes:.0f} MB", "3 s, 300 MB"
+    )
+
+
+def rows(options):
+    yield loading()
+    count = BATCH * (2 if options.quick else 4)
+    for path, engine in quake.engines(QUICK_MAPS if options.quick else None):
+        with Subject(path, options) as subject:
+            for kind in WORKLOADS:
+                arcs = engine.workload(kind, count, options.seed)
+                requests = [
+                    hullcast.ParabolicTraceRequest(packed=packed, **quake.settings_of(arcs))
+                    for packed in batches(quake.records_of(arcs))
+                ]
+                ours = subject.measure(requests, count)
+                answers, engine_ns = engine.trace(arcs, timed=True)
+                ends = quake.results_of(ours.responses)["position"]
+                is_arc = arcs["acceleration"].any()
+                yield Row(
+                    "Arcs" if is_arc else "Straight traces",
+                    path.stem,
+                    ours,
+                    "Quake 3 engine",
+                    engine_ns,
+                    reach=15 if is_arc else 6,
+                    # The engine's own chords of 50 ms sag by a quarter of a unit.
+                    agreement=quake.within_a_unit(ends, answers["end"]).mean(),
+                    least_agreement=0.95,
+                )
