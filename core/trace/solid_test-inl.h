@@ -36,20 +36,29 @@ class SolidTest {
         half_acceleration_(mover.acceleration.As<double>() * 0.5),
         is_point_(mover.box.mins == mover.box.maxs) {}
 
-  // Records in `flight` what it does to solid number `index` of the set.
-  HWY_INLINE void Run(uint32_t index, Flight& flight) {
+  // Starts to test `flight` against solid number `index` of the set. A flight
+  // may have one test under way.
+  HWY_INLINE void Begin(uint32_t index, Flight& flight) {
     const Solid& solid = solids_[index];
     if (HWY_UNLIKELY(IsLeftOut(solid.label, flight))) return;
-    const Time entry = Solve(solid, flight, flight.skin, openings_);
-    Time strike = FirstClosed(solid, entry, flight.time);
-    if (HWY_UNLIKELY(solid.label.kind == SolidKind::kPatch)) {
-      if (strike > flight.time) return;
-      strike = is_point_ ? PointOnPatch(index, strike, flight)
-                         : BoxOnPatch(solid, strike, flight);
-    } else if (HWY_UNLIKELY(entry == -kNever)) {
-      strike = LeaveAndReturn(index, flight);
-    }
-    Record(targets_.first_number + index, strike, flight);
+    const size_t blocks = (solid.plane_count + kBlockWidth - 1) / kBlockWidth;
+    if (HWY_UNLIKELY(blocks_used_ + blocks > kMaxBlocks)) FinishAll();
+    Test& test = tests_[test_count_++];
+    test.flight = &flight;
+test.solid = &solid;
+test.openings = openings_ + blocks_used_;
+test.index = index;
+    blocks_used_ += blocks;
+    test.entry = Solve(solid, flight, flight.skin, test.openings);
+  }
+
+  // Records the outcome of each test in its flight. Every step runs over all
+  // tests before the next, so the processor never waits on one long chain.
+  HWY_INLINE void FinishAll() {
+    const absl::Span<Test> tests(tests_, test_count_);
+    for (Test& test : tests) test.strike = PastOpenings(test, test.entry);
+    for (const Test& test : tests) Finish(test);
+    test_count_ = blocks_used_ = 0;
   }
 
  private:
@@ -71,9 +80,19 @@ class SolidTest {
 
   // For each plane, the gap is open from `rise` to `fall`. Falls that the
   // flight must wait for from the start are not here: Solve returns the last.
-  struct Openings {
-    alignas(64) double rise[kMaxPlanesPerSolid];
-    alignas(64) Time fall[kMaxPlanesPerSolid];
+  struct alignas(64) Openings {
+    double rise[kBlockWidth];
+    Time fall[kBlockWidth];
+  };
+  static constexpr size_t kMaxBlocks = kMaxPlanesPerSolid / kBlockWidth;
+
+  struct Test {
+    Flight* flight;
+    const Solid* solid;
+    Openings* openings;  // One for each block of planes.
+    uint32_t index;
+    Time entry;
+Time strike;
   };
 
   // Counted down, so that of equal times the first plane is the latest.
@@ -91,10 +110,11 @@ class SolidTest {
         D(),
         hn::Or(hn::BitCast(du, seconds), hn::Set(du, kPlaneBits)) - planes);
   }
-  static double SecondsOf(Time time) {
-    return std::bit_cast<double>(std::bit_cast<uint64_t>(std::max(time, 0.0)) &
-                                 ~kPlaneBits);
+  // The bits of its seconds, or of 0 if it is negative. They sort as it does.
+  static int64_t BitsOf(Time time) {
+    return std::max<int64_t>(std::bit_cast<int64_t>(time), 0) & ~int64_t{kPlaneBits};
   }
+  static double SecondsOf(Time time) { return std::bit_cast<double>(BitsOf(time)); }
 
   static HWY_INLINE V Load(const float* values) {
     return hn::PromoteTo(D(), hn::Load(hn::Rebind<float, D>(), values));
@@ -118,7 +138,7 @@ class SolidTest {
   // Finds each plane's roots. Returns the last fall among the planes that the
   // flight starts outside, or -kNever if it starts in the solid.
   HWY_INLINE Time Solve(const Solid& solid, Flight& flight, double skin,
-                        Openings& openings) const {
+                        Openings* openings) const {
     const D d;
     const V zero = hn::Zero(d);
     const V never = hn::Set(d, kNever);
@@ -149,8 +169,8 @@ class SolidTest {
       const V far = q / a;
       const auto approaches = b < zero;
       const V fall = WithPlanes(hn::IfThenElse(approaches, near, far), i);
-      hn::Store(hn::IfThenElse(approaches, far, near), d, openings.rise + i);
-      hn::Store(hn::IfThenElse(a < zero, fall, never), d, openings.fall + i);
+      hn::Store(hn::IfThenElse(approaches, far, near), d, openings[i / kBlockWidth].rise + lane);
+      hn::Store(hn::IfThenElse(a < zero, fall, never), d, openings[i / kBlockWidth].fall + lane);
 
       // Moving along a plane is free even within its skin, and even if the
       // rounding of the velocity turns it slightly inward.
@@ -166,34 +186,55 @@ class SolidTest {
     return Latest(entry);
   }
 
-  // The first time from `time` on when no gap is open, or any past `cutoff`.
-  HWY_INLINE Time FirstClosed(const Solid& solid, Time time,
-                              double cutoff) const {
+  // The end of the last opening that holds `time`, or `time` if none does.
+  static HWY_INLINE Time PastOpenings(const Test& test, Time time) {
     const D d;
-    while (true) {
-      const V now = hn::Max(hn::Set(d, time), hn::Zero(d));
-      V later = hn::Set(d, time);
-      for (size_t i = 0; i < solid.plane_count; i += hn::Lanes(d)) {
-        const V fall = hn::Load(d, openings_.fall + i);
-        const auto open =
-            hn::And(hn::Load(d, openings_.rise + i) < now, now < fall);
-        later = hn::IfThenElse(open, hn::Max(later, fall), later);
-      }
-      const Time next = Latest(later);
-      // One branch, and rarely taken: either test alone is hard to predict.
-      const int goes_on = int{next != time} & int{SecondsOf(next) <= cutoff};
-      if (HWY_LIKELY(goes_on == 0)) return next;
-      time = next;
+    const V now = hn::Max(hn::Set(d, time), hn::Zero(d));
+    V later = hn::Set(d, time);
+    for (size_t i = 0; i < test.solid->plane_count; i += hn::Lanes(d)) {
+      const Openings& openings = test.openings[i / kBlockWidth];
+      const V rise = hn::Load(d, openings.rise + i % kBlockWidth);
+      const V fall = hn::Load(d, openings.fall + i % kBlockWidth);
+      later = hn::IfThenElse(hn::And(rise < now, now < fall), hn::Max(later, fall), later);
     }
+    return Latest(later);
+  }
+
+  // The first time from `time` on when no gap is open, or any time after the
+  // flight's first strike so far.
+  static HWY_NOINLINE Time FirstClosed(const Test& test, Time time) {
+    while (SecondsOf(time) <= test.flight->time) {
+      const Time later = PastOpenings(test, time);
+      if (later == time) break;
+      time = later;
+    }
+    return time;
+  }
+
+  HWY_INLINE void Finish(const Test& test) {
+    Flight& flight = *test.flight;
+    Time strike = test.strike;
+    // One branch on these two, since either alone would be hard to predict.
+    const bool is_patch = test.solid->label.kind == SolidKind::kPatch;
+    const int matters = BitsOf(strike) <= std::bit_cast<int64_t>(flight.time);
+    const int is_plain = int{std::bit_cast<int64_t>(strike) == std::bit_cast<int64_t>(test.entry)} & int{!is_patch};
+    if (HWY_UNLIKELY(test.entry == -kNever && !is_patch)) {
+      strike = LeaveAndReturn(test);
+    } else if (HWY_UNLIKELY(matters > is_plain)) {
+      if (strike != test.entry) strike = FirstClosed(test, strike);
+      if (is_patch) strike = is_point_ ? PointOnPatch(test, strike) : BoxOnPatch(test, strike);
+    }
+    Record(targets_.first_number + test.index, strike, flight);
   }
 
   // The plane by which the flight next leaves the bare solid, and when.
-  Time NextExit(const Solid& solid, double from, Flight& flight) {
-    Solve(solid, flight, kNoSkin, bare_openings_);
+  HWY_NOINLINE Time NextExit(const Test& test, double from) {
+    Solve(*test.solid, *test.flight, kNoSkin, bare_openings_);
     Time exit = kNever;
-    for (uint32_t plane = 0; plane < solid.plane_count; ++plane) {
-      const double rise = bare_openings_.rise[plane];
-      if (rise >= from && rise < bare_openings_.fall[plane]) {
+    for (uint32_t plane = 0; plane < test.solid->plane_count; ++plane) {
+      const Openings& openings = bare_openings_[plane / kBlockWidth];
+      const double rise = openings.rise[plane % kBlockWidth];
+      if (rise >= from && rise < openings.fall[plane % kBlockWidth]) {
         exit = std::min(exit, WithPlane(rise, plane));
       }
     }
@@ -201,39 +242,40 @@ class SolidTest {
   }
 
   // The first strike after the flight has left by `exit`.
-  Time StrikeAfter(const Solid& solid, Time exit, const Flight& flight) const {
-    if (exit > flight.horizon) return kNever;
-    return FirstClosed(solid, openings_.fall[PlaneOf(exit)], flight.time);
+  static Time StrikeAfter(const Test& test, Time exit) {
+    if (exit > test.flight->horizon) return kNever;
+    const uint32_t plane = PlaneOf(exit);
+    return FirstClosed(test, test.openings[plane / kBlockWidth].fall[plane % kBlockWidth]);
   }
 
   // For a flight that starts in the solid.
-  HWY_NOINLINE Time LeaveAndReturn(uint32_t index, Flight& flight) {
-    const uint32_t number = targets_.first_number + index;
+  HWY_NOINLINE Time LeaveAndReturn(const Test& test) {
+    Flight& flight = *test.flight;
+    const uint32_t number = targets_.first_number + test.index;
     flight.starts_in = std::min(flight.starts_in, number);
-    const Time exit = NextExit(solids_[index], 0, flight);
+    const Time exit = NextExit(test, 0);
     if (exit > flight.horizon) {
       flight.stays_in = std::min(flight.stays_in, number);
       flight.time = flight.cutoff = 0;
     }
-    return StrikeAfter(solids_[index], exit, flight);
+    return StrikeAfter(test, exit);
   }
 
   // A box passes through a patch that it overlaps or meets from behind.
-  Time BoxOnPatch(const Solid& solid, Time strike, Flight& flight) {
-    while (strike <= flight.time &&
+  Time BoxOnPatch(const Test& test, Time strike) {
+    while (SecondsOf(strike) <= test.flight->time &&
            (strike == -kNever || PlaneOf(strike) == kBackPlane)) {
       const double from = SecondsOf(strike);
-      const Time next =
-          StrikeAfter(solid, NextExit(solid, from, flight), flight);
-      if (SecondsOf(next) <= from) return kNever;
-      strike = next;
+      strike = StrikeAfter(test, NextExit(test, from));
+      if (SecondsOf(strike) <= from) return kNever;
     }
     return strike;
   }
 
   // A point strikes a patch only while it is in front and moving towards it.
-  Time PointOnPatch(uint32_t index, Time strike, const Flight& flight) const {
-    const Plane back = targets_.set.plane(index, kBackPlane);
+  Time PointOnPatch(const Test& test, Time strike) const {
+    const Flight& flight = *test.flight;
+    const Plane back = targets_.set.plane(test.index, kBackPlane);
     const Vec3d normal = back.normal.As<double>();
     const double a = Dot(normal, half_acceleration_);
     const double b = Dot(normal, flight.velocity);
@@ -241,17 +283,16 @@ class SolidTest {
     double t = SecondsOf(strike);
     if (2 * a * t + b <= 0) {
       if (a <= 0) return kNever;
-      t = SecondsOf(FirstClosed(solids_[index], -b / (2 * a), flight.time));
-      if (t > flight.time) return kNever;
+      t = SecondsOf(FirstClosed(test, -b / (2 * a)));
     }
-    return (a * t + b) * t + c < 0 ? WithPlane(t, kFrontPlane) : kNever;
+    const bool is_in_front = t <= flight.time && (a * t + b) * t + c < 0;
+    return is_in_front ? WithPlane(t, kFrontPlane) : kNever;
   }
 
   static HWY_INLINE void Record(uint32_t number, Time strike, Flight& flight) {
-    // Times are not negative, so their bits sort as they do. Choosing with a
-    // mask avoids a branch that would go either way.
-    const auto time = std::bit_cast<uint64_t>(SecondsOf(strike));
-    const auto best = std::bit_cast<uint64_t>(flight.time);
+    // Choosing with a mask avoids a branch that would go either way.
+    const int64_t time = BitsOf(strike);
+    const auto best = std::bit_cast<int64_t>(flight.time);
     const uint32_t wins = -uint32_t{time < best + (number < flight.struck)};
     flight.struck = (number & wins) | (flight.struck & ~wins);
     flight.plane = (PlaneOf(strike) & wins) | (flight.plane & ~wins);
@@ -265,8 +306,11 @@ class SolidTest {
   Vec3d half_size_;
   Vec3d half_acceleration_;
   bool is_point_;
-  Openings openings_;
-  Openings bare_openings_;
+  size_t test_count_ = 0;
+  size_t blocks_used_ = 0;
+  Test tests_[kMaxFlights];
+  Openings openings_[kMaxBlocks];
+  Openings bare_openings_[kMaxBlocks];
 };
 
 }  // namespace hullcast::trace::HWY_NAMESPACE

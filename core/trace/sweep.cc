@@ -37,6 +37,8 @@ struct Search {
   Key* keys;
   Link* links;
   int pending;
+  // Earliest() of the newest keys.
+  Key earliest;
   Link next;
 };
 
@@ -113,8 +115,8 @@ HWY_INLINE bool Advance(Search& search) {
   const Key cutoff =
       std::bit_cast<Key>(search.flight->cutoff) | (kNodeWidth - 1);
   int pending = search.pending;
-  Key earliest = Earliest(search.keys + pending - kNodeWidth);
-  while (HWY_UNLIKELY(pending > kNodeWidth) && earliest > cutoff) {
+  Key earliest = search.earliest;
+while (HWY_UNLIKELY(pending > kNodeWidth) && earliest > cutoff) {
     pending -= kNodeWidth;
     earliest = Earliest(search.keys + pending - kNodeWidth);
   }
@@ -146,8 +148,7 @@ bool SweepFlights(const Mover& mover, const Targets& targets,
     Key* keys = storage.data() + i * room;
     std::fill_n(keys, kNodeWidth, kLastKey);
     keys += kNodeWidth;
-    searches[i] = {&flights[i], keys, keys + room * kMaxFlights, 0,
-                   targets.root};
+    searches[i] = {&flights[i], keys, keys + room * kMaxFlights, 0, 0, targets.root};
     (targets.root < 0 ? at_solid[solid_count++] : at_node[node_count++]) =
         &searches[i];
   }
@@ -168,7 +169,11 @@ bool SweepFlights(const Mover& mover, const Targets& targets,
     }
     for (size_t i = 0; i < solid_count; ++i) {
       Search* search = active[node_count + i] = at_solid[i];
-      solid_test.Run(~search->next, *search->flight);
+      solid_test.Begin(~search->next, *search->flight);
+    }
+    solid_test.FinishAll();
+    for (size_t i = 0; i < count; ++i) {
+      active[i]->earliest = Earliest(active[i]->keys + active[i]->pending - kNodeWidth);
     }
     node_count = solid_count = 0;
     for (size_t i = 0; i < count; ++i) {
