@@ -99,7 +99,8 @@ std::optional<Vec3d> LiftOff(const Scene& scene, const Result& strike,
   if (std::abs(depth) <= skin) return normal * depth;
   const double foot =
       -Dot(normal, DeepestCorner(scene.mover().box, strike.normal));
-  if (!strike.walkable || std::abs(depth - foot) > skin + kArrivalDistance) {
+  if (strike.walkable == 0 ||
+      std::abs(depth - foot) > skin + kArrivalDistance) {
     return std::nullopt;
   }
   const Vec3d up = scene.up().As<double>();
@@ -187,10 +188,10 @@ class Aimer {
     mover.ignore_id = kNoObstacle;
     Targets target = scene_->added();
     target.root = ~static_cast<Link>(attempt.obstacle);
-    Flight flight;
-    Launch(mover, {&relative, 1}, &flight);
-    if (!Sweep(mover, target, {&flight, 1}, budget)) return false;
-    arc.duration = static_cast<float>(FirstTouch(flight).time);
+    Flights flight;
+    Launch(mover, {&relative, 1}, flight);
+    if (!Sweep(mover, target, flight, budget)) return false;
+    arc.duration = static_cast<float>(flight.FirstTouch(0).time);
     return true;
   }
 

@@ -58,16 +58,16 @@ class Legs {
     Mover mover = scene_.mover();
     mover.skin = 0;
     for (size_t i = 0; i < count_; ++i) arcs_[i].duration = results_[i].time;
-    Flight flights[kMaxFlights];
+    Flights flights;
     for (int number = 1; number <= kVolumeKindCount; ++number) {
       const auto kind = static_cast<VolumeKind>(number);
       if ((volumes.contents() & BitOf(kind)) == 0) continue;
       Launch(mover, {arcs_, count_}, flights);
-      if (!Sweep(mover, {volumes, BitOf(kind)}, {flights, count_}, budget_)) {
+      if (!Sweep(mover, {volumes, BitOf(kind)}, flights, budget_)) {
         return budget_.status();
       }
       for (size_t i = 0; i < count_; ++i) {
-        const auto [solid, time] = FirstTouch(flights[i]);
+        const auto [solid, time] = flights.FirstTouch(i);
         std::vector<VolumeEntry>& entries = owners_[i].journey->volumes;
         if (solid == kNoSolid ||
             std::ranges::count(entries, kind, &VolumeEntry::kind) > 0) {

@@ -3,8 +3,21 @@
 
 #include "core/trace/sweep.h"
 
-namespace hullcast::trace {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/trace/launch.cc"
+#include "hwy/foreach_target.h"
+// This must follow foreach_target.h.
+#include "hwy/highway.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace hullcast::trace::HWY_NAMESPACE {
 namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Each lane is a flight.
+using D = hn::CappedTag<float, kMaxFlights>;
+using V = hn::Vec<D>;
 
 // Rounding a position to float moves it along a unit normal by less than
 // √3·2⁻²⁴ of its largest coordinate.
@@ -20,16 +33,38 @@ constexpr float kLeastSpeed = 1e-20F;
 // Arcs that may go this many times as far as the scene are cut short.
 constexpr float kFarBeyondScene = 8;
 
-// Bounds every coordinate of the path until `time`.
-float Reach(const Arc& arc, float acceleration, float time) {
-  return kLeastReach + MaxNorm(arc.start) +
-         (MaxNorm(arc.velocity) + acceleration * time / 2) * time;
+// The arcs, one array for each number.
+struct alignas(64) Columns {
+  float start[3][kMaxFlights];
+  float velocity[3][kMaxFlights];
+  float horizon[kMaxFlights];
+  float reach[kMaxFlights];
+  float margin[kMaxFlights];
+  float skin[kMaxFlights];
+};
+
+HWY_INLINE V All(float value) { return hn::Set(D(), value); }
+HWY_INLINE V Load(const float* values) { return hn::Load(D(), values); }
+HWY_INLINE void Store(V values, float* to) { hn::Store(values, D(), to); }
+
+HWY_INLINE V MaxNorms(const float (&vectors)[3][kMaxFlights], size_t i) {
+  return hn::Max(
+      hn::Max(hn::Abs(Load(vectors[0] + i)), hn::Abs(Load(vectors[1] + i))),
+      hn::Abs(Load(vectors[2] + i)));
+}
+
+// Bounds every coordinate of each path until its horizon.
+HWY_INLINE V Reach(const Mover& mover, const Columns& columns, size_t i) {
+  const V time = Load(columns.horizon + i);
+  const V speed = MaxNorms(columns.velocity, i) +
+                  All(MaxNorm(mover.acceleration) / 2) * time;
+  return All(kLeastReach) + MaxNorms(columns.start, i) + speed * time;
 }
 
 // A time after which the arc stays out of the scene.
 float TimeToLeave(const Mover& mover, const Arc& arc) {
   const double distance = 2.0 * (mover.scene_reach + MaxNorm(arc.start));
-  double time = arc.duration;
+  double time = std::abs(arc.duration);
   for (int axis = 0; axis < 3; ++axis) {
     const double v = std::abs(arc.velocity[axis]);
     const double a = std::abs(mover.acceleration[axis]);
@@ -42,64 +77,130 @@ float TimeToLeave(const Mover& mover, const Arc& arc) {
   return static_cast<float>(time);
 }
 
-void PlanAxis(const Mover& mover, const Arc& arc, int axis, float horizon,
-              float padding, Flight& flight) {
-  const float v = arc.velocity[axis];
+// The reach of the flights from `first` on, once those that go far beyond the
+// scene have been cut short.
+HWY_INLINE V SettleHorizons(const Mover& mover, absl::Span<const Arc> arcs,
+                            size_t first, Columns& columns) {
+  const float far = kFarBeyondScene * mover.scene_reach;
+  const V reach = Reach(mover, columns, first);
+  if (hn::AllFalse(D(), reach > All(far))) return reach;
+  Store(reach, columns.reach + first);
+  for (size_t i = first; i < std::min(arcs.size(), first + hn::Lanes(D()));
+       ++i) {
+    if (columns.reach[i] > far)
+      columns.horizon[i] = TimeToLeave(mover, arcs[i]);
+  }
+  return Reach(mover, columns, first);
+}
+
+HWY_INLINE void PlanAxis(const Mover& mover, const Columns& columns, int axis,
+                         size_t i, V padding, AxisPaths& paths) {
   const float a = mover.acceleration[axis];
-  const float change = a * horizon;
-  AxisPath& path = flight.axes[axis];
-  float origin = arc.start[axis];
+  const V v = Load(columns.velocity[axis] + i);
+  const V horizon = Load(columns.horizon + i);
+  const V change = All(std::abs(a)) * horizon;
   // A slight curve has a distant apex, whose rounding would need more padding
   // than calling the path straight does.
-  flight.is_curved[axis] = v * v * kNodeErrorPerUnit < change * change;
-  if (flight.is_curved[axis]) {
-    path.scale = 2 / a;
-    path.apex_time = -v * path.scale / 2;
-    const float rise = v * path.apex_time / 2;
-    origin += rise;
-    padding += std::abs(rise) * kNodeErrorPerUnit;
-  } else {
-    path.scale = 1 / std::copysign(std::max(std::abs(v), kLeastSpeed), v);
-    padding += std::abs(change) * horizon / 2;
+  const auto is_curved = v * v * All(kNodeErrorPerUnit) < change * change;
+  const V curved_scale = hn::IfThenElseZero(is_curved, All(a == 0 ? 0 : 2 / a));
+  const V apex_time = v * curved_scale * All(-0.5F);
+  const V rise = v * apex_time * All(0.5F);
+  const V origin = Load(columns.start[axis] + i) + rise;
+  padding += hn::IfThenElse(is_curved, hn::Abs(rise) * All(kNodeErrorPerUnit),
+                            change * horizon * All(0.5F));
+  const V straight_scale =
+      All(1) / hn::CopySignToAbs(hn::Max(hn::Abs(v), All(kLeastSpeed)), v);
+
+  const hn::RebindToSigned<D> di;
+  hn::Store(hn::BitCast(di, hn::VecFromMask(D(), is_curved)), di,
+            paths.is_curved + i);
+  Store(origin + All(mover.box.maxs[axis]) + padding, paths.min_origin + i);
+  Store(origin + All(mover.box.mins[axis]) - padding, paths.max_origin + i);
+  Store(hn::IfThenElse(is_curved, curved_scale, straight_scale),
+        paths.scale + i);
+  Store(apex_time, paths.apex_time + i);
+}
+
+// Copies `count` values to double precision, and adds `offset`.
+HWY_INLINE void Widen(const float* from, size_t count, double* to,
+                      double offset = 0) {
+  const hn::CappedTag<double, kMaxFlights> d;
+  const hn::Rebind<float, decltype(d)> narrow;
+  for (size_t i = 0; i < count; i += hn::Lanes(d)) {
+    hn::Store(hn::PromoteTo(d, hn::Load(narrow, from + i)) + hn::Set(d, offset),
+              d, to + i);
   }
-  path.min_origin = origin + mover.box.maxs[axis] + padding;
-  path.max_origin = origin + mover.box.mins[axis] - padding;
 }
 
 }  // namespace
 
-void Launch(const Mover& mover, absl::Span<const Arc> arcs, Flight* flights) {
-  const float acceleration = MaxNorm(mover.acceleration);
-  const float box_reach = MaxNorm(mover.box);
-  const Vec3d box_centre = Centre(mover.box);
-  for (const Arc& arc : arcs) {
-    Flight& flight = *flights++;
-    float horizon = std::abs(arc.duration);  // Not -0.
-    float reach = Reach(arc, acceleration, horizon);
-    if (reach > kFarBeyondScene * mover.scene_reach) {
-      horizon = TimeToLeave(mover, arc);
-      reach = Reach(arc, acceleration, horizon);
-    }
-    const float margin = kMarginPerUnit * std::min(reach, mover.scene_reach) +
-                         kSolidErrorPerUnit * reach;
-    const float skin = std::max(mover.skin, margin);
-    const float padding = skin + kNodeErrorPerUnit * (reach + box_reach + skin);
-    PlanAxis(mover, arc, 0, horizon, padding, flight);
-    PlanAxis(mover, arc, 1, horizon, padding, flight);
-    PlanAxis(mover, arc, 2, horizon, padding, flight);
-    flight.is_tight = false;
-    flight.cutoff = horizon;
-    flight.centre = arc.start.As<double>() + box_centre;
-    flight.velocity = arc.velocity.As<double>();
-    flight.horizon = flight.time = horizon;
-    flight.margin = margin;
-    flight.skin = skin;
-    flight.ignored[0] =
-        arc.ignore_id == kNoObstacle ? mover.ignore_id : arc.ignore_id;
-    flight.ignored[1] = arc.also_ignore_id;
-    flight.struck = flight.starts_in = flight.stays_in = kNoSolid;
-    flight.plane = 0;
+void LaunchFlights(const Mover& mover, absl::Span<const Arc> arcs,
+                   Flights& flights) {
+  flights.arcs = arcs;
+  const size_t count = arcs.size();
+  if (count == 0) return;
+  Columns columns;
+  // The lanes beyond the last arc get zeros.
+  const size_t last = (count - 1) / hn::Lanes(D()) * hn::Lanes(D());
+  Store(All(0), columns.horizon + last);
+  for (int axis = 0; axis < 3; ++axis) {
+    Store(All(0), columns.start[axis] + last);
+    Store(All(0), columns.velocity[axis] + last);
   }
+  for (size_t i = 0; i < count; ++i) {
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; ++axis) {
+      columns.start[axis][i] = arcs[i].start[axis];
+      columns.velocity[axis][i] = arcs[i].velocity[axis];
+    }
+    columns.horizon[i] = std::abs(arcs[i].duration);  // Not -0.
+  }
+
+  const hn::RebindToUnsigned<D> du;
+  for (size_t i = 0; i < count; i += hn::Lanes(D())) {
+    const V reach = SettleHorizons(mover, arcs, i, columns);
+    const V margin =
+        All(kMarginPerUnit) * hn::Min(reach, All(mover.scene_reach)) +
+        All(kSolidErrorPerUnit) * reach;
+    const V skin = hn::Max(All(mover.skin), margin);
+    const V padding = skin + All(kNodeErrorPerUnit) *
+                                 (reach + All(MaxNorm(mover.box)) + skin);
+    for (int axis = 0; axis < 3; ++axis) {
+      PlanAxis(mover, columns, axis, i, padding, flights.axes[axis]);
+    }
+    Store(margin, columns.margin + i);
+    Store(skin, columns.skin + i);
+    Store(Load(columns.horizon + i), flights.cutoff + i);
+    for (uint32_t* solids :
+         {flights.struck, flights.starts_in, flights.stays_in}) {
+      hn::Store(hn::Set(du, kNoSolid), du, solids + i);
+    }
+    hn::Store(hn::Zero(du), du, flights.plane + i);
+    hn::Store(hn::Zero(du), du, flights.is_tight + i);
+  }
+
+  for (int axis = 0; axis < 3; ++axis) {
+    Widen(columns.start[axis], count, flights.centre[axis],
+          Centre(mover.box)[axis]);
+    Widen(columns.velocity[axis], count, flights.velocity[axis]);
+  }
+  Widen(columns.horizon, count, flights.horizon);
+  Widen(columns.horizon, count, flights.time);
+  Widen(columns.margin, count, flights.margin);
+  Widen(columns.skin, count, flights.skin);
+}
+
+}  // namespace hullcast::trace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace hullcast::trace {
+
+HWY_EXPORT(LaunchFlights);
+
+void Launch(const Mover& mover, absl::Span<const Arc> arcs, Flights& flights) {
+  HWY_DYNAMIC_DISPATCH(LaunchFlights)(mover, arcs, flights);
 }
 
 }  // namespace hullcast::trace
+#endif  // HWY_ONCE

@@ -70,7 +70,7 @@ class Scene {
   Targets fixed() const { return {world_->solids(), mask_, 0, absent_}; }
   Targets added() const { return {added_, ~uint32_t{0}, first_added()}; }
 
-  // The set that holds the solid with a Flight's `number`, and its place there.
+  // The set that holds the solid with a flight's `number`, and its place there.
   std::pair<const SolidSet&, uint32_t> Locate(uint32_t number) const {
     if (number < first_added()) return {world_->solids(), number};
     return {added_, number - first_added()};

@@ -1,4 +1,4 @@
-// Tests one flight against one convex solid. Highway compiles this file once
+// Tests flights against convex solids. Highway compiles this file once
 // for each instruction set.
 //
 // The gap between the box and a plane is a quadratic in time. It closes to the
@@ -28,8 +28,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 class SolidTest {
  public:
-  SolidTest(const Mover& mover, const Targets& targets)
+  SolidTest(const Mover& mover, const Targets& targets, Flights& flights)
       : targets_(targets),
+        flights_(flights),
+        ignore_id_(mover.ignore_id),
         solids_(targets.set.solids().data()),
         blocks_(targets.set.blocks().data()),
         half_size_(mover.box.maxs.As<double>() - Centre(mover.box)),
@@ -38,18 +40,18 @@ class SolidTest {
 
   // Starts to test `flight` against solid number `index` of the set. A flight
   // may have one test under way.
-  HWY_INLINE void Begin(uint32_t index, Flight& flight) {
+  HWY_INLINE void Begin(uint32_t flight, uint32_t index) {
     const Solid& solid = solids_[index];
     if (HWY_UNLIKELY(IsLeftOut(solid.label, flight))) return;
     const size_t blocks = (solid.plane_count + kBlockWidth - 1) / kBlockWidth;
     if (HWY_UNLIKELY(blocks_used_ + blocks > kMaxBlocks)) FinishAll();
     Test& test = tests_[test_count_++];
-    test.flight = &flight;
-test.solid = &solid;
-test.openings = openings_ + blocks_used_;
-test.index = index;
+    test.flight = flight;
+    test.solid = &solid;
+    test.openings = openings_ + blocks_used_;
+    test.index = index;
     blocks_used_ += blocks;
-    test.entry = Solve(solid, flight, flight.skin, test.openings);
+    test.entry = Solve(solid, flight, flights_.skin[flight], test.openings);
   }
 
   // Records the outcome of each test in its flight. Every step runs over all
@@ -87,12 +89,12 @@ test.index = index;
   static constexpr size_t kMaxBlocks = kMaxPlanesPerSolid / kBlockWidth;
 
   struct Test {
-    Flight* flight;
+    uint32_t flight;
+    uint32_t index;
     const Solid* solid;
     Openings* openings;  // One for each block of planes.
-    uint32_t index;
     Time entry;
-Time strike;
+    Time strike;
   };
 
   // Counted down, so that of equal times the first plane is the latest.
@@ -112,10 +114,17 @@ Time strike;
   }
   // The bits of its seconds, or of 0 if it is negative. They sort as it does.
   static int64_t BitsOf(Time time) {
-    return std::max<int64_t>(std::bit_cast<int64_t>(time), 0) & ~int64_t{kPlaneBits};
+    return std::max<int64_t>(std::bit_cast<int64_t>(time), 0) &
+           ~int64_t{kPlaneBits};
   }
-  static double SecondsOf(Time time) { return std::bit_cast<double>(BitsOf(time)); }
+  static double SecondsOf(Time time) {
+    return std::bit_cast<double>(BitsOf(time));
+  }
 
+  static HWY_INLINE Vec3d Vector(const double (&columns)[3][kMaxFlights],
+                                 size_t i) {
+    return {columns[0][i], columns[1][i], columns[2][i]};
+  }
   static HWY_INLINE V Load(const float* values) {
     return hn::PromoteTo(D(), hn::Load(hn::Rebind<float, D>(), values));
   }
@@ -127,9 +136,12 @@ Time strike;
     return hn::GetLane(hn::MaxOfLanes(D(), times));
   }
 
-  HWY_INLINE bool IsLeftOut(const Label& label, const Flight& flight) const {
+  HWY_INLINE bool IsLeftOut(const Label& label, size_t flight) const {
     if (label.kind == SolidKind::kObstacle) {
-      return label.id == flight.ignored[0] || label.id == flight.ignored[1];
+      const Arc& arc = flights_.arcs[flight];
+      return label.id ==
+                 (arc.ignore_id == kNoObstacle ? ignore_id_ : arc.ignore_id) ||
+             label.id == arc.also_ignore_id;
     }
     return !targets_.absent_submodels.empty() &&
            targets_.absent_submodels[label.submodel] != 0;
@@ -137,14 +149,14 @@ Time strike;
 
   // Finds each plane's roots. Returns the last fall among the planes that the
   // flight starts outside, or -kNever if it starts in the solid.
-  HWY_INLINE Time Solve(const Solid& solid, Flight& flight, double skin,
-                        Openings* openings) const {
+  HWY_INLINE Time Solve(const Solid& solid, size_t flight, double skin,
+                        Openings* openings) {
     const D d;
     const V zero = hn::Zero(d);
     const V never = hn::Set(d, kNever);
     const V half = hn::Set(d, 0.5);
-    const V horizon = hn::Set(d, flight.horizon);
-    const V margin = hn::Set(d, flight.margin);
+    const V horizon = hn::Set(d, flights_.horizon[flight]);
+    const V margin = hn::Set(d, flights_.margin[flight]);
     V entry = hn::Neg(never);
     V least_gap = never;
     for (size_t i = 0; i < solid.plane_count; i += hn::Lanes(d)) {
@@ -153,10 +165,12 @@ Time strike;
       const V x = Load(&block.normal[0][lane]);
       const V y = Load(&block.normal[1][lane]);
       const V z = Load(&block.normal[2][lane]);
-      const V gap = Dots(x, y, z, flight.centre) - Load(&block.distance[lane]) -
+      const V gap = Dots(x, y, z, Vector(flights_.centre, flight)) -
+                    Load(&block.distance[lane]) -
                     Dots(hn::Abs(x), hn::Abs(y), hn::Abs(z), half_size_);
       const V a = Dots(x, y, z, half_acceleration_) + hn::Set(d, kNudge);
-      const V b = Dots(x, y, z, flight.velocity) + zero;  // Never -0.
+      const V b =
+          Dots(x, y, z, Vector(flights_.velocity, flight)) + zero;  // Never -0.
       const V c = gap - hn::Set(d, skin);
 
       // The roots of a·t² + b·t + c, in the form that does not cancel. Where
@@ -169,8 +183,10 @@ Time strike;
       const V far = q / a;
       const auto approaches = b < zero;
       const V fall = WithPlanes(hn::IfThenElse(approaches, near, far), i);
-      hn::Store(hn::IfThenElse(approaches, far, near), d, openings[i / kBlockWidth].rise + lane);
-      hn::Store(hn::IfThenElse(a < zero, fall, never), d, openings[i / kBlockWidth].fall + lane);
+      hn::Store(hn::IfThenElse(approaches, far, near), d,
+                openings[i / kBlockWidth].rise + lane);
+      hn::Store(hn::IfThenElse(a < zero, fall, never), d,
+                openings[i / kBlockWidth].fall + lane);
 
       // Moving along a plane is free even within its skin, and even if the
       // rounding of the velocity turns it slightly inward.
@@ -182,7 +198,7 @@ Time strike;
           entry);
       least_gap = hn::IfThenElse(outside, hn::Min(least_gap, gap), least_gap);
     }
-    flight.is_tight |= !hn::AllFalse(d, least_gap < margin + margin);
+    flights_.is_tight[flight] |= !hn::AllFalse(d, least_gap < margin + margin);
     return Latest(entry);
   }
 
@@ -195,15 +211,16 @@ Time strike;
       const Openings& openings = test.openings[i / kBlockWidth];
       const V rise = hn::Load(d, openings.rise + i % kBlockWidth);
       const V fall = hn::Load(d, openings.fall + i % kBlockWidth);
-      later = hn::IfThenElse(hn::And(rise < now, now < fall), hn::Max(later, fall), later);
+      later = hn::IfThenElse(hn::And(rise < now, now < fall),
+                             hn::Max(later, fall), later);
     }
     return Latest(later);
   }
 
   // The first time from `time` on when no gap is open, or any time after the
   // flight's first strike so far.
-  static HWY_NOINLINE Time FirstClosed(const Test& test, Time time) {
-    while (SecondsOf(time) <= test.flight->time) {
+  HWY_NOINLINE Time FirstClosed(const Test& test, Time time) const {
+    while (SecondsOf(time) <= flights_.time[test.flight]) {
       const Time later = PastOpenings(test, time);
       if (later == time) break;
       time = later;
@@ -212,24 +229,29 @@ Time strike;
   }
 
   HWY_INLINE void Finish(const Test& test) {
-    Flight& flight = *test.flight;
+    const size_t flight = test.flight;
     Time strike = test.strike;
     // One branch on these two, since either alone would be hard to predict.
     const bool is_patch = test.solid->label.kind == SolidKind::kPatch;
-    const int matters = BitsOf(strike) <= std::bit_cast<int64_t>(flight.time);
-    const int is_plain = int{std::bit_cast<int64_t>(strike) == std::bit_cast<int64_t>(test.entry)} & int{!is_patch};
+    const int matters =
+        BitsOf(strike) <= std::bit_cast<int64_t>(flights_.time[flight]);
+    const int is_plain = int{std::bit_cast<int64_t>(strike) ==
+                             std::bit_cast<int64_t>(test.entry)} &
+                         int{!is_patch};
     if (HWY_UNLIKELY(test.entry == -kNever && !is_patch)) {
       strike = LeaveAndReturn(test);
     } else if (HWY_UNLIKELY(matters > is_plain)) {
       if (strike != test.entry) strike = FirstClosed(test, strike);
-      if (is_patch) strike = is_point_ ? PointOnPatch(test, strike) : BoxOnPatch(test, strike);
+      if (is_patch)
+        strike =
+            is_point_ ? PointOnPatch(test, strike) : BoxOnPatch(test, strike);
     }
     Record(targets_.first_number + test.index, strike, flight);
   }
 
   // The plane by which the flight next leaves the bare solid, and when.
   HWY_NOINLINE Time NextExit(const Test& test, double from) {
-    Solve(*test.solid, *test.flight, kNoSkin, bare_openings_);
+    Solve(*test.solid, test.flight, kNoSkin, bare_openings_);
     Time exit = kNever;
     for (uint32_t plane = 0; plane < test.solid->plane_count; ++plane) {
       const Openings& openings = bare_openings_[plane / kBlockWidth];
@@ -242,28 +264,30 @@ Time strike;
   }
 
   // The first strike after the flight has left by `exit`.
-  static Time StrikeAfter(const Test& test, Time exit) {
-    if (exit > test.flight->horizon) return kNever;
+  Time StrikeAfter(const Test& test, Time exit) const {
+    if (exit > flights_.horizon[test.flight]) return kNever;
     const uint32_t plane = PlaneOf(exit);
-    return FirstClosed(test, test.openings[plane / kBlockWidth].fall[plane % kBlockWidth]);
+    return FirstClosed(
+        test, test.openings[plane / kBlockWidth].fall[plane % kBlockWidth]);
   }
 
   // For a flight that starts in the solid.
   HWY_NOINLINE Time LeaveAndReturn(const Test& test) {
-    Flight& flight = *test.flight;
+    const size_t flight = test.flight;
     const uint32_t number = targets_.first_number + test.index;
-    flight.starts_in = std::min(flight.starts_in, number);
+    flights_.starts_in[flight] = std::min(flights_.starts_in[flight], number);
     const Time exit = NextExit(test, 0);
-    if (exit > flight.horizon) {
-      flight.stays_in = std::min(flight.stays_in, number);
-      flight.time = flight.cutoff = 0;
+    if (exit > flights_.horizon[flight]) {
+      flights_.stays_in[flight] = std::min(flights_.stays_in[flight], number);
+      flights_.time[flight] = 0;
+      flights_.cutoff[flight] = 0;
     }
     return StrikeAfter(test, exit);
   }
 
   // A box passes through a patch that it overlaps or meets from behind.
   Time BoxOnPatch(const Test& test, Time strike) {
-    while (SecondsOf(strike) <= test.flight->time &&
+    while (SecondsOf(strike) <= flights_.time[test.flight] &&
            (strike == -kNever || PlaneOf(strike) == kBackPlane)) {
       const double from = SecondsOf(strike);
       strike = StrikeAfter(test, NextExit(test, from));
@@ -274,33 +298,40 @@ Time strike;
 
   // A point strikes a patch only while it is in front and moving towards it.
   Time PointOnPatch(const Test& test, Time strike) const {
-    const Flight& flight = *test.flight;
+    const size_t flight = test.flight;
     const Plane back = targets_.set.plane(test.index, kBackPlane);
     const Vec3d normal = back.normal.As<double>();
     const double a = Dot(normal, half_acceleration_);
-    const double b = Dot(normal, flight.velocity);
-    const double c = Dot(normal, flight.centre) - back.distance;
+    const double b = Dot(normal, Vector(flights_.velocity, flight));
+    const double c =
+        Dot(normal, Vector(flights_.centre, flight)) - back.distance;
     double t = SecondsOf(strike);
     if (2 * a * t + b <= 0) {
       if (a <= 0) return kNever;
       t = SecondsOf(FirstClosed(test, -b / (2 * a)));
     }
-    const bool is_in_front = t <= flight.time && (a * t + b) * t + c < 0;
+    const bool is_in_front =
+        t <= flights_.time[flight] && (a * t + b) * t + c < 0;
     return is_in_front ? WithPlane(t, kFrontPlane) : kNever;
   }
 
-  static HWY_INLINE void Record(uint32_t number, Time strike, Flight& flight) {
+  HWY_INLINE void Record(uint32_t number, Time strike, size_t flight) {
     // Choosing with a mask avoids a branch that would go either way.
     const int64_t time = BitsOf(strike);
-    const auto best = std::bit_cast<int64_t>(flight.time);
-    const uint32_t wins = -uint32_t{time < best + (number < flight.struck)};
-    flight.struck = (number & wins) | (flight.struck & ~wins);
-    flight.plane = (PlaneOf(strike) & wins) | (flight.plane & ~wins);
-    flight.time = std::bit_cast<double>(std::min(time, best));
-    flight.cutoff = static_cast<float>(flight.time);
+    const auto best = std::bit_cast<int64_t>(flights_.time[flight]);
+    const uint32_t wins =
+        -uint32_t{time < best + (number < flights_.struck[flight])};
+    flights_.struck[flight] =
+        (number & wins) | (flights_.struck[flight] & ~wins);
+    flights_.plane[flight] =
+        (PlaneOf(strike) & wins) | (flights_.plane[flight] & ~wins);
+    flights_.time[flight] = std::bit_cast<double>(std::min(time, best));
+    flights_.cutoff[flight] = static_cast<float>(flights_.time[flight]);
   }
 
   const Targets& targets_;
+  Flights& flights_;
+  OptionalId ignore_id_;
   const Solid* solids_;
   const PlaneBlock* blocks_;
   Vec3d half_size_;

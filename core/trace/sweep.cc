@@ -16,6 +16,7 @@ HWY_BEFORE_NAMESPACE();
 namespace hullcast::trace::HWY_NAMESPACE {
 namespace {
 
+// Each lane is a child of a node.
 using Floats = hn::CappedTag<float, kNodeWidth>;
 using Ints = hn::RebindToSigned<Floats>;
 
@@ -25,165 +26,207 @@ constexpr Key kLastKey = std::numeric_limits<Key>::max();
 
 // With more links pending than this, a search goes strictly depth first, which
 // bounds the room that it needs.
-constexpr int kMaxSortedLinks = 4 * kNodeWidth;
+constexpr ptrdiff_t kMaxSortedLinks = 4 * kNodeWidth;
 
-constexpr int64_t kStepsPerVisit = 20;
+constexpr int64_t kStepsPerVisit = 15;
 
-// One flight's way through the tree.
-struct Search {
-  Flight* flight;
-  // The links still to visit, and the earliest time at which each matters.
-  // Before the first key lie kNodeWidth of kLastKey.
-  Key* keys;
-  Link* links;
-  int pending;
-  // Earliest() of the newest keys.
-  Key earliest;
-  Link next;
+// A flight, and the link that it follows next.
+struct Visit {
+  uint32_t flight;
+  Link link;
 };
 
-// Adds the children of `node` that the flight passes through to the search.
-HWY_INLINE void VisitNode(const Node& node, uint32_t mask, Search& search) {
-  const Floats d;
-  const Ints di;
-  const hn::RebindToUnsigned<Floats> du;
-  const Flight& flight = *search.flight;
-  const auto zero = hn::Zero(d);
-  int pending = search.pending;
-  for (size_t lane = 0; lane < kNodeWidth; lane += hn::Lanes(d)) {
-    auto enter = zero;
-    auto leave = hn::Set(d, flight.cutoff);
-    auto misses = hn::RebindMask(d, hn::And(hn::Load(du, node.contents + lane),
-                                            hn::Set(du, mask)) == hn::Zero(du));
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; ++axis) {
-      const AxisPath& path = flight.axes[axis];
-      const auto scale = hn::Set(d, path.scale);
-      const auto at_min =
-          (hn::Load(d, node.mins[axis] + lane) - hn::Set(d, path.min_origin)) *
-          scale;
-      const auto at_max =
-          (hn::Load(d, node.maxs[axis] + lane) - hn::Set(d, path.max_origin)) *
-          scale;
-      const auto low = hn::Min(at_min, at_max);
-      const auto high = hn::Max(at_min, at_max);
-      if (!flight.is_curved[axis]) {
-        enter = hn::Max(enter, low);
-        leave = hn::Min(leave, high);
-        continue;
-      }
-      // The box is within the bounds from `outer` to `inner` seconds before
-      // the apex, and from `inner` to `outer` after it.
-      const auto apex = hn::Set(d, path.apex_time);
-      const auto inner = hn::Sqrt(hn::Max(low, zero));
-      const auto outer = hn::Sqrt(hn::Max(high, zero));
-      misses = hn::Or(misses, high < zero);
-      enter = hn::Max(enter, hn::IfThenElse(enter > apex - inner, apex + inner,
-                                            apex - outer));
-      leave = hn::Min(leave, apex + outer);
+// The flights' ways through one tree. Each has a stack of links still to
+// follow, and beside each link a key: the earliest time at which it matters.
+class Searches {
+ public:
+  Searches(const Targets& targets, const Flights& flights)
+      : flights_(flights),
+        nodes_(targets.set.tree().nodes.data()),
+        mask_(targets.mask) {
+    // An odd number of cache lines, which spreads the stacks over the cache.
+    const size_t room =
+        kMaxSortedLinks + kNodeWidth * ((targets.set.tree().depth + 3) | 1);
+    thread_local std::vector<int32_t> storage;
+    storage.resize(
+        std::max(storage.size(), 2 * room * kMaxFlights + 2 * kNodeWidth));
+    to_link_ = static_cast<ptrdiff_t>(room * kMaxFlights + kNodeWidth);
+    for (size_t i = 0; i < flights.size(); ++i) {
+      // These let a whole node's width of keys be read below any top.
+      Key* bottom =
+          std::fill_n(storage.data() + i * room, kNodeWidth, kLastKey);
+      top_[i] = bottom;
+      one_width_[i] = bottom + kNodeWidth;
     }
-    const auto passes = hn::RebindMask(di, hn::AndNot(misses, enter <= leave));
-    hn::StoreU(hn::Compress(hn::BitCast(di, enter), passes), di,
-               search.keys + pending);
-    hn::StoreU(hn::Compress(hn::Load(di, node.children + lane), passes), di,
-               search.links + pending);
-    pending += static_cast<int>(hn::CountTrue(di, passes));
   }
-  search.pending = pending;
-}
 
-// The least of kNodeWidth keys, with its place in its lowest bits.
-HWY_INLINE Key Earliest(const Key* keys) {
-  const Ints d;
-  auto least = hn::Set(d, kLastKey);
-  for (int lane = 0; lane < kNodeWidth;
-       lane += static_cast<int>(hn::Lanes(d))) {
-    const auto times =
-        hn::And(hn::LoadU(d, keys + lane), hn::Set(d, -kNodeWidth));
-    least = hn::Min(least, hn::Or(times, hn::Iota(d, lane)));
+  // Pushes the children of a node that the flight passes through.
+  HWY_INLINE void Open(Visit visit) {
+    const Floats d;
+    const Ints di;
+    const hn::RebindToUnsigned<Floats> du;
+    const Node& node = nodes_[visit.link];
+    const size_t i = visit.flight;
+    Key* top = top_[i];
+    for (size_t lane = 0; lane < kNodeWidth; lane += hn::Lanes(d)) {
+      Stretch within = {
+          hn::Zero(d), hn::Set(d, flights_.cutoff[i]),
+          hn::RebindMask(d, hn::And(hn::Load(du, node.contents + lane),
+                                    hn::Set(du, mask_)) != hn::Zero(du))};
+      Narrow(node.mins[0] + lane, node.maxs[0] + lane, flights_.axes[0], i,
+             within);
+      Narrow(node.mins[1] + lane, node.maxs[1] + lane, flights_.axes[1], i,
+             within);
+      Narrow(node.mins[2] + lane, node.maxs[2] + lane, flights_.axes[2], i,
+             within);
+      const auto passes = hn::RebindMask(
+          di, hn::And(within.exists, within.enter <= within.leave));
+      hn::StoreU(hn::Compress(hn::BitCast(di, within.enter), passes), di, top);
+      hn::StoreU(hn::Compress(hn::Load(di, node.children + lane), passes), di,
+                 top + to_link_);
+      top += hn::CountTrue(di, passes);
+    }
+    top_[i] = top;
   }
-  return hn::GetLane(hn::MinOfLanes(d, least));
-}
 
-// Takes the earliest of the newest links as `search.next`. False if no link is
-// left that could matter.
-HWY_INLINE bool Advance(Search& search) {
-  if (HWY_UNLIKELY(search.pending > kMaxSortedLinks)) {
-    search.next = search.links[--search.pending];
-    return true;
+  // The least of the flight's newest keys, with its place among them in its
+  // lowest bits.
+  HWY_INLINE Key Earliest(size_t i) const {
+    const Ints d;
+    auto least = hn::Set(d, kLastKey);
+    for (int lane = 0; lane < kNodeWidth;
+         lane += static_cast<int>(hn::Lanes(d))) {
+      const auto keys = hn::LoadU(d, top_[i] - kNodeWidth + lane);
+      const auto placed =
+          hn::Or(hn::And(keys, hn::Set(d, -kNodeWidth)), hn::Iota(d, lane));
+      least = lane == 0 ? placed : hn::Min(least, placed);
+    }
+    return hn::GetLane(hn::MinOfLanes(d, least));
   }
-  const Key cutoff =
-      std::bit_cast<Key>(search.flight->cutoff) | (kNodeWidth - 1);
-  int pending = search.pending;
-  Key earliest = search.earliest;
-while (HWY_UNLIKELY(pending > kNodeWidth) && earliest > cutoff) {
-    pending -= kNodeWidth;
-    earliest = Earliest(search.keys + pending - kNodeWidth);
+
+  // Takes the link of the `earliest` key off the flight's stack. False if
+  // nothing is left there that could matter.
+  HWY_INLINE bool Pop(size_t i, Key earliest, Link& link) {
+    const Key cutoff =
+        std::bit_cast<Key>(flights_.cutoff[i]) | (kNodeWidth - 1);
+    if (HWY_UNLIKELY(top_[i] > one_width_[i]))
+      earliest = ChooseAmongMany(i, earliest, cutoff);
+    Key* top = top_[i];
+    Key* taken = top - kNodeWidth + (earliest & (kNodeWidth - 1));
+    top_[i] = --top;
+    link = taken[to_link_];
+    taken[0] = top[0];
+    taken[to_link_] = top[to_link_];
+    return earliest <= cutoff;
   }
-  const int place = pending - kNodeWidth + (earliest & (kNodeWidth - 1));
-  search.next = search.links[place];
-  search.pending = --pending;
-  search.keys[place] = search.keys[pending];
-  search.links[place] = search.links[pending];
-  return earliest <= cutoff;
-}
+
+ private:
+  // The times for which the box may be within the bounds of each child.
+  struct Stretch {
+    hn::Vec<Floats> enter;
+    hn::Vec<Floats> leave;
+    hn::Mask<Floats> exists;
+  };
+
+  static HWY_INLINE void Narrow(const float* mins, const float* maxs,
+                                const AxisPaths& paths, size_t i,
+                                Stretch& within) {
+    const Floats d;
+    const auto scale = hn::Set(d, paths.scale[i]);
+    const auto at_min =
+        (hn::Load(d, mins) - hn::Set(d, paths.min_origin[i])) * scale;
+    const auto at_max =
+        (hn::Load(d, maxs) - hn::Set(d, paths.max_origin[i])) * scale;
+    const auto low = hn::Min(at_min, at_max);
+    const auto high = hn::Max(at_min, at_max);
+    if (paths.is_curved[i] == 0) {
+      within.enter = hn::Max(within.enter, low);
+      within.leave = hn::Min(within.leave, high);
+      return;
+    }
+    // The box is within the bounds from `outer` to `inner` seconds before the
+    // apex, and from `inner` to `outer` after it.
+    const auto apex = hn::Set(d, paths.apex_time[i]);
+    const auto inner = hn::Sqrt(hn::Max(low, hn::Zero(d)));
+    const auto outer = hn::Sqrt(hn::Abs(high));
+    const auto is_late = within.enter > apex - inner;
+    within.exists = hn::And(within.exists, high >= hn::Zero(d));
+    within.enter = hn::Max(within.enter,
+                           hn::IfThenElse(is_late, apex + inner, apex - outer));
+    within.leave = hn::Min(within.leave, apex + outer);
+  }
+
+  // For a stack that Earliest() does not see the whole of.
+  HWY_NOINLINE Key ChooseAmongMany(size_t i, Key earliest, Key cutoff) {
+    while (top_[i] > one_width_[i] && earliest > cutoff) {
+      top_[i] -= kNodeWidth;
+      earliest = Earliest(i);
+    }
+    const bool is_deep = top_[i] - one_width_[i] + kNodeWidth > kMaxSortedLinks;
+    // The time 0, and the place of the newest.
+    return is_deep ? kNodeWidth - 1 : earliest;
+  }
+
+  const Flights& flights_;
+  const Node* nodes_;
+  uint32_t mask_;
+  ptrdiff_t to_link_;  // From a key to its link.
+  Key* top_[kMaxFlights];
+  // Where the top is when the stack is as tall as a node is wide.
+  const Key* one_width_[kMaxFlights];
+};
 
 }  // namespace
 
-bool SweepFlights(const Mover& mover, const Targets& targets,
-                  absl::Span<Flight> flights, Budget& budget) {
-  const Tree& tree = targets.set.tree();
-  // An odd number of cache lines, which spreads the searches over the cache.
-  const size_t room = kMaxSortedLinks + kNodeWidth * ((tree.depth + 3) | 1);
-  thread_local std::vector<int32_t> storage;
-  storage.resize(std::max(storage.size(), 2 * room * kMaxFlights));
-
-  Search searches[kMaxFlights];
-  Search* active[kMaxFlights];
-  Search* at_node[kMaxFlights];
-  Search* at_solid[kMaxFlights];
-  size_t node_count = 0;
-  size_t solid_count = 0;
-  for (size_t i = 0; i < flights.size(); ++i) {
-    Key* keys = storage.data() + i * room;
-    std::fill_n(keys, kNodeWidth, kLastKey);
-    keys += kNodeWidth;
-    searches[i] = {&flights[i], keys, keys + room * kMaxFlights, 0, 0, targets.root};
-    (targets.root < 0 ? at_solid[solid_count++] : at_node[node_count++]) =
-        &searches[i];
+bool SweepFlights(const Mover& mover, const Targets& targets, Flights& flights,
+                  Budget& budget) {
+  Searches searches(targets, flights);
+  SolidTest solid_test(mover, targets, flights);
+  Visit node_visits[kMaxFlights];
+  Visit solid_visits[kMaxFlights];
+  Visit* nodes_end = node_visits;
+  Visit* solids_end = solid_visits;
+  for (uint32_t i = 0; i < flights.size(); ++i) {
+    *(targets.root < 0 ? solids_end : nodes_end)++ = {i, targets.root};
   }
 
-  SolidTest solid_test(mover, targets);
-  const Node* nodes = tree.nodes.data();
-  const uint32_t mask = targets.mask;
-  while (const size_t count = node_count + solid_count) {
+  while (nodes_end != node_visits || solids_end != solid_visits) {
+    struct Choice {
+      uint32_t flight;
+      Key earliest;
+    } choices[kMaxFlights];
+    Choice* choices_end = choices;
+    for (const Visit* visit = node_visits; visit != nodes_end; ++visit) {
+      choices_end++->flight = visit->flight;
+      searches.Open(*visit);
+    }
+    for (const Visit* visit = solid_visits; visit != solids_end; ++visit) {
+      choices_end++->flight = visit->flight;
+      solid_test.Begin(visit->flight, ~visit->link);
+    }
+    solid_test.FinishAll();
+    for (Choice* choice = choices; choice != choices_end; ++choice) {
+      choice->earliest = searches.Earliest(choice->flight);
+    }
+
+    // Writes each visit to both lists and keeps it in at most one, which takes
+    // no branch.
+    nodes_end = node_visits;
+    solids_end = solid_visits;
+    for (const Choice* choice = choices; choice != choices_end; ++choice) {
+      Link link = 0;
+      const size_t goes_on =
+          searches.Pop(choice->flight, choice->earliest, link);
+      const size_t to_solid = goes_on & static_cast<uint32_t>(link) >> 31;
+      *nodes_end = *solids_end = {choice->flight, link};
+      nodes_end += goes_on - to_solid;
+      solids_end += to_solid;
+    }
+
     // The size of the set bounds the work of each arc, so the budget only
     // serves to interrupt.
     budget.StartQuery();
-    if (!budget.Spend(kStepsPerVisit * static_cast<int64_t>(count))) {
-      return false;
-    }
-    for (size_t i = 0; i < node_count; ++i) {
-      Search* search = active[i] = at_node[i];
-      VisitNode(nodes[search->next], mask, *search);
-    }
-    for (size_t i = 0; i < solid_count; ++i) {
-      Search* search = active[node_count + i] = at_solid[i];
-      solid_test.Begin(~search->next, *search->flight);
-    }
-    solid_test.FinishAll();
-    for (size_t i = 0; i < count; ++i) {
-      active[i]->earliest = Earliest(active[i]->keys + active[i]->pending - kNodeWidth);
-    }
-    node_count = solid_count = 0;
-    for (size_t i = 0; i < count; ++i) {
-      Search* search = active[i];
-      const size_t goes_on = Advance(*search);
-      const size_t is_solid = search->next < 0;
-      at_node[node_count] = at_solid[solid_count] = search;
-      node_count += goes_on & ~is_solid;
-      solid_count += goes_on & is_solid;
-    }
+    if (!budget.Spend(kStepsPerVisit * (choices_end - choices))) return false;
   }
   return true;
 }
@@ -196,8 +239,8 @@ namespace hullcast::trace {
 
 HWY_EXPORT(SweepFlights);
 
-bool Sweep(const Mover& mover, const Targets& targets,
-           absl::Span<Flight> flights, Budget& budget) {
+bool Sweep(const Mover& mover, const Targets& targets, Flights& flights,
+           Budget& budget) {
   return targets.set.empty() ||
          HWY_DYNAMIC_DISPATCH(SweepFlights)(mover, targets, flights, budget);
 }

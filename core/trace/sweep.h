@@ -35,55 +35,58 @@ struct Mover {
   OptionalId ignore_id = kNoObstacle;
 };
 
-// An arc along one axis, in the form that tests a node fastest. For a node's
+// Arcs along one axis, in the form that tests a node fastest. For a node's
 // bounds, (min - min_origin) * scale and (max - max_origin) * scale are the
 // times when the box meets them, or on a curved axis the squares of those
 // times, counted from the apex.
-struct AxisPath {
-  float min_origin;
-  float max_origin;
-  float scale;
-  float apex_time;
+struct AxisPaths {
+  float min_origin[kMaxFlights];
+  float max_origin[kMaxFlights];
+  float scale[kMaxFlights];
+  float apex_time[kMaxFlights];
+  int32_t is_curved[kMaxFlights];
 };
 
-// One arc under way, and what it has met so far.
-struct Flight {
-  AxisPath axes[3];
-  bool is_curved[3];
-  // Whether it starts so near a plane that rounding may carry its end across.
-  bool is_tight;
-  // `time`, in single precision.
-  float cutoff;
-
-  Vec3d centre;  // Of the box, at the start.
-  Vec3d velocity;
+// Arcs under way, and what they have met so far. Every array has one element
+// for each arc.
+struct alignas(64) Flights {
+  AxisPaths axes[3];
+  // Of the box, at the start.
+  double centre[3][kMaxFlights];
+  double velocity[3][kMaxFlights];
   // The duration, or less if by then the arc has left the scene for good.
-  double horizon;
+  double horizon[kMaxFlights];
   // Well above the error of rounding a position to float.
-  double margin;
+  double margin[kMaxFlights];
   // At least `margin`.
-  double skin;
-  OptionalId ignored[2];
+  double skin[kMaxFlights];
 
   // The first strike, or the horizon. Equal times go to the lowest solid.
-  double time;
-  uint32_t struck;
-  uint32_t plane;
+  double time[kMaxFlights];
+  float cutoff[kMaxFlights];  // `time`, in single precision.
+  uint32_t struck[kMaxFlights];
+  uint32_t plane[kMaxFlights];
   // The lowest solids that hold it at the start, and throughout.
-  uint32_t starts_in;
-  uint32_t stays_in;
-};
+  uint32_t starts_in[kMaxFlights];
+  uint32_t stays_in[kMaxFlights];
+  // Whether it starts so near a plane that rounding may carry its end across.
+  uint32_t is_tight[kMaxFlights];
 
-// The first solid that a flight touches, at its start or later, and when.
-// kNoSolid and the horizon if there is none.
-struct Touch {
-  uint32_t solid;
-  double time;
+  absl::Span<const Arc> arcs;
+
+  size_t size() const { return arcs.size(); }
+
+  // The first solid that a flight touches, at its start or later, and when.
+  // kNoSolid and the horizon if there is none.
+  struct Touch {
+    uint32_t solid;
+    double time;
+  };
+  Touch FirstTouch(size_t i) const {
+    return starts_in[i] != kNoSolid ? Touch{starts_in[i], 0}
+                                    : Touch{struck[i], time[i]};
+  }
 };
-inline Touch FirstTouch(const Flight& flight) {
-  return flight.starts_in != kNoSolid ? Touch{flight.starts_in, 0}
-                                      : Touch{flight.struck, flight.time};
-}
 
 // The solids to sweep against.
 struct Targets {
@@ -97,13 +100,14 @@ struct Targets {
   Link root = 0;
 };
 
-// Readies one flight for each of `arcs`.
-void Launch(const Mover& mover, absl::Span<const Arc> arcs, Flight* flights);
+// Readies a flight for each of at most kMaxFlights `arcs`, which must outlive
+// it.
+void Launch(const Mover& mover, absl::Span<const Arc> arcs, Flights& flights);
 
-// Updates at most kMaxFlights `flights` with what they meet among `targets`.
+// Updates `flights` with what they meet among `targets`.
 // False if `budget` stopped it.
 [[nodiscard]] bool Sweep(const Mover& mover, const Targets& targets,
-                         absl::Span<Flight> flights, Budget& budget);
+                         Flights& flights, Budget& budget);
 
 }  // namespace hullcast::trace
 

@@ -11,11 +11,11 @@
 namespace hullcast::trace {
 namespace {
 
-bool Fly(const Scene& scene, absl::Span<const Arc> arcs, Flight* flights,
+bool Fly(const Scene& scene, absl::Span<const Arc> arcs, Flights& flights,
          Budget& budget) {
   Launch(scene.mover(), arcs, flights);
-  return Sweep(scene.mover(), scene.fixed(), {flights, arcs.size()}, budget) &&
-         Sweep(scene.mover(), scene.added(), {flights, arcs.size()}, budget);
+  return Sweep(scene.mover(), scene.fixed(), flights, budget) &&
+         Sweep(scene.mover(), scene.added(), flights, budget);
 }
 
 void SetTime(const Scene& scene, const Arc& arc, double time, Result& result) {
@@ -27,14 +27,15 @@ void SetTime(const Scene& scene, const Arc& arc, double time, Result& result) {
   result.velocity = VelocityAt(arc, scene.acceleration(), time).As<float>();
 }
 
-void Describe(const Scene& scene, const Arc& arc, const Flight& flight,
+void Describe(const Scene& scene, const Flights& flights, size_t i,
               Result& result) {
-  const bool starts_free = flight.starts_in == kNoSolid;
-  if (flight.struck != kNoSolid && flight.stays_in == kNoSolid) {
-    const auto [set, index] = scene.Locate(flight.struck);
-    const Plane plane = set.plane(index, flight.plane);
+  const Arc& arc = flights.arcs[i];
+  const bool starts_free = flights.starts_in[i] == kNoSolid;
+  if (flights.struck[i] != kNoSolid && flights.stays_in[i] == kNoSolid) {
+    const auto [set, index] = scene.Locate(flights.struck[i]);
+    const Plane plane = set.plane(index, flights.plane[i]);
     result.outcome = starts_free ? Outcome::kHit : Outcome::kStartSolid;
-    SetTime(scene, arc, flight.time, result);
+    SetTime(scene, arc, flights.time[i], result);
     result.normal = plane.normal;
     result.impact_speed = std::max(0.0F, -Dot(result.velocity, plane.normal));
     result.surface_flags = plane.surface_flags;
@@ -42,14 +43,14 @@ void Describe(const Scene& scene, const Arc& arc, const Flight& flight,
     result.walkable = Dot(plane.normal, scene.up()) >= kMinWalkableNormal;
     return;
   }
-  const bool stays = flight.stays_in != kNoSolid;
+  const bool stays = flights.stays_in[i] != kNoSolid;
   result = {.outcome = starts_free ? Outcome::kClear
                        : stays     ? Outcome::kAllSolid
                                    : Outcome::kStartSolid};
   SetTime(scene, arc, stays ? 0 : arc.duration, result);
   if (!starts_free) {
     const auto [set, index] =
-        scene.Locate(stays ? flight.stays_in : flight.starts_in);
+        scene.Locate(stays ? flights.stays_in[i] : flights.starts_in[i]);
     result.solid = set.label(index);
   }
 }
@@ -57,9 +58,10 @@ void Describe(const Scene& scene, const Arc& arc, const Flight& flight,
 // An arc that runs along a slanted surface, closer to it than floats can tell,
 // may end at a point that rounds into the solid. This moves that end to a free
 // point beside it or, failing that, stops the arc where it started.
-bool KeepEndFree(const Scene& scene, const Arc& arc, Flight flight,
-                 Result& result, Budget& budget) {
-  const auto margin = static_cast<float>(flight.margin);
+bool KeepEndFree(const Scene& scene, Flights& flights, size_t i, Result& result,
+                 Budget& budget) {
+  const Arc& arc = flights.arcs[i];
+  const auto margin = static_cast<float>(flights.margin[i]);
   uint32_t blocker = kNoSolid;
   for (const float x : {0.0F, margin, -margin}) {
     for (const float y : {0.0F, margin, -margin}) {
@@ -67,21 +69,22 @@ bool KeepEndFree(const Scene& scene, const Arc& arc, Flight flight,
         Arc still = arc;
         still.start = result.position + Vec3f{x, y, z};
         still.duration = 0;
-        Flight probe;
-        if (!Fly(scene, {&still, 1}, &probe, budget)) return false;
-        if (probe.starts_in == kNoSolid) {
+        Flights probe;
+        if (!Fly(scene, {&still, 1}, probe, budget)) return false;
+        if (probe.starts_in[0] == kNoSolid) {
           result.position = still.start;
           return true;
         }
-        if (blocker == kNoSolid) blocker = probe.starts_in;
+        if (blocker == kNoSolid) blocker = probe.starts_in[0];
       }
     }
   }
-  flight.struck = blocker;
-  flight.time = 0;
+  flights.struck[i] = blocker;
+  flights.time[i] = 0;
   const auto [set, index] = scene.Locate(blocker);
-  flight.plane = FurthestPlane(set.convex(index), scene.mover().box, arc.start);
-  Describe(scene, arc, flight, result);
+  flights.plane[i] =
+      FurthestPlane(set.convex(index), scene.mover().box, arc.start);
+  Describe(scene, flights, i, result);
   return true;
 }
 
@@ -95,16 +98,15 @@ absl::Status Validate(const Arc& arc) {
 
 absl::Status Trace(const Scene& scene, absl::Span<const Arc> arcs,
                    absl::Span<Result> results, Budget& budget) {
-  Flight flights[kMaxFlights];
+  Flights flights;
   for (size_t first = 0; first < arcs.size(); first += kMaxFlights) {
     const absl::Span<const Arc> group = arcs.subspan(first, kMaxFlights);
     if (!Fly(scene, group, flights, budget)) return budget.status();
     for (size_t i = 0; i < group.size(); ++i) {
-      const Flight& flight = flights[i];
       Result& result = results[first + i];
-      Describe(scene, group[i], flight, result);
-      if (flight.is_tight && flight.starts_in == kNoSolid &&
-          !KeepEndFree(scene, group[i], flight, result, budget)) {
+      Describe(scene, flights, i, result);
+      if (flights.is_tight[i] != 0 && flights.starts_in[i] == kNoSolid &&
+          !KeepEndFree(scene, flights, i, result, budget)) {
         return budget.status();
       }
     }

@@ -48,12 +48,13 @@ struct Result {
   Vec3f velocity{};
   // Zero if there is no strike.
   Vec3f normal{};
-  // The speed into the surface.
-  float impact_speed = 0;
   uint32_t surface_flags = 0;
   // The solid struck. Without a strike, the one that the arc starts in, if any.
   Label solid{};
-  bool walkable = false;
+  // The speed into the surface.
+  float impact_speed = 0;
+  // 1 or 0. It is no bool, so that a result has no padding.
+  uint32_t walkable = 0;
 
   bool has_strike() const { return normal != Vec3f{}; }
   friend bool operator==(const Result&, const Result&) = default;

@@ -105,7 +105,7 @@ void EncodeStrike(const trace::Result& result, Message* out) {
   ToProto(result.normal, out->mutable_normal());
   out->set_surface_flags(result.surface_flags);
   out->set_impact_speed(result.impact_speed);
-  out->set_walkable(result.walkable);
+  out->set_walkable(result.walkable != 0);
 }
 
 }  // namespace

@@ -28,21 +28,7 @@ struct ArcRecord {
   float duration;
 };
 
-struct ResultRecord {
-  trace::Outcome outcome;
-  float time;
-  float fraction;
-  Vec3f position;
-  Vec3f velocity;
-  Vec3f normal;
-  uint32_t contents;
-  uint32_t surface_flags;
-  trace::SolidKind kind;
-  uint32_t id;
-  uint32_t submodel;
-  float impact_speed;
-  uint32_t walkable;
-};
+using ResultRecord = trace::Result;
 
 struct JourneyRecord {
   ResultRecord first;
@@ -56,15 +42,10 @@ struct JourneyRecord {
 static_assert(sizeof(ArcRecord) == 28 && sizeof(ResultRecord) == 76 &&
               sizeof(JourneyRecord) == 124);
 
-ResultRecord ToRecord(const trace::Result& r) {
-  return {r.outcome,    r.time,     r.fraction,       r.position,
-          r.velocity,   r.normal,   r.solid.contents, r.surface_flags,
-          r.solid.kind, r.solid.id, r.solid.submodel, r.impact_speed,
-          r.walkable};
-}
+const ResultRecord& ToRecord(const trace::Result& result) { return result; }
 
 JourneyRecord ToRecord(const trace::Journey& journey) {
-  JourneyRecord record = {ToRecord(journey.first), journey.end,
+  JourneyRecord record = {journey.first, journey.end,
                           static_cast<uint32_t>(journey.strikes.size())};
   for (const trace::VolumeEntry& entry : journey.volumes) {
     record.volume_bits |= BitOf(entry.kind);

@@ -302,9 +302,9 @@ void ExpectAgreement(const Scene& scene, const std::vector<Arc>& arcs) {
   for (size_t i = 0; i < arcs.size(); ++i) {
     const Arc& arc = arcs[i];
     const Result& result = results[i];
-    Flight flight;
-    Launch(scene.mover(), {&arc, 1}, &flight);
-    const TwinResult wanted = twin.Trace(arc, flight.skin);
+    Flights flight;
+    Launch(scene.mover(), {&arc, 1}, flight);
+    const TwinResult wanted = twin.Trace(arc, flight.skin[0]);
     ASSERT_EQ(result.outcome, wanted.outcome) << arc;
     ASSERT_NEAR(result.time, wanted.time, 1e-6 * arc.duration) << arc;
     ASSERT_FALSE(result.outcome <= Outcome::kHit &&

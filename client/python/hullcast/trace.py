@@ -29,11 +29,11 @@ TRACE_RECORD = np.dtype(
         ("position", "<f4", 3),
         ("velocity", "<f4", 3),
         ("normal", "<f4", 3),
-        ("contents", "<u4"),
         ("surface_flags", "<u4"),
         ("struck_kind", "<u4"),
         ("struck_id", "<u4"),
         ("struck_submodel", "<u4"),
+        ("contents", "<u4"),
         ("impact_speed", "<f4"),
         ("walkable", "<u4"),
         # The rest come only with `max_bounces` or `report_volumes`.
