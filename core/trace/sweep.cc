@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <numeric>
 #include <vector>
 
 #undef HWY_TARGET_INCLUDE
@@ -30,11 +31,39 @@ constexpr ptrdiff_t kMaxSortedLinks = 4 * kNodeWidth;
 
 constexpr int64_t kStepsPerVisit = 15;
 
-// A flight, and the link that it follows next.
-struct Visit {
-  uint32_t flight;
-  Link link;
+// In place of a link, for a flight whose search is over.
+constexpr Link kNoLink = std::numeric_limits<Link>::min();
+
+// Flights, and the link that each follows next. A whole vector may be written
+// at the end.
+struct alignas(64) Visits {
+  int32_t flights[kMaxFlights + kNodeWidth];
+  Link links[kMaxFlights + kNodeWidth];
+  size_t size = 0;
+
+  HWY_INLINE void Append(hn::Vec<Ints> more_flights, hn::Vec<Ints> more_links,
+                         hn::Mask<Ints> wanted) {
+    hn::StoreU(hn::Compress(more_flights, wanted), Ints(), flights + size);
+    hn::StoreU(hn::Compress(more_links, wanted), Ints(), links + size);
+    size += hn::CountTrue(Ints(), wanted);
+  }
 };
+
+// Divides `all` by what they lead to. False if none leads anywhere.
+HWY_INLINE bool Sort(const Visits& all, Visits& nodes, Visits& solids) {
+  const Ints d;
+  nodes.size = solids.size = 0;
+  for (size_t i = 0; i < all.size; i += hn::Lanes(d)) {
+    const auto flights = hn::Load(d, all.flights + i);
+    const auto links = hn::Load(d, all.links + i);
+    const auto goes_on =
+        hn::And(hn::FirstN(d, all.size - i), links > hn::Set(d, kNoLink));
+    const auto is_solid = links < hn::Zero(d);
+    nodes.Append(flights, links, hn::AndNot(is_solid, goes_on));
+    solids.Append(flights, links, hn::And(is_solid, goes_on));
+  }
+  return nodes.size + solids.size > 0;
+}
 
 // The flights' ways through one tree. Each has a stack of links still to
 // follow, and beside each link a key: the earliest time at which it matters.
@@ -61,12 +90,11 @@ class Searches {
   }
 
   // Pushes the children of a node that the flight passes through.
-  HWY_INLINE void Open(Visit visit) {
+  HWY_INLINE void Open(size_t i, Link link) {
     const Floats d;
     const Ints di;
     const hn::RebindToUnsigned<Floats> du;
-    const Node& node = nodes_[visit.link];
-    const size_t i = visit.flight;
+    const Node& node = nodes_[link];
     Key* top = top_[i];
     for (size_t lane = 0; lane < kNodeWidth; lane += hn::Lanes(d)) {
       Stretch within = {
@@ -89,35 +117,36 @@ class Searches {
     top_[i] = top;
   }
 
-  // The least of the flight's newest keys, with its place among them in its
-  // lowest bits.
-  HWY_INLINE Key Earliest(size_t i) const {
-    const Ints d;
-    auto least = hn::Set(d, kLastKey);
-    for (int lane = 0; lane < kNodeWidth;
-         lane += static_cast<int>(hn::Lanes(d))) {
-      const auto keys = hn::LoadU(d, top_[i] - kNodeWidth + lane);
-      const auto placed =
-          hn::Or(hn::And(keys, hn::Set(d, -kNodeWidth)), hn::Iota(d, lane));
-      least = lane == 0 ? placed : hn::Min(least, placed);
+  // Gives each visit the earliest of its flight's newest links, or kNoLink if
+  // nothing is left that could matter. Reads and writes are in separate loops,
+  // or each read would wait to learn where the last write went.
+  HWY_INLINE void Pop(Visits& visits) {
+    Key earliest[kMaxFlights];
+    struct Hole {
+      Key* place;
+      Key key;
+      Link link;
+    } holes[kMaxFlights];
+    const size_t size = visits.size;
+    for (size_t n = 0; n < size; ++n) earliest[n] = Earliest(visits.flights[n]);
+    for (size_t n = 0; n < size; ++n) {
+      const size_t i = visits.flights[n];
+      const Key cutoff =
+          std::bit_cast<Key>(flights_.cutoff[i]) | (kNodeWidth - 1);
+      Key key = earliest[n];
+      if (HWY_UNLIKELY(top_[i] > one_width_[i]))
+        key = ChooseAmongMany(i, key, cutoff);
+      const Key* newest = top_[i] - 1;
+      Key* taken = top_[i] - kNodeWidth + (key & (kNodeWidth - 1));
+      const Link link = taken[to_link_];
+      visits.links[n] = key <= cutoff ? link : kNoLink;
+      holes[n] = {taken, newest[0], newest[to_link_]};
     }
-    return hn::GetLane(hn::MinOfLanes(d, least));
-  }
-
-  // Takes the link of the `earliest` key off the flight's stack. False if
-  // nothing is left there that could matter.
-  HWY_INLINE bool Pop(size_t i, Key earliest, Link& link) {
-    const Key cutoff =
-        std::bit_cast<Key>(flights_.cutoff[i]) | (kNodeWidth - 1);
-    if (HWY_UNLIKELY(top_[i] > one_width_[i]))
-      earliest = ChooseAmongMany(i, earliest, cutoff);
-    Key* top = top_[i];
-    Key* taken = top - kNodeWidth + (earliest & (kNodeWidth - 1));
-    top_[i] = --top;
-    link = taken[to_link_];
-    taken[0] = top[0];
-    taken[to_link_] = top[to_link_];
-    return earliest <= cutoff;
+    for (size_t n = 0; n < size; ++n) {
+      --top_[visits.flights[n]];
+      holes[n].place[0] = holes[n].key;
+      holes[n].place[to_link_] = holes[n].link;
+    }
   }
 
  private:
@@ -156,6 +185,21 @@ class Searches {
     within.leave = hn::Min(within.leave, apex + outer);
   }
 
+  // The least of the flight's newest keys, with its place among them in its
+  // lowest bits.
+  HWY_INLINE Key Earliest(size_t i) const {
+    const Ints d;
+    auto least = hn::Set(d, kLastKey);
+    for (int lane = 0; lane < kNodeWidth;
+         lane += static_cast<int>(hn::Lanes(d))) {
+      const auto keys = hn::LoadU(d, top_[i] - kNodeWidth + lane);
+      const auto placed =
+          hn::Or(hn::And(keys, hn::Set(d, -kNodeWidth)), hn::Iota(d, lane));
+      least = lane == 0 ? placed : hn::Min(least, placed);
+    }
+    return hn::GetLane(hn::MinOfLanes(d, least));
+  }
+
   // For a stack that Earliest() does not see the whole of.
   HWY_NOINLINE Key ChooseAmongMany(size_t i, Key earliest, Key cutoff) {
     while (top_[i] > one_width_[i] && earliest > cutoff) {
@@ -182,51 +226,30 @@ bool SweepFlights(const Mover& mover, const Targets& targets, Flights& flights,
                   Budget& budget) {
   Searches searches(targets, flights);
   SolidTest solid_test(mover, targets, flights);
-  Visit node_visits[kMaxFlights];
-  Visit solid_visits[kMaxFlights];
-  Visit* nodes_end = node_visits;
-  Visit* solids_end = solid_visits;
-  for (uint32_t i = 0; i < flights.size(); ++i) {
-    *(targets.root < 0 ? solids_end : nodes_end)++ = {i, targets.root};
-  }
-
-  while (nodes_end != node_visits || solids_end != solid_visits) {
-    struct Choice {
-      uint32_t flight;
-      Key earliest;
-    } choices[kMaxFlights];
-    Choice* choices_end = choices;
-    for (const Visit* visit = node_visits; visit != nodes_end; ++visit) {
-      choices_end++->flight = visit->flight;
-      searches.Open(*visit);
-    }
-    for (const Visit* visit = solid_visits; visit != solids_end; ++visit) {
-      choices_end++->flight = visit->flight;
-      solid_test.Begin(visit->flight, ~visit->link);
-    }
-    solid_test.FinishAll();
-    for (Choice* choice = choices; choice != choices_end; ++choice) {
-      choice->earliest = searches.Earliest(choice->flight);
-    }
-
-    // Writes each visit to both lists and keeps it in at most one, which takes
-    // no branch.
-    nodes_end = node_visits;
-    solids_end = solid_visits;
-    for (const Choice* choice = choices; choice != choices_end; ++choice) {
-      Link link = 0;
-      const size_t goes_on =
-          searches.Pop(choice->flight, choice->earliest, link);
-      const size_t to_solid = goes_on & static_cast<uint32_t>(link) >> 31;
-      *nodes_end = *solids_end = {choice->flight, link};
-      nodes_end += goes_on - to_solid;
-      solids_end += to_solid;
-    }
-
+  Visits all;
+  all.size = flights.size();
+  std::iota(all.flights, std::end(all.flights), 0);
+  std::ranges::fill(all.links, targets.root);
+  Visits nodes;
+  Visits solids;
+  while (Sort(all, nodes, solids)) {
+    all.size = nodes.size + solids.size;
     // The size of the set bounds the work of each arc, so the budget only
     // serves to interrupt.
     budget.StartQuery();
-    if (!budget.Spend(kStepsPerVisit * (choices_end - choices))) return false;
+    if (!budget.Spend(kStepsPerVisit * static_cast<int64_t>(all.size)))
+      return false;
+
+    for (size_t i = 0; i < nodes.size; ++i) {
+      all.flights[i] = nodes.flights[i];
+      searches.Open(nodes.flights[i], nodes.links[i]);
+    }
+    for (size_t i = 0; i < solids.size; ++i) {
+      all.flights[nodes.size + i] = solids.flights[i];
+      solid_test.Begin(solids.flights[i], ~solids.links[i]);
+    }
+    solid_test.FinishAll();
+    searches.Pop(all);
   }
   return true;
 }
