@@ -43,21 +43,23 @@ class SolidTest {
   HWY_INLINE void Begin(uint32_t flight, uint32_t index) {
     const Solid& solid = solids_[index];
     if (HWY_UNLIKELY(IsLeftOut(solid.label, flight))) return;
-    const size_t blocks = (solid.plane_count + kBlockWidth - 1) / kBlockWidth;
+    const size_t blocks = BlocksOf(solid);
     if (HWY_UNLIKELY(blocks_used_ + blocks > kMaxBlocks)) FinishAll();
     Test& test = tests_[test_count_++];
     test.flight = flight;
     test.solid = &solid;
-    test.openings = openings_ + blocks_used_;
+    test.gaps = {gaps_ + blocks_used_, blocks};
     test.index = index;
     blocks_used_ += blocks;
-    test.entry = Solve(solid, flight, flights_.skin[flight], test.openings);
+    Measure(solid, flight, flights_.skin[flight], test.gaps.data());
   }
 
   // Records the outcome of each test in its flight. Every step runs over all
   // tests before the next, so the processor never waits on one long chain.
   HWY_INLINE void FinishAll() {
     const absl::Span<Test> tests(tests_, test_count_);
+    for (Gaps& gaps : absl::MakeSpan(gaps_, blocks_used_)) Solve(gaps);
+    for (Test& test : tests) test.entry = Entry(test);
     for (Test& test : tests) test.strike = PastOpenings(test, test.entry);
     for (const Test& test : tests) Finish(test);
     test_count_ = blocks_used_ = 0;
@@ -80,11 +82,19 @@ class SolidTest {
   // A skin that only makes touching count as inside.
   static constexpr double kNoSkin = 1e-30;
 
-  // For each plane, the gap is open from `rise` to `fall`. Falls that the
-  // flight must wait for from the start are not here: Solve returns the last.
-  struct alignas(64) Openings {
+  // For one block of planes.
+  struct alignas(64) Gaps {
+    // The gap beyond the skin is a·t² + b·t + c.
+    double a[kBlockWidth];
+    double b[kBlockWidth];
+    double c[kBlockWidth];
+    // When a gap that is open at the start closes. kNever if it never does,
+    // -kNever if it is not open, and otherwise 0 until it is solved.
+    Time entry[kBlockWidth];
+    // Apart from that, it is open from `rise` to `fall`.
     double rise[kBlockWidth];
     Time fall[kBlockWidth];
+    size_t first_plane;
   };
   static constexpr size_t kMaxBlocks = kMaxPlanesPerSolid / kBlockWidth;
 
@@ -92,10 +102,14 @@ class SolidTest {
     uint32_t flight;
     uint32_t index;
     const Solid* solid;
-    Openings* openings;  // One for each block of planes.
+    absl::Span<Gaps> gaps;
     Time entry;
     Time strike;
   };
+
+  static size_t BlocksOf(const Solid& solid) {
+    return (solid.plane_count + kBlockWidth - 1) / kBlockWidth;
+  }
 
   // Counted down, so that of equal times the first plane is the latest.
   static uint32_t PlaneOf(Time time) {
@@ -147,58 +161,86 @@ class SolidTest {
            targets_.absent_submodels[label.submodel] != 0;
   }
 
-  // Finds each plane's roots. Returns the last fall among the planes that the
-  // flight starts outside, or -kNever if it starts in the solid.
-  HWY_INLINE Time Solve(const Solid& solid, size_t flight, double skin,
-                        Openings* openings) {
+  // Finds the quadratic of each plane's gap, less `skin`.
+  HWY_INLINE void Measure(const Solid& solid, size_t flight, double skin,
+                          Gaps* gaps) {
     const D d;
     const V zero = hn::Zero(d);
-    const V never = hn::Set(d, kNever);
-    const V half = hn::Set(d, 0.5);
     const V horizon = hn::Set(d, flights_.horizon[flight]);
     const V margin = hn::Set(d, flights_.margin[flight]);
-    V entry = hn::Neg(never);
-    V least_gap = never;
-    for (size_t i = 0; i < solid.plane_count; i += hn::Lanes(d)) {
-      const PlaneBlock& block = blocks_[solid.first_block + i / kBlockWidth];
-      const size_t lane = i % kBlockWidth;
-      const V x = Load(&block.normal[0][lane]);
-      const V y = Load(&block.normal[1][lane]);
-      const V z = Load(&block.normal[2][lane]);
-      const V gap = Dots(x, y, z, Vector(flights_.centre, flight)) -
-                    Load(&block.distance[lane]) -
-                    Dots(hn::Abs(x), hn::Abs(y), hn::Abs(z), half_size_);
-      const V a = Dots(x, y, z, half_acceleration_) + hn::Set(d, kNudge);
-      const V b =
-          Dots(x, y, z, Vector(flights_.velocity, flight)) + zero;  // Never -0.
-      const V c = gap - hn::Set(d, skin);
+    const PlaneBlock* blocks = blocks_ + solid.first_block;
+    auto is_tight = zero < zero;
+    for (size_t i = 0; i < BlocksOf(solid); ++i) {
+      for (size_t lane = 0; lane < kBlockWidth; lane += hn::Lanes(d)) {
+        const V x = Load(&blocks[i].normal[0][lane]);
+        const V y = Load(&blocks[i].normal[1][lane]);
+        const V z = Load(&blocks[i].normal[2][lane]);
+        const V gap = Dots(x, y, z, Vector(flights_.centre, flight)) -
+                      (Load(&blocks[i].distance[lane]) +
+                       Dots(hn::Abs(x), hn::Abs(y), hn::Abs(z), half_size_));
+        const V a = Dots(x, y, z, half_acceleration_) + hn::Set(d, kNudge);
+        // Adding zero turns -0 into 0.
+        const V b = Dots(x, y, z, Vector(flights_.velocity, flight)) + zero;
+        hn::Store(a, d, gaps[i].a + lane);
+        hn::Store(b, d, gaps[i].b + lane);
+        hn::Store(gap - hn::Set(d, skin), d, gaps[i].c + lane);
 
-      // The roots of a·t² + b·t + c, in the form that does not cancel. Where
-      // there are none, q / a is the apex and the two come out reversed. So a
-      // hop too low to leave the skin falls at its apex.
+        // Moving along a plane is free even within its skin, and even if the
+        // rounding of the velocity turns it slightly inward.
+        const V drift =
+            (hn::Min(a, zero) * horizon + hn::Min(b, zero)) * horizon;
+        const auto keeps_clear =
+            drift + hn::Min(gap * hn::Set(d, 0.5), margin) > zero;
+        const auto is_outside = gap > zero;
+        const V entry = hn::IfThenElse(
+            is_outside, hn::IfThenElseZero(keeps_clear, hn::Set(d, kNever)),
+            hn::Set(d, -kNever));
+        hn::Store(entry, d, gaps[i].entry + lane);
+        is_tight = hn::Or(is_tight, hn::And(is_outside, gap < margin + margin));
+      }
+      gaps[i].first_plane = i * kBlockWidth;
+    }
+    flights_.is_tight[flight] |= !hn::AllFalse(d, is_tight);
+  }
+
+  // Finds the roots of a·t² + b·t + c, in the form that does not cancel. Where
+  // there are none, q / a is the apex and the two come out reversed. So a hop
+  // too low to leave the skin falls at its apex.
+  static HWY_INLINE void Solve(Gaps& gaps) {
+    const D d;
+    const V zero = hn::Zero(d);
+    for (size_t lane = 0; lane < kBlockWidth; lane += hn::Lanes(d)) {
+      const V a = hn::Load(d, gaps.a + lane);
+      const V b = hn::Load(d, gaps.b + lane);
+      const V c = hn::Load(d, gaps.c + lane);
       const V root = hn::Sqrt(hn::Max(b * b - hn::Set(d, 4) * a * c, zero));
       const V q = hn::CopySignToAbs(
-          (hn::Abs(b) + root) * half + hn::Set(d, kNudge), hn::Neg(b));
+          (hn::Abs(b) + root) * hn::Set(d, 0.5) + hn::Set(d, kNudge),
+          hn::Neg(b));
       const V near = c / q;
       const V far = q / a;
       const auto approaches = b < zero;
-      const V fall = WithPlanes(hn::IfThenElse(approaches, near, far), i);
-      hn::Store(hn::IfThenElse(approaches, far, near), d,
-                openings[i / kBlockWidth].rise + lane);
-      hn::Store(hn::IfThenElse(a < zero, fall, never), d,
-                openings[i / kBlockWidth].fall + lane);
-
-      // Moving along a plane is free even within its skin, and even if the
-      // rounding of the velocity turns it slightly inward.
-      const V drift = (hn::Min(a, zero) * horizon + hn::Min(b, zero)) * horizon;
-      const auto keeps_clear = drift + hn::Min(gap * half, margin) > zero;
-      const auto outside = gap > zero;
-      entry = hn::IfThenElse(
-          outside, hn::Max(entry, hn::IfThenElse(keeps_clear, never, fall)),
-          entry);
-      least_gap = hn::IfThenElse(outside, hn::Min(least_gap, gap), least_gap);
+      const V fall = WithPlanes(hn::IfThenElse(approaches, near, far),
+                                gaps.first_plane + lane);
+      const V entry = hn::Load(d, gaps.entry + lane);
+      hn::Store(hn::IfThenElse(approaches, far, near), d, gaps.rise + lane);
+      hn::Store(hn::IfThenElse(a < zero, fall, hn::Set(d, kNever)), d,
+                gaps.fall + lane);
+      hn::Store(hn::IfThenElse(entry == zero, fall, entry), d,
+                gaps.entry + lane);
     }
-    flights_.is_tight[flight] |= !hn::AllFalse(d, least_gap < margin + margin);
+  }
+
+  // When the last of the gaps that are open at the start closes, or -kNever if
+  // the flight starts in the solid.
+  static HWY_INLINE Time Entry(const Test& test) {
+    const D d;
+    V entry = hn::Set(d, -kNever);
+    for (const Gaps& gaps : test.gaps) {
+      for (size_t lane = 0; lane < kBlockWidth; lane += hn::Lanes(d)) {
+        entry = hn::Max(entry, hn::Load(d, gaps.entry + lane));
+      }
+    }
     return Latest(entry);
   }
 
@@ -207,12 +249,13 @@ class SolidTest {
     const D d;
     const V now = hn::Max(hn::Set(d, time), hn::Zero(d));
     V later = hn::Set(d, time);
-    for (size_t i = 0; i < test.solid->plane_count; i += hn::Lanes(d)) {
-      const Openings& openings = test.openings[i / kBlockWidth];
-      const V rise = hn::Load(d, openings.rise + i % kBlockWidth);
-      const V fall = hn::Load(d, openings.fall + i % kBlockWidth);
-      later = hn::IfThenElse(hn::And(rise < now, now < fall),
-                             hn::Max(later, fall), later);
+    for (const Gaps& gaps : test.gaps) {
+      for (size_t lane = 0; lane < kBlockWidth; lane += hn::Lanes(d)) {
+        const V fall = hn::Load(d, gaps.fall + lane);
+        const auto is_open =
+            hn::And(hn::Load(d, gaps.rise + lane) < now, now < fall);
+        later = hn::IfThenElse(is_open, hn::Max(later, fall), later);
+      }
     }
     return Latest(later);
   }
@@ -251,12 +294,13 @@ class SolidTest {
 
   // The plane by which the flight next leaves the bare solid, and when.
   HWY_NOINLINE Time NextExit(const Test& test, double from) {
-    Solve(*test.solid, test.flight, kNoSkin, bare_openings_);
+    Measure(*test.solid, test.flight, kNoSkin, bare_gaps_);
+    for (Gaps& gaps : absl::MakeSpan(bare_gaps_, test.gaps.size())) Solve(gaps);
     Time exit = kNever;
     for (uint32_t plane = 0; plane < test.solid->plane_count; ++plane) {
-      const Openings& openings = bare_openings_[plane / kBlockWidth];
-      const double rise = openings.rise[plane % kBlockWidth];
-      if (rise >= from && rise < openings.fall[plane % kBlockWidth]) {
+      const Gaps& gaps = bare_gaps_[plane / kBlockWidth];
+      const double rise = gaps.rise[plane % kBlockWidth];
+      if (rise >= from && rise < gaps.fall[plane % kBlockWidth]) {
         exit = std::min(exit, WithPlane(rise, plane));
       }
     }
@@ -268,7 +312,7 @@ class SolidTest {
     if (exit > flights_.horizon[test.flight]) return kNever;
     const uint32_t plane = PlaneOf(exit);
     return FirstClosed(
-        test, test.openings[plane / kBlockWidth].fall[plane % kBlockWidth]);
+        test, test.gaps[plane / kBlockWidth].fall[plane % kBlockWidth]);
   }
 
   // For a flight that starts in the solid.
@@ -340,8 +384,8 @@ class SolidTest {
   size_t test_count_ = 0;
   size_t blocks_used_ = 0;
   Test tests_[kMaxFlights];
-  Openings openings_[kMaxBlocks];
-  Openings bare_openings_[kMaxBlocks];
+  Gaps gaps_[kMaxBlocks];
+  Gaps bare_gaps_[kMaxBlocks];
 };
 
 }  // namespace hullcast::trace::HWY_NAMESPACE

@@ -138,8 +138,9 @@ class Searches {
         key = ChooseAmongMany(i, key, cutoff);
       const Key* newest = top_[i] - 1;
       Key* taken = top_[i] - kNodeWidth + (key & (kNodeWidth - 1));
-      const Link link = taken[to_link_];
-      visits.links[n] = key <= cutoff ? link : kNoLink;
+      // All ones if it is too late. A branch would go either way.
+      const Link is_late = (cutoff - key) >> 31;
+      visits.links[n] = (taken[to_link_] & ~is_late) | (kNoLink & is_late);
       holes[n] = {taken, newest[0], newest[to_link_]};
     }
     for (size_t n = 0; n < size; ++n) {
