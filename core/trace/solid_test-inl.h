@@ -19,6 +19,7 @@
 
 #include "core/trace/limits.h"
 #include "core/trace/sweep.h"
+#include "hwy/cache_control.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -37,6 +38,12 @@ class SolidTest {
         half_size_(mover.box.maxs.As<double>() - Centre(mover.box)),
         half_acceleration_(mover.acceleration.As<double>() * 0.5),
         is_point_(mover.box.mins == mover.box.maxs) {}
+
+  HWY_INLINE void Prefetch(uint32_t index) const {
+    const PlaneBlock& block = blocks_[solids_[index].first_block];
+    hwy::Prefetch(&block.normal);
+    hwy::Prefetch(&block.distance);
+  }
 
   // Starts to test `flight` against solid number `index` of the set. A flight
   // may have one test under way.
@@ -285,9 +292,10 @@ class SolidTest {
       strike = LeaveAndReturn(test);
     } else if (HWY_UNLIKELY(matters > is_plain)) {
       if (strike != test.entry) strike = FirstClosed(test, strike);
-      if (is_patch)
+      if (is_patch) {
         strike =
             is_point_ ? PointOnPatch(test, strike) : BoxOnPatch(test, strike);
+      }
     }
     Record(targets_.first_number + test.index, strike, flight);
   }

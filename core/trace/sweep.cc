@@ -134,8 +134,9 @@ class Searches {
       const Key cutoff =
           std::bit_cast<Key>(flights_.cutoff[i]) | (kNodeWidth - 1);
       Key key = earliest[n];
-      if (HWY_UNLIKELY(top_[i] > one_width_[i]))
+      if (HWY_UNLIKELY(top_[i] > one_width_[i])) {
         key = ChooseAmongMany(i, key, cutoff);
+      }
       const Key* newest = top_[i] - 1;
       Key* taken = top_[i] - kNodeWidth + (key & (kNodeWidth - 1));
       // All ones if it is too late. A branch would go either way.
@@ -238,9 +239,13 @@ bool SweepFlights(const Mover& mover, const Targets& targets, Flights& flights,
     // The size of the set bounds the work of each arc, so the budget only
     // serves to interrupt.
     budget.StartQuery();
-    if (!budget.Spend(kStepsPerVisit * static_cast<int64_t>(all.size)))
+    if (!budget.Spend(kStepsPerVisit * static_cast<int64_t>(all.size))) {
       return false;
+    }
 
+    for (size_t i = 0; i < solids.size; ++i) {
+      solid_test.Prefetch(~solids.links[i]);
+    }
     for (size_t i = 0; i < nodes.size; ++i) {
       all.flights[i] = nodes.flights[i];
       searches.Open(nodes.flights[i], nodes.links[i]);
