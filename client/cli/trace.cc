@@ -77,7 +77,7 @@ Command TraceCommand() {
        .examples = R"(
   hullcast trace --map=arena --preset=dragoon --start=0,0,24 \
       --velocity=500,0,550 --duration=2
-  hullcast trace --map=arena --start=0,0,50 --velocity=-500,-500,200 \
+  hullcast trace --map=arena --start=-400,-500,50 --velocity=-200,-200,100 \
       --duration=2.5 --blocked_by=shot --max_bounces=8 --report_volumes
   hullcast trace --map=arena --start=0,0,64 --velocity=-500,0,0 --duration=1 \
       --acceleration=0,0,0 --placements=1,0,0,120
