@@ -12,5 +12,6 @@ hullcast_library(bezier
     distance.cc
     exact_contact.cc
     obstacles.cc
-  PUBLIC hullcast::base absl::inlined_vector
+    screen.cc
+  PUBLIC hullcast::base absl::function_ref absl::inlined_vector
   PRIVATE hwy::hwy PkgConfig::gmpxx)

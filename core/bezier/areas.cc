@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <limits>
 #include <numbers>
 #include <set>
 
@@ -11,15 +10,7 @@
 namespace hullcast::bezier {
 namespace {
 
-// In place of an anchor's area: it is in more than one.
-constexpr uint32_t kSeveralAreas = std::numeric_limits<uint32_t>::max();
 constexpr int kStepsPerCandidate = 50;
-
-Point2 Anchor(const Decomposition& cells, Tile tile) {
-  // Near the middle, but off round numbers, where exact arithmetic is needed.
-  return cells.PointAt(tile.column + std::numbers::inv_sqrtpi,
-                       tile.band + std::numbers::log10e);
-}
 
 // A point level with `point` and left of every segment.
 Point2 LeftOfAll(const Layout& layout, Point2 point) {
@@ -47,6 +38,12 @@ size_t FindCrossings(const Segment2& path, const Layout& layout,
 
 }  // namespace
 
+Point2 Areas::Anchor(const Decomposition& cells, int column, int row) {
+  // Near the middle, but off round numbers, where exact arithmetic is needed.
+  return Corner(cells, column + std::numbers::inv_sqrtpi,
+                row + std::numbers::log10e);
+}
+
 Areas::Areas(const Layout& layout, const Decomposition& cells) {
   const auto bounds_area = [](Owner o) { return o.area != Owner::kNoArea; };
   if (layout.unbounded_area == Owner::kNoArea &&
@@ -54,34 +51,44 @@ Areas::Areas(const Layout& layout, const Decomposition& cells) {
     return;
   }
   Candidates crossed;
-  for (int band = 0; band < cells.band_count(); ++band) {
-    Point2 from = LeftOfAll(layout, Anchor(cells, {0, band}));
+  for (int row = 0; row < cells.band_count() * kRowsPerBand; ++row) {
+    Point2 from = LeftOfAll(layout, Anchor(cells, 0, row));
     std::set<uint32_t> within = {layout.unbounded_area};
     within.erase(Owner::kNoArea);
     for (int column = 0; column < cells.column_count(); ++column) {
-      const Point2 to = Anchor(cells, {column, band});
+      const Point2 to = Anchor(cells, column, row);
       FindCrossings({from, to}, layout, cells, crossed);
       for (const uint32_t area : crossed) {
         if (within.erase(area) == 0) within.insert(area);
       }
-      area_at_anchor_.push_back(within.empty()       ? Owner::kNoArea
-                                : within.size() == 1 ? *within.begin()
-                                                     : kSeveralAreas);
       from = to;
+      cells.Find(
+          {Corner(cells, column, row), Corner(cells, column + 1, row + 1)},
+          crossed);
+      Square& square = squares_.emplace_back();
+      square.is_touched = crossed.size() > 0;
+      if (within.empty()) continue;
+      square.area = within.size() > 1
+                        ? kSeveralAreas
+                        : std::min(*within.begin(), kSeveralAreas);
     }
   }
 }
 
-bool Areas::Search(Point2 point, const Layout& layout,
-                   const Decomposition& cells, Candidates& scratch,
-                   Budget& budget) const {
-  Tile tile = cells.TileAt(point);
-  const uint32_t* const row =
-      &area_at_anchor_[size_t{1} * tile.band * cells.column_count()];
-  while (tile.column >= 0 && row[tile.column] == kSeveralAreas) --tile.column;
-  const bool anchored = tile.column >= 0;
-  const Point2 from = anchored ? Anchor(cells, tile) : LeftOfAll(layout, point);
-  const uint32_t start = anchored ? row[tile.column] : layout.unbounded_area;
+bool Areas::Contain(Point2 point, const Layout& layout,
+                    const Decomposition& cells, Candidates& scratch,
+                    Budget& budget) const {
+  if (const std::optional<bool> known = Glance(point, cells)) return *known;
+  const size_t index = IndexOf(point, cells);
+  const auto row = static_cast<int>(index / cells.column_count());
+  auto column = static_cast<int>(index % cells.column_count());
+  const Square* const squares = &squares_[index - column];
+  while (column >= 0 && squares[column].area == kSeveralAreas) --column;
+  const bool anchored = column >= 0;
+  const Point2 from =
+      anchored ? Anchor(cells, column, row) : LeftOfAll(layout, point);
+  const uint32_t start =
+      anchored ? squares[column].area : layout.unbounded_area;
 
   const auto tested = static_cast<int64_t>(
       FindCrossings({from, point}, layout, cells, scratch));

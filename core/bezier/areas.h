@@ -1,7 +1,10 @@
 #ifndef HULLCAST_CORE_BEZIER_AREAS_H_
 #define HULLCAST_CORE_BEZIER_AREAS_H_
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "core/base/budget.h"
@@ -13,27 +16,57 @@ namespace hullcast::bezier {
 
 // Says exactly whether a point is in a blocked area.
 //
-// Each tile of the decomposition has an anchor, a point whose area is worked
-// out at load. A query counts the rings crossed on the way to a near anchor.
-// Every call must pass the layout and cells that the constructor was given.
+// A grid of squares lies over the map. Each has an anchor, a point whose area
+// is worked out at load. In a square that no segment touches that is the
+// answer; elsewhere a query counts the rings crossed on the way to a near
+// anchor. Every call must pass the layout and cells that the constructor was
+// given.
 class Areas {
  public:
   Areas(const Layout& layout, const Decomposition& cells);
 
+  // Whether `point` is in an area, if that is known with no search.
+  std::optional<bool> Glance(Point2 point, const Decomposition& cells) const {
+    if (squares_.empty()) return false;
+    const Square square = squares_[IndexOf(point, cells)];
+    if (square.is_touched) return std::nullopt;
+    return square.area != Owner::kNoArea;
+  }
+
   // `point` must lie on no segment. If `budget` runs out, the result means
   // nothing.
   bool Contain(Point2 point, const Layout& layout, const Decomposition& cells,
-               Candidates& scratch, Budget& budget) const {
-    return !area_at_anchor_.empty() &&
-           Search(point, layout, cells, scratch, budget);
-  }
+               Candidates& scratch, Budget& budget) const;
 
  private:
-  bool Search(Point2 point, const Layout& layout, const Decomposition& cells,
-              Candidates& scratch, Budget& budget) const;
+  static constexpr int kRowsPerBand = 3;
+  // In place of an anchor's area: it is in more than one.
+  static constexpr uint32_t kSeveralAreas = (uint32_t{1} << 31) - 1;
 
-  // By band, then column. Empty if there are no areas.
-  std::vector<uint32_t> area_at_anchor_;
+  struct Square {
+    uint32_t area : 31;
+    uint32_t is_touched : 1;
+  };
+
+  // Of the square that holds `point`, or the nearest.
+  size_t IndexOf(Point2 point, const Decomposition& cells) const {
+    const Point2 tiles = cells.ToTiles(point);
+    const auto index = [](double position, int count) {
+      return static_cast<int64_t>(
+          std::min(std::max(position, 0.0), count - 1.0));
+    };
+    return index(tiles.y * kRowsPerBand, cells.band_count() * kRowsPerBand) *
+               cells.column_count() +
+           index(tiles.x, cells.column_count());
+  }
+
+  static Point2 Corner(const Decomposition& cells, double column, double row) {
+    return cells.FromTiles({column, row / kRowsPerBand});
+  }
+  static Point2 Anchor(const Decomposition& cells, int column, int row);
+
+  // By row, then column. Empty if there are no areas.
+  std::vector<Square> squares_;
 };
 
 }  // namespace hullcast::bezier

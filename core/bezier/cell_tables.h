@@ -98,10 +98,15 @@ struct CellTables {
   std::vector<float> low_x, low_y, high_x, high_y;
   std::vector<uint32_t> segment;
 
-  // A short cut past the top of the trees, at [column * bands + band]: the
-  // band's borders before `first` lie wholly left of the column, and those from
-  // `end` on wholly right of it.
-  std::vector<int32_t> first_in_tile, end_in_tile;
+  // The ends of each border's whole segment.
+  std::vector<float> a_x, a_y, b_x, b_y;
+
+  // A short cut past the top of the trees. In each tile, the band's borders
+  // before some `first` lie wholly left of the column, and those from some
+  // `end` on wholly right of it. These hold, at [column * (bands + 1) + band],
+  // the sums of each over the bands below, modulo 2^32. Four of them therefore
+  // count the borders of any box.
+  std::vector<int32_t> first_sums, end_sums;
 };
 
 }  // namespace hullcast::bezier

@@ -11,6 +11,7 @@
 #include "core/bezier/exact_contact.h"
 #include "core/bezier/hull_method.h"
 #include "core/bezier/pair.h"
+#include "core/bezier/screen.h"
 #include "core/bezier/walk.h"
 #include "core/bezier/workspace.h"
 
@@ -162,27 +163,25 @@ bool SearchLeg(const Scene& scene, const Leg& leg,
   return went_on && !(search.proven && report == Report::kFirst);
 }
 
-// The verdict on a trajectory from `start`, once `search` is over. If it
-// touches no segment, all of it is in the same areas as its start.
-Verdict Conclude(const Scene& scene, Point2 start, const Search& search) {
+// The verdict on a trajectory that starts with `curve`, once `search` is over.
+// If it touches no segment, all of it is in the same areas.
+Verdict Conclude(const Scene& scene, Curve curve, const Search& search) {
   if (search.proven) return Verdict::kCollision;
   if (search.possible) return Verdict::kPossible;
   const bool is_free = ForEachLayer(scene, [&](const Layer& layer) {
-    return !layer.obstacles.Blocks(start, search.workspace.candidates,
-                                   search.budget);
+    return !layer.obstacles.Blocks(curve.front(), curve.back(),
+                                   search.workspace.candidates, search.budget);
   });
   return is_free ? Verdict::kClear : Verdict::kInside;
 }
 
-absl::StatusOr<Verdict> FindContacts(const Scene& scene, Trajectory trajectory,
-                                     Search search) {
-  std::vector<Contact>& contacts = search.contacts;
-  contacts.clear();
+// Leaves in `search` the contacts that its report asks for.
+absl::Status FindContacts(const Scene& scene, Trajectory trajectory,
+                          Search& search) {
   ForEachLeg(trajectory, [&](const Leg& leg, const auto& curve) {
     return SearchLeg(scene, leg, curve, search);
   });
-  const Verdict verdict = Conclude(scene, trajectory[0][0], search);
-  HULLCAST_RETURN_IF_ERROR(search.budget.status());
+  std::vector<Contact>& contacts = search.contacts;
   if (contacts.size() > kMaxContacts) {
     return OverLimit("it has more than the limit of ", kMaxContacts,
                      " contacts: ask for the first, or for the verdict");
@@ -193,7 +192,62 @@ absl::StatusOr<Verdict> FindContacts(const Scene& scene, Trajectory trajectory,
   if (search.options.report == Report::kFirst && !contacts.empty()) {
     contacts.resize(1);
   }
-  return verdict;
+  return absl::OkStatus();
+}
+
+absl::Status Measure(const Scene& scene, Trajectory trajectory,
+                     const Search& search, Result& result) {
+  // Whether the distance is 0 is for the exact method to say.
+  const Options first_touch = {.report = Report::kFirst};
+  Search touches = {first_touch, search.workspace, search.budget,
+                    search.workspace.contacts};
+  touches.contacts.clear();
+  if (search.proven || search.possible) {
+    HULLCAST_RETURN_IF_ERROR(FindContacts(scene, trajectory, touches));
+  }
+  result.nearest =
+      touches.proven
+          ? Nearest{0, touches.contacts.front()}
+          : FindNearest(scene, trajectory, search.workspace, search.budget);
+  return absl::OkStatus();
+}
+
+// Does what `screened` leaves to be done for a valid trajectory.
+inline absl::Status Answer(const Scene& scene, Trajectory trajectory,
+                           Screened screened, Search search, Result& result) {
+  result.contacts.clear();
+  result.nearest.reset();
+  if (screened == Screened::kTouches &&
+      search.options.report == Report::kVerdict) {
+    search.proven = true;
+  } else if (screened != Screened::kMisses) {
+    HULLCAST_RETURN_IF_ERROR(FindContacts(scene, trajectory, search));
+  }
+  if (search.options.distance) {
+    HULLCAST_RETURN_IF_ERROR(Measure(scene, trajectory, search, result));
+  }
+  const Verdict verdict = Conclude(scene, trajectory[0], search);
+  if (!search.budget.status().ok()) return search.budget.status();
+  result.verdict = verdict;
+  return absl::OkStatus();
+}
+
+// Settles what the screen can of `cubics`, where it applies.
+void ScreenScene(const Scene& scene, const Options& options,
+                 absl::Span<const Cubic> cubics, absl::Span<Screened> findings,
+                 Workspace& workspace, Budget& budget) {
+  constexpr int kStepsPerCubic = 50;
+  const bool applies = options.method == Method::kExact &&
+                       (scene.map != nullptr || scene.extra != nullptr) &&
+                       budget.Spend(kStepsPerCubic * std::ssize(cubics));
+  budget.StartQuery();  // That work was shared.
+  std::ranges::fill(findings, applies ? Screened::kMisses : Screened::kUnsure);
+  if (!applies) return;
+  ForEachLayer(scene, [&](const Layer& layer) {
+    workspace.segments_tested +=
+        Screen(layer.obstacles.cells(), options.clearance, cubics, findings);
+    return true;
+  });
 }
 
 absl::Status ValidateLength(double value, const char* name) {
@@ -246,56 +300,39 @@ absl::Status Checker::Check(const Scene& scene, const Options& options,
                             Trajectory trajectory, Budget& budget,
                             Result& result) {
   result.verdict = Verdict::kPossible;  // In case an error is overlooked.
-  result.nearest.reset();
   HULLCAST_RETURN_IF_ERROR(Validate(options));
   HULLCAST_RETURN_IF_ERROR(Validate(trajectory));
   budget.StartQuery();
-  HULLCAST_ASSIGN_OR_RETURN(
-      const Verdict verdict,
-      FindContacts(scene, trajectory,
-                   {options, *workspace_, budget, result.contacts}));
-
-  if (options.distance) {
-    // Whether the distance is 0 is for the exact method to say.
-    std::vector<Contact>& touches = workspace_->contacts;
-    touches.clear();
-    if (verdict == Verdict::kCollision || verdict == Verdict::kPossible) {
-      const Options first_touch = {.report = Report::kFirst};
-      HULLCAST_RETURN_IF_ERROR(
-          FindContacts(scene, trajectory,
-                       {first_touch, *workspace_, budget, touches})
-              .status());
-    }
-    result.nearest = touches.empty()
-                         ? FindNearest(scene, trajectory, *workspace_, budget)
-                         : Nearest{0, touches.front()};
-    HULLCAST_RETURN_IF_ERROR(budget.status());
-  }
-  result.verdict = verdict;
-  return absl::OkStatus();
+  return Answer(scene, trajectory, Screened::kUnsure,
+                {options, *workspace_, budget, result.contacts}, result);
 }
 
-absl::Status Checker::CheckCubics(const Scene& scene, const Options& options,
-                                  absl::Span<const Cubic> cubics,
-                                  size_t first_number, Budget& budget,
-                                  absl::Span<Verdict> verdicts) {
+absl::Status Checker::CheckCubics(
+    const Scene& scene, const Options& options, absl::Span<const Cubic> cubics,
+    size_t first_number, Budget& budget,
+    absl::FunctionRef<void(size_t, const Result&)> take) {
   HULLCAST_RETURN_IF_ERROR(Validate(options));
-  Options verdict_only = options;
-  verdict_only.report = Report::kVerdict;
-  workspace_->contacts.clear();
+  Result& result = workspace_->result;
+  std::array<Screened, kMaxScreened> screened{};
   for (size_t i = 0; i < cubics.size(); ++i) {
-    const Cubic& cubic = cubics[i];
-    if (!std::ranges::all_of(cubic, InRange)) {
-      return Prefixed(ValidatePoints(cubic), "packed[", first_number + i, "].");
-    }
     budget.StartQuery();
-    Search search = {verdict_only, *workspace_, budget, workspace_->contacts};
-    SearchLeg(scene, {cubic, 0, false}, LocalCurve<4>(cubic), search);
-    const Verdict verdict = Conclude(scene, cubic[0], search);
-    if (!budget.status().ok()) {
-      return Prefixed(budget.status(), "packed[", first_number + i, "]: ");
+    if (i % kMaxScreened == 0) {
+      const auto run = cubics.subspan(i, kMaxScreened);
+      ScreenScene(scene, options, run, {screened.data(), run.size()},
+                  *workspace_, budget);
     }
-    verdicts[i] = verdict;
+    const Curve curve = cubics[i];
+    const Screened finding = screened[i % kMaxScreened];
+    if (finding == Screened::kUnsure) {
+      HULLCAST_RETURN_IF_ERROR(
+          Prefixed(ValidatePoints(curve), "packed[", first_number + i, "]."));
+    }
+    const absl::Status status =
+        Answer(scene, {curve}, finding,
+               {options, *workspace_, budget, result.contacts}, result);
+    if (!status.ok())
+      return Prefixed(status, "packed[", first_number + i, "]: ");
+    take(i, result);
   }
   return absl::OkStatus();
 }

@@ -30,6 +30,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/types/span.h"
 #include "core/base/budget.h"
@@ -103,6 +104,8 @@ struct Nearest {
   // curve, the segment and the space between them.
   double distance = 0;
   Contact where{};
+
+  friend bool operator==(const Nearest&, const Nearest&) = default;
 };
 
 struct Result {
@@ -110,6 +113,8 @@ struct Result {
   std::vector<Contact> contacts;
   // If asked for, and there is any segment.
   std::optional<Nearest> nearest;
+
+  friend bool operator==(const Result&, const Result&) = default;
 };
 
 // Errors name the field.
@@ -128,11 +133,13 @@ class Checker {
   absl::Status Check(const Scene& scene, const Options& options,
                      Trajectory trajectory, Budget& budget, Result& result);
 
-  // The verdict of Check() for each cubic alone, at less cost. An error names
-  // the cubic, counting from `first_number`.
+  // Check() for each cubic alone, several times quicker. Calls `take` with each
+  // one's index and result, in order. An error names the cubic, counting from
+  // `first_number`.
   absl::Status CheckCubics(const Scene& scene, const Options& options,
                            absl::Span<const Cubic> cubics, size_t first_number,
-                           Budget& budget, absl::Span<Verdict> verdicts);
+                           Budget& budget,
+                           absl::FunctionRef<void(size_t, const Result&)> take);
 
   // How many times a piece of a curve has been compared with a segment.
   uint64_t segments_tested() const;

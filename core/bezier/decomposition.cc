@@ -21,7 +21,7 @@ constexpr double kMargin = 0x1p-38;
 constexpr double kMinExtent = 1e-280;
 
 // Tile sizes, as multiples of the mean spacing between segments. Measured.
-constexpr double kBandHeight = 1.5;
+constexpr double kBandHeight = 1;
 constexpr double kColumnWidth = 0.5;
 constexpr double kGrain = 1;
 // Bands are made higher until a segment crosses this many, on average.
@@ -110,8 +110,10 @@ class DecompositionBuilder {
     out_.border_count = out_.segment.size();
     IndexTiles();
     const size_t padded = out_.border_count + CellTables::kPadding;
-    for (auto* field : {&out_.low_x, &out_.low_y, &out_.high_x, &out_.high_y}) {
-      field->resize(padded);
+    constexpr float kFarAway = 100;
+    for (auto* field : {&out_.low_x, &out_.low_y, &out_.high_x, &out_.high_y,
+                        &out_.a_x, &out_.a_y, &out_.b_x, &out_.b_y}) {
+      field->resize(padded, kFarAway);
     }
     out_.segment.resize(padded);
     return std::move(out_);
@@ -250,12 +252,23 @@ class DecompositionBuilder {
     out_.high_x.push_back(static_cast<float>(box.high.x));
     out_.high_y.push_back(static_cast<float>(box.high.y));
     out_.segment.push_back(stretch.segment);
+    const Point2 a = out_.ToUnit(segments_[stretch.segment].a);
+    const Point2 b = out_.ToUnit(segments_[stretch.segment].b);
+    out_.a_x.push_back(static_cast<float>(a.x));
+    out_.a_y.push_back(static_cast<float>(a.y));
+    out_.b_x.push_back(static_cast<float>(b.x));
+    out_.b_y.push_back(static_cast<float>(b.y));
   }
 
   void IndexTiles() {
     const size_t bands = out_.bands;
-    out_.first_in_tile.resize(out_.columns * bands + CellTables::kPadding);
-    out_.end_in_tile.resize(out_.first_in_tile.size());
+    out_.first_sums.resize(out_.columns * (bands + 1) + CellTables::kPadding);
+    out_.end_sums.resize(out_.first_sums.size());
+    const auto add = [&](std::vector<int32_t>& sums, int column, size_t band,
+                         uint32_t border) {
+      const size_t tile = column * (bands + 1) + band;
+      sums[tile + 1] = static_cast<int32_t>(sums[tile] + border);
+    };
     // The boxes were rounded to floats, either way.
     constexpr double kRounding = std::numeric_limits<float>::epsilon();
     const auto column_at = [&](double x) {
@@ -269,7 +282,7 @@ class DecompositionBuilder {
                column_at(out_.high_x[first] + kRounding) < column) {
           ++first;
         }
-        out_.first_in_tile[column * bands + band] = first;
+        add(out_.first_sums, column, band, first);
       }
       uint32_t end = region.end_border;
       for (int column = out_.columns - 1; column >= 0; --column) {
@@ -277,7 +290,7 @@ class DecompositionBuilder {
                column_at(out_.low_x[end - 1] - kRounding) > column) {
           --end;
         }
-        out_.end_in_tile[column * bands + band] = end;
+        add(out_.end_sums, column, band, end);
       }
     }
   }

@@ -99,15 +99,18 @@ class Decomposition {
   size_t border_count() const { return tables_.border_count; }
 
   int column_count() const { return tables_.columns; }
-  // The tile that holds `point`, or a near one.
-  Tile TileAt(Point2 point) const {
-    return tables_.TileAtUnit(tables_.ToUnit(point));
+  // Between map units, and columns and bands from the lower left.
+  Point2 ToTiles(Point2 point) const {
+    const Point2 unit = tables_.ToUnit(point);
+    return {unit.x * tables_.tiles_per_unit.x,
+            unit.y * tables_.tiles_per_unit.y};
   }
-  // The point that lies these many columns and bands from the lower left.
-  Point2 PointAt(double column, double band) const {
+  Point2 FromTiles(Point2 tiles) const {
     return tables_.origin +
-           Point2{column * tables_.tile_size.x, band * tables_.tile_size.y};
+           Point2{tiles.x * tables_.tile_size.x, tiles.y * tables_.tile_size.y};
   }
+
+  const CellTables& tables() const { return tables_; }
 
  private:
   explicit Decomposition(CellTables tables) : tables_(std::move(tables)) {}

@@ -1,4 +1,4 @@
-// Searches the decomposition, several bands or borders per instruction.
+// Searches the decomposition, several borders per instruction.
 
 #include <algorithm>
 #include <cstddef>
@@ -17,7 +17,7 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 using Floats = hn::CappedTag<float, CellTables::kPadding>;
-using Ints = hn::RebindToSigned<Floats>;
+
 using Numbers = hn::RebindToUnsigned<Floats>;
 
 // Comparing a box with this many borders beats descending further among them.
@@ -76,29 +76,27 @@ bool Search(const CellTables& tables, const Rect& map_box, bool only_if_few,
   const Rect box = tables.SearchBox(map_box);
   const Tile low = tables.TileAtUnit(box.low);
   const Tile high = tables.TileAtUnit(box.high);
-  const size_t bands = tables.bands;
-  const int32_t* const first = &tables.first_in_tile[low.column * bands];
-  const int32_t* const end = &tables.end_in_tile[high.column * bands];
+  const size_t stride = tables.bands + 1;
+  const int32_t* const firsts = &tables.first_sums[low.column * stride];
+  const int32_t* const ends = &tables.end_sums[high.column * stride];
+  const auto sum = [](const int32_t* sums, int from, int to) {
+    return static_cast<uint32_t>(sums[to + 1]) - sums[from];
+  };
   found.Clear();
 
-  // In a band where the box's columns hold no border, it is within one cell.
-  const Ints d;
-  const int lanes = static_cast<int>(hn::Lanes(d));
-  int borders = 0;
-  for (int band = low.band; band <= high.band; band += lanes) {
-    const auto counts = hn::IfThenElseZero(
-        hn::FirstN(d, high.band - band + 1),
-        hn::Sub(hn::LoadU(d, end + band), hn::LoadU(d, first + band)));
-    borders += hn::GetLane(hn::SumOfLanes(d, hn::Max(counts, hn::Zero(d))));
-  }
+  // With no border in its columns, the box is within one cell of each band.
+  const uint32_t borders =
+      sum(ends, low.band, high.band) - sum(firsts, low.band, high.band);
   if (borders == 0) return true;
   if (only_if_few && borders > kFewBorders) return false;
 
   for (int band = low.band; band <= high.band; ++band) {
-    if (end[band] - first[band] > kBordersPerScan) {
+    const uint32_t first = sum(firsts, band, band);
+    const uint32_t end = sum(ends, band, band);
+    if (end - first > kBordersPerScan) {
       Descend(tables, box, tables.band_regions[band], found);
-    } else if (first[band] < end[band]) {
-      Scan(tables, box, first[band], end[band], found);
+    } else if (first < end) {
+      Scan(tables, box, first, end, found);
     }
   }
   return true;

@@ -52,9 +52,12 @@ class Obstacles {
     return layout_.feature_names[feature];
   }
 
-  // Whether `point`, which must lie on no segment, is in a blocked area.
-  bool Blocks(Point2 point, Candidates& scratch, Budget& budget) const {
-    return areas_.Contain(point, layout_, cells_, scratch, budget);
+  // Whether a path between these points that touches no segment is in a blocked
+  // area. Either end can say, and one is often plainer than the other.
+  bool Blocks(Point2 start, Point2 end, Candidates& scratch,
+              Budget& budget) const {
+    if (const auto known = areas_.Glance(start, cells_)) return *known;
+    return areas_.Contain(end, layout_, cells_, scratch, budget);
   }
 
  private:

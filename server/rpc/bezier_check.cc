@@ -13,10 +13,10 @@
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "absl/strings/strip.h"
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/bezier/check.h"
+#include "core/bezier/screen.h"
 #include "server/rpc/geometry.h"
 #include "server/rpc/get_segments.h"
 #include "server/rpc/records.h"
@@ -248,9 +248,19 @@ class PackedBatch final : public Batch {
   size_t size() const override { return size_; }
 
   absl::Status Answer(Slice slice, Budget& budget) override {
-    return record_size_ == sizeof(bezier::Verdict)
-               ? AnswerVerdicts(slice, budget)
-               : AnswerInFull(slice, budget);
+    // The records need not be aligned, so they are copied out a run at a time.
+    std::array<bezier::Cubic, bezier::kMaxScreened> run;
+    for (size_t first = slice.begin; first < slice.end; first += run.size()) {
+      const size_t count = std::min(run.size(), slice.end - first);
+      std::memcpy(run.data(), &cubics_[first * sizeof(bezier::Cubic)],
+                  count * sizeof(bezier::Cubic));
+      HULLCAST_RETURN_IF_ERROR(ThreadScratch().checker.CheckCubics(
+          settings_.scene(), settings_.options, {run.data(), count}, first,
+          budget, [&](size_t i, const bezier::Result& result) {
+            Write(result, first + i);
+          }));
+    }
+    return absl::OkStatus();
   }
 
  private:
@@ -261,41 +271,13 @@ class PackedBatch final : public Batch {
                : offsetof(ResultRecord, distance);
   }
 
-  absl::Status AnswerVerdicts(Slice slice, Budget& budget) {
-    // The records need not be aligned, so they are copied a few at a time.
-    constexpr size_t kRun = 128;
-    std::array<bezier::Cubic, kRun> cubics;
-    std::array<bezier::Verdict, kRun> verdicts;
-    for (size_t first = slice.begin; first < slice.end; first += kRun) {
-      const size_t count = std::min(kRun, slice.end - first);
-      std::memcpy(cubics.data(), &cubics_[first * sizeof(bezier::Cubic)],
-                  count * sizeof(bezier::Cubic));
-      HULLCAST_RETURN_IF_ERROR(ThreadScratch().checker.CheckCubics(
-          settings_.scene(), settings_.options, {cubics.data(), count}, first,
-          budget, {verdicts.data(), count}));
-      std::memcpy(&records_[first * record_size_], verdicts.data(),
-                  count * record_size_);
+  void Write(const bezier::Result& result, size_t index) {
+    if (record_size_ == sizeof(result.verdict)) {
+      WriteRecord(result.verdict, index, records_);
+      return;
     }
-    return absl::OkStatus();
-  }
-
-  absl::Status AnswerInFull(Slice slice, Budget& budget) {
-    Scratch& scratch = ThreadScratch();
-    for (size_t i = slice.begin; i < slice.end; ++i) {
-      const auto cubic = ReadRecord<bezier::Cubic>(cubics_, i);
-      const absl::Status status =
-          scratch.checker.Check(settings_.scene(), settings_.options,
-                                {bezier::Curve(cubic)}, budget, scratch.result);
-      if (!status.ok()) {
-        absl::string_view message = status.message();
-        const bool names_field = absl::ConsumePrefix(&message, "curves[0]");
-        return {status.code(),
-                absl::StrCat("packed[", i, names_field ? "]" : "]: ", message)};
-      }
-      const ResultRecord record = ToRecord(scratch.result);
-      std::memcpy(&records_[i * record_size_], &record, record_size_);
-    }
-    return absl::OkStatus();
+    const ResultRecord record = ToRecord(result);
+    std::memcpy(&records_[index * record_size_], &record, record_size_);
   }
 
   ResultRecord ToRecord(const bezier::Result& result) const {

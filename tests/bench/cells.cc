@@ -60,10 +60,11 @@ absl::Status Run(const char* map_path, const char* cubics_path) {
   constexpr int kPasses = 7;
   Checker checker;
   Budget budget;
-  std::vector<Verdict> verdicts(cubics.size());
+
   const double culled = LeastSeconds(kPasses, [&] {
-    status.Update(checker.CheckCubics({&map}, {}, cubics, 0, budget,
-                                      absl::MakeSpan(verdicts)));
+    status.Update(checker.CheckCubics({&map}, {.report = Report::kVerdict},
+                                      cubics, 0, budget,
+                                      [](size_t, const Result&) {}));
   });
 
   const size_t sample = std::min<size_t>(cubics.size(), 100);

@@ -100,6 +100,10 @@ TEST(Check, AgreesAtEveryDegreeScaleAndOffset) {
     }
     AddRing(layout, RandomCurve(random, bounds, 12 * scale), 1);
     const Obstacles map = Make(layout);
+    std::vector<Points> cubics(20);
+    for (Points& cubic : cubics) cubic = RandomCurve(random, bounds, 3 * scale);
+    ASSERT_TRUE(BatchAgrees({&map}, cubics, {.report = Report::kVerdict}))
+        << scale;
     for (int degree = 0; degree <= (scale == 1 ? kMaxDegree : 5); ++degree) {
       const Points curve = RandomCurve(random, bounds, 5 * scale, degree);
       ASSERT_TRUE(AgreesWithEverySegment(map, curve)) << scale;
@@ -207,8 +211,7 @@ TEST(Trajectory, IsItsCurvesOneAfterAnother) {
                        Obstacles::CreateBrief(layout, 1, budget));
   std::vector<Points> path;
   std::vector<Contact> wanted;
-  std::vector<Cubic> cubics;
-  std::vector<Verdict> verdicts;
+
   for (Point2 end = {50, 50}; path.size() < 500; end = path.back().back()) {
     const Points& curve = path.emplace_back(RandomCurve(random, {end, end}, 3));
     const Result alone = Check({&map}, {curve});
@@ -216,17 +219,64 @@ TEST(Trajectory, IsItsCurvesOneAfterAnother) {
       contact.curve = path.size() - 1;
       wanted.push_back(contact);
     }
-    cubics.push_back({curve[0], curve[1], curve[2], curve[3]});
-    verdicts.push_back(alone.verdict);
   }
   EXPECT_GT(wanted.size(), 100);
   EXPECT_EQ(Check({&map}, path).contacts, wanted);
   EXPECT_EQ(Check({.extra = &brief}, path).contacts.size(), wanted.size());
+}
 
-  std::vector<Verdict> batch(cubics.size());
-  ASSERT_OK(Checker().CheckCubics({&map}, {}, cubics, 0, budget,
-                                  absl::MakeSpan(batch)));
-  EXPECT_EQ(batch, verdicts);
+// Curves that touch, or miss by anything from a float's precision downwards.
+TEST(Batch, EqualsOneAtATimeOnTheBrinkOfTouching) {
+  for (uint64_t seed = 0; seed < 8; ++seed) {
+    auto random = Seeded(seed);
+    const int size = 12 << (seed % 3 * 3);
+    Layout layout;
+    for (int i = 0; i < 60; ++i) {
+      const Point2 start = IntegerPoints(random, 1, size)[0];
+      layout.Add(
+          {start, start + IntegerPoints(random, 1, 4)[0] - Point2{2, 2}});
+    }
+    AddRing(layout, IntegerPoints(random, 4, size), 1);
+    const Obstacles map = Make(layout);
+    const Obstacles extra = Walls({{{0, 0.5}, {3, 0.5}}});
+    std::vector<Points> curves;
+    for (int i = 0; i < 600; ++i) {
+      const Point2 corner = layout.segments[i % 64].a - Point2{2, 2};
+      const double nudge = i % 4 == 0 ? 0 : std::ldexp(size, -14 - i % 17);
+      Points& curve = curves.emplace_back(IntegerPoints(random, 4, 4));
+      for (Point2& p : curve) {
+        if (i % 3 == 0) p.y = curve[0].y;
+        p = corner + p + RandomCurve(random, {{0, 0}, {0, 0}}, nudge, 1)[1];
+      }
+      if (i % 50 == 0) curve[i % 4].x = 1e6 * i;
+    }
+    const Scene scene = {&map, seed < 2 ? &extra : nullptr};
+    EXPECT_TRUE(
+        BatchAgrees(scene, curves,
+                    {.report = Report::kVerdict, .clearance = seed % 2 * 0.5}))
+        << seed;
+  }
+}
+
+// With the clearance a hair from each curve's distance, where the screen must
+// not guess.
+TEST(Batch, EqualsOneAtATimeOnTheBrinkOfTheClearance) {
+  auto random = Seeded(4);
+  Layout layout;
+  for (int i = 0; i < 100; ++i) {
+    const Points ends = RandomCurve(random, {{0, 0}, {100, 100}}, i % 5, 1);
+    layout.Add({ends[0], ends[1]});
+  }
+  const Obstacles map = Make(layout);
+  for (int i = 0; i < 1000; ++i) {
+    const Points curve = RandomCurve(random, {{-40, -40}, {140, 140}}, i % 20);
+    const double distance =
+        Check({&map}, {curve}, {.distance = true}).nearest->distance;
+    const double hair = std::ldexp(i % 2 == 0 ? 1 : -1, -i % 23);
+    ASSERT_TRUE(BatchAgrees(
+        {&map}, {curve},
+        {.report = Report::kVerdict, .clearance = std::abs(distance + hair)}));
+  }
 }
 
 TEST(Distance, HasClosedFormAnswers) {
@@ -299,10 +349,10 @@ TEST(Check, RefusesBadInputByName) {
 
   std::vector<Cubic> cubics(20);
   cubics[13][2].y = nan;
-  std::vector<Verdict> verdicts(cubics.size());
+
   Budget budget;
   EXPECT_TRUE(FailsWith(Checker().CheckCubics({}, {}, cubics, 100, budget,
-                                              absl::MakeSpan(verdicts)),
+                                              [](size_t, const Result&) {}),
                         "packed[113].control_points[2]"));
 }
 

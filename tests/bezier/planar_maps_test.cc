@@ -266,6 +266,18 @@ TEST(PlanarMaps, RealOnesAgreeWithTestingEverySegment) {
       ASSERT_TRUE(bezier::AgreesWithEverySegment(obstacles, curve,
                                                  i % 7 == 0 ? spacing : 0));
     }
+    std::vector<bezier::Points> cubics(3000);
+    for (bezier::Points& cubic : cubics) {
+      cubic = bezier::RandomCurve(random, obstacles.bounds().Grown(spacing),
+                                  spacing * (1 << random() % 8) / 4);
+    }
+    for (const double clearance : {0.0, spacing / 4, spacing * 3}) {
+      EXPECT_TRUE(bezier::BatchAgrees(
+          {&obstacles}, cubics,
+          {.report = bezier::Report::kVerdict, .clearance = clearance}));
+    }
+    cubics.resize(300);
+    EXPECT_TRUE(bezier::BatchAgrees({&obstacles}, cubics, {.distance = true}));
   }
 }
 

@@ -9,6 +9,7 @@
 #include "absl/strings/str_format.h"
 #include "core/bezier/exact_contact.h"
 #include "core/geometry/predicates.h"
+#include "tests/support/instruction_sets.h"
 #include "tests/support/status.h"
 
 namespace hullcast::bezier {
@@ -140,6 +141,32 @@ testing::AssertionResult AgreesWithEverySegment(const Obstacles& obstacles,
   if (fault.empty()) return testing::AssertionSuccess();
   return testing::AssertionFailure()
          << fault << " for " << Describe(curve) << ", clearance " << clearance;
+}
+
+testing::AssertionResult BatchAgrees(const Scene& scene,
+                                     const std::vector<Points>& cubics,
+                                     const Options& options) {
+  std::vector<Cubic> batch;
+  std::vector<Result> wanted;
+  for (const Points& curve : cubics) {
+    batch.push_back({curve[0], curve[1], curve[2], curve[3]});
+    wanted.push_back(Check(scene, {curve}, options));
+  }
+  std::string faults;
+  test::ForEachInstructionSet([&] {
+    Budget budget;
+    size_t taken = 0;
+    const auto take = [&](size_t i, const Result& result) {
+      if (i == taken++ && result == wanted[i]) return;
+      faults += Describe(cubics[i]) + "\n";
+    };
+    EXPECT_OK(Checker().CheckCubics(scene, options, batch, 0, budget, take));
+    EXPECT_EQ(taken, cubics.size());
+  });
+  if (faults.empty()) return testing::AssertionSuccess();
+  return testing::AssertionFailure()
+         << "at clearance " << options.clearance << " the batch differs for\n"
+         << faults;
 }
 
 Points RandomCurve(std::mt19937_64& random, const Rect& bounds, double length,

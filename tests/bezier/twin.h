@@ -32,6 +32,11 @@ testing::AssertionResult AgreesWithEverySegment(const Obstacles& obstacles,
                                                 const Points& curve,
                                                 double clearance = 0);
 
+// Checks CheckCubics(), on every instruction set, against Check().
+testing::AssertionResult BatchAgrees(const Scene& scene,
+                                     const std::vector<Points>& cubics,
+                                     const Options& options);
+
 inline std::mt19937_64 Seeded(uint64_t seed) { return std::mt19937_64(seed); }
 
 // A smoothly turning curve about `length` long that starts within `bounds`.
