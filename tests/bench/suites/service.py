@@ -1,0 +1,176 @@
+"""What the network and the pool cost: beside an echo, the engine, and themselves."""
+
+import subprocess
+import tempfile
+from statistics import median
+
+import numpy as np
+
+import hullcast
+from tests.bench.harness import BATCH, Figure, Subject, batches, cpu_seconds
+from tests.bench.load import arc_objects, as_json, load
+from tests.support.files import BIN
+from tests.trace import quake
+
+MAP = "plat23"
+FRAME_MAPS = ("oa_dm4", "oa_koth1", "ps37ctf", "atcshd", "plat23")
+FRAME_ARCS, FRAME_BODIES = 64, 30
+ROUNDS = 5
+
+
+class Echo:
+    """The echo peer, answering every request with what `subject` says to `request`."""
+
+    def __init__(self, subject, request):
+        with subject.client() as client:
+            (piece,) = hullcast.Client.call_many([request]).pieces
+            answer = client._stub(piece.path)(piece.write())
+        with tempfile.NamedTemporaryFile() as file:
+            file.write(answer)
+            file.flush()
+            command = [BIN / "peer-echo", "ParabolicTrace", file.name]
+            self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+            self.address = self.process.stdout.readline().split()[-1]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        with self.process:
+            self.process.kill()
+
+
+def alternately(measure, *servers):
+    """The median of each server's figures, taken in turn so that noise falls on all."""
+    rounds = [[measure(server) for server in servers] for _ in range(ROUNDS)]
+    return [median(figures) for figures in zip(*rounds, strict=True)]
+
+
+def readable_requests(arcs, size, **settings):
+    return [
+        hullcast.ParabolicTraceRequest(
+            arcs=arc_objects(arcs[first : first + size]), **quake.settings_of(arcs), **settings
+        )
+        for first in range(0, len(arcs), size)
+    ]
+
+
+def packed_requests(arcs, size, **settings):
+    return [
+        hullcast.ParabolicTraceRequest(packed=packed, **quake.settings_of(arcs), **settings)
+        for packed in batches(quake.records_of(arcs), size)
+    ]
+
+
+def round_trip(server, lines, seconds):
+    return load(server, "trace", lines, seconds, rate=0, window=1)["latency_us"]
+
+
+def one_query_messages(subject, arcs, seconds):
+    requests = readable_requests(arcs[:500], 1)
+    lines = as_json(requests)
+    with Echo(subject, requests[0]) as echo:
+        ours, its = alternately(
+            lambda server: load(server, "trace", lines, seconds, rate=0)["requests_per_second"],
+            subject,
+            echo,
+        )
+        value = f"{ours / its:.0%} of the echo's ({ours:,.0f} a second)"
+        yield Figure("One-query messages: rate", value, "80%")
+        ours, its = alternately(lambda to: round_trip(to, lines, seconds)["p50"], subject, echo)
+        value = f"{ours / its:.2f} times the echo's ({ours:.0f} µs)"
+        yield Figure("One-query messages: median round trip", value, "1.3")
+
+
+def readable_batches(subject, arcs, seconds):
+    requests = readable_requests(arcs[: 16 * 256], 256)
+    lines = as_json(requests)
+
+    def nanoseconds(server):
+        began = cpu_seconds(server.process.pid)
+        queries = load(server, "trace", lines, seconds, rate=0, window=4)["queries"]
+        return 1e9 * (cpu_seconds(server.process.pid) - began) / queries
+
+    with Echo(subject, requests[0]) as echo:
+        ours, its = alternately(nanoseconds, subject, echo)
+    work = 1e9 * subject.in_process(requests)[0] / (16 * 256)
+    value = f"{ours / (its + work):.2f} times ({ours:.0f} ns against {its:.0f} + {work:.0f})"
+    return Figure("Readable batches of 256: the echo plus our work", value, "1.2")
+
+
+def beside_a_saturating_stream(subject, arcs, seconds):
+    small = as_json(readable_requests(arcs[:500], 1))
+    flood = as_json(packed_requests(np.tile(arcs, 4), 8 * BATCH))
+
+    def worst_percent():
+        return load(subject, "trace", small, 4 * seconds, rate=1000)["latency_us"]["p99"]
+
+    alone = worst_percent()
+    command = [BIN / "hullcast", f"--server={subject.address}", "load", "trace", "--rate=0"]
+    command += ["--window=8", f"--seconds={4 * seconds + 1}"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as hog:
+        hog.stdin.write(flood)
+        hog.stdin.close()
+        idle = cpu_seconds(subject.process.pid)
+        while cpu_seconds(subject.process.pid) < idle + 0.05 and hog.poll() is None:
+            pass
+        beside = worst_percent()
+        hog.stdout.read()
+    value = f"{(beside - alone) / 1000:.2f} ms longer ({beside:.0f} µs against {alone:.0f})"
+    return Figure("A small stream beside a saturating one: 99th percentile", value, "2 ms")
+
+
+def after_an_idle_second(subject, arcs, options):
+    lines = as_json(readable_requests(arcs[:8], 1))
+    report = load(subject, "trace", lines, 2.2 if options.quick else 8, rate=0.96)
+    worst = report["latency_us"]["max"] / 1000
+    return Figure("A query after an idle second: the slowest", f"{worst:.2f} ms", "5 ms")
+
+
+def two_workers(subject, arcs):
+    requests = packed_requests(np.tile(arcs, 16), 16 * BATCH)
+    one, two = alternately(lambda workers: subject.in_process(requests, workers)[1], 1, 2)
+    return Figure("Two workers against one, in process", f"{one / two:.2f} times", "1.8")
+
+
+def bots_frame(options, seconds):
+    """The engine is spared the bodies, which its probe cannot hold."""
+    medians, tails, engine_us, even = [], [], [], []
+    for path, engine in quake.engines(FRAME_MAPS[-1:] if options.quick else FRAME_MAPS):
+        arcs = engine.workload("pounce", BATCH, options.seed)
+        places = engine.workload("walk", FRAME_BODIES, options.seed + 1)
+        boxes = np.stack([places["start"] + places["mins"], places["start"] + places["maxs"]], 1)
+        bodies = list(enumerate(boxes.tolist()))
+        arc_us = engine.trace(arcs, timed=True)[1] / 1000
+        with Subject(path, options) as subject:
+
+            def frame(size, arcs=arcs, bodies=bodies, subject=subject):
+                lines = as_json(packed_requests(arcs[: 64 * size], size, obstacles=bodies))
+                return round_trip(subject, lines, seconds)
+
+            latency = frame(FRAME_ARCS)
+            sizes = (1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64)
+            even.append(next((n for n in sizes if frame(n)["p50"] < n * arc_us), np.inf))
+        medians.append(latency["p50"])
+        tails.append(latency["p99"])
+        engine_us.append(FRAME_ARCS * arc_us)
+    sooner = sum(ours < its for ours, its in zip(medians, engine_us, strict=True))
+    value = (
+        f"{median(medians):.0f} µs against the engine's {median(engine_us):.0f}, "
+        f"sooner on {sooner} of {len(medians)} maps; 99th percentile {median(tails):.0f} µs; "
+        f"breaks even at {median(even):g} arcs ({min(even):g} to {max(even):g})"
+    )
+    return Figure("A bot's frame: 64 pounces among 30 bodies, round trip", value, "sooner")
+
+
+def rows(options):
+    seconds = 0.2 if options.quick else 0.5
+    for path, engine in quake.engines([MAP]):
+        arcs = engine.workload("pounce", 4 * BATCH, options.seed)
+        with Subject(path, options) as subject:
+            yield from one_query_messages(subject, arcs, seconds)
+            yield readable_batches(subject, arcs, seconds)
+            yield beside_a_saturating_stream(subject, arcs, seconds)
+            yield after_an_idle_second(subject, arcs, options)
+            yield two_workers(subject, arcs)
+    yield bots_frame(options, seconds)

@@ -1,0 +1,187 @@
+"""hullcast-server as its operator sees it: start-up, signals and metrics."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+import zipfile
+
+import pytest
+
+from tests.support.files import BIN, data_path
+from tests.support.server import PATIENCE, Server
+
+NEAR_WALL = "LINESTRING(1 -1, 1 1)"
+FAR_WALL = "LINESTRING(9 -1, 9 1)"
+STEP = {"trajectories": [{"curves": [{"control_points": [{"x": 0}, {"x": 2}]}]}]}
+
+
+def refusal(*arguments):
+    """What the server says when it will not start."""
+    command = [BIN / "hullcast-server", "--listen=127.0.0.1:0", *arguments]
+    run = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
+    assert (run.returncode, run.stdout) == (1, "")
+    return run.stderr
+
+
+def names(server):
+    return [each["name"] for each in json.loads(server.cli("maps", "--json").stdout)["maps"]]
+
+
+def verdict(server, name):
+    response = json.loads(server.cli("check", f"--map={name}", stdin=json.dumps(STEP)).stdout)
+    return response["results"][0]["verdict"].removeprefix("VERDICT_")
+
+
+def wait_for(condition):
+    give_up = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < give_up
+        time.sleep(0.005)
+
+
+def reload(server):
+    def reloads():
+        return sum(map(server.log().count, ("reload finished", "keeping all the old maps")))
+
+    before = reloads()
+    server.process.send_signal(signal.SIGHUP)
+    wait_for(lambda: reloads() > before)
+
+
+@pytest.mark.parametrize(("flag", "text"), [("--help", "--listen"), ("--version", "server 0.")])
+def test_help_and_version(flag, text):
+    assert text in subprocess.check_output([BIN / "hullcast-server", flag], text=True)
+
+
+def test_with_no_path_it_serves_one_map_of_each_kind(server):
+    assert names(server) == ["arena", "village", "warehouse"]
+    assert "loaded arena (built in)" in server.log()
+
+
+def test_a_folder_passes_over_what_is_no_map(tmp_path):
+    (tmp_path / "Room.WKT").write_text(NEAR_WALL)
+    (tmp_path / "notes.txt").write_text("no map")
+    (tmp_path / "._Room.wkt").write_bytes(b"\0\5\26\7")
+    (tmp_path / "deeper").mkdir()
+    with Server(tmp_path) as server:
+        assert names(server) == ["Room"]
+        assert verdict(server, "rOOM") == verdict(server, "") == "COLLISION"
+    assert "notes.txt: not a map" in refusal(tmp_path / "notes.txt")
+    assert "deeper: holds no map" in refusal(tmp_path / "deeper")
+    assert "gone.wkt: cannot read it: No such file" in refusal(tmp_path / "gone.wkt")
+
+
+def test_a_bad_map_stops_start_up(tmp_path):
+    (tmp_path / "good.wkt").write_text(NEAR_WALL)
+    (tmp_path / "torn.bsp").write_bytes(b"IBSP\x2e\0\0\0")
+    assert f"error {tmp_path}/torn.bsp: " in refusal(tmp_path)
+
+
+def test_among_archives_the_last_wins_and_other_clashes_stop_start_up(tmp_path):
+    for archive, source in [("pak0.pk3", "plat23"), ("PAK1.pk3", "atcshd")]:
+        with zipfile.ZipFile(tmp_path / archive, "w") as package:
+            package.write(data_path(f"quake/{source}.bsp"), "maps/same.bsp")
+    with Server(tmp_path, data_path("quake/atcshd.bsp")) as server, server.client() as client:
+        atcshd, same = client.maps()
+        assert same.hash == atcshd.hash
+    (tmp_path / "SAME.wkt").write_text(NEAR_WALL)
+    assert "two maps are named" in refusal(tmp_path)
+
+
+def test_a_files_name_stays_text(tmp_path):
+    (tmp_path / os.fsdecode(b"a\nerror forged \xff.wkt")).write_text(NEAR_WALL)
+    with Server(tmp_path) as server:
+        assert names(server) == [r"a\x0aerror forged \xff"]
+        assert verdict(server, names(server)[0]) == "COLLISION"
+        assert "\nerror forged" not in server.log()
+
+
+def test_ports_in_use_and_bad_flags_are_errors(server):
+    assert "the port is in use" in refusal(f"--listen={server.address}")
+    assert "cannot serve metrics" in refusal(f"--metrics_listen={server.metrics_address}")
+    assert "is not HOST:PORT" in refusal("--listen=50051")
+    assert "--workers" in refusal("--workers=-1")
+    assert "not one of this CPU's" in refusal("--instruction_set=MMX")
+
+
+def test_sighup_takes_good_files_and_keeps_the_old_map_of_a_bad_one(tmp_path):
+    for name in ("changed", "broken", "removed"):
+        (tmp_path / f"{name}.wkt").write_text(NEAR_WALL)
+    (tmp_path / "emptied.map").write_text("type octile\nheight 1\nwidth 1\nmap\n.\n")
+    with Server(tmp_path) as server:
+        (tmp_path / "changed.wkt").write_text(FAR_WALL)
+        (tmp_path / "broken.wkt").write_text("LINESTRING(9 -1,")
+        (tmp_path / "emptied.map").write_text("")
+        (tmp_path / "removed.wkt").unlink()
+        (tmp_path / "added.wkt").write_text(FAR_WALL)
+        reload(server)
+        assert names(server) == ["added", "broken", "changed", "emptied"]
+        assert (verdict(server, "changed"), verdict(server, "broken")) == ("CLEAR", "COLLISION")
+        assert "keeping the old broken" in server.log()
+
+        (tmp_path / "torn.pk3").write_bytes(b"PK")
+        reload(server)
+        assert names(server) == ["added", "broken", "changed", "emptied"]
+
+
+def pipe_through(tmp_path, servers, count):
+    """Starts `hullcast check` on many numbered requests, and returns its process."""
+    lines = "".join(json.dumps({"id": n, **STEP}) + "\n" for n in range(count))
+    (tmp_path / "requests").write_text(lines)
+    with (tmp_path / "requests").open() as requests:
+        addresses = ",".join(server.address for server in servers)
+        command = [BIN / "hullcast", f"--server={addresses}", "check"]
+        return subprocess.Popen(command, stdin=requests, stdout=subprocess.PIPE, text=True)
+
+
+def test_reloads_under_load_drop_no_request(tmp_path):
+    room = tmp_path / "room.wkt"
+    room.write_text(NEAR_WALL)
+    with Server(room) as server, pipe_through(tmp_path, [server], 4000) as bot:
+        verdicts = {}
+        for n, response in enumerate(map(json.loads, bot.stdout)):
+            assert response["id"] == str(n)
+            seen = response["results"][0]["verdict"]
+            assert verdicts.setdefault(response["map_hash"], seen) == seen
+            if n % 500 == 0:
+                room.write_text(NEAR_WALL if n % 1000 else FAR_WALL)
+                reload(server)
+    assert (bot.returncode, n) == (0, 3999)
+    assert sorted(verdicts.values()) == ["VERDICT_CLEAR", "VERDICT_COLLISION"]
+
+
+@pytest.mark.parametrize("end", [Server.kill, lambda server: server.process.terminate()])
+def test_losing_a_replica_under_load_loses_and_repeats_no_answer(tmp_path, end):
+    (tmp_path / "room.wkt").write_text(NEAR_WALL)
+    flags = (tmp_path / "room.wkt", "--metrics_listen=127.0.0.1:0")
+
+    def answered(server):
+        return server.metrics()['hullcast_queries_total{rpc="BezierCheck"}']
+
+    with Server(*flags) as a, Server(*flags) as b, pipe_through(tmp_path, [a, b], 4000) as bot:
+        responses = [json.loads(bot.stdout.readline()) for _ in range(1000)]
+        spare, busy = sorted([a, b], key=answered)
+        end(busy)
+        responses += map(json.loads, bot.stdout)
+        assert answered(spare) > 0
+    assert bot.returncode == 0
+    assert [response["id"] for response in responses] == [str(n) for n in range(4000)]
+    assert {response["results"][0]["verdict"] for response in responses} == {"VERDICT_COLLISION"}
+
+
+def test_metrics_count_queries_errors_and_time():
+    with Server("--metrics_listen=127.0.0.1:0") as server:
+        three = {"map": "warehouse", "trajectories": STEP["trajectories"] * 3}
+        lines = [three, three, {**three, "map": "nowhere"}]
+        server.cli("check", stdin="\n".join(map(json.dumps, lines)))
+        wait_for(lambda: server.metrics()['hullcast_streams{rpc="BezierCheck"}'] == 0)
+        metrics = server.metrics()
+    assert metrics['hullcast_queries_total{rpc="BezierCheck"}'] == 6
+    assert metrics['hullcast_queries_total{rpc="TargetScan"}'] == 0
+    assert metrics['hullcast_errors_total{code="NOT_FOUND",rpc="BezierCheck"}'] == 1
+    assert metrics['hullcast_request_seconds_count{rpc="BezierCheck"}'] == 3
+    assert metrics['hullcast_request_seconds_sum{rpc="BezierCheck"}'] > 0
+    assert metrics['hullcast_queue_depth{rpc="BezierCheck"}'] == 0
+    assert metrics["hullcast_maps"] == 3
