@@ -21,13 +21,13 @@ class Server:
     Leaving the block stops it, and fails if it does not exit cleanly.
     """
 
-    def __init__(self, *arguments):
+    def __init__(self, *arguments, program=BIN / "hullcast-server"):
         self._folder = tempfile.TemporaryDirectory(prefix="hullcast-")
         self._log = Path(self._folder.name, "log")
         self._killed = False
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
-                [BIN / "hullcast-server", "--listen=127.0.0.1:0", *arguments],
+                [program, "--listen=127.0.0.1:0", *arguments],
                 stdout=subprocess.PIPE,
                 stderr=log,
                 bufsize=0,

@@ -1,11 +1,12 @@
 """NumPy arrays as the little-endian records of `packed`."""
 
+import threading
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hullcast.errors import InvalidArgumentError
+from hullcast.errors import HullcastError, InvalidArgumentError
 
 Records = NDArray[np.void]
 
@@ -53,19 +54,33 @@ def to_records(queries: ArrayLike, record: np.dtype[np.void]) -> Records:
 
 
 def sized(record: np.dtype[np.void], size: int) -> np.dtype[np.void]:
-    """`record` as a server sends it: later releases append fields."""
-    if size in (0, record.itemsize):
-        return record
-    fields = {
-        name: (kind, offset)
-        for name, (kind, offset, *_) in (record.fields or {}).items()
-        if offset + kind.itemsize <= size
-    }
-    return np.dtype(
-        {
-            "names": list(fields),
-            "formats": [kind for kind, _ in fields.values()],
-            "offsets": [offset for _, offset in fields.values()],
-            "itemsize": size,
-        }
-    )
+    """The fields that fit in `size` bytes: a record ends with the last that was asked for."""
+    fields = (record.fields or {}).items()
+    return np.dtype([(name, kind) for name, (kind, at, *_) in fields if at + kind.itemsize <= size])
+
+
+class Collector:
+    """Gathers `count` results into one array, from any threads and in any order."""
+
+    def __init__(self, record: np.dtype[np.void], count: int) -> None:
+        self._record, self._count = record, count
+        self._lock = threading.Lock()
+        self._results: Records | None = None
+
+    def add(self, first: int, count: int, packed: bytes, record_size: int) -> None:
+        with self._lock:
+            if self._results is None:
+                known = sized(self._record, record_size or self._record.itemsize)
+                self._results = np.empty(self._count, known)
+        size = self._results.itemsize
+        # The array starts as garbage, so nothing in it may go unwritten.
+        if len(packed) != count * record_size or (count and record_size < size):
+            raise HullcastError(f"{count} queries got {len(packed)} bytes of results")
+        if count:
+            # A later server may append fields, which are skipped.
+            received = np.frombuffer(packed, np.uint8).reshape(count, record_size)[:, :size]
+            self._results[first : first + count].view(np.uint8).reshape(count, size)[:] = received
+
+    def results(self) -> Records:
+        assert self._results is not None
+        return self._results

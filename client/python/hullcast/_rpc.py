@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hullcast import _wire
-from hullcast._records import Records, sized, to_records
+from hullcast._records import Collector, Records, to_records
 from hullcast.errors import ResourceExhaustedError, error_for
 from hullcast.messages import Limit, Request
 
@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 # Bulk work goes in pieces, well within Limit, so that the client and the server
 # work at the same time, and a piece stays in the processor's cache.
 _OBJECTS_PER_PIECE = 1024
-_RECORDS_PER_PIECE = min(8192, Limit.QUERIES)
+_RECORDS_PER_PIECE = min(16384, Limit.QUERIES)
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -107,8 +107,8 @@ class Rpc(Generic[Result]):
         self._query_record = query_record
         self._result_record = result_record
 
-    def _shared(self, settings: Mapping[str, Any]) -> bytes:
-        # Serialised messages merge by concatenation, so pieces share these bytes.
+    def _serialise(self, settings: Mapping[str, Any]) -> bytes:
+        # Serialised messages merge by concatenation, so pieces share the settings' bytes.
         return bytes(self._method.request.to_wire(settings).SerializeToString())
 
     def _results(self, responses: list[Any]) -> list[Result]:
@@ -121,30 +121,34 @@ class Rpc(Generic[Result]):
         return Job([piece], lambda responses: self._results(responses)[0])
 
     def many(self, queries: Iterable[object], settings: Mapping[str, Any]) -> Job[list[Result]]:
-        shared, listed = self._shared(settings), list(queries)
+        shared, listed = self._serialise(settings), list(queries)
 
-        def serialise(first: int) -> bytes:
+        def piece(first: int) -> Piece:
             part = {self._method.lists[0]: listed[first : first + _OBJECTS_PER_PIECE]}
-            return shared + self._shared(part)
+            return self._method.piece(lambda: shared + self._serialise(part), first)
 
-        return Job(self._pieces(serialise, len(listed), _OBJECTS_PER_PIECE), self._results)
+        return Job(list(map(piece, _starts(len(listed), _OBJECTS_PER_PIECE))), self._results)
 
     def array(self, queries: ArrayLike, settings: Mapping[str, Any]) -> Job[Records]:
-        shared, records = self._shared(settings), to_records(queries, self._query_record)
+        shared, records = self._serialise(settings), to_records(queries, self._query_record)
+        collector = Collector(self._result_record, len(records))
 
-        def serialise(first: int) -> bytes:
-            part = {"packed": records[first : first + _RECORDS_PER_PIECE].tobytes()}
-            return shared + self._shared(part)
+        def piece(first: int) -> Piece:
+            part = records[first : first + _RECORDS_PER_PIECE].view(np.uint8)
+            count = len(part) // records.itemsize
+            head = shared + self._method.request.bytes_header("packed", len(part))
+            plain = self._method.piece(lambda: head + part.data, first)
 
-        def combine(responses: list[Any]) -> Records:
-            record = sized(self._result_record, responses[0].record_size)
-            return np.frombuffer(bytearray().join(each.packed for each in responses), record)
+            def read(received: bytes) -> None:
+                response = plain.read(received)
+                collector.add(first, count, response.packed, response.record_size)
 
-        return Job(self._pieces(serialise, len(records), _RECORDS_PER_PIECE), combine)
+            return Piece(plain.path, plain.write, read)
 
-    def _pieces(self, serialise: Callable[[int], bytes], count: int, step: int) -> list[Piece]:
-        # With no queries one request still goes, so that bad settings are reported.
-        return [
-            self._method.piece(functools.partial(serialise, first), first)
-            for first in range(0, max(count, 1), step)
-        ]
+        pieces = list(map(piece, _starts(len(records), _RECORDS_PER_PIECE)))
+        return Job(pieces, lambda _: collector.results())
+
+
+def _starts(count: int, step: int) -> range:
+    # With no queries one request still goes, so that bad settings are reported.
+    return range(0, max(count, 1), step)

@@ -12,6 +12,7 @@ from hullcast import messages
 from hullcast.errors import InvalidArgumentError
 
 _PACKAGE = "hullcast.v1"
+_LENGTH_DELIMITED = 2  # The wire type.
 _Convert = Callable[[Any], Any]
 
 # A pool of our own cannot clash with classes that a user generated with protoc.
@@ -24,6 +25,10 @@ SERVICE = _POOL.FindServiceByName(f"{_PACKAGE}.CollisionService")
 def is_repeated(field: FieldDescriptor) -> bool:
     # Releases of protobuf share no direct way to ask.
     return isinstance(field.default_value, list)
+
+
+def _varint(value: int) -> bytes:
+    return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + _varint(value >> 7)
 
 
 def _plain_class(described: Descriptor | EnumDescriptor) -> Any:
@@ -54,6 +59,8 @@ class Codec:
         self._writers = {field.name: self._writer(field) for field in fields}
         self._readers = [(f.name, f.has_presence, self._reader(f)) for f in fields]
         self._is_one_list = len(fields) == 1 and is_repeated(fields[0])
+        # A short vector must not be filled up with zeros.
+        self._needs_all = issubclass(self.plain, tuple)
 
     @staticmethod
     def _writer(field: FieldDescriptor) -> _Convert | None:
@@ -84,12 +91,11 @@ class Codec:
             return [(name, getattr(value, name)) for name in names]
         if isinstance(value, dict):
             return value.items()
-        if isinstance(value, str | bytes) or not hasattr(value, "__len__"):
+        if isinstance(value, str | bytes) or not hasattr(value, "__getitem__"):
             raise TypeError(f"{value!r} is no {self.plain.__name__}")
         if self._is_one_list:
             return zip(names, [value], strict=True)
-        # A short vector must not be filled up with zeros.
-        if len(value) > len(names) or (len(value) < len(names) and issubclass(self.plain, tuple)):
+        if len(value) > len(names) or (len(value) < len(names) and self._needs_all):
             raise ValueError(f"a {self.plain.__name__} is ({', '.join(names)}), not {value!r}")
         return zip(names, value, strict=False)
 
@@ -105,6 +111,9 @@ class Codec:
                     fields[name] = write(given) if write else given
                 except (TypeError, ValueError) as error:
                     raise InvalidArgumentError(f"{name}: {error}") from None
+        if self._needs_all and len(fields) < len(self._writers):
+            missing = ", ".join(name for name in self._writers if name not in fields)
+            raise InvalidArgumentError(f"a {self.plain.__name__} needs {missing}")
         try:
             return self.wire(**fields)
         except (TypeError, ValueError, OverflowError):
@@ -118,6 +127,11 @@ class Codec:
                 self.wire(**{name: given})
             except (TypeError, ValueError, OverflowError) as error:
                 raise InvalidArgumentError(f"{name}: {error}") from None
+
+    def bytes_header(self, name: str, length: int) -> bytes:
+        """What goes before the content of a bytes field. protobuf would copy it thrice."""
+        number = self.wire.DESCRIPTOR.fields_by_name[name].number
+        return _varint(number << 3 | _LENGTH_DELIMITED) + _varint(length)
 
     def to_plain(self, message: Any) -> Any:
         values: list[Any] = []

@@ -1,0 +1,87 @@
+"""The Python clients' rates in bulk beside the C++ client's, by the clock on the wall.
+
+The built-in maps are small, so the server is quick and the client's cost shows most.
+"""
+
+import asyncio
+import base64
+import json
+import statistics
+import time
+
+import numpy as np
+
+import hullcast
+from tests.bench.harness import Figure, batches
+from tests.support.server import Server
+
+
+def workloads(count, random):
+    """Gives the name of the command and method, the queries, and the settings."""
+    arcs = random.uniform(
+        [-900, -900, 30, -500, -500, 0, 1], [900, 900, 400, 500, 500, 500, 1], (count, 7)
+    )
+    yield "trace", arcs.astype("<f4"), {"map": "arena"}
+    aims = random.uniform(
+        [-900, -900, 30] * 2 + [900], [900, 900, 400] * 2 + [900], (count // 4, 7)
+    )
+    yield "aim", aims.astype("<f4"), {"map": "arena"}
+    cubics = random.uniform(0, 40, (count, 1, 2)) + random.uniform(-2, 2, (count, 4, 2))
+    yield "check", cubics, {"map": "warehouse", "report": hullcast.Report.VERDICT}
+    units = [{"id": i, "tile": {"x": i, "y": 17, "z": 0}, "height": 22} for i in range(16)]
+    yield "scan", random.integers(0, 16, (count // 4, 2), "<u4"), {"map": "village", "units": units}
+
+
+def cpp_rate(server, command, queries, settings):
+    packed = (base64.b64encode(batch).decode() for batch in batches(queries)[:16])
+    lines = "".join(json.dumps(settings | {"packed": each}) + "\n" for each in packed)
+    done = server.cli("load", command, "--rate=0", "--seconds=0.5", "--json", stdin=lines)
+    done.check_returncode()
+    return json.loads(done.stdout)["queries_per_second"]
+
+
+def blocking_rate(server, method, queries, settings):
+    with server.client() as client:
+        client.maps()
+        began = time.perf_counter()
+        return len(getattr(client, method)(queries, **settings)) / (time.perf_counter() - began)
+
+
+async def asyncio_rate(server, method, queries, settings):
+    async with hullcast.AsyncClient(server.address) as client:
+        await client.maps()
+        began = time.perf_counter()
+        results = await getattr(client, method)(queries, **settings)
+        return len(results) / (time.perf_counter() - began)
+
+
+def round_trip_us(server):
+    times = []
+    with server.client() as client:
+        for _ in range(1000):
+            began = time.perf_counter()
+            client.trace((0, 0, 64), (300, 0, 270), 2, map="arena")
+            times.append(time.perf_counter() - began)
+    return 1e6 * statistics.median(times)
+
+
+def rows(options):
+    count, passes = (2**17, 1) if options.quick else (2**20, 5)
+    with Server(f"--instruction_set={options.instruction_set}") as server:
+        for name, *work in workloads(count, np.random.default_rng(options.seed)):
+            method = f"{name}_array"
+            rates = [
+                (
+                    cpp_rate(server, name, *work),
+                    blocking_rate(server, method, *work),
+                    asyncio.run(asyncio_rate(server, method, *work)),
+                )
+                for _ in range(passes)
+            ]
+            cpp, blocking, awaited = np.max(rates, axis=0)
+            yield Figure(
+                f"Python's `{method}`, as a share of the C++ client's rate",
+                f"{blocking / cpp:.0%}, or {awaited / cpp:.0%} in asyncio, of {cpp / 1e6:.1f} M/s",
+                reach="50%",
+            )
+        yield Figure("Python's `trace`, median round trip", f"{round_trip_us(server):.0f} µs")

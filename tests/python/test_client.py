@@ -1,0 +1,247 @@
+"""What the Python client does for every RPC, shown mostly on ParabolicTrace."""
+
+import asyncio
+import pickle
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+import numpy as np
+import pytest
+
+import hullcast
+from hullcast import _records, _wire
+from tests.support.files import ROOT
+
+ARENA = {"map": "arena", "skin": 0}
+REST = (0, 0, 0)
+
+
+def drops(count):
+    """Falls onto the arena's floor, each from its own height, and how long they take."""
+    arcs = np.zeros((count, 7), np.float32)
+    arcs[:, 2], arcs[:, 6] = np.linspace(10, 700, count), 2
+    return arcs, np.sqrt(2 * arcs[:, 2] / 800)
+
+
+@pytest.fixture
+def either(connect, server):
+    return connect(server.address)
+
+
+def test_one_query_gives_plain_values(either):
+    result = either.trace((0, 0, 100), (10, 0, 0), 2, **ARENA)
+    assert result.outcome is hullcast.Outcome.HIT
+    assert result.time == pytest.approx(0.5, abs=1e-4)
+    assert result.normal == hullcast.Vec3(x=0, y=0, z=1) == (0, 0, 1)
+    assert (result.end, result.strikes) == (None, ())
+    assert pickle.loads(pickle.dumps(result)) == result
+
+
+def test_every_spelling_of_a_value_means_the_same(client):
+    mins, maxs = (-15, -15, -24), (15, 15, 32)
+    spellings = [
+        ((mins, maxs), "shot"),
+        (np.array([mins, maxs], np.float32), "SHOT"),
+        ({"mins": list(mins), "maxs": dict(zip("xyz", maxs, strict=True))}, 2),
+        (hullcast.Box(hullcast.Vec3(*mins), hullcast.Vec3(*maxs)), hullcast.BlockedBy.SHOT),
+    ]
+    for box, blocked_by in spellings:
+        result = client.trace((0, 0, 124), REST, 2, box=box, blocked_by=blocked_by, **ARENA)
+        assert result.time == pytest.approx(0.5, abs=1e-4)
+
+
+def test_zero_is_sent_and_none_is_left_out(client):
+    def outcome(acceleration):
+        return client.trace((0, 0, 100), REST, 2, acceleration=acceleration, **ARENA).outcome
+
+    assert outcome(REST) is hullcast.Outcome.CLEAR
+    assert outcome(None) is hullcast.Outcome.HIT
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"acceleration": (0, 0)}, r"acceleration: a Vec3 is \(x, y, z\)"),
+        ({"acceleration": (0, 0, None)}, "acceleration: a Vec3 needs z"),
+        ({"acceleration": {"x": 0, "y": 0}}, "acceleration: a Vec3 needs z"),
+        ({"acceleration": "xyz"}, "acceleration: 'xyz' is no Vec3"),
+        ({"acceleration": {1, 2, 3}}, "acceleration: .* is no Vec3"),
+        ({"obstacles": [(1, (REST, (1, 1, "a")))]}, "obstacles: box: maxs: z: "),
+        ({"ignore_id": -1}, "ignore_id: "),
+        ({"blocked_by": "wall"}, "blocked_by: 'wall' is not one of player, shot, sight"),
+        ({"blocked_by": hullcast.Outcome.HIT}, "blocked_by: .* is not one of"),
+        ({"gravity": 800}, "has no field 'gravity'"),
+    ],
+)
+def test_a_bad_value_is_named(client, settings, message):
+    with pytest.raises(hullcast.InvalidArgumentError, match=message):
+        client.trace((0, 0, 100), REST, 2, **ARENA, **settings)
+
+
+def test_the_servers_errors_are_exceptions_and_the_client_goes_on(either):
+    with pytest.raises(hullcast.NotFoundError, match="nowhere") as caught:
+        either.trace(REST, REST, 1, map="nowhere")
+    assert pickle.loads(pickle.dumps(caught.value)).code is grpc.StatusCode.NOT_FOUND
+    with pytest.raises(hullcast.NotFoundError, match="nowhere"):
+        either.battle("nowhere")
+    with pytest.raises(hullcast.HullcastError, match="village"):
+        either.trace(REST, REST, 1, map="village")
+    with pytest.raises(hullcast.InvalidArgumentError, match="duration"):
+        either.trace(REST, REST, -1, **ARENA)
+    with pytest.raises(hullcast.DeadlineExceededError):
+        either.trace_array(drops(50_000)[0], timeout_us=1, **ARENA)
+    with pytest.raises(hullcast.ResourceExhaustedError, match="the limit is 16777216"):
+        either.call(hullcast.ParabolicTraceRequest(packed=bytes(hullcast.Limit.REQUEST_BYTES)))
+    assert len(either.maps()) == 3
+
+
+def test_an_array_of_more_than_one_request_can_hold_comes_back_in_order(either):
+    arcs, times = drops(hullcast.Limit.QUERIES + 1)
+    results = either.trace_array(arcs, **ARENA)
+    assert (results["outcome"] == hullcast.Outcome.HIT).all()
+    np.testing.assert_allclose(results["time"], times, atol=1e-5)
+
+
+def test_a_long_list_comes_back_in_order(either):
+    arcs, times = drops(2500)
+    results = either.trace_many(((arc[:3], arc[3:6], arc[6]) for arc in arcs), **ARENA)
+    np.testing.assert_allclose([result.time for result in results], times, atol=1e-5)
+
+
+def test_no_queries_give_no_results_but_the_settings_are_checked(either):
+    assert either.trace_many([], **ARENA) == []
+    assert either.trace_array([], **ARENA)["time"].shape == (0,)
+    assert either.call_many([]) == []
+    with pytest.raises(hullcast.NotFoundError):
+        either.trace_array(np.empty((0, 7)), map="nowhere")
+
+
+def test_an_error_in_bulk_locates_the_first_bad_query(either):
+    arcs, _ = drops(100_000)
+    arcs[[54_321, 99_999], 6] = np.nan
+    with pytest.raises(hullcast.InvalidArgumentError) as caught:
+        either.trace_array(arcs, **ARENA)
+    index, first = re.search(r"\[(\d+)\].*counting from query (\d+)", str(caught.value)).groups()
+    assert int(index) + int(first) == 54_321
+
+
+def test_every_layout_of_an_array_means_the_same(client):
+    arcs, _ = drops(100)
+    reordered = np.zeros(100, [("duration", ">f8"), ("velocity", "i2", 3), ("start", "f8", 3)])
+    reordered["start"], reordered["duration"] = arcs[:, :3], arcs[:, 6]
+    layouts = [
+        arcs.tolist(),
+        arcs.astype(">f8"),
+        np.asfortranarray(arcs),
+        np.repeat(arcs, 2, axis=0)[::2],
+        arcs.view(hullcast.ARC_RECORD)[:, 0],
+        reordered,
+    ]
+    expected = client.trace_array(arcs, **ARENA)
+    for layout in layouts:
+        np.testing.assert_array_equal(client.trace_array(layout, **ARENA), expected)
+
+
+@pytest.mark.parametrize(
+    ("method", "queries", "message"),
+    [
+        ("trace_array", np.zeros((7, 6)), r"shape \(n, 7\), not \(7, 6\)"),
+        ("trace_array", np.zeros(7), r"shape \(n, 7\)"),
+        ("trace_array", np.zeros((1, 7), complex), "must be numbers"),
+        ("trace_array", np.zeros(1, [("start", "f4", 3)]), "start, velocity, duration"),
+        ("check_array", np.zeros((1, 2, 4)), r"\(n, 8\) or \(n, 4, 2\)"),
+        ("scan_array", [[1, -1]], "no uint32"),
+        ("scan_array", [[1, 2**32 + 2]], "no uint32"),
+        ("scan_array", [[1, 2.5]], "no uint32"),
+    ],
+)
+def test_an_array_that_would_be_misread_is_refused(client, method, queries, message):
+    with pytest.raises(hullcast.InvalidArgumentError, match=message):
+        getattr(client, method)(queries)
+
+
+def test_appended_fields_are_skipped_and_missing_results_are_an_error():
+    collector = _records.Collector(np.dtype([("a", "<u4"), ("b", "<u4")]), 3)
+    sent = np.arange(6, dtype="<u4").tobytes()
+    collector.add(1, 2, sent, record_size=12)
+    collector.add(0, 1, sent[16:], record_size=8)
+    assert collector.results().tolist() == [(4, 5), (0, 1), (3, 4)]
+    for packed, record_size in ((sent[:8], 8), (sent[:8], 4), (b"", 0)):
+        with pytest.raises(hullcast.HullcastError, match="2 queries got"):
+            collector.add(0, 2, packed, record_size)
+
+
+def test_whole_requests_of_several_rpcs(either):
+    request = hullcast.ParabolicTraceRequest(id=2**64 - 1, arcs=[((0, 0, 9), REST, 1)], **ARENA)
+    traced, listed = either.call_many([request, hullcast.ListMapsRequest()])
+    assert (traced.id, len(traced.results)) == (2**64 - 1, 1)
+    assert (listed.maps[0].name, listed.maps[0].hash) == ("arena", traced.map_hash)
+    assert either.call(request) == traced
+
+
+def test_threads_and_tasks_share_a_client_and_get_their_own_answers(server, client):
+    arcs, times = drops(200)
+
+    def ask(anyone, arc):
+        return anyone.trace(arc[:3], REST, 2, **ARENA)
+
+    async def gather():
+        async with hullcast.AsyncClient(server.address) as shared:
+            abandoned = asyncio.create_task(shared.trace_array(drops(100_000)[0], **ARENA))
+            await asyncio.sleep(0)
+            abandoned.cancel()
+            return await asyncio.gather(*(ask(shared, arc) for arc in arcs))
+
+    with ThreadPoolExecutor(8) as threads:
+        results = list(threads.map(ask, [client] * len(arcs), arcs))
+    assert results == asyncio.run(gather())
+    np.testing.assert_allclose([result.time for result in results], times, atol=1e-5)
+
+
+def test_every_rpc_has_a_method_and_every_method_is_in_the_manual():
+    manual = (ROOT / "docs/python-client.md").read_text()
+    for name in dir(hullcast.Client):
+        assert name.startswith("_") or f"`{name}(" in manual
+    sources = "".join(
+        path.read_text()
+        for path in (ROOT / "client/python/hullcast").glob("*.py")
+        if path.stem != "messages"
+    )
+    for rpc in _wire.SERVICE.methods:
+        assert f'"{rpc.name}"' in sources or f"{rpc.name}Request(" in sources
+
+
+TYPED_PROGRAM = """
+import hullcast
+
+async def ask(blocking: hullcast.Client, other: hullcast.AsyncClient) -> float:
+    first = blocking.trace((0, 0, 1), (0, 0, 0), 1, box=((0, 0, 0), (1, 1, 1)), blocked_by="shot")
+    second = await other.trace((0, 0, 1), (0, 0, 0), 1)
+    name: str = blocking.call(hullcast.ListMapsRequest()).maps[0].name
+    blocking.trace((0, 0, 1), (0, 0, 0), 1, gravity=1)  # type: ignore[call-arg]
+    blocking.trace((0, 0, 1), (0, 0, 0), 1, skin="thin")  # type: ignore[arg-type]
+    first.verdict  # type: ignore[attr-defined]
+    return first.time + second.time + len(name)
+"""
+
+
+def test_a_type_checker_sees_settings_and_results():
+    """In strict mode an `ignore` that hides no error is itself one."""
+    command = [sys.executable, "-m", "mypy", "--config-file=", "--strict", "-c", TYPED_PROGRAM]
+    done = subprocess.run(
+        command, cwd=ROOT / "client/python", capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_manuals_examples_run(server, capsys):
+    manual = (ROOT / "docs/python-client.md").read_text()
+    examples = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    for example in examples:
+        exec(example.replace("127.0.0.1:50051", server.address), {})
+    printed = capsys.readouterr().out.splitlines()
+    assert len(printed) == len(examples)
+    assert printed[0].startswith("lands after 0.68 s")

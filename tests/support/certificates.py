@@ -1,0 +1,19 @@
+"""Throwaway certificates, for real TLS handshakes."""
+
+import subprocess
+
+
+def make_certificate(folder, name, signed_by=None):
+    """Writes NAME.pem and NAME.key, valid for the host NAME, and returns their paths.
+
+    `signed_by` is the result of an earlier call. Without it this is a root.
+    """
+    certificate, key = folder / f"{name}.pem", folder / f"{name}.key"
+    command = ["openssl", "req", "-x509", "-nodes", "-days", "1", "-subj", f"/CN={name}"]
+    command += ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1"]
+    command += ["-out", certificate, "-keyout", key]
+    if signed_by:
+        command += ["-CA", signed_by[0], "-CAkey", signed_by[1]]
+        command += ["-addext", "basicConstraints=CA:FALSE", "-addext", f"subjectAltName=DNS:{name}"]
+    subprocess.run(command, check=True, capture_output=True)
+    return certificate, key
