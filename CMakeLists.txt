@@ -4,6 +4,7 @@ project(hullcast VERSION 0.1.0 LANGUAGES C CXX
 
 option(HULLCAST_BUILD_SERVICE "Build the server and clients, which need gRPC" ON)
 option(HULLCAST_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(HULLCAST_INSTALL "Generate the install and CPack rules" ${PROJECT_IS_TOP_LEVEL})
 set(HULLCAST_SANITIZE "" CACHE STRING "Value for -fsanitize, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -63,4 +64,7 @@ endif()
 if(HULLCAST_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(HULLCAST_INSTALL)
+  include(core/cmake/install.cmake)
 endif()
