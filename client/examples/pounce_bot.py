@@ -5,20 +5,21 @@ python client/examples/pounce_bot.py plat23
 """
 
 import argparse
-import itertools
+from collections import deque
 
 import numpy as np
 from numpy.typing import NDArray
 
 import hullcast
-from hullcast import Aim, AimSolution, JumpPad, MapInfo, Outcome, Preset, Vec3, VolumeKind
+from hullcast import JumpPad, MapInfo, Outcome, Preset, Vec3, VolumeKind
 
 Points = NDArray[np.float32]
 
-# A pounce is charged for 0.2 to 0.8 seconds.
-WEAKEST_POUNCE, STRONGEST_POUNCE = 187.5, 750.0
+CHARGES = (0.4, 0.6, 0.8)  # Seconds. The last is a full one.
+SPEED_PER_SECOND = 937.5
 JUMP_HEIGHT = 45
-GRID = 48  # Between the places tried, across and up.
+GRID = 64  # Between the places to land, across and up.
+START_SPACING = 128  # Between the places to pounce from.
 FALL_DAMAGE_SPEED = 632
 HARMFUL = (VolumeKind.LAVA, VolumeKind.SLIME, VolumeKind.HURT)
 
@@ -37,46 +38,62 @@ def ground_below(
     return found.compress((found["outcome"] == Outcome.HIT) & (found["walkable"] == 1))
 
 
-def ledges_from(
-    client: hullcast.Client, level: MapInfo, start: Points, gravity: float
-) -> list[AimSolution]:
-    """The gentlest pounce onto each brush that is too high to jump to, lowest first."""
-    reach = STRONGEST_POUNCE**2 / gravity
-    across, up = np.arange(-reach, reach, GRID), np.arange(JUMP_HEIGHT, reach / 2, GRID) + GRID
-    grid = np.array(list(itertools.product(across, across, up)), np.float32)
-    spots = ground_below(client, level.name, start + grid, GRID)
-
-    aims = [
-        Aim(Vec3(*start), Vec3(*spot), STRONGEST_POUNCE, WEAKEST_POUNCE)
-        for spot in spots["position"]
-    ]
-    results = client.aim_many(aims, map=level.name, preset=Preset.DRAGOON)
-    pounces: dict[tuple[int, int], list[AimSolution]] = {}
-    for spot, result in zip(spots, results, strict=True):
-        for solution in result.solutions:
-            # It must be on its way down, or it would fly on.
-            if solution.velocity and solution.velocity.z < gravity * solution.time:
-                pounces.setdefault((spot["struck_kind"], spot["struck_id"]), []).append(solution)
-    gentlest = [min(options, key=speed_of) for options in pounces.values()]
-    return sorted(gentlest, key=lambda pounce: np.asarray(pounce.position)[2])
+def standing_places(client: hullcast.Client, level: MapInfo) -> NDArray[np.void]:
+    """Where a dragoon can stand, on a grid over the whole map."""
+    axes = [np.arange(low, high, GRID) for low, high in np.array(level.bounds).T]
+    grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 3)
+    return ground_below(client, level.name, grid.astype(np.float32), GRID)
 
 
-def speed_of(pounce: AimSolution) -> float:
-    return float(np.linalg.norm(np.asarray(pounce.velocity)))
+def pounces_from(
+    client: hullcast.Client, level: MapInfo, start: Points, targets: Points, gravity: float
+) -> Points:
+    """For each target, the velocity of the gentlest pounce that comes down on it, or NaN."""
+    velocities = np.full(targets.shape, np.nan, np.float32)
+    aims = np.zeros(len(targets), hullcast.AIM_RECORD)
+    aims["start"], aims["target"] = start, targets
+    for charge in sorted(CHARGES, reverse=True):
+        aims["speed"] = charge * SPEED_PER_SECOND
+        results = client.aim_array(aims, map=level.name, preset=Preset.DRAGOON)
+        for solution in results["solutions"].T:
+            # One that arrives on its way up would fly on. One that does not exist is all zero.
+            lands = solution["velocity"][:, 2] < gravity * solution["time"]
+            velocities[lands] = solution["velocity"][lands]
+    return velocities
 
 
 def report_ledges(client: hullcast.Client, level: MapInfo, gravity: float) -> None:
-    spawns = np.array(level.spawn_points, np.float32).reshape(-1, 3) + np.array(
-        [0, 0, 32], np.float32
+    """Spreads out from the spawn points, pounce by pounce, and notes each climb."""
+    places = standing_places(client, level)
+    points, reached = places["position"], np.zeros(len(places), bool)
+    spawns = np.array(level.spawn_points, np.float32).reshape(-1, 3)
+    starts = deque(
+        ground_below(client, level.name, spawns + np.array([0, 0, 32], np.float32), 512)["position"]
     )
-    for start in ground_below(client, level.name, spawns, 512)["position"]:
-        ledges = ledges_from(client, level, start, gravity)
-        print(f"from {show(start)}: {len(ledges)} ledges")
-        for pounce in ledges[-3:]:
-            charge = 0.8 * speed_of(pounce) / STRONGEST_POUNCE
-            print(
-                f"  {show(pounce.position)}: charge {charge:.2f} s, launch {show(pounce.velocity)}"
-            )
+    reach = (max(CHARGES) * SPEED_PER_SECOND) ** 2 / gravity
+    visited: set[tuple[float, ...]] = set()
+    ledges: dict[tuple[int, int], tuple[Points, Points, Points]] = {}
+    while starts:
+        start = starts.popleft()
+        if (cell := tuple(start // START_SPACING)) in visited:
+            continue
+        visited.add(cell)
+        near = np.flatnonzero(~reached & (np.linalg.norm(points - start, axis=1) < reach))
+        for i, velocity in zip(
+            near, pounces_from(client, level, start, points[near], gravity), strict=True
+        ):
+            if np.isnan(velocity[0]):
+                continue
+            reached[i] = True
+            starts.append(points[i])
+            if points[i, 2] > start[2] + JUMP_HEIGHT:
+                solid = places[i]["struck_kind"], places[i]["struck_id"]
+                ledges.setdefault(solid, (points[i], start, velocity))
+
+    print(f"{len(ledges)} ledges too high to jump to, among {reached.sum()} places in reach")
+    for ledge, start, velocity in sorted(ledges.values(), key=lambda each: -each[0][2]):
+        charge = np.linalg.norm(velocity) / SPEED_PER_SECOND
+        print(f"  {show(ledge)} from {show(start)}: charge {charge:.1f} s, launch {show(velocity)}")
 
 
 def describe_pad(client: hullcast.Client, level: MapInfo, pad: JumpPad) -> str:

@@ -19,6 +19,8 @@ constexpr float kInfinity = std::numeric_limits<float>::infinity();
 constexpr float kSameNormal = 0x1p-22F;
 // Corners this close to a plane, relative to their coordinates, are on it.
 constexpr double kOnPlane = 0x1p-22;
+// Corners this close, likewise, differ only by the error of clipping.
+constexpr double kSameCorner = 0x1p-36;
 // Map compilers normalise in single precision, and snap the result.
 constexpr double kUnitLengthTolerance = 0.01;
 
@@ -69,27 +71,26 @@ void AddAxialBevels(absl::Span<const Vec3d> corners, Convex& convex) {
   convex.bounds = AxialBounds(convex.planes);
 }
 
-void AddEdgeBevels(absl::Span<const Vec3d> face,
-                   absl::Span<const Vec3d> corners, Convex& convex) {
+// Adds the planes that hold the edge from `from` to `to`, are parallel to an
+// axis, and have all `corners` behind them.
+void AddEdgeBevels(Vec3d from, Vec3d to, absl::Span<const Vec3d> corners,
+                   Convex& convex) {
   const uint32_t flags = convex.planes.front().surface_flags;
   const double tolerance = kOnPlane * MaxNorm(convex.bounds);
-  for (size_t i = 0; i < face.size(); ++i) {
-    const Vec3d edge = face[(i + 1) % face.size()] - face[i];
-    for (const Vec3d& axis : kAxes) {
-      const Vec3d across = Normalized(Cross(edge, axis));
-      if (across == Vec3d{}) continue;
-      for (const Vec3d& direction : {-across, across}) {
-        const auto is_beyond = [&](const Vec3d& corner) {
-          return Dot(direction, corner - face[i]) > tolerance;
-        };
-        const auto is_same = [&](const Plane& plane) {
-          return MaxNorm(plane.normal - direction.As<float>()) < kSameNormal;
-        };
-        if (convex.planes.size() < kMaxPlanesPerSolid &&
-            std::ranges::none_of(corners, is_beyond) &&
-            std::ranges::none_of(convex.planes, is_same)) {
-          convex.planes.push_back(Supporting(direction, corners, flags));
-        }
+  for (const Vec3d& axis : kAxes) {
+    const Vec3d across = Normalized(Cross(to - from, axis));
+    if (across == Vec3d{}) continue;
+    for (const Vec3d& direction : {-across, across}) {
+      const auto is_beyond = [&](const Vec3d& corner) {
+        return Dot(direction, corner - from) > tolerance;
+      };
+      const auto is_same = [&](const Plane& plane) {
+        return MaxNorm(plane.normal - direction.As<float>()) < kSameNormal;
+      };
+      if (convex.planes.size() < kMaxPlanesPerSolid &&
+          std::ranges::none_of(corners, is_beyond) &&
+          std::ranges::none_of(convex.planes, is_same)) {
+        convex.planes.push_back(Supporting(direction, corners, flags));
       }
     }
   }
@@ -97,13 +98,33 @@ void AddEdgeBevels(absl::Span<const Vec3d> face,
 
 // Completes `convex`, which `faces` bound. False if there is nothing to bound.
 bool AddBevels(absl::Span<const Polygon> faces, Convex& convex) {
+  // Faces share their corners and edges, and each is needed only once.
   Polygon corners;
+  const auto number_of = [&](const Vec3d& point) {
+    const auto same = std::ranges::find_if(corners, [&](const Vec3d& corner) {
+      return MaxNorm(corner - point) <= kSameCorner * MaxNorm(point);
+    });
+    const size_t number = same - corners.begin();
+    if (number == corners.size()) corners.push_back(point);
+    return number;
+  };
+  std::vector<std::pair<size_t, size_t>> edges;
   for (const Polygon& face : faces) {
-    corners.insert(corners.end(), face.begin(), face.end());
+    size_t from = number_of(face.back());
+    for (const Vec3d& point : face) {
+      const size_t to = number_of(point);
+      if (from != to) edges.emplace_back(std::minmax(from, to));
+      from = to;
+    }
   }
   if (corners.empty()) return false;
+  std::ranges::sort(edges);
+  edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
+
   AddAxialBevels(corners, convex);
-  for (const Polygon& face : faces) AddEdgeBevels(face, corners, convex);
+  for (const auto& [from, to] : edges) {
+    AddEdgeBevels(corners[from], corners[to], corners, convex);
+  }
   return true;
 }
 
@@ -210,7 +231,10 @@ std::optional<Convex> MakeFacet(absl::Span<const Vec3d> corners,
                    Supporting(-front, corners, surface_flags)},
                   {}};
   AddAxialBevels(corners, facet);
-  AddEdgeBevels(corners, corners, facet);
+  for (size_t i = 0; i < corners.size(); ++i) {
+    AddEdgeBevels(corners[i], corners[(i + 1) % corners.size()], corners,
+                  facet);
+  }
   return facet;
 }
 

@@ -198,6 +198,7 @@ def test_the_example_bot_finds_the_ledge_and_the_pads_landing(server):
         env={**os.environ, "PYTHONPATH": str(ROOT / "client/python")},
         text=True,
     )
-    # The ledge, and the three blocks of the wall. The tower's top is at 384.
-    assert "from (0, 0, 23): 4 ledges" in printed
+    # Standing on the ledge, on the wall, and by way of the wall on the tower.
+    heights = set(re.findall(r"^  \(\S+ \S+ (\d+)\) from", printed, re.MULTILINE))
+    assert heights >= {"151", "215", "407"}
     assert re.search(r"pad 2 lands at \(-704, \d+, 408\)", printed)
