@@ -238,16 +238,6 @@ std::optional<Convex> MakeFacet(absl::Span<const Vec3d> corners,
   return facet;
 }
 
-uint32_t FurthestPlane(const Convex& convex, const Box3f& box, Vec3f position) {
-  const auto gap = [&](const Plane& plane) {
-    const Vec3d corner =
-        position.As<double>() + DeepestCorner(box, plane.normal);
-    return Dot(plane.normal.As<double>(), corner) - plane.distance;
-  };
-  return std::ranges::max_element(convex.planes, {}, gap) -
-         convex.planes.begin();
-}
-
 std::vector<Polygon> Faces(const Convex& convex) {
   // Twice the largest coordinate is more than the distance to any corner.
   const double reach = 2.0 * std::min(MaxNorm(convex.bounds), kMaxMagnitude);

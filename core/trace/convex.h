@@ -76,8 +76,12 @@ inline Vec3d DeepestCorner(const Box3f& box, Vec3f normal) {
           normal.z > 0 ? box.mins.z : box.maxs.z};
 }
 
-// The number of the plane that `box`, at `position`, is furthest outside.
-uint32_t FurthestPlane(const Convex& convex, const Box3f& box, Vec3f position);
+// How far `box`, at `position`, is outside `plane`.
+inline double GapTo(const Plane& plane, const Box3f& box, Vec3d position) {
+  return Dot(plane.normal.As<double>(),
+             position + DeepestCorner(box, plane.normal)) -
+         plane.distance;
+}
 
 // The polygons that bound `convex`. Bevels add none, or degenerate ones.
 std::vector<Polygon> Faces(const Convex& convex);

@@ -1,7 +1,5 @@
 #include "core/trace/solid_set.h"
 
-#include <algorithm>
-
 namespace hullcast::trace {
 
 void SolidSet::Add(const Convex& convex, const Label& label) {
@@ -40,27 +38,18 @@ Convex SolidSet::convex(size_t solid) const {
   return convex;
 }
 
-std::vector<uint32_t> SolidSet::Near(const Box3f& box, uint32_t mask) const {
-  std::vector<uint32_t> found;
-  std::vector<Link> pending;
-  if (!empty()) pending.push_back(0);
-  while (!pending.empty()) {
-    const Node& node = tree_.nodes[pending.back()];
-    pending.pop_back();
-    for (int lane = 0; lane < kNodeWidth; ++lane) {
-      const Box3f child = {
-          {node.mins[0][lane], node.mins[1][lane], node.mins[2][lane]},
-          {node.maxs[0][lane], node.maxs[1][lane], node.maxs[2][lane]}};
-      if ((node.contents[lane] & mask) == 0 || !Overlap(child, box)) continue;
-      if (const Link link = node.children[lane]; link < 0) {
-        found.push_back(~link);
-      } else {
-        pending.push_back(link);
-      }
+void SolidSet::ForEachUnder(Link link, const Box3f& box, uint32_t mask,
+                            absl::FunctionRef<void(uint32_t)> visit) const {
+  if (link < 0) return visit(~link);
+  const Node& node = tree_.nodes[link];
+  for (int lane = 0; lane < kNodeWidth; ++lane) {
+    const Box3f child = {
+        {node.mins[0][lane], node.mins[1][lane], node.mins[2][lane]},
+        {node.maxs[0][lane], node.maxs[1][lane], node.maxs[2][lane]}};
+    if ((node.contents[lane] & mask) != 0 && Overlap(child, box)) {
+      ForEachUnder(node.children[lane], box, mask, visit);
     }
   }
-  std::ranges::sort(found);
-  return found;
 }
 
 }  // namespace hullcast::trace

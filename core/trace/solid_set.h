@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
 #include "core/geometry/vec3.h"
 #include "core/trace/convex.h"
@@ -76,9 +77,12 @@ class SolidSet {
             surface_flags_[block * kBlockWidth + lane]};
   }
 
-  // The solids that share a bit with `mask` and whose bounds touch `box`, in
-  // rising order.
-  std::vector<uint32_t> Near(const Box3f& box, uint32_t mask) const;
+  // Calls `visit`, in no order, with the number of each solid that shares a bit
+  // with `mask` and whose bounds touch `box`.
+  void ForEachNear(const Box3f& box, uint32_t mask,
+                   absl::FunctionRef<void(uint32_t)> visit) const {
+    if (!empty()) ForEachUnder(0, box, mask, visit);
+  }
 
   absl::Span<const Solid> solids() const { return solids_; }
   absl::Span<const PlaneBlock> blocks() const { return blocks_; }
@@ -86,6 +90,9 @@ class SolidSet {
   const Tree& tree() const { return tree_; }
 
  private:
+  void ForEachUnder(Link link, const Box3f& box, uint32_t mask,
+                    absl::FunctionRef<void(uint32_t)> visit) const;
+
   std::vector<Solid> solids_;
   std::vector<TreeItem> items_;
   std::vector<PlaneBlock> blocks_;

@@ -30,9 +30,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 class SolidTest {
  public:
   SolidTest(const Mover& mover, const Targets& targets, Flights& flights)
-      : targets_(targets),
+      : mover_(mover),
+        targets_(targets),
         flights_(flights),
-        ignore_id_(mover.ignore_id),
         solids_(targets.set.solids().data()),
         blocks_(targets.set.blocks().data()),
         half_size_(mover.box.maxs.As<double>() - Centre(mover.box)),
@@ -49,7 +49,7 @@ class SolidTest {
   // may have one test under way.
   HWY_INLINE void Begin(uint32_t flight, uint32_t index) {
     const Solid& solid = solids_[index];
-    if (HWY_UNLIKELY(IsLeftOut(solid.label, flight))) return;
+    if (IsLeftOut(solid.label, mover_, targets_, flights_.arcs[flight])) return;
     const size_t blocks = BlocksOf(solid);
     if (HWY_UNLIKELY(blocks_used_ + blocks > kMaxBlocks)) FinishAll();
     Test& test = tests_[test_count_++];
@@ -155,17 +155,6 @@ class SolidTest {
   }
   static HWY_INLINE Time Latest(V times) {
     return hn::GetLane(hn::MaxOfLanes(D(), times));
-  }
-
-  HWY_INLINE bool IsLeftOut(const Label& label, size_t flight) const {
-    if (label.kind == SolidKind::kObstacle) {
-      const Arc& arc = flights_.arcs[flight];
-      return label.id ==
-                 (arc.ignore_id == kNoObstacle ? ignore_id_ : arc.ignore_id) ||
-             label.id == arc.also_ignore_id;
-    }
-    return !targets_.absent_submodels.empty() &&
-           targets_.absent_submodels[label.submodel] != 0;
   }
 
   // Finds the quadratic of each plane's gap, less `skin`.
@@ -381,9 +370,9 @@ class SolidTest {
     flights_.cutoff[flight] = static_cast<float>(flights_.time[flight]);
   }
 
+  const Mover& mover_;
   const Targets& targets_;
   Flights& flights_;
-  OptionalId ignore_id_;
   const Solid* solids_;
   const PlaneBlock* blocks_;
   Vec3d half_size_;

@@ -100,6 +100,18 @@ struct Targets {
   Link root = 0;
 };
 
+// Whether `arc` passes through a solid of `targets` whatever its contents.
+inline bool IsLeftOut(const Label& label, const Mover& mover,
+                      const Targets& targets, const Arc& arc) {
+  if (label.kind == SolidKind::kObstacle) {
+    const OptionalId own =
+        arc.ignore_id == kNoObstacle ? mover.ignore_id : arc.ignore_id;
+    return label.id == own || label.id == arc.also_ignore_id;
+  }
+  return !targets.absent_submodels.empty() &&
+         targets.absent_submodels[label.submodel] != 0;
+}
+
 // Readies a flight for each of at most kMaxFlights `arcs`, which must outlive
 // it.
 void Launch(const Mover& mover, absl::Span<const Arc> arcs, Flights& flights);

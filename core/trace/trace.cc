@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 
 #include "core/base/status.h"
 #include "core/trace/limits.h"
@@ -10,13 +9,6 @@
 
 namespace hullcast::trace {
 namespace {
-
-bool Fly(const Scene& scene, absl::Span<const Arc> arcs, Flights& flights,
-         Budget& budget) {
-  Launch(scene.mover(), arcs, flights);
-  return Sweep(scene.mover(), scene.fixed(), flights, budget) &&
-         Sweep(scene.mover(), scene.added(), flights, budget);
-}
 
 void SetTime(const Scene& scene, const Arc& arc, double time, Result& result) {
   result.time = static_cast<float>(time);
@@ -55,37 +47,68 @@ void Describe(const Scene& scene, const Flights& flights, size_t i,
   }
 }
 
+// A plane of a solid, by a flight's numbers.
+struct Side {
+  uint32_t solid = kNoSolid;
+  uint32_t plane = 0;
+};
+
+// The lowest solid that the box may touch between the free point `from` and
+// `to`, about a `step` away: no one plane of it has the box outside at both.
+Side SideInTheWay(const Scene& scene, const Arc& arc, Vec3d from, Vec3f to,
+                  float step) {
+  const Box3f& box = scene.mover().box;
+  // Covers the step, and the rounding of these bounds.
+  const float slack = 2 * step + MaxNorm(box) * 0x1p-22F;
+  const Box3f swept = {to + box.mins - Vec3f{slack, slack, slack},
+                       to + box.maxs + Vec3f{slack, slack, slack}};
+  Side lowest;
+  for (const Targets& targets : {scene.fixed(), scene.added()}) {
+    targets.set.ForEachNear(swept, targets.mask, [&](uint32_t index) {
+      const Solid& solid = targets.set.solids()[index];
+      if (IsLeftOut(solid.label, scene.mover(), targets, arc)) return;
+      Side crossed;
+      for (uint32_t i = 0; i < solid.plane_count; ++i) {
+        const Plane plane = targets.set.plane(index, i);
+        if (GapTo(plane, box, from) <= 0) continue;
+        if (GapTo(plane, box, to.As<double>()) > 0) return;
+        crossed = {targets.first_number + index, i};
+      }
+      if (crossed.solid < lowest.solid) lowest = crossed;
+    });
+  }
+  return lowest;
+}
+
 // An arc that runs along a slanted surface, closer to it than floats can tell,
-// may end at a point that rounds into the solid. This moves that end to a free
-// point beside it or, failing that, stops the arc where it started.
-bool KeepEndFree(const Scene& scene, Flights& flights, size_t i, Result& result,
-                 Budget& budget) {
+// may end at a point that rounds into the surface or through it. This moves
+// that end to a free point beside it or, failing that, stops the arc where it
+// started.
+void KeepEndFree(const Scene& scene, Flights& flights, size_t i,
+                 Result& result) {
   const Arc& arc = flights.arcs[i];
-  const auto margin = static_cast<float>(flights.margin[i]);
-  uint32_t blocker = kNoSolid;
-  for (const float x : {0.0F, margin, -margin}) {
-    for (const float y : {0.0F, margin, -margin}) {
-      for (const float z : {0.0F, margin, -margin}) {
-        Arc still = arc;
-        still.start = result.position + Vec3f{x, y, z};
-        still.duration = 0;
-        Flights probe;
-        if (!Fly(scene, {&still, 1}, probe, budget)) return false;
-        if (probe.starts_in[0] == kNoSolid) {
-          result.position = still.start;
-          return true;
+  const Vec3d exact =
+      PositionAt(arc, scene.acceleration(),
+                 result.has_strike() ? flights.time[i] : arc.duration);
+  const auto step = static_cast<float>(flights.margin[i]);
+  Side first;
+  for (const float x : {0.0F, step, -step}) {
+    for (const float y : {0.0F, step, -step}) {
+      for (const float z : {0.0F, step, -step}) {
+        const Vec3f beside = result.position + Vec3f{x, y, z};
+        const Side side = SideInTheWay(scene, arc, exact, beside, step);
+        if (side.solid == kNoSolid) {
+          result.position = beside;
+          return;
         }
-        if (blocker == kNoSolid) blocker = probe.starts_in[0];
+        if (first.solid == kNoSolid) first = side;
       }
     }
   }
-  flights.struck[i] = blocker;
+  flights.struck[i] = first.solid;
+  flights.plane[i] = first.plane;
   flights.time[i] = 0;
-  const auto [set, index] = scene.Locate(blocker);
-  flights.plane[i] =
-      FurthestPlane(set.convex(index), scene.mover().box, arc.start);
   Describe(scene, flights, i, result);
-  return true;
 }
 
 }  // namespace
@@ -101,13 +124,16 @@ absl::Status Trace(const Scene& scene, absl::Span<const Arc> arcs,
   Flights flights;
   for (size_t first = 0; first < arcs.size(); first += kMaxFlights) {
     const absl::Span<const Arc> group = arcs.subspan(first, kMaxFlights);
-    if (!Fly(scene, group, flights, budget)) return budget.status();
+    Launch(scene.mover(), group, flights);
+    if (!Sweep(scene.mover(), scene.fixed(), flights, budget) ||
+        !Sweep(scene.mover(), scene.added(), flights, budget)) {
+      return budget.status();
+    }
     for (size_t i = 0; i < group.size(); ++i) {
       Result& result = results[first + i];
       Describe(scene, flights, i, result);
-      if (flights.is_tight[i] != 0 && flights.starts_in[i] == kNoSolid &&
-          !KeepEndFree(scene, flights, i, result, budget)) {
-        return budget.status();
+      if (flights.is_tight[i] != 0 && flights.starts_in[i] == kNoSolid) {
+        KeepEndFree(scene, flights, i, result);
       }
     }
   }

@@ -14,6 +14,7 @@ from tests.trace.quake import positions
 # and it merges the planes of a patch that are within 0.1. So nearer than this, either side
 # may call a pass a strike.
 GRAZE = 0.25
+OVERHANG = 16
 CHORDS = 400
 PATCH = 2  # A type of surface.
 
@@ -103,8 +104,9 @@ class Referee:
             # Our path is free, as shown above, so a surface here was only grazed.
             if at_brush or abs(patch_gap) <= GRAZE:
                 return Verdict.GRAZE
-            # The engine's facets lack some bevels, so a box strikes them early.
-            is_near = patch_gap <= np.linalg.norm(half)
+            # The engine's facets lack some bevels, so a box strikes them early. And they are
+            # bordered by their neighbours' planes, so some overhang their own edges.
+            is_near = patch_gap <= np.linalg.norm(half) or self._is_beside_facet(place, mask)
             return Verdict.ENGINE_STRIKES_OFF_PATCH if is_near else Verdict.UNEXPLAINED
         if not at_brush and patch_gap > GRAZE:
             return Verdict.WE_STRIKE_NOTHING
@@ -148,6 +150,13 @@ class Referee:
                     if (((point - triangle) * inward).sum(1) >= 0).all():
                         return True
         return False
+
+    def _is_beside_facet(self, place, mask):
+        """Whether `place` is on the plane of a facet that is within OVERHANG."""
+        corners = self._triangles_near(place - OVERHANG, place + OVERHANG, mask) - place
+        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        heights = np.abs((normals * corners[:, 0]).sum(1))
+        return (heights < GRAZE * np.linalg.norm(normals, axis=1)).any()
 
     def _patch_gap(self, place, half, mask):
         """From the box to the nearest facet, by separating axes. Negative if they overlap."""

@@ -153,6 +153,26 @@ TEST(Trace, SlidingAlongASlopeStaysFreeAndOutside) {
   }
 }
 
+TEST(Trace, SlidingAlongAFacetNeverRoundsThroughIt) {
+  const Convex slope =
+      *MakeFacet({{-2400, -900, -700}, {2400, -900, 700}, {0, 2000, 0}});
+  const Plane& front = slope.planes[kFrontPlane];
+  for (const SolidKind kind : {SolidKind::kPatch, SolidKind::kTriangle}) {
+    for (const Box3f& box : {Box3f{}, kPlayer}) {
+      const World world = WorldOf({slope}, kind);
+      const Scene scene = SceneOf(world, {.acceleration = Vec3f{}, .box = box});
+      Random random(1);
+      Vec3f position = Trace(scene, {{500, 0, 900}, {0, 0, -900}, 1})->position;
+      for (int step = 0; step < 3000; ++step) {
+        const Vec3f way = Vec3f{500, 0, 0} + random.Vector(200) - position;
+        const Arc arc = {position, {way.x, way.y, way.x * 7 / 24}, 1};
+        position = Trace(scene, arc)->position;
+        ASSERT_GT(GapTo(front, box, position.As<double>()), 0) << arc;
+      }
+    }
+  }
+}
+
 TEST(Submodels, BlockAtRestAndCanBeMovedTurnedOrRemoved) {
   const auto through_door = [](Settings settings, float y = 0) {
     settings.acceleration = Vec3f{};
@@ -288,8 +308,13 @@ TEST(SolidSet, ListsTheSolidsNearABox) {
   for (uint32_t i = 0; i < solids.size(); ++i) {
     if (Overlap(solids.bounds(i), band)) wanted.push_back(i);
   }
-  EXPECT_EQ(solids.Near(band, 1), wanted);
-  EXPECT_TRUE(solids.Near(band, 2).empty());
+  std::vector<uint32_t> found;
+  for (const uint32_t mask : {1, 2}) {
+    solids.ForEachNear(band, mask,
+                       [&](uint32_t solid) { found.push_back(solid); });
+  }
+  std::ranges::sort(found);
+  EXPECT_EQ(found, wanted);
 }
 
 // Compares a batch with the twin, with single arcs, and across instruction
