@@ -26,15 +26,20 @@ struct Search {
   std::vector<Contact>& contacts;
   bool proven = false;
   bool possible = false;
-  // No contact after this time, on the current leg, can be the first.
+  // When only the first contact is wanted: none after this time on the current
+  // leg can be it, nor any with a segment numbered above this.
   double horizon = 1;
+  uint32_t last_segment = std::numeric_limits<uint32_t>::max();
 
   // False if nothing more is wanted.
   bool Record(const Leg& leg, double t, uint32_t segment, bool is_proven) {
     (is_proven ? proven : possible) = true;
     if (options.report == Report::kVerdict) return !is_proven;
     contacts.push_back(leg.At(t, segment, is_proven));
-    horizon = std::min(horizon, t + kTimeTolerance);
+    if (options.report == Report::kFirst) {
+      horizon = std::min(horizon, t + 2 * kTimeTolerance);
+      if (t == 0) last_segment = std::min(last_segment, segment);
+    }
     return contacts.size() <= kMaxContacts;
   }
 };
@@ -44,9 +49,7 @@ template <int kSize>
 struct ExactVisitor {
   double reach() const { return search.options.clearance; }
   double least_span() const { return 0; }
-  bool Wants(double t) const {
-    return search.options.report != Report::kFirst || t <= search.horizon;
-  }
+  bool Wants(double t) const { return t <= search.horizon; }
 
   bool Visit(const Piece<kSize>& piece, Candidates& candidates) {
     if (!search.budget.Spend(piece.cost() * (std::ssize(candidates) + 1))) {
@@ -55,11 +58,15 @@ struct ExactVisitor {
     const bool wants_time = search.options.report != Report::kVerdict;
     SegmentSet& settled = search.workspace.settled;
     for (const uint32_t segment : candidates) {
-      if (wants_time && settled.Contains(segment)) continue;
+      if (wants_time && (layer.first_segment + segment > search.last_segment ||
+                         settled.Contains(segment))) {
+        continue;
+      }
       ++search.workspace.segments_tested;
       const Pair<kSize> pair(curve, layer.obstacles.frame(segment), reach());
-      Finding finding = ContactFilter(pair, wants_time, search.budget)
-                            .Test(pair.InFrame(piece));
+      Finding finding =
+          ContactFilter(pair, wants_time, search.horizon, search.budget)
+              .Test(pair.InFrame(piece));
       if (finding.kind == Finding::kMiss) continue;
       if (finding.kind == Finding::kUnsure) {
         if (settled.Contains(segment)) continue;
@@ -330,8 +337,9 @@ absl::Status Checker::CheckCubics(
     const absl::Status status =
         Answer(scene, {curve}, finding,
                {options, *workspace_, budget, result.contacts}, result);
-    if (!status.ok())
+    if (!status.ok()) {
       return Prefixed(status, "packed[", first_number + i, "]: ");
+    }
     take(i, result);
   }
   return absl::OkStatus();

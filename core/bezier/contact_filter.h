@@ -26,8 +26,13 @@ struct Finding {
 template <int kSize>
 class ContactFilter {
  public:
-  ContactFilter(const Pair<kSize>& pair, bool wants_time, Budget& budget)
-      : pair_(pair), wants_time_(wants_time), budget_(budget) {}
+  // Contacts after `horizon` may be passed over as misses.
+  ContactFilter(const Pair<kSize>& pair, bool wants_time, double horizon,
+                Budget& budget)
+      : pair_(pair),
+        wants_time_(wants_time),
+        horizon_(horizon),
+        budget_(budget) {}
 
   // kMiss and kContact are proven. If the time is wanted, it is that of the
   // first contact in `piece`, to within kTimeTolerance.
@@ -63,7 +68,10 @@ class ContactFilter {
     }
     const auto halves = piece.Halves();
     const Finding first = Test(halves[0]);
-    return first.kind != Finding::kMiss ? first : Test(halves[1]);
+    if (first.kind != Finding::kMiss || halves[1].start > horizon_) {
+      return first;
+    }
+    return Test(halves[1]);
   }
 
   // Whether `piece` runs along the very edge of the clearance, so that no
@@ -129,6 +137,7 @@ class ContactFilter {
 
   const Pair<kSize>& pair_;
   bool wants_time_;
+  double horizon_;
   Budget& budget_;
 };
 

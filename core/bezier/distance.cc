@@ -43,7 +43,10 @@ class NearestVisitor {
     const Point2 centre = {std::clamp(start.x, bounds.low.x, bounds.high.x),
                            std::clamp(start.y, bounds.low.y, bounds.high.y)};
     found.Clear();
-    for (double radius = cells.grain(); found.size() == 0; radius *= 2) {
+    // Where segments crowd together, even the grain takes in too many.
+    const double least =
+        std::clamp(curve_.magnitude, cells.grain() * 0x1p-20, cells.grain());
+    for (double radius = least; found.size() == 0; radius *= 2) {
       cells.Find(Rect{centre, centre}.Grown(radius), found);
     }
     OfferEnds(curve_.whole, found);

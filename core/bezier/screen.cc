@@ -268,8 +268,9 @@ int64_t Screen(const Decomposition& cells, double clearance,
   // On a map far enough out, a curve could be near and yet not InRange().
   if (unit_clearance > 1 ||
       ManhattanLength(tables.origin) + 2 / tables.scale > kMaxCoordinate) {
-    for (Screened& finding : findings)
+    for (Screened& finding : findings) {
       finding = std::max(finding, Screened::kUnsure);
+    }
     return 0;
   }
   return HWY_DYNAMIC_DISPATCH(RunWave)(

@@ -3,6 +3,11 @@
 #ifndef HULLCAST_CORE_BEZIER_WALK_H_
 #define HULLCAST_CORE_BEZIER_WALK_H_
 
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
 #include "absl/types/span.h"
 #include "core/base/budget.h"
 #include "core/bezier/decomposition.h"
@@ -49,28 +54,44 @@ class Walk {
         budget_(budget) {}
 
   // False if it was ended early.
-  bool Run() { return Follow(curve_.whole); }
+  bool Run() { return Follow(curve_.whole, kUncounted); }
 
  private:
   // Past this, halving cannot pay: the curve is far larger than the map.
   static constexpr double kLeastSpan = 0x1p-24;
 
-  bool Follow(const Piece<kSize>& piece) {
+  // Below the grain, only a piece with more segments than this is halved.
+  static constexpr size_t kCrowd = 64;
+  static constexpr size_t kUncounted = std::numeric_limits<uint32_t>::max();
+
+  bool Follow(const Piece<kSize>& piece, size_t parent_count) {
     if (!visitor_.Wants(piece.start)) return false;
     const double reach = visitor_.reach();
     const Rect local = piece.Bounds();
     const Rect box =
         local.Grown(reach + ErrorBound(piece.size(), curve_.magnitude + reach))
             .Shifted(curve_.origin());
-    if (local.LongerSide() <= std::max(cells_.grain(), reach) ||
-        piece.span <= std::max(kLeastSpan, visitor_.least_span())) {
+    const bool may_halve =
+        local.LongerSide() > reach &&
+        piece.span > std::max(kLeastSpan, visitor_.least_span());
+    if (may_halve && local.LongerSide() > cells_.grain()) {
+      if (!cells_.FindIfFew(box, found_)) return Halve(piece, kUncounted);
+    } else {
       cells_.Find(box, found_);
-    } else if (!cells_.FindIfFew(box, found_)) {
-      if (!budget_.Spend(2 * piece.cost())) return false;
-      const auto halves = piece.Halves();
-      return Follow(halves[0]) && Follow(halves[1]);
+      // In a crowd, go on halving for as long as that thins it.
+      const size_t count = found_.size();
+      if (may_halve && count > kCrowd && count < parent_count / 4 * 3) {
+        return budget_.Spend(static_cast<int64_t>(count)) &&
+               Halve(piece, count);
+      }
     }
     return visitor_.Visit(piece, found_);
+  }
+
+  bool Halve(const Piece<kSize>& piece, size_t count) {
+    if (!budget_.Spend(2 * piece.cost())) return false;
+    const auto halves = piece.Halves();
+    return Follow(halves[0], count) && Follow(halves[1], count);
   }
 
   const LocalCurve<kSize>& curve_;

@@ -11,17 +11,16 @@ namespace {
 
 using Polynomial = IntegerPolynomial;
 
+double Rounded(const mpq_class& value) {
+  // GMP truncates, so add back what it dropped.
+  const double truncated = value.get_d();
+  return truncated + mpq_class(value - truncated).get_d();
+}
+
 // The number numerator / 2^bits.
 struct Dyadic {
   mpz_class numerator;
   mp_bitcnt_t bits = 0;
-
-  double Rounded() const {
-    // GMP truncates, so add back what it dropped.
-    const mpq_class value = mpq_class(numerator) >> bits;
-    const double truncated = value.get_d();
-    return truncated + mpq_class(value - truncated).get_d();
-  }
 };
 
 // The half-open interval (index / 2^bits, (index + 1) / 2^bits].
@@ -168,13 +167,16 @@ class RootSearch {
   }
 
   double Narrow(Interval interval, mp_bitcnt_t bits) {
+    if (p_.degree() == 1) {
+      return Rounded(-mpq_class(p_.coefficients()[0]) / p_.coefficients()[1]);
+    }
     const int changes_before = roots_.SignChanges(interval.low());
     while (interval.bits < bits && SignAt(p_, interval.high()) != 0) {
       const Interval lower = interval.LowerHalf();
       const bool in_lower = roots_.SignChanges(lower.high()) != changes_before;
       interval = in_lower ? lower : interval.UpperHalf();
     }
-    return interval.high().Rounded();
+    return Rounded(mpq_class(interval.high().numerator) >> interval.bits);
   }
 
   const Polynomial& p_;

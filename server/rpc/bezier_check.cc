@@ -195,7 +195,8 @@ class ListedBatch final : public Batch {
     for (const bezier::Contact& contact : result.contacts) {
       bytes += kContactBytes + settings_.FeatureNameOf(contact.segment).size();
     }
-    if (bytes > 0 && (contact_bytes_ += bytes) > v1::LIMIT_RESPONSE_BYTES) {
+    if (bytes > 0 &&
+        contact_bytes_.fetch_add(bytes) + bytes > v1::LIMIT_RESPONSE_BYTES) {
       return OverLimit("report: the contacts take more than the limit of ",
                        int{v1::LIMIT_RESPONSE_BYTES},
                        " bytes; ask for the first, or send fewer trajectories");

@@ -36,9 +36,11 @@ size_t TestAllPairs(const Obstacles& map, const Cubic& cubic) {
   Budget budget;
   for (uint32_t i = 0; i < map.segments().size(); ++i) {
     const Pair<4> pair(curve, map.frame(i), 0);
-    const ContactFilter filter(pair, /*wants_time=*/false, budget);
-    if (filter.Test(pair.InFrame(curve.whole)).kind != Finding::kMiss)
+    const ContactFilter filter(pair, /*wants_time=*/false, /*horizon=*/1,
+                               budget);
+    if (filter.Test(pair.InFrame(curve.whole)).kind != Finding::kMiss) {
       return i + 1;
+    }
   }
   return map.segments().size();
 }
@@ -67,6 +69,15 @@ absl::Status Run(const char* map_path, const char* cubics_path) {
                                       [](size_t, const Result&) {}));
   });
 
+  Checker single;
+  Result result;
+  const double walked = LeastSeconds(kPasses, [&] {
+    for (const Cubic& cubic : cubics) {
+      status.Update(single.Check({&map}, {.report = Report::kVerdict},
+                                 {Curve(cubic)}, budget, result));
+    }
+  });
+
   const size_t sample = std::min<size_t>(cubics.size(), 100);
   size_t pairs = 0;
   const double all_pairs = LeastSeconds(1, [&] {
@@ -77,6 +88,9 @@ absl::Status Run(const char* map_path, const char* cubics_path) {
             << " cells=" << map.cells().cell_count() << " build_s=" << build
             << " ns=" << 1e9 * culled / cubics.size() << " tested="
             << 1.0 * checker.segments_tested() / kPasses / cubics.size()
+            << " single_ns=" << 1e9 * walked / cubics.size()
+            << " single_tested="
+            << 1.0 * single.segments_tested() / kPasses / cubics.size()
             << " all_pairs_ns=" << 1e9 * all_pairs / sample
             << " all_pairs_tested=" << 1.0 * pairs / sample << "\n";
   return status;

@@ -207,6 +207,10 @@ TEST(PlanarMaps, AreTheSameHoweverTheyWereSaved) {
         const Map other,
         LoadMap(folder.Write("B" + absl::AsciiStrToUpper(extension), saved)));
     EXPECT_EQ(other.hash, clean.hash) << extension;
+    const auto old_mac =
+        folder.Write(absl::StrCat("c", extension),
+                     absl::StrReplaceAll(text, {{"\n", "\r"}}));
+    EXPECT_EQ(LoadMap(old_mac).value().hash, clean.hash) << extension;
     EXPECT_EQ(other.planar->segments(), clean.planar->segments()) << extension;
   }
 }

@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_replace.h"
 #include "core/base/status.h"
 #include "core/maps/planar/grid.h"
 #include "yaml-cpp/yaml.h"
@@ -14,7 +15,9 @@ namespace {
 
 absl::StatusOr<YAML::Node> ParseYaml(absl::string_view text) {
   try {
-    return YAML::Load(std::string(text));
+    // yaml-cpp does not take a lone CR for a line end, though YAML does.
+    return YAML::Load(
+        absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}}));
   } catch (const YAML::Exception& error) {
     return Invalid("not valid YAML: ", error.what());
   }

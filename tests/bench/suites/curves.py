@@ -118,7 +118,9 @@ def culling_figure(name, cells, rtrees):
 
     return Figure(
         f"{name}: segments tested, and time, for each cubic",
-        f"cells {fmean(c['tested'] for c in cells):.1f}, {duration(mean('ns'))}; "
+        f"cells, batched {fmean(c['tested'] for c in cells):.1f}, {duration(mean('ns'))}; "
+        f"one at a time {fmean(c['single_tested'] for c in cells):.1f}, "
+        f"{duration(mean('single_ns'))}; "
         f"R-tree {fmean(r.tested for r in rtrees):.1f}, "
         f"{duration(geometric_mean(r.nanoseconds for r in rtrees))}; "
         f"all pairs {mean('all_pairs_tested'):.0f}, {duration(mean('all_pairs_ns'))}",
