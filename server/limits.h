@@ -19,6 +19,9 @@ struct Limits {
   int window_unanswered = 8;
   int64_t window_bytes = int64_t{16} << 20;
 
+  // The memory that one request may take once it is parsed.
+  int64_t parsed_bytes = int64_t{128} << 20;
+
   // What all requests and unsent responses together may hold. Past it, a
   // request is refused unless it needs no more than `small_bytes`.
   int64_t queued_bytes = int64_t{1} << 30;

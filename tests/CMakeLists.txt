@@ -6,8 +6,10 @@ hullcast_library(test_support
   PRIVATE hwy::hwy)
 
 # Declares the GoogleTest program NAME_test, which runs in the project's root.
+# A THREADED one, which must not link gRPC, also runs under ThreadSanitizer.
+add_custom_target(threaded_tests)
 function(hullcast_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "THREADED" "" "SOURCES;LIBRARIES")
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE
     hullcast::test_support GTest::gmock_main ${arg_LIBRARIES})
@@ -16,6 +18,10 @@ function(hullcast_test name)
   set_target_properties(${name}_test PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  if(arg_THREADED)
+    add_dependencies(threaded_tests ${name}_test)
+    set_tests_properties(${name} PROPERTIES LABELS threaded)
+  endif()
 endfunction()
 
 add_subdirectory(base)

@@ -100,19 +100,13 @@ class Driver {
   const Tally& tally() const { return tally_; }
 
  private:
-  // gRPC waits in whole milliseconds and sleeps overshoot, so the last stretch
-  // before `time` is polled.
+  // A wait for a response can overshoot by a millisecond, but only behind a
+  // request that is itself late. A sleep overshoots too, so its end is spun.
   void ReceiveUntil(Clock::time_point time) {
-    constexpr std::chrono::microseconds kWaitSlack{2000};
     constexpr std::chrono::microseconds kSleepSlack{100};
+    while (!due_.empty() && pipeline_->WaitUntil(time)) ReceiveOne();
+    std::this_thread::sleep_until(time - kSleepSlack);
     while (Clock::now() < time) {
-      if (due_.empty()) {
-        std::this_thread::sleep_until(time - kSleepSlack);
-      } else if (pipeline_->WaitUntil(time - kWaitSlack)) {
-        ReceiveOne();
-      } else {
-        std::this_thread::yield();
-      }
     }
   }
 

@@ -38,6 +38,32 @@ google::protobuf::ArenaOptions ArenaOptionsFor(absl::Span<char> first_block) {
   return options;
 }
 
+// Two bytes on the wire can be a whole message in memory, so this feeds the
+// parser a little at a time, and stops once the arena holds too much.
+class BoundedReader final : public grpc::ProtoBufferReader {
+ public:
+  BoundedReader(grpc::ByteBuffer& bytes, const google::protobuf::Arena& arena,
+                int64_t limit)
+      : ProtoBufferReader(&bytes), arena_(arena), limit_(limit) {}
+
+  bool Next(const void** data, int* size) override {
+    constexpr int kMostAtOnce = 256 << 10;
+    if (over_limit() || !ProtoBufferReader::Next(data, size)) return false;
+    if (*size > kMostAtOnce) {
+      BackUp(std::exchange(*size, kMostAtOnce) - kMostAtOnce);
+    }
+    return true;
+  }
+
+  bool over_limit() const {
+    return std::cmp_greater(arena_.SpaceAllocated(), limit_);
+  }
+
+ private:
+  const google::protobuf::Arena& arena_;
+  int64_t limit_;
+};
+
 absl::Status FitForTheWire(const absl::Status& status) {
   if (status.ok()) return status;
   return {status.code(),
@@ -124,15 +150,29 @@ absl::Status Exchange::Check() const {
   return absl::OkStatus();
 }
 
+absl::Status Exchange::ParseRequest() {
+  const int64_t limit = shared_.limits.parsed_bytes;
+  BoundedReader reader(request_, work_->arena, limit);
+  const bool parsed =
+      reader.status().ok() && work_->request->ParseFromZeroCopyStream(&reader);
+  if (reader.over_limit()) {
+    return OverLimit(
+        "holds too many messages: the limit for a parsed request is ", limit,
+        " bytes");
+  }
+  if (!parsed) {
+    fatal_error_ =
+        Invalid("the bytes sent are not a ", method_.rpc.name(), "Request");
+  }
+  return fatal_error_;
+}
+
 // Parses and decodes. If there are queries to answer, it makes `slicer_`.
 absl::Status Exchange::Open(size_t first_slice_size) {
   const Rpc& rpc = method_.rpc;
   work_ = std::make_unique<Work>(rpc);
   HULLCAST_RETURN_IF_ERROR(Check());
-  if (!Parse(request_, *work_->request)) {
-    fatal_error_ = Invalid("the bytes sent are not a ", rpc.name(), "Request");
-    return fatal_error_;
-  }
+  HULLCAST_RETURN_IF_ERROR(ParseRequest());
   if (const uint64_t timeout_us = rpc.timeout_us(*work_->request);
       timeout_us > 0) {
     deadline_ = arrived_ + std::chrono::microseconds(

@@ -47,6 +47,7 @@ class Exchange final : public std::enable_shared_from_this<Exchange>,
 
   absl::Status Check() const override;
 
+  absl::Status ParseRequest();
   absl::Status Open(size_t first_slice_size);
   absl::Status Hold(int64_t bytes);
   void ShareSlices(const std::shared_ptr<WorkerPool::Lane>& lane);

@@ -28,11 +28,11 @@ def main():
         for result in importlib.import_module(f"tests.bench.suites.{suite}").rows(options):
             if isinstance(result, Figure):
                 figures.append(result)
-                print(f"{result.name}: {result.value}", file=sys.stderr)
+                print(result.name, result.table, result.column, result.value, file=sys.stderr)
             else:
                 rows.append(result)
                 print(result.case, *report.Summary([result]).cells(), sep="  ", file=sys.stderr)
-    print(report.rows_table(rows), report.figures_table(figures), sep="\n")
+    print(report.rows_table(rows), report.figures_tables(figures), sep="\n")
     return 1 if any(map(report.failed, rows)) else 0
 
 

@@ -14,13 +14,13 @@ import subprocess
 import tempfile
 import time
 
-import grpc
 import numpy as np
 from google.protobuf.internal.encoder import _VarintBytes
 
 import hullcast
 from tests.support.files import BIN
 from tests.support.server import Server
+from tests.support.traffic import channel_to
 
 BATCH = 4096
 PASSES = 5
@@ -73,6 +73,9 @@ class Figure:
     name: str
     value: str
     reach: str = ""
+    # Figures that share a `table` make a grid, with a row for each name.
+    table: str = ""
+    column: str = ""
 
 
 def batches(records, size=BATCH):
@@ -94,11 +97,13 @@ def cpu_seconds(pid):
 
 
 class Subject(Server):
-    """A server on the one map at `path`."""
+    """A server on the one map at `path`, or if that is None on the built-in ones."""
 
     def __init__(self, path, options, *flags):
-        super().__init__(path, f"--instruction_set={options.instruction_set}", *flags)
-        self._path, self._options = path, options
+        super().__init__(
+            *([path] if path else []), f"--instruction_set={options.instruction_set}", *flags
+        )
+        self._path, self._options = path or "", options
 
     def measure(self, requests, queries):
         """The best of several passes over `requests`, as the peers are timed."""
@@ -113,13 +118,15 @@ class Subject(Server):
             file.flush()
             command = [BIN / "bench-in-process", self._path, rpc_of(requests[0]), file.name]
             command += [str(workers), self._options.instruction_set]
-            return tuple(map(float, subprocess.check_output(command).split()))
+            run = subprocess.run(command, capture_output=True, text=True, check=False)
+        if run.returncode != 0:
+            raise RuntimeError(run.stderr)
+        return tuple(map(float, run.stdout.split()))
 
     def _serve(self, requests):
         job = hullcast.Client.call_many(requests)
         messages = serialise(requests)
-        arguments = [("grpc.max_receive_message_length", -1), ("grpc.enable_http_proxy", 0)]
-        with grpc.insecure_channel(self.address, arguments) as channel:
+        with channel_to(self.address) as channel:
             stream = channel.stream_stream(job.pieces[0].path)
             passes = []
             for _ in range(PASSES):

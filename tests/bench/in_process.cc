@@ -3,9 +3,9 @@
 //
 // Usage: bench-in-process MAP RPC REQUESTS WORKERS [INSTRUCTION_SET]
 //
-// REQUESTS holds serialised requests, each after its length as a varint. It
-// prints the least CPU time and the least time by the clock that a pass over
-// them took, in seconds.
+// An empty MAP means the built-in maps. REQUESTS holds serialised requests,
+// each after its length as a varint. It prints the least CPU time and the least
+// time by the clock that a pass over them took, in seconds.
 
 #include <algorithm>
 #include <chrono>
@@ -20,10 +20,10 @@
 
 #include "core/base/instruction_set.h"
 #include "core/base/status.h"
-#include "core/maps/catalog.h"
 #include "core/maps/files.h"
 #include "google/protobuf/arena.h"
 #include "google/protobuf/util/delimited_message_util.h"
+#include "server/map_loader.h"
 #include "server/rpc/rpc.h"
 #include "server/slicer.h"
 #include "server/worker_pool.h"
@@ -87,8 +87,9 @@ absl::Status Run(absl::Span<char*> arguments) {
   }
   HULLCAST_RETURN_IF_ERROR(
       ChooseInstructionSet(arguments.size() > 5 ? arguments[5] : "").status());
-  HULLCAST_ASSIGN_OR_RETURN(const maps::Map map, maps::LoadMap(arguments[1]));
-  const MapSet maps({{map, "map"}});
+  LoadOptions load;
+  if (*arguments[1] != '\0') load.paths.emplace_back(arguments[1]);
+  HULLCAST_ASSIGN_OR_RETURN(const auto maps, LoadMaps(load));
   const std::vector<Rpc> rpcs = AllRpcs();
   const auto rpc = std::ranges::find(rpcs, arguments[2], &Rpc::name);
   if (rpc == rpcs.end()) return Invalid("no RPC is named ", arguments[2]);
@@ -104,7 +105,7 @@ absl::Status Run(absl::Span<char*> arguments) {
     const Clock::time_point wall = Clock::now();
     for (const auto& request : requests) {
       HULLCAST_RETURN_IF_ERROR(
-          Answer(*rpc, maps, *request, workers > 0 ? &pool : nullptr));
+          Answer(*rpc, *maps, *request, workers > 0 ? &pool : nullptr));
     }
     least_wall = std::min(least_wall, Clock::now() - wall);
     least_cpu = std::min(least_cpu, std::clock() - cpu);

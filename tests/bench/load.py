@@ -17,7 +17,9 @@ def as_json(requests):
 
 
 def arc_objects(arcs):
-    return list(zip(*(arcs[name].tolist() for name in ("start", "velocity", "duration")), strict=True))
+    return list(
+        zip(*(arcs[name].tolist() for name in ("start", "velocity", "duration")), strict=True)
+    )
 
 
 def load(server, command, lines, seconds, **flags):

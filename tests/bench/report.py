@@ -87,5 +87,16 @@ def rows_table(rows):
     return _table(header, [summary.cells() for summary in summarise(rows)])
 
 
-def figures_table(figures):
-    return _table(["Figure", "Measured", "Aim"], [dataclasses.astuple(each) for each in figures])
+def _grid(title, figures):
+    columns = list(dict.fromkeys(each.column for each in figures))
+    cells = {(each.name, each.column): each.value for each in figures}
+    names = dict.fromkeys(each.name for each in figures)
+    lines = [[name, *(cells.get((name, column), "") for column in columns)] for name in names]
+    return _table([title.capitalize(), *columns], lines)
+
+
+def figures_tables(figures):
+    plain = [[each.name, each.value, each.reach] for each in figures if not each.table]
+    titles = dict.fromkeys(each.table for each in figures if each.table)
+    grids = [_grid(title, [each for each in figures if each.table == title]) for title in titles]
+    return "\n".join([_table(["Figure", "Measured", "Aim"], plain), *grids])

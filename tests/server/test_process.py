@@ -4,13 +4,12 @@ import json
 import os
 import signal
 import subprocess
-import time
 import zipfile
 
 import pytest
 
 from tests.support.files import BIN, data_path
-from tests.support.server import PATIENCE, Server
+from tests.support.server import PATIENCE, Server, wait_for
 
 NEAR_WALL = "LINESTRING(1 -1, 1 1)"
 FAR_WALL = "LINESTRING(9 -1, 9 1)"
@@ -32,13 +31,6 @@ def names(server):
 def verdict(server, name):
     response = json.loads(server.cli("check", f"--map={name}", stdin=json.dumps(STEP)).stdout)
     return response["results"][0]["verdict"].removeprefix("VERDICT_")
-
-
-def wait_for(condition):
-    give_up = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < give_up
-        time.sleep(0.005)
 
 
 def reload(server):

@@ -7,6 +7,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = ROOT / os.environ.get("HULLCAST_BIN", "build/bin")
+# Sanitizers hold on to freed memory, so its amount then says nothing.
+SANITIZED = "asan" in BIN.parts
 
 
 def _required(path):

@@ -3,6 +3,7 @@
 import select
 import subprocess
 import tempfile
+import time
 import urllib.request
 from pathlib import Path
 
@@ -98,3 +99,10 @@ def run_cli(*arguments, stdin=""):
         timeout=PATIENCE,
         check=False,
     )
+
+
+def wait_for(condition):
+    give_up = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < give_up
+        time.sleep(0.005)

@@ -10,6 +10,7 @@ import hullcast
 from tests.bench.harness import BATCH, Figure, Subject, batches, cpu_seconds
 from tests.bench.load import arc_objects, as_json, load
 from tests.support.files import BIN
+from tests.support.server import wait_for
 from tests.trace import quake
 
 MAP = "plat23"
@@ -112,8 +113,7 @@ def beside_a_saturating_stream(subject, arcs, seconds):
         hog.stdin.write(flood)
         hog.stdin.close()
         idle = cpu_seconds(subject.process.pid)
-        while cpu_seconds(subject.process.pid) < idle + 0.05 and hog.poll() is None:
-            pass
+        wait_for(lambda: cpu_seconds(subject.process.pid) > idle + 0.05)
         beside = worst_percent()
         hog.stdout.read()
     value = f"{(beside - alone) / 1000:.2f} ms longer ({beside:.0f} µs against {alone:.0f})"

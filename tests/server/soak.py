@@ -1,0 +1,49 @@
+"""Keeps a server busy with every RPC, reloading as it goes, and checks every answer."""
+
+import argparse
+import signal
+import sys
+import time
+from statistics import median
+
+import tests.conftest  # noqa: F401  It generates the Python client's messages.
+from tests.support.server import Server
+from tests.support.traffic import Traffic, known_answers, megabytes
+
+SAMPLES = 60
+MOST_GROWTH = 1.1
+
+
+def main():
+    parser = argparse.ArgumentParser("./dev soak", description=__doc__)
+    parser.add_argument("seconds", type=float, nargs="?", default=600)
+    seconds = parser.parse_args().seconds
+
+    memory = []
+    with Server("--metrics_listen=127.0.0.1:0") as server:
+        with Traffic(server, known_answers(4096)) as traffic:
+            for _ in range(SAMPLES):
+                time.sleep(seconds / SAMPLES)
+                traffic.advance(1)
+                memory.append(megabytes(server))
+                server.process.send_signal(signal.SIGHUP)
+                with server.client() as newcomer:
+                    assert len(newcomer.maps()) == 3
+        metrics = server.metrics()
+
+    def total(name):
+        return sum(value for series, value in metrics.items() if series.startswith(name))
+
+    # The first quarter is left out, while the allocator settles.
+    early, late = median(memory[SAMPLES // 4 : SAMPLES // 2]), median(memory[-SAMPLES // 4 :])
+    errors = total("hullcast_errors_total")
+    print(
+        f"{sum(traffic.answered.values()):,} responses checked, none wrong or lost; "
+        f"{total('hullcast_queries_total'):,.0f} queries, {errors:.0f} errors, {SAMPLES} reloads\n"
+        f"memory: {early:.0f} MB in the second quarter, {late:.0f} MB in the last"
+    )
+    return 0 if errors == 0 and late <= MOST_GROWTH * early else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

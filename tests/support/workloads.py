@@ -1,0 +1,113 @@
+"""Seeded queries for every feature, on the built-in maps, in both forms of request."""
+
+import dataclasses
+from collections.abc import Callable
+
+import numpy as np
+
+import hullcast
+
+
+@dataclasses.dataclass(frozen=True)
+class Kind:
+    """How one RPC takes its queries."""
+
+    command: str
+    request: type
+    list_field: str
+    as_object: Callable
+
+
+TRACE = Kind("trace", hullcast.ParabolicTraceRequest, "arcs", lambda r: (r[:3], r[3:6], r[6]))
+AIM = Kind("aim", hullcast.AimArcRequest, "aims", lambda r: (r[:3], r[3:6], r[6]))
+CHECK = Kind(
+    "check",
+    hullcast.BezierCheckRequest,
+    "trajectories",
+    lambda r: {"curves": [{"control_points": r}]},
+)
+SCAN = Kind("scan", hullcast.TargetScanRequest, "scans", tuple)
+
+
+@dataclasses.dataclass(frozen=True)
+class Workload:
+    kind: Kind
+    rows: np.ndarray
+    settings: dict
+    # Some results have no packed form.
+    packable: bool = True
+
+    def first(self, count):
+        return dataclasses.replace(self, rows=self.rows[:count])
+
+    def objects(self):
+        return [self.kind.as_object(row) for row in self.rows.tolist()]
+
+    def requests(self, size, packed=True):
+        """All the queries, `size` to a request."""
+        packed = packed and self.packable
+        queries = self.rows if packed else self.objects()
+        parts = (queries[first : first + size] for first in range(0, len(queries), size))
+        return [
+            self.kind.request(
+                **({"packed": part.tobytes()} if packed else {self.kind.list_field: part}),
+                **self.settings,
+            )
+            for part in parts
+        ]
+
+
+def _flights(random, count, low, high):
+    """Arcs and aims that start within a box."""
+    start, target = random.uniform(low, high, (2, count, 3))
+    reach = float(np.max(np.subtract(high, low)))
+    velocity = random.normal((0, 0, reach / 8), reach / 6, (count, 3))
+    arcs = np.column_stack([start, velocity, random.uniform(0, 2.5, count)])
+    aims = np.column_stack([start, target, random.uniform(500, 1200, count)])
+    return arcs.astype("<f4"), aims.astype("<f4")
+
+
+def _cubics(random, count, low, high, leg):
+    start = random.uniform(low, high, (count, 1, 2))
+    return np.concatenate([start, random.normal(0, leg, (count, 3, 2))], axis=1).cumsum(1)
+
+
+def workloads(count, seed):
+    """Maps each feature's name to `count` queries."""
+    random = np.random.default_rng(seed)
+    room = ((-1000, -1000, 30), (1000, 1000, 200))
+    arcs, aims = _flights(random, count, *room)
+    arena = {"map": "arena", "preset": "player"}
+    places = random.uniform(*room, (30, 3)).tolist()
+    bodies = [(n, (np.subtract(at, 20), np.add(at, 20))) for n, at in enumerate(places)]
+
+    cubics = _cubics(random, count, (0, 0), (60, 40), 2)
+    warehouse = {"map": "warehouse"}
+
+    tiles = [(n % 20, n // 20, 0) for n in random.choice(400, 16, replace=False).tolist()]
+    units = [{"id": n, "tile": tile, "height": 22} for n, tile in enumerate(tiles)]
+    ghosts = [unit | {"ghost": unit["id"] >= 8} for unit in units]
+    scans = random.integers(len(units), size=(count, 2)).astype("<u4")
+    village = {"map": "village", "units": units}
+    door = [((12, 14, 0), "west_wall", "open_door")]
+
+    return {
+        "arcs": Workload(TRACE, arcs, arena),
+        "bounces": Workload(TRACE, arcs, arena | {"max_bounces": 8}),
+        "bodies": Workload(TRACE, arcs, arena | {"obstacles": bodies}),
+        "aiming": Workload(AIM, aims, arena),
+        "curves": Workload(CHECK, cubics, warehouse | {"report": "first"}),
+        "clearance": Workload(CHECK, cubics, warehouse | {"report": "first", "clearance": 0.5}),
+        "distance": Workload(CHECK, cubics, warehouse | {"report": "first", "distance": True}),
+        "all pairs": Workload(CHECK, cubics, warehouse | {"report": "all"}, packable=False),
+        "scans": Workload(SCAN, scans, village),
+        "exposure": Workload(SCAN, scans, village | {"exposure": True}),
+        "ghosts": Workload(SCAN, scans, village | {"units": ghosts}),
+        "changed terrain": Workload(SCAN, scans, village | {"changes": door}),
+    }
+
+
+def results_of(responses):
+    """All the results of some responses: bytes if they are packed, else a list."""
+    packed = b"".join(response.packed for response in responses)
+    return packed or [result for response in responses for result in response.results]
