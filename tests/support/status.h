@@ -24,8 +24,9 @@ template <typename Result>
 testing::AssertionResult FailsWith(const Result& result,
                                    const std::string& text) {
   const std::string said = StatusOf(result).ToString();
-  if (!result.ok() && said.find(text) != std::string::npos)
+  if (!result.ok() && said.find(text) != std::string::npos) {
     return testing::AssertionSuccess();
+  }
   return testing::AssertionFailure()
          << "wanted an error with \"" << text << "\", got " << said;
 }
@@ -37,9 +38,11 @@ testing::AssertionResult FailsWith(const Result& result,
 #define EXPECT_OK(result) \
   EXPECT_EQ(::hullcast::test::StatusOf(result), absl::OkStatus())
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `target` is a declaration.
 #define ASSERT_OK_AND_ASSIGN(target, expression)        \
   auto HULLCAST_JOIN(result_, __LINE__) = (expression); \
   ASSERT_OK(HULLCAST_JOIN(result_, __LINE__));          \
   target = *std::move(HULLCAST_JOIN(result_, __LINE__))
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif  // HULLCAST_TESTS_SUPPORT_STATUS_H_
