@@ -1,0 +1,3 @@
+hullcast_library(cross
+  SOURCES box_scan.cc box_scene.cc outline.cc section.cc voxel_solids.cc
+  PUBLIC hullcast::bezier hullcast::scan hullcast::trace)

@@ -1,0 +1,161 @@
+// Keeps things that are dear to build, within a limit of memory.
+
+#ifndef HULLCAST_CORE_CROSS_BUILD_CACHE_H_
+#define HULLCAST_CORE_CROSS_BUILD_CACHE_H_
+
+#include <chrono>
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "core/base/budget.h"
+
+namespace hullcast::cross {
+
+// A Key has operator<. A Value has `size_t bytes() const`. Thread-safe.
+//
+//  (1) One thread builds each value, with no lock held. Those that want the
+//      same one wait, and heed their budgets meanwhile.
+//  (2) An interrupted build leaves nothing behind, and the next caller starts
+//      again. Any other failure would recur, and is kept like a value.
+//  (3) Callers that are all too hasty for a build do not starve. After one has
+//      given up, the next build to outlast kTrial is seen through. ABORTED,
+//      which moves the work to another thread, is always heeded.
+//  (4) What was used longest ago goes first. A value lives while it is held.
+template <typename Key, typename Value>
+class BuildCache {
+ public:
+  using Held = absl::StatusOr<std::shared_ptr<const Value>>;
+  using Build = absl::FunctionRef<absl::StatusOr<Value>(Budget&)>;
+
+  // Longer than a thread that must not be held up would ever allow.
+  static constexpr std::chrono::microseconds kTrial{500};
+  // Counted for each entry, besides its value.
+  static constexpr size_t kBytesPerEntry = 256;
+
+  explicit BuildCache(size_t max_bytes) : max_bytes_(max_bytes) {}
+
+  // The value for `key`, from `build` if need be. A build has an allowance of
+  // its own, and `budget` only interrupts it. So what a query may spend does
+  // not depend on what is in the cache.
+  Held Get(const Key& key, Budget& budget, Build build) {
+    std::unique_lock lock(mutex_);
+    while (building_.contains(key)) {
+      finished_.wait_for(lock, kPollInterval);
+      if (!Poll(budget)) return budget.status();
+    }
+    bool insists = false;
+    if (const auto found = places_.find(key); found != places_.end()) {
+      entries_.splice(entries_.begin(), entries_, found->second);
+      if (entries_.front().held) return *entries_.front().held;
+      insists = true;
+    }
+    building_.insert(key);
+    lock.unlock();
+
+    const Patience patience(budget, insists);
+    Budget own(&patience);
+    absl::StatusOr<Value> built = build(own);
+    std::optional<Held> held;
+    if (built.ok()) {
+      held = std::make_shared<const Value>(*std::move(built));
+    } else if (budget.status().ok()) {
+      held = built.status();
+    }
+
+    std::list<Entry> evicted;  // Freed once the lock is let go.
+    lock.lock();
+    building_.erase(key);
+    if (held || !absl::IsAborted(budget.status())) Keep(key, held, evicted);
+    lock.unlock();
+    finished_.notify_all();
+    if (!budget.status().ok()) return budget.status();
+    return *held;
+  }
+
+  // Of all that is kept. Never more than the limit.
+  size_t bytes() const {
+    const std::lock_guard lock(mutex_);
+    return bytes_;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  static constexpr std::chrono::microseconds kPollInterval{100};
+
+  struct Entry {
+    Key key;
+    // Empty if the last build was given up.
+    std::optional<Held> held;
+    size_t bytes;
+  };
+
+  // Passes a caller's interruptions on to its build.
+  class Patience final : public Interrupt {
+   public:
+    Patience(Budget& caller, bool insists)
+        : caller_(caller), insists_(insists) {}
+
+    absl::Status Check() const override {
+      if (Poll(caller_)) return absl::OkStatus();
+      const bool goes_on = insists_ && !absl::IsAborted(caller_.status()) &&
+                           Clock::now() - start_ > kTrial;
+      return goes_on ? absl::OkStatus() : caller_.status();
+    }
+
+   private:
+    Budget& caller_;
+    const bool insists_;
+    const Clock::time_point start_ = Clock::now();
+  };
+
+  // Spends enough to make `budget` look at its interrupt, and gives it back.
+  static bool Poll(Budget& budget) {
+    constexpr int64_t kStepsPerPoll = 100'000;
+    budget.StartQuery();
+    const bool goes_on = budget.Spend(kStepsPerPoll);
+    budget.StartQuery();
+    return goes_on;
+  }
+
+  void Keep(const Key& key, const std::optional<Held>& held,
+            std::list<Entry>& evicted) {
+    if (places_.contains(key)) Evict(places_[key], evicted);
+    const size_t bytes =
+        kBytesPerEntry + (held && held->ok() ? (**held)->bytes() : 0);
+    if (bytes > max_bytes_) return;
+    entries_.push_front({key, held, bytes});
+    places_[key] = entries_.begin();
+    bytes_ += bytes;
+    while (bytes_ > max_bytes_) Evict(std::prev(entries_.end()), evicted);
+  }
+
+  void Evict(typename std::list<Entry>::iterator entry, std::list<Entry>& evicted) {
+    bytes_ -= entry->bytes;
+    places_.erase(entry->key);
+    evicted.splice(evicted.end(), entries_, entry);
+  }
+
+  const size_t max_bytes_;
+  mutable std::mutex mutex_;
+  std::condition_variable finished_;
+  std::set<Key> building_;
+  std::list<Entry> entries_;  // The last used is first.
+  std::map<Key, typename std::list<Entry>::iterator> places_;
+  size_t bytes_ = 0;
+};
+
+}  // namespace hullcast::cross
+
+#endif  // HULLCAST_CORE_CROSS_BUILD_CACHE_H_

@@ -1,0 +1,300 @@
+#include "core/cross/outline.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/base/status.h"
+#include "core/trace/limits.h"
+
+namespace hullcast::cross {
+namespace {
+
+using trace::SolidSet;
+
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+// A band's ends are rounded in steps of at most half its height, but no finer
+// than this share of the map's, which bounds the number of layers that a map
+// can have.
+constexpr float kFinestStep = 1.0F / 128;
+
+// Searching the tree for one region costs about as much as cutting this many
+// solids. Measured.
+constexpr size_t kCutsPerSearch = 4;
+
+constexpr int64_t kStepsPerSolidSeen = 20;
+constexpr int64_t kStepsPerSearch = 1000;
+constexpr int64_t kStepsPerSegment = 100;
+
+class LayerBuilder {
+ public:
+  absl::Status Add(absl::Span<const Point2> corners, const trace::Label& label,
+                   Budget& budget) {
+    if (corners.empty()) return absl::OkStatus();
+    if (layout_.segments.size() + corners.size() > kMaxOutlineSegments) {
+      return OverLimit("the outline has more than the limit of ",
+                       kMaxOutlineSegments, " segments");
+    }
+    if (!budget.Spend(kStepsPerSegment * std::ssize(corners))) {
+      return budget.status();
+    }
+    const auto feature = static_cast<uint32_t>(owners_.size());
+    owners_.push_back({label, static_cast<uint32_t>(layout_.segments.size())});
+    if (corners.size() <= 2) {
+      layout_.Add({corners.front(), corners.back()}, {feature});
+      return absl::OkStatus();
+    }
+    for (size_t i = 0; i < corners.size(); ++i) {
+      layout_.Add({corners[i], corners[(i + 1) % corners.size()]},
+                  {feature, feature + 1});
+    }
+    return absl::OkStatus();
+  }
+
+  // Decomposes the layer if that pays for so many curves.
+  absl::StatusOr<Layer> Finish(size_t curve_count, Budget& budget) && {
+    HULLCAST_ASSIGN_OR_RETURN(auto obstacles,
+                              bezier::Obstacles::CreateBrief(
+                                  std::move(layout_), curve_count, budget));
+    return Layer{std::move(obstacles), std::move(owners_)};
+  }
+
+  absl::StatusOr<Layer> FinishToKeep(Budget& budget) && {
+    layout_.segments.shrink_to_fit();
+    layout_.owners.shrink_to_fit();
+    HULLCAST_ASSIGN_OR_RETURN(
+        auto obstacles, bezier::Obstacles::Create(std::move(layout_), budget));
+    return Layer{std::move(obstacles), std::move(owners_)};
+  }
+
+ private:
+  bezier::Layout layout_;
+  std::vector<Layer::Owner> owners_;
+};
+
+SharedLayer::Key KeyOf(Band band, const Box3f& bounds, uint32_t mask,
+                       uint64_t map_hash) {
+  // The last two keep the steps countable in a float, and above zero.
+  const float wanted =
+      std::max({(band.high - band.low) / 2,
+                (bounds.maxs.z - bounds.mins.z) * kFinestStep,
+                MaxNorm(bounds) * 0x1p-20F, 0x1p-60F});
+  const float step = std::ldexp(1.0F, std::ilogb(wanted));
+  // A floor at a round height lies just outside the steps above it, and a
+  // ceiling just outside those below.
+  return {.map_hash = map_hash,
+          .mask = mask,
+          .step = step,
+          .low = static_cast<float>(std::ceil(double{band.low} / step) - 1) * step,
+          .high = static_cast<float>(std::floor(double{band.high} / step)) * step};
+}
+
+absl::StatusOr<SharedLayer> BuildShared(const SolidSet& set,
+                                        const SharedLayer::Key& key,
+                                        Budget& budget) {
+  const Band narrowest = {key.low + key.step, key.high};
+  const Band widest = {std::nextafter(key.low, kInfinity),
+                       std::nextafter(key.high + key.step, -kInfinity)};
+  LayerBuilder steady;
+  std::vector<uint32_t> varying;
+  for (uint32_t solid = 0; solid < set.size(); ++solid) {
+    if (!budget.Spend(kStepsPerSolidSeen)) return budget.status();
+    const trace::Label& label = set.label(solid);
+    if ((label.contents & key.mask) == 0) continue;
+    const ConvexPolygon most = Section(set, solid, widest);
+    if (most.empty()) continue;
+    if (!budget.Spend(2 * StepsToSection(set, solid))) return budget.status();
+    if (label.submodel == 0 && most == Section(set, solid, narrowest)) {
+      HULLCAST_RETURN_IF_ERROR(steady.Add(most, label, budget));
+    } else {
+      varying.push_back(solid);
+    }
+  }
+  HULLCAST_ASSIGN_OR_RETURN(Layer layer,
+                            std::move(steady).FinishToKeep(budget));
+  return SharedLayer{std::move(layer), std::move(varying)};
+}
+
+// Cuts the solids that one use needs and the shared layer, if any, lacks.
+class FreshBuilder {
+ public:
+  FreshBuilder(const trace::Scene& scene, const Outline::Use& use, Band band,
+               const SharedLayer* shared, Budget& budget)
+      : scene_(scene), use_(use), band_(band), shared_(shared), budget_(budget) {}
+
+  absl::StatusOr<Layer> Build() && {
+    HULLCAST_RETURN_IF_ERROR(Add(scene_.fixed(), ChooseFixed()));
+    HULLCAST_RETURN_IF_ERROR(Add(scene_.added(), AllOf(scene_.added())));
+    for (uint32_t i = 0; i < use_.walls.size(); ++i) {
+      HULLCAST_RETURN_IF_ERROR(layer_.Add({use_.walls[i].a, use_.walls[i].b},
+                                          {trace::SolidKind::kObstacle, i},
+                                          budget_));
+    }
+    if (!budget_.status().ok()) return budget_.status();
+    return std::move(layer_).Finish(use_.curve_count, budget_);
+  }
+
+ private:
+  // Rounding keeps order, so boxes that touch still touch as floats.
+  Box3f InBand(const Rect& region) const {
+    const auto narrow = [](double value) {
+      constexpr double kLargest = std::numeric_limits<float>::max();
+      return static_cast<float>(std::clamp(value, -kLargest, kLargest));
+    };
+    return {{narrow(region.low.x), narrow(region.low.y), band_.low},
+            {narrow(region.high.x), narrow(region.high.y), band_.high}};
+  }
+
+  void ForEachIn(const trace::Targets& targets, const Rect& region,
+                 absl::FunctionRef<void(uint32_t)> visit) {
+    if (!budget_.Spend(kStepsPerSearch)) return;
+    targets.set.ForEachNear(InBand(region), targets.mask, [&](uint32_t solid) {
+      if (budget_.Spend(kStepsPerSolidSeen)) visit(solid);
+    });
+  }
+
+  std::vector<uint32_t> AllOf(const trace::Targets& targets) {
+    std::vector<uint32_t> all;
+    if (targets.set.empty()) return all;
+    ForEachIn(targets, Rect{{0, 0}, {0, 0}}.Grown(Rect::kInfinity),
+              [&](uint32_t solid) { all.push_back(solid); });
+    std::ranges::sort(all);
+    return all;
+  }
+
+  std::vector<uint32_t> ChooseFixed() {
+    if (shared_ != nullptr &&
+        (!use_.regions ||
+         shared_->varying.size() <= kCutsPerSearch * use_.regions->size())) {
+      return shared_->varying;
+    }
+    if (!use_.regions) return AllOf(scene_.fixed());
+    std::vector<uint32_t> chosen;
+    std::vector<bool> is_seen(scene_.fixed().set.size());
+    for (const Rect& region : *use_.regions) {
+      const Rect reach = use_.distance ? region.Grown(Farthest(region)) : region;
+      ForEachIn(scene_.fixed(), reach, [&](uint32_t solid) {
+        if (is_seen[solid]) return;
+        is_seen[solid] = true;
+        if (shared_ == nullptr ||
+            std::ranges::binary_search(shared_->varying, solid)) {
+          chosen.push_back(solid);
+        }
+      });
+    }
+    std::ranges::sort(chosen);
+    return chosen;
+  }
+
+  // No point of `region` is further than this from the outline. It looks round
+  // the region for a corner, twice as far each time.
+  double Farthest(const Rect& region) {
+    const trace::Targets targets = scene_.fixed();
+    const double extent = 2.0 * MaxNorm(targets.set.bounds());
+    const Point2 centre = Lerp(region.low, region.high, 0.5);
+    double nearest = Rect::kInfinity;
+    for (double radius = extent * kFinestStep;
+         radius < extent && nearest == Rect::kInfinity; radius *= 2) {
+      ForEachIn(targets, Rect{centre, centre}.Grown(radius), [&](uint32_t solid) {
+        for (const Point2 corner : Cut(targets, solid)) {
+          nearest = std::min(nearest, Length(corner - centre));
+        }
+      });
+    }
+    return nearest + ManhattanLength(region.high - centre);
+  }
+
+  // Empty if the scene leaves the solid out, or the budget has run out.
+  ConvexPolygon Cut(const trace::Targets& targets, uint32_t solid) {
+    if (IsLeftOut(targets.set.label(solid), scene_.mover(), targets, {}) ||
+        !budget_.Spend(StepsToSection(targets.set, solid))) {
+      return {};
+    }
+    return Section(targets.set, solid, band_);
+  }
+
+  absl::Status Add(const trace::Targets& targets,
+                   absl::Span<const uint32_t> solids) {
+    for (const uint32_t solid : solids) {
+      HULLCAST_RETURN_IF_ERROR(
+          layer_.Add(Cut(targets, solid), targets.set.label(solid), budget_));
+    }
+    return absl::OkStatus();
+  }
+
+  const trace::Scene& scene_;
+  const Outline::Use& use_;
+  const Band band_;
+  const SharedLayer* const shared_;
+  Budget& budget_;
+  LayerBuilder layer_;
+};
+
+absl::StatusOr<std::shared_ptr<const SharedLayer>> FindShared(
+    const trace::Targets& targets, Band band, const Outline::Sharing& sharing,
+    Budget& budget) {
+  const Box3f& bounds = targets.set.bounds();
+  if (sharing.cache == nullptr || band.low > bounds.maxs.z ||
+      band.high < bounds.mins.z) {
+    return nullptr;
+  }
+  const SharedLayer::Key key =
+      KeyOf(band, bounds, targets.mask & targets.set.contents(), sharing.map_hash);
+  return sharing.cache->Get(key, budget, [&](Budget& own) {
+    return BuildShared(targets.set, key, own);
+  });
+}
+
+// `band`, less the heights at which the scene has nothing.
+Band Trimmed(Band band, const trace::Scene& scene) {
+  const Box3f all = Union(scene.fixed().set.bounds(), scene.added().set.bounds());
+  return {std::max(band.low, std::min(all.mins.z, band.high)),
+          std::min(band.high, std::max(all.maxs.z, band.low))};
+}
+
+}  // namespace
+
+size_t SharedLayer::bytes() const {
+  // Near enough, with the slack of growing vectors.
+  constexpr size_t kBytesPerSegment = 128;
+  constexpr size_t kBytesPerCell = 64;
+  constexpr size_t kBytesPerBorder = 56;
+  const bezier::Decomposition& cells = steady.obstacles.cells();
+  return sizeof(*this) + varying.capacity() * sizeof(uint32_t) +
+         steady.owners.capacity() * sizeof(Layer::Owner) +
+         steady.obstacles.segments().size() * kBytesPerSegment +
+         cells.cell_count() * kBytesPerCell +
+         cells.border_count() * kBytesPerBorder;
+}
+
+absl::StatusOr<Outline> Outline::Make(const trace::Scene& scene, const Use& use,
+                                      const Sharing& sharing, Budget& budget) {
+  if (!trace::InRange(use.band.low) || !trace::InRange(use.band.high)) {
+    return Invalid("heights must be finite and no larger than ",
+                   trace::kMaxMagnitude);
+  }
+  if (use.band.low > use.band.high) {
+    return Invalid("heights.low is ", use.band.low, ", above heights.high, ",
+                   use.band.high);
+  }
+  const Band band = Trimmed(use.band, scene);
+  auto shared = FindShared(scene.fixed(), band, sharing, budget);
+  if (!shared.ok()) return Prefixed(shared.status(), "heights: ");
+  budget.StartQuery();
+  auto fresh = FreshBuilder(scene, use, band, shared->get(), budget).Build();
+  if (!fresh.ok()) return Prefixed(fresh.status(), "heights: ");
+  return Outline(*std::move(shared), *std::move(fresh));
+}
+
+Side Outline::SideOf(uint32_t segment) const {
+  const size_t shared_count =
+      shared_ != nullptr ? shared_->steady.obstacles.segments().size() : 0;
+  const bool is_shared = segment < shared_count;
+  const Layer& layer = is_shared ? shared_->steady : fresh_;
+  if (!is_shared) segment -= shared_count;
+  const Layer::Owner& owner = layer.owners[layer.obstacles.owner(segment).feature];
+  return {owner.label, segment - owner.first_segment};
+}
+
+}  // namespace hullcast::cross

@@ -1,0 +1,42 @@
+// A voxel map as solids, for arcs and outlines.
+
+#ifndef HULLCAST_CORE_CROSS_VOXEL_SOLIDS_H_
+#define HULLCAST_CORE_CROSS_VOXEL_SOLIDS_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/status/statusor.h"
+#include "core/geometry/vec3.h"
+#include "core/scan/battle.h"
+#include "core/trace/world.h"
+
+namespace hullcast::cross {
+
+inline constexpr size_t kMaxVoxelSolids = size_t{1} << 21;
+
+// One part of one tile.
+struct TilePart {
+  // As the id of a solid: a byte each for x, y, z and the slot, lowest first.
+  uint32_t id() const {
+    return tile.x | tile.y << 8 | tile.z << 16 | int{slot} << 24;
+  }
+  static TilePart WithId(uint32_t id) {
+    const auto byte = [id](int i) { return static_cast<uint8_t>(id >> 8 * i); };
+    return {{byte(0), byte(1), byte(2)}, static_cast<scan::Slot>(byte(3))};
+  }
+
+  Vec3i tile;
+  scan::Slot slot = scan::kFloor;
+};
+static_assert(scan::kMaxTilesAcross <= 256 && scan::kMaxLevels <= 256);
+
+// Boxes whose union is exactly the solid voxels of `battle`, where the voxel
+// (x, y, z) is the cube from there to (x + 1, y + 1, z + 1). Each is of the
+// kind kTile, with a TilePart's id and the contents 1 << slot. The world has no
+// gravity and no skin. Fails past kMaxVoxelSolids.
+absl::StatusOr<trace::World> SolidsOf(const scan::Battle& battle);
+
+}  // namespace hullcast::cross
+
+#endif  // HULLCAST_CORE_CROSS_VOXEL_SOLIDS_H_
