@@ -157,11 +157,15 @@ TileShape Battle::MakeShape(const TileParts& contents,
 
 std::vector<Vec3i> Battle::StandableTiles() const {
   std::vector<Vec3i> tiles;
+  const int per_level = grid_.IndexOf(kUp);
   for (int i = 0; i < grid_.tile_count(); ++i) {
     const TileShape& shape = ShapeAt(i);
     const auto& ids = shape.contents.parts;
     // A unit on a part that fills its level belongs to the level above.
-    if (!shape.floorless && shape.rise < kTileHeight &&
+    const bool held_up =
+        !shape.floorless ||
+        (i >= per_level && ShapeAt(i - per_level).rise == kTileHeight);
+    if (held_up && shape.rise < kTileHeight &&
         !parts_[ids[kFloor]].impassable && !parts_[ids[kObject]].impassable) {
       tiles.push_back(grid_.TileAt(i));
     }

@@ -47,7 +47,8 @@ class Battle {
   // The shape of a tile that holds `contents`, over one with `floor_below`.
   TileShape MakeShape(const TileParts& contents, PartId floor_below) const;
 
-  // The tiles that have a floor and nothing impassable, in index order.
+  // The tiles that have a floor, or top a part that rises a whole level, and
+  // have nothing impassable. In index order.
   std::vector<Vec3i> StandableTiles() const;
 
   const Part& part(PartId id) const { return parts_[id]; }

@@ -76,6 +76,14 @@ absl::StatusOr<Body> SetDown(const Scene& scene, const Unit& unit) {
     body.pieces.push_back({tile, &footprint});
     base = std::max(base, BaseOn(scene, unit, tile));
   }
+  // The game moves such a unit up. Left here it has no body, and looks hidden.
+  if (std::ranges::all_of(body.pieces, [&](const Body::Piece& piece) {
+        return scene.ShapeAt(piece.tile).rise >= kTileHeight;
+      })) {
+    return Invalid("tile ", Describe(unit.tile),
+                   " rises a whole level: a unit there stands on ",
+                   Describe(unit.tile + kUp));
+  }
   body.bounds.mins.z = base + 1;
   body.bounds.maxs.z = base + unit.build.height;
   return body;

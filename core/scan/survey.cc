@@ -31,6 +31,14 @@ absl::StatusOr<std::vector<const Body*>> FindAll(const Scene& scene,
   return bodies;
 }
 
+int64_t VoxelsOf(const Body& body) {
+  int64_t area = 0;
+  for (const Body::Piece& piece : body.pieces) {
+    area += std::ssize(piece.footprint->cells);
+  }
+  return area * body.unit.build.height;
+}
+
 }  // namespace
 
 absl::StatusOr<Survey> Survey::Create(const Scene& scene,
@@ -63,7 +71,33 @@ absl::StatusOr<Survey> Survey::Create(const Scene& scene,
                      observer->unit.id, " has none");
     }
   }
+  HULLCAST_RETURN_IF_ERROR(survey.CheckVoxels());
   return survey;
+}
+
+absl::Status Survey::CheckVoxels() const {
+  int64_t voxels = 0;
+  for (const Body* target : targets_) {
+    voxels += VoxelsOf(*target) * std::ssize(observers_);
+  }
+  // Only an outsize survey needs its pairs looked at.
+  for (const Body* target : targets_) {
+    if (voxels <= kMaxSurveyVoxels) break;
+    voxels -= VoxelsOf(*target) *
+              std::ranges::count_if(observers_, [&](const Body* observer) {
+                return !InView({observer, target});
+              });
+  }
+  if (voxels <= kMaxSurveyVoxels) return absl::OkStatus();
+  return OverLimit("targets have ", voxels,
+                   " voxels, over all the pairs in view; the limit is ",
+                   kMaxSurveyVoxels);
+}
+
+bool Survey::InView(const Pairing& pairing) const {
+  return std::ranges::any_of(pairing.target->pieces, [&](const auto& piece) {
+    return InView(pairing.observer->unit, piece.tile);
+  });
 }
 
 bool Survey::InView(const Unit& observer, Vec3i tile) const {
@@ -87,11 +121,8 @@ absl::Status Survey::Run(const Settings& settings, size_t first,
     if (!budget.Spend(kStepsPerPair)) return budget.status();
     const Pairing pairing{observers_[(first + i) / targets_.size()],
                           targets_[(first + i) % targets_.size()]};
-    const auto in_view = [&](const Body::Piece& piece) {
-      return InView(pairing.observer->unit, piece.tile);
-    };
     answers[i] = 0;
-    if (std::ranges::none_of(pairing.target->pieces, in_view)) continue;
+    if (!InView(pairing)) continue;
     HULLCAST_ASSIGN_OR_RETURN(
         const ScanResult result,
         TargetScan(ViewOf(*scene_, pairing, settings.origin), settings,

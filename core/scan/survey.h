@@ -17,6 +17,10 @@
 namespace hullcast::scan {
 
 inline constexpr size_t kMaxSurveyPairs = 4'000'000;
+// A few bytes can name many pairs, and a pair can take a line to each voxel of
+// its target. This bounds those voxels, over all the pairs in view. It is more
+// than the most pairs of soldiers come to.
+inline constexpr int64_t kMaxSurveyVoxels = 4'000'000'000;
 
 // Which targets an observer attends to. Both are judged between tiles, seen
 // from above, edges included. Any one tile of a big target will do.
@@ -48,7 +52,9 @@ class Survey {
  private:
   Survey() = default;
 
+  absl::Status CheckVoxels() const;
   bool InView(const Unit& observer, Vec3i tile) const;
+  bool InView(const Pairing& pairing) const;
 
   const Scene* scene_ = nullptr;
   std::vector<const Body*> observers_;

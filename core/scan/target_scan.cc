@@ -18,7 +18,7 @@ constexpr int kBigUnitRadius = 3;
 // many such, it is quicker to cast all the remaining probes together.
 constexpr int kMostWastedWalks = 32;
 
-// Budget steps. Dropping a probe costs about one.
+// Budget steps. Listing or dropping a probe costs about one.
 constexpr int kStepsPerWalk = 100;
 constexpr int kStepsPerTile = 20;
 
@@ -111,6 +111,7 @@ absl::StatusOr<ScanResult> TargetScan(const View& view,
   thread_local std::vector<Probe> probes;
   ListProbes(view, settings.method, probes);
   budget.StartQuery();
+  if (!budget.Spend(std::ssize(probes))) return budget.status();
   HULLCAST_RETURN_IF_ERROR(FindClear(view, probes, result, budget));
   if (result.visible && settings.exposure) {
     ListProbes(view, settings.method, probes);

@@ -252,6 +252,18 @@ TEST_F(Situation, ATargetOnAHilltopShowsInTheLevelAbove) {
   EXPECT_FALSE(Sees());
 }
 
+TEST_F(Situation, APartThatRisesAWholeLevelIsStoodOnFromAbove) {
+  Put({8, 5, 0}, kObject, kFull, 0, 24).rise = 24;
+  EXPECT_TRUE(FailsWith(Try(),
+                        "units[1].tile (8, 5, 0) rises a whole level: a unit "
+                        "there stands on (8, 5, 1)"));
+  units[1].tile.z = 1;
+  EXPECT_TRUE(Sees());
+  const std::vector<Vec3i> standable = battle->StandableTiles();
+  EXPECT_EQ(standable.size(), 12 * 12);
+  EXPECT_EQ(standable.back(), (Vec3i{8, 5, 1}));
+}
+
 TEST_F(Situation, VisibleWithAWallInTheLineOfFire) {
   Put({2, 5, 0}, kWestWall, kWestEdge, 0, 20);
   EXPECT_TRUE(Sees());
@@ -331,6 +343,24 @@ TEST_F(Situation, BadInputIsRefusedByName) {
   EXPECT_TRUE(FailsWith(Survey::Create(*scene, {0}, {1}, {.cone = 90}),
                         "unit 0 has none"));
   EXPECT_TRUE(FailsWith(CheckSize({161, 1, 1}), "limit of 160"));
+}
+
+TEST_F(Situation, OutsizeRequestsAreRefusedBeforeAnyScan) {
+  units[1].build = kTank;
+  ASSERT_OK(Try());
+  const std::vector<uint32_t> soldiers(2000, 0);
+  const std::vector<uint32_t> tanks(2000, 1);
+  EXPECT_TRUE(FailsWith(Survey::Create(*scene, soldiers, tanks),
+                        "pairs in view; the limit is 4000000000"));
+  ASSERT_OK(Survey::Create(*scene, soldiers, tanks, {.range = 6}));
+  ASSERT_OK(Survey::Create(*scene, tanks, soldiers));
+
+  changes.assign(kMaxChanges, {{}, kObject, Action::kReplace});
+  ASSERT_OK(Try());
+  changes.push_back(changes.back());
+  EXPECT_TRUE(FailsWith(Try(), "changes has 50001; the limit is 50000"));
+  units.resize(kMaxUnits + 1);
+  EXPECT_TRUE(FailsWith(Try(), "units has 200001; the limit is 200000"));
 }
 
 TEST_F(Situation, RunningOutOfBudgetIsAnError) {

@@ -80,7 +80,15 @@ Terrain RandomTerrain(Dice& dice, Vec3i size, int one_part_in) {
   return terrain;
 }
 
-std::vector<Unit> RandomUnits(Dice& dice, const Grid& grid, size_t count) {
+bool RisesAWholeLevel(const Terrain& terrain, Vec3i tile) {
+  const auto& ids = terrain.tiles[terrain.grid.IndexOf(tile)].parts;
+  return std::max(terrain.parts[ids[kFloor]].rise,
+                  terrain.parts[ids[kObject]].rise) >= kTileHeight;
+}
+
+std::vector<Unit> RandomUnits(Dice& dice, const Terrain& terrain,
+                              size_t count) {
+  const Grid& grid = terrain.grid;
   std::vector<Unit> units;
   std::set<int> taken;
   while (units.size() < count) {
@@ -95,6 +103,7 @@ std::vector<Unit> RandomUnits(Dice& dice, const Grid& grid, size_t count) {
     }
     const int extra = unit.build.size - 1;
     unit.tile = dice.Within(grid.size - Vec3i{extra, extra, 0});
+    if (RisesAWholeLevel(terrain, unit.tile)) continue;
     if (unit.ghost) {
       const Unit& other = units[dice.Below(static_cast<int>(units.size()))];
       if (!other.ghost) unit.stands_for = other.id;
@@ -174,19 +183,12 @@ std::map<Struck, int> CompareOnRandomBattles(int battles, Vec3i size,
       const TerrainChange change{dice.Within(size), kSlots[dice.Below(4)],
                                  static_cast<Action>(dice.Below(7) / 2),
                                  static_cast<PartId>(dice.Below(kParts))};
-      if (ChangeSlowly(change, terrain)) {
-        changes.push_back(change);
-      } else {
-        EXPECT_FALSE(Scene::Create(battle, {},
-                                   [&] {
-                                     std::vector<TerrainChange> with = changes;
-                                     with.push_back(change);
-                                     return with;
-                                   }())
-                         .ok());
-      }
+      changes.push_back(change);
+      if (ChangeSlowly(change, terrain)) continue;
+      EXPECT_FALSE(Scene::Create(battle, {}, changes).ok());
+      changes.pop_back();
     }
-    const std::vector<Unit> units = RandomUnits(dice, terrain.grid, 20);
+    const std::vector<Unit> units = RandomUnits(dice, terrain, 20);
     const Scene scene = Scene::Create(battle, units, changes).value();
     for (int i = 0; i < 40; ++i) {
       SCOPED_TRACE(testing::Message() << "seed " << seed << ", scan " << i);
@@ -236,6 +238,54 @@ TEST(TargetScan, EqualsTheTwinOnTheLongestLines) {
   }
 }
 
+// The same terrain, `shift` tiles from the corner of a larger, empty map.
+Terrain Shifted(const Terrain& terrain, Vec3i shift) {
+  Terrain shifted = terrain;
+  shifted.grid.size = terrain.grid.size + shift;
+  shifted.tiles.assign(shifted.grid.tile_count(), {});
+  for (int i = 0; i < terrain.grid.tile_count(); ++i) {
+    shifted.tiles[shifted.grid.IndexOf(terrain.grid.TileAt(i) + shift)] =
+        terrain.tiles[i];
+  }
+  return shifted;
+}
+
+TEST(TargetScan, ShiftedScenesAgree) {
+  int visible = 0;
+  for (int seed = 0; seed < 10; ++seed) {
+    Dice dice(seed);
+    const Terrain terrain = RandomTerrain(dice, {7, 6, 3}, 9);
+    const Vec3i shift = dice.Within({150, 150, 4});
+    const std::vector<Unit> units = RandomUnits(dice, terrain, 20);
+    std::vector<Unit> moved = units;
+    for (Unit& unit : moved) unit.tile = unit.tile + shift;
+    const Battle battle = Battle::Create(terrain).value();
+    const Battle far_battle = Battle::Create(Shifted(terrain, shift)).value();
+    const Scene scene = Scene::Create(battle, units).value();
+    const Scene far_scene = Scene::Create(far_battle, moved).value();
+    Budget budget;
+    for (int i = 0; i < 200; ++i) {
+      SCOPED_TRACE(testing::Message() << "seed " << seed << ", scan " << i);
+      const Scan scan{units[dice.Below(20)].id, units[dice.Below(20)].id};
+      const Settings settings{static_cast<Method>(dice.Below(4)),
+                              static_cast<Origin>(dice.Below(2)),
+                              dice.OneIn(2)};
+      const ScanResult near = TargetScan(scene, scan, settings, budget).value();
+      const ScanResult far =
+          TargetScan(far_scene, scan, settings, budget).value();
+      ASSERT_EQ(far.origin, near.origin + CornerOf(shift));
+      // An origin that is under the small map is within the large one.
+      if (!terrain.grid.ContainsVoxel(near.origin)) continue;
+      ASSERT_EQ(far.visible, near.visible);
+      ASSERT_EQ(far.exposure, near.exposure);
+      if (!near.visible) continue;
+      ASSERT_EQ(far.aim, near.aim + CornerOf(shift));
+      ++visible;
+    }
+  }
+  EXPECT_GT(visible, 500);
+}
+
 // In whole numbers: the game's quarter circle, edges included.
 bool InGamesView(const Unit& observer, Vec3i tile, int range) {
   Vec3i d = tile - observer.tile;
@@ -247,9 +297,9 @@ bool InGamesView(const Unit& observer, Vec3i tile, int range) {
 
 TEST(Survey, EqualsSingleScansWithinRangeAndCone) {
   Dice dice(1);
-  ASSERT_OK_AND_ASSIGN(const Battle battle,
-                       Battle::Create(RandomTerrain(dice, {12, 12, 2}, 12)));
-  const std::vector<Unit> units = RandomUnits(dice, battle.grid(), 60);
+  const Terrain terrain = RandomTerrain(dice, {12, 12, 2}, 12);
+  ASSERT_OK_AND_ASSIGN(const Battle battle, Battle::Create(terrain));
+  const std::vector<Unit> units = RandomUnits(dice, terrain, 60);
   ASSERT_OK_AND_ASSIGN(const Scene scene, Scene::Create(battle, units));
   std::vector<uint32_t> ids(units.size());
   std::ranges::transform(units, ids.begin(), &Unit::id);

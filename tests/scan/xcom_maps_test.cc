@@ -113,8 +113,7 @@ class XcomMaps : public testing::Test {
                                      {FarmByte({0, 0, 0}, kWestWall), 4},
                                      {FarmByte({1, 0, 0}, kObject), 2},
                                      {FarmByte({13, 2, 1}, kObject), 3},
-                                     {FarmByte({10, 0, 1}, kFloor), 2},
-                                     {FarmByte({5, 5, 0}, kObject), 200}}));
+                                     {FarmByte({10, 0, 1}, kFloor), 2}}));
     folder.Write("game/MAPS/SCOUT.MAP",
                  Zeros(3 + 4 * 100, {{0, 10}, {1, 10}, {2, 1}, {5, 2}}));
     folder.Write("game/rules.rul", kRules);
@@ -162,7 +161,6 @@ TEST_F(XcomMaps, AVersion1FileOpens) {
   EXPECT_EQ(battle.part(*battle.FindPart("barn", 0)).when_destroyed,
             *battle.FindPart("BARN", 1));
   EXPECT_EQ(PartAt(battle, {7, 7, 0}, kFloor), *battle.FindPart("BLANKS", 1));
-  EXPECT_EQ(PartAt(battle, {5, 5, 0}, kObject), *battle.FindPart("BLANKS", 0));
 
   // A UFO clears objects only where it has parts, and lands on a roof.
   const scan::PartId hull = *battle.FindPart("HULL", 0);
@@ -180,6 +178,7 @@ TEST_F(XcomMaps, HowTheFileWasSavedDoesNotMatter) {
                                  {"version", "\xEF\xBB\xBFversion"},
                                  {"version", "---\n# Mine\n\nversion"},
                                  {"\n", " \r\n"},
+                                 {"\n", " # Mine\r"},
                                  {"[game]", "GAME/"},
                                  {"FARM", "farm"},
                                  {"10", "010"}}) {
@@ -216,8 +215,54 @@ units: [{delete: STR_DISC}]
   EXPECT_TRUE(FailsWith(battle.FindType("STR_DISC"), "no unit type"));
 }
 
+TEST_F(XcomMaps, WithinAFolderTheFirstRulesetByNameWins) {
+  folder.Write("mod/Ruleset/a.rul",
+               "units: [{type: STR_DISC, standHeight: 9}]");
+  folder.Write("mod/Ruleset/b.rul",
+               "units: [{type: STR_DISC, standHeight: 8}]");
+  ASSERT_OK_AND_ASSIGN(const Map map, OpenWith("[game]", "[game, mod]"));
+  EXPECT_EQ(map.voxels->FindType("STR_DISC").value()->standing.height, 9);
+}
+
+TEST_F(XcomMaps, EachWayOfNamingARuleIsRead) {
+  folder.Write("mod/mod.rul", R"(
+units:
+  - {new: STR_RAT, standHeight: 5, armor: SHIRT}
+  - {override: STR_DISC, standHeight: 6}
+  - {update: STR_TALL_DISC, standHeight: 7}
+  - {update: STR_ABSENT, standHeight: 8, armor: SHIRT}
+terrains: [{name: FARM, addOnly: true, mapBlocks: [{name: SCOUT}]}]
+)");
+  ASSERT_OK_AND_ASSIGN(
+      const Map map,
+      Open("{data: [game, mod], terrain: FARM, size: [30, 10, 2], blocks: ["
+           "{name: FARM00, at: [0, 0, 0]}, {name: SCOUT, at: [20, 0, 0]}]}"));
+  int height = 5;
+  for (const char* name : {"STR_RAT", "STR_DISC", "STR_TALL_DISC"}) {
+    ASSERT_OK_AND_ASSIGN(const auto* type, map.voxels->FindType(name));
+    EXPECT_EQ(type->standing.height, height++);
+  }
+  EXPECT_TRUE(FailsWith(map.voxels->FindType("STR_ABSENT"), "no unit type"));
+
+  folder.Write("mod/mod.rul",
+               "terrains: [{name: FARM, mapDataSets: !add [A]}]");
+  EXPECT_TRUE(FailsWith(OpenWith("[game]", "[game, mod]"), "has !add"));
+}
+
+TEST_F(XcomMaps, ADataSetShortByWholeRecordsIsRefused) {
+  folder.Write("game/terrain/barn.mcd", Record() + Record());
+  EXPECT_TRUE(FailsWith(Open(),
+                        "line 7: MAPS/FARM00.MAP: tile (0, 0, 0) needs record "
+                        "2 of TERRAIN/BARN.MCD, which has 2"));
+  ASSERT_OK_AND_ASSIGN(const Map map,
+                       OpenWith("FARM00,", "FARM00, stray_values: true,"));
+  EXPECT_EQ(PartAt(*map.voxels, {0, 0, 0}, kWestWall),
+            *map.voxels->FindPart("BLANKS", 0));
+}
+
 TEST_F(XcomMaps, BadLayoutsAreRefusedByLine) {
-  const std::array<std::array<const char*, 3>, 14> cases{{
+  const std::array<std::array<const char*, 3>, 15> cases{{
+      {"  - ", "\t- ", "is indented with a tab"},
       {"version: 1", "version: 2\nsky: 1", "line 1: version 2 needs a later"},
       {"version: 1", "version: one", "version must be a whole number"},
       {"size:", "sise:", "line 4: \"sise\" is not a key"},

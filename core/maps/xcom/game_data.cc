@@ -1,6 +1,7 @@
 #include "core/maps/xcom/game_data.h"
 
 #include <algorithm>
+#include <functional>
 #include <system_error>
 #include <utility>
 
@@ -54,12 +55,12 @@ absl::StatusOr<GameData> GameData::Open(absl::Span<const fs::path> folders) {
 
 absl::Status GameData::AddFolder(const fs::path& folder) {
   HULLCAST_ASSIGN_OR_RETURN(const auto entries, List(folder));
-  HULLCAST_RETURN_IF_ERROR(AddRulesets(entries));
+  std::vector<fs::path> rulesets = entries;
   for (const fs::path& entry : entries) {
     const std::string name = absl::AsciiStrToUpper(entry.filename().native());
     if (name == "RULESET") {
-      HULLCAST_ASSIGN_OR_RETURN(const auto rulesets, List(entry));
-      HULLCAST_RETURN_IF_ERROR(AddRulesets(rulesets));
+      HULLCAST_ASSIGN_OR_RETURN(const auto files, List(entry));
+      rulesets.insert(rulesets.end(), files.begin(), files.end());
     } else if (name == "GEODATA" || name == "TERRAIN" || name == "MAPS") {
       HULLCAST_ASSIGN_OR_RETURN(const auto files, List(entry));
       for (const fs::path& file : files) {
@@ -67,7 +68,9 @@ absl::Status GameData::AddFolder(const fs::path& folder) {
       }
     }
   }
-  return absl::OkStatus();
+  // OXCE reads a mod's rulesets from the last path to the first.
+  std::ranges::sort(rulesets, std::greater(), &fs::path::native);
+  return AddRulesets(rulesets);
 }
 
 absl::Status GameData::AddRulesets(absl::Span<const fs::path> entries) {

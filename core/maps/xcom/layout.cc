@@ -16,14 +16,16 @@ namespace {
 using Kind = Placement::Kind;
 
 Placement ReadPlacement(const Field& entry, const Field& usual_terrain) {
-  entry.AllowOnly({"name", "at", "terrain", "ufo", "craft"});
+  entry.AllowOnly({"name", "at", "terrain", "ufo", "craft", "stray_values"});
   const Field terrain = entry["terrain"];
   const Field ufo = entry["ufo"];
   const Field craft = entry["craft"];
   if ((ufo && craft) || (terrain && (ufo || craft))) {
     entry.Refuse("may have only one of terrain, ufo and craft");
   }
-  Placement placement{.at = entry["at"].Triple(), .line = entry.line()};
+  Placement placement{.at = entry["at"].Triple(),
+                      .line = entry.line(),
+                      .stray_values = entry["stray_values"].Flag()};
   if (ufo || craft) {
     placement.kind = ufo ? Kind::kUfo : Kind::kCraft;
     placement.rule = (ufo ? ufo : craft).Text();
@@ -89,7 +91,7 @@ using Palette = std::array<scan::PartId, UINT8_MAX + 1>;
 
 Palette PaletteOf(const std::vector<scan::PartSet>& sets) {
   Palette palette;
-  // The original maps hold values past the end, which the game reads as this.
+  // The game reads a value past the end as this.
   palette.fill(sets.front().first);
   size_t value = 0;
   for (const scan::PartSet& set : sets) {
@@ -99,6 +101,26 @@ Palette PaletteOf(const std::vector<scan::PartSet>& sets) {
   }
   palette[0] = scan::kNoPart;
   return palette;
+}
+
+// An MCD file has no header, so a value past the end is the only sign that one
+// has lost whole records, and that walls would be missing.
+absl::Status CheckValues(const Block& block,
+                         const std::vector<scan::PartSet>& sets) {
+  int records = 0;
+  for (const scan::PartSet& set : sets) records += set.count;
+  const auto stray = std::ranges::find_if(block.tiles, [&](const auto& values) {
+    return std::ranges::max(values) >= records;
+  });
+  if (stray == block.tiles.end()) return absl::OkStatus();
+  const int index = static_cast<int>(stray - block.tiles.begin());
+  const scan::PartSet& last = sets.back();
+  return Invalid("tile ", scan::Describe(block.grid.TileAt(index)),
+                 " needs record ",
+                 std::ranges::max(*stray) - records + last.count,
+                 " of TERRAIN/", last.name, ".MCD, which has ", last.count,
+                 ". That data set or an earlier one is short; if the block is "
+                 "at fault instead, give it \"stray_values: true\"");
 }
 
 // The highest level that has a floor in the column of `tile`, or 0.
@@ -139,6 +161,10 @@ absl::Status Place(const Placement& placement, const GameData& data,
   HULLCAST_ASSIGN_OR_RETURN(const Block block, data.ReadBlock(*listed));
   HULLCAST_ASSIGN_OR_RETURN(const auto sets,
                             data.UseSets(rule->data_sets, terrain));
+  if (!placement.stray_values) {
+    HULLCAST_RETURN_IF_ERROR(
+        Prefixed(CheckValues(block, sets), "MAPS/", listed->name, ".MAP: "));
+  }
 
   Vec3i at = placement.at;
   HULLCAST_RETURN_IF_ERROR(Prefixed(scan::CheckTile(terrain.grid, at), "at "));

@@ -28,6 +28,8 @@ struct Placement {
   std::string name{};
   Vec3i at{};
   int line = 0;
+  // Whether values past the last record are read as the game reads them.
+  bool stray_values = false;
 };
 
 struct Layout {

@@ -78,6 +78,19 @@ void ReadArmor(const Field& entry, ArmorRule& rule) {
   if (const Field one = entry["loftemps"]) rule.templates = {one.Int()};
 }
 
+// OXCE lets an entry say, in place of `name_key`, whether it expects its rule
+// to exist. Only `update` is passed over when it does not.
+template <typename Rule>
+std::optional<std::string> NameOf(const Field& entry, const char* name_key,
+                                  const ByName<Rule>& rules) {
+  for (const char* key : {name_key, "new", "override"}) {
+    if (const Field name = entry[key]) return name.Text();
+  }
+  const Field name = entry["update"];
+  if (name && rules.contains(name.Text())) return name.Text();
+  return std::nullopt;
+}
+
 // An entry changes only the keys that it gives, after those of its `refNode`.
 template <typename Rule>
 void ReadSection(const Field& section, const char* name_key,
@@ -88,12 +101,13 @@ void ReadSection(const Field& section, const char* name_key,
       continue;
     }
     // Entries with no name only serve as others' `refNode`.
-    if (!entry[name_key]) continue;
+    const std::optional<std::string> name = NameOf(entry, name_key, rules);
+    if (!name) continue;
     std::vector<Field> lineage{entry};
     while (const Field parent = lineage.back()["refNode"]) {
       lineage.push_back(parent);
     }
-    Rule& rule = rules[entry[name_key].Text()];
+    Rule& rule = rules[*name];
     for (; !lineage.empty(); lineage.pop_back()) read(lineage.back(), rule);
   }
 }

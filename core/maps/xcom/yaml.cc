@@ -6,8 +6,11 @@
 #include <sstream>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "core/base/status.h"
 #include "yaml-cpp/eventhandler.h"
 
@@ -89,6 +92,16 @@ class Gauge : public YAML::EventHandler {
   std::vector<size_t> sizes_;
 };
 
+// Whether the line with this index, from 0, has a tab in its margin.
+bool IsTabIndented(absl::string_view text, int index) {
+  for (const absl::string_view line : absl::StrSplit(text, '\n')) {
+    if (index-- > 0) continue;
+    return absl::StrContains(line.substr(0, line.find_first_not_of(" \t")),
+                             '\t');
+  }
+  return false;
+}
+
 }  // namespace
 
 Field::Field(const YAML::Node& node, std::string key)
@@ -142,6 +155,10 @@ Vec3i Field::Triple() const {
 
 std::vector<Field> Field::Items() const {
   if (*this && !IsList()) Refuse("must be a list");
+  // OXCE's tags for editing an earlier list, which this would replace.
+  if (*this && (node_.Tag() == "!add" || node_.Tag() == "!remove")) {
+    Refuse(absl::StrCat("has ", node_.Tag(), "; give the whole list instead"));
+  }
   std::vector<Field> items;
   for (const YAML::Node& item : node_) {
     items.emplace_back(item, absl::StrCat(key_, "[", items.size(), "]"));
@@ -187,8 +204,11 @@ absl::Status CatchYaml(absl::string_view text, int most,
     return OverLimit("holds ", text.size(), " bytes; the limit for YAML is ",
                      kMaxYamlBytes);
   }
+  // yaml-cpp takes a lone CR for text, so a comment would swallow the file.
+  const std::string lines =
+      absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
   try {
-    std::istringstream stream{std::string(text)};
+    std::istringstream stream(lines);
     YAML::Parser parser(stream);
     Gauge gauge;
     // A closing "---" starts one more document, an empty one. A stray comma
@@ -199,13 +219,16 @@ absl::Status CatchYaml(absl::string_view text, int most,
                        most == 1 ? "" : "s");
       }
     }
-    const std::vector<YAML::Node> documents = YAML::LoadAll(stream.str());
+    const std::vector<YAML::Node> documents = YAML::LoadAll(lines);
     read({documents.empty() ? YAML::Node() : documents[gauge.last_filled()],
           "the file"});
     return absl::OkStatus();
   } catch (const YAML::Exception& fault) {
     if (fault.mark.is_null()) return Invalid(fault.msg);
-    return Invalid("line ", fault.mark.line + 1, ": ", fault.msg);
+    return Invalid("line ", fault.mark.line + 1, ": ", fault.msg,
+                   IsTabIndented(lines, fault.mark.line)
+                       ? " (it is indented with a tab, and YAML needs spaces)"
+                       : "");
   }
 }
 
