@@ -171,9 +171,7 @@ class ScanBatch final : public Batch {
       if (listed.has_look_from()) {
         HULLCAST_ASSIGN_OR_RETURN(query.from,
                                   VoxelAt(FromProto(listed.look_from())));
-        if (listed.observer() == 0 && scene_.Find(0) == nullptr) {
-          query.observer.reset();
-        }
+        if (!listed.has_observer()) query.observer.reset();
       }
     }
     return scan::TargetScan(scene_, query, settings_, budget);

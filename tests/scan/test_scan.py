@@ -83,6 +83,23 @@ def test_listed_packed_and_surveyed_answers_agree(client):
     np.testing.assert_array_equal(ahead, surveyed.visible[0] & in_view)
 
 
+@pytest.mark.parametrize("method", ["fixed", "openxcom", "cross", "exact"])
+def test_packed_equals_listed_among_random_units(client, method):
+    random = np.random.default_rng(len(method))
+    tiles = client.battle("village").standable
+    units = [
+        Unit(i, tiles[place], height=int(random.integers(1, 49)), radius=i % 5 + 1, ghost=i > 40)
+        for i, place in enumerate(random.choice(len(tiles), 60, replace=False))
+    ]
+    pairs = random.integers(60, size=(500, 2))
+    settings = {"map": "village", "units": units, "method": method, "origin": "weapon"}
+    listed = client.scan_many(map(tuple, pairs.tolist()), **settings)
+    packed = client.scan_array(pairs, **settings)
+    assert [result.visibility for result in listed] == packed["visibility"].tolist()
+    assert [result.aim or (0, 0, 0) for result in listed] == list(map(tuple, packed["aim"]))
+    assert 50 < (packed["visibility"] == Visibility.VISIBLE).sum() < 450
+
+
 def test_each_setting_reaches_the_scan(client):
     assert scan(client).aim == (88, 136, 22)
     assert not sees(client, method="openxcom")
@@ -93,6 +110,14 @@ def test_each_setting_reaches_the_scan(client):
     assert not sees(client, units=[UNITS[0], Unit(2, (5, 8, 0), type="soldier", height=21)])
     assert sees(client, units=[UNITS[0], Unit(2, (5, 8, 0), height=16, float_height=6, size=2)])
     assert scan(client, None, look_from=(88.9, 150, 5.5)).origin == (88, 150, 5)
+
+
+def test_a_point_with_no_observer_is_not_taken_for_unit_0(client):
+    units = [Unit(0, (5, 13, 0), height=23, radius=5), Unit(1, (5, 15, 0), height=10)]
+    settings = {"units": units, "look_from": (88, 190, 10)}
+    assert sees(client, None, 0, **settings)
+    assert scan(client, None, 1, **settings).blocker.kind == BlockerKind.UNIT
+    assert sees(client, 0, 1, **settings)
 
 
 def test_changes_last_for_one_request(client):
