@@ -41,6 +41,8 @@ def best_cover(client: hullcast.Client, map_name: str, unit_id: int, enemy_id: i
     units = {unit.id or 0: unit for unit in battle.units}
     if not {unit_id, enemy_id} <= units.keys():
         raise SystemExit(f"the battle's units are {sorted(units)}")
+    if units[unit_id].faction == units[enemy_id].faction:
+        raise SystemExit(f"units {unit_id} and {enemy_id} are on the same side")
     enemies = [id_ for id_, unit in units.items() if unit.faction == units[enemy_id].faction]
     ghosts = {
         id_: dataclasses.replace(units[unit_id], id=id_, tile=tile, ghost=True, stands_for=unit_id)
@@ -75,8 +77,11 @@ def main() -> None:
     parser.add_argument("--unit", type=int, default=1, help="the id of who is to move")
     parser.add_argument("--enemy", type=int, default=2, help="the id of who is to be shot")
     options = parser.parse_args()
-    with hullcast.Client(options.server) as client:
-        print(best_cover(client, options.map, options.unit, options.enemy))
+    try:
+        with hullcast.Client(options.server) as client:
+            print(best_cover(client, options.map, options.unit, options.enemy))
+    except hullcast.HullcastError as error:
+        raise SystemExit(str(error)) from None
 
 
 if __name__ == "__main__":
