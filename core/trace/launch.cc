@@ -87,8 +87,9 @@ HWY_INLINE V SettleHorizons(const Mover& mover, absl::Span<const Arc> arcs,
   Store(reach, columns.reach + first);
   for (size_t i = first; i < std::min(arcs.size(), first + hn::Lanes(D()));
        ++i) {
-    if (columns.reach[i] > far)
+    if (columns.reach[i] > far) {
       columns.horizon[i] = TimeToLeave(mover, arcs[i]);
+    }
   }
   return Reach(mover, columns, first);
 }

@@ -42,7 +42,7 @@ struct JourneyRecord {
 static_assert(sizeof(ArcRecord) == 28 && sizeof(ResultRecord) == 76 &&
               sizeof(JourneyRecord) == 124);
 
-const ResultRecord& ToRecord(const trace::Result& result) { return result; }
+ResultRecord ToRecord(const trace::Result& result) { return result; }
 
 JourneyRecord ToRecord(const trace::Journey& journey) {
   JourneyRecord record = {journey.first, journey.end,

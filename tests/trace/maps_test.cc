@@ -2,6 +2,7 @@
 
 #include <zip.h>
 
+#include <algorithm>
 #include <cstring>
 #include <filesystem>
 #include <string>
@@ -236,6 +237,23 @@ TEST(Patches, AreRefinedUntilTheyBulgeLessThan16) {
   EXPECT_TRUE(FailsWith(facets(1e8), "limit of 257"));
   EXPECT_TRUE(
       FailsWith(PatchFacets(std::vector<Vec3d>(12), 4, 3), "must be odd"));
+}
+
+TEST(Patches, ABulgeOfAbout16IsRoundedAsInTheEngine) {
+  // OpenArena's `suspended` has a cone that the engine halves, and that double
+  // precision would not. This is the engine's answer on it.
+  HULLCAST_REQUIRE_DATA(test::OpenArenaPath());
+  ASSERT_OK_AND_ASSIGN(const auto sources, FindMaps({test::OpenArenaPath()}));
+  ASSERT_OK_AND_ASSIGN(
+      const Map map,
+      Load(*std::ranges::find(sources, "suspended", &MapSource::name)));
+  const Vec3f point = {842.7566F, -977.4753F, 1002.1257F};
+  const Vec3f normal = {0.936969F, -0.274168F, -0.216613F};
+  const Result result =
+      TraceIn(*map.solids, {point + normal * 5, normal * -20, 1},
+              {.acceleration = Vec3f{}});
+  EXPECT_TRUE(IsNear(result.position, point));
+  EXPECT_TRUE(IsNear(result.normal, normal));
 }
 
 TEST(Packages, TheLastInAFolderWinsAndEntFilesReplaceEntities) {

@@ -39,14 +39,14 @@ def lump(bsp, number, words):
 
 
 def vertices_of(bsp):
-    return lump(bsp, 10, 11)[:, :3].view("<f4").astype(float)
+    return lump(bsp, 10, 11)[:, :3].view("<f4")
 
 
 def _refined(columns):
     def span(a, b, c):
-        if np.linalg.norm(a - 2 * b + c, axis=1).max() / 4 < 16:
+        middle = ((a + b) / 2 + (b + c) / 2) / 2
+        if np.linalg.norm(middle - (a + c) / 2, axis=1).max() < 16:
             return [c]
-        middle = (a + 2 * b + c) / 4
         return span(a, (a + b) / 2, middle) + span(middle, (b + c) / 2, c)
 
     spans = (span(*columns[i : i + 3]) for i in range(0, len(columns) - 2, 2))
@@ -54,11 +54,12 @@ def _refined(columns):
 
 
 def patch_triangles(surface, vertices):
-    """Anticlockwise from the front."""
+    """Anticlockwise from the front, and refined in single precision as by the engine."""
     first, width, height = surface[[3, 24, 25]]
     grid = vertices[first : first + width * height].reshape(height, width, 3)
     for _ in range(2):
         grid = _refined(grid.swapaxes(0, 1))
+    grid = grid.astype(float)
     a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
     return np.stack([np.stack((a, b, c), 2), np.stack((a, c, d), 2)]).reshape(-1, 3, 3)
 

@@ -13,12 +13,14 @@ namespace {
 constexpr double kFlatBulge = 16;
 constexpr double kSame = 0.1;
 
-using Column = std::vector<Vec3d>;
+// Single precision, as in the engines. Mappers build on a grid, so spans that
+// bulge by exactly 16 are common, and rounding decides whether they are halved.
+using Column = std::vector<Vec3f>;
 using Grid = std::vector<Column>;
 
 Column Midpoints(const Column& a, const Column& b) {
   Column middle(a.size());
-  for (size_t i = 0; i < a.size(); ++i) middle[i] = (a[i] + b[i]) * 0.5;
+  for (size_t i = 0; i < a.size(); ++i) middle[i] = (a[i] + b[i]) * 0.5F;
   return middle;
 }
 
@@ -26,17 +28,16 @@ Column Midpoints(const Column& a, const Column& b) {
 // pass the limit.
 void RefineSpan(const Column& a, const Column& b, const Column& c, Grid& grid) {
   if (grid.size() > kMaxPatchSize) return;
-  bool is_flat = true;
-  for (size_t i = 0; i < a.size(); ++i) {
-    is_flat = is_flat && Length(a[i] - b[i] * 2 + c[i]) / 4 < kFlatBulge;
-  }
-  if (is_flat) {
-    grid.push_back(c);
-    return;
-  }
   const Column ab = Midpoints(a, b);
   const Column bc = Midpoints(b, c);
   const Column middle = Midpoints(ab, bc);
+  const auto is_flat = [](Vec3f curve, Vec3f chord) {
+    return Length(curve - chord) < kFlatBulge;
+  };
+  if (std::ranges::equal(middle, Midpoints(a, c), is_flat)) {
+    grid.push_back(c);
+    return;
+  }
   RefineSpan(a, ab, middle, grid);
   RefineSpan(middle, bc, c, grid);
 }
@@ -52,7 +53,7 @@ absl::StatusOr<Grid> RefineColumns(const Grid& control) {
   }
   const auto same_column = [](const Column& a, const Column& b) {
     return std::ranges::equal(
-        a, b, [](Vec3d p, Vec3d q) { return MaxNorm(p - q) <= kSame; });
+        a, b, [](Vec3f p, Vec3f q) { return MaxNorm(p - q) <= kSame; });
   };
   grid.erase(std::unique(grid.begin(), grid.end(), same_column), grid.end());
   return grid;
@@ -90,7 +91,7 @@ absl::StatusOr<std::vector<trace::Polygon>> PatchFacets(
   }
   Grid grid(width, Column(height));
   for (size_t i = 0; i < width * height; ++i) {
-    grid[i % width][i / width] = points[i];
+    grid[i % width][i / width] = points[i].As<float>();
   }
   for (int direction = 0; direction < 2; ++direction) {
     HULLCAST_ASSIGN_OR_RETURN(const Grid refined, RefineColumns(grid));
@@ -100,8 +101,9 @@ absl::StatusOr<std::vector<trace::Polygon>> PatchFacets(
   std::vector<trace::Polygon> facets;
   for (size_t i = 0; i + 1 < grid.size(); ++i) {
     for (size_t j = 0; j + 1 < grid[i].size(); ++j) {
-      const trace::Polygon quad = {grid[i + 1][j + 1], grid[i][j + 1],
-                                   grid[i][j], grid[i + 1][j]};
+      const trace::Polygon quad = {
+          grid[i + 1][j + 1].As<double>(), grid[i][j + 1].As<double>(),
+          grid[i][j].As<double>(), grid[i + 1][j].As<double>()};
       if (IsFlatAndConvex(quad)) {
         facets.push_back(quad);
       } else {
