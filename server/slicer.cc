@@ -25,17 +25,16 @@ Slicer::Progress Slicer::AnswerSlice(const Interrupt& interrupt) {
   next_ = slice.end;
   all_taken_ = next_ == size_;
   ++under_way_;
+  Budget budget(&interrupt, Budget::kStepsPerQuery, steps_left_);
   lock.unlock();
 
   const Clock::time_point start = Clock::now();
   absl::Status status = interrupt.Check();
-  if (status.ok()) {
-    Budget budget(&interrupt);
-    status = batch_.Answer(slice, budget);
-  }
+  if (status.ok()) status = batch_.Answer(slice, budget);
   const Clock::duration took = Clock::now() - start;
 
   lock.lock();
+  steps_left_ -= budget.spent();
   slice_size_ = NextSliceSize(slice.end - slice.begin, took);
   if (!status.ok() && slice.begin < failed_at_) {
     failed_at_ = slice.begin;

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <mutex>
 
@@ -31,6 +32,9 @@ class Slicer {
   // short enough that other streams hardly wait.
   static constexpr std::chrono::microseconds kTurn{100};
 
+  // About a minute of one core's time.
+  static constexpr int64_t kStepsPerRequest = 30 * Budget::kStepsPerQuery;
+
   Slicer(Batch& batch, size_t first_slice_size)
       : batch_(batch), size_(batch.size()), slice_size_(first_slice_size) {}
 
@@ -47,6 +51,7 @@ class Slicer {
   std::mutex mutex_;
   size_t next_ = 0;
   size_t slice_size_;
+  int64_t steps_left_ = kStepsPerRequest;
   int under_way_ = 0;
   bool all_taken_ = false;
   size_t failed_at_ = std::numeric_limits<size_t>::max();

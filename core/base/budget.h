@@ -31,9 +31,13 @@ class Budget {
  public:
   static constexpr int64_t kStepsPerQuery = 2'000'000'000;
 
+  // `steps_in_all` bounds the queries together, and is checked less often.
   explicit Budget(const Interrupt* interrupt = nullptr,
-                  int64_t steps_per_query = kStepsPerQuery)
-      : interrupt_(interrupt), steps_per_query_(steps_per_query) {
+                  int64_t steps_per_query = kStepsPerQuery,
+                  int64_t steps_in_all = INT64_MAX)
+      : interrupt_(interrupt),
+        steps_per_query_(steps_per_query),
+        steps_in_all_(steps_in_all) {
     StartQuery();
   }
 
@@ -46,6 +50,7 @@ class Budget {
     return (spent_ < next_check_ && spent_ <= query_limit_) || Check();
   }
 
+  int64_t spent() const { return spent_; }
   const absl::Status& status() const { return status_; }
 
  private:
@@ -55,6 +60,7 @@ class Budget {
 
   const Interrupt* interrupt_;
   int64_t steps_per_query_;
+  int64_t steps_in_all_;
   int64_t spent_ = 0;
   int64_t query_limit_ = 0;
   int64_t next_check_ = kStepsPerCheck;

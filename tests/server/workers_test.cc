@@ -24,7 +24,9 @@ namespace {
 
 using ::testing::Each;
 
-std::shared_ptr<WorkerPool::Lane> NewLane() { return std::make_shared<WorkerPool::Lane>(); }
+std::shared_ptr<WorkerPool::Lane> NewLane() {
+  return std::make_shared<WorkerPool::Lane>();
+}
 
 // The order in which one worker runs what `submit` gives it while it is busy.
 template <typename Submit>
@@ -84,7 +86,8 @@ TEST(WorkerPool, AllWorkersShareOneJob) {
 
 class CountingBatch : public Batch {
  public:
-  CountingBatch(size_t size, std::set<size_t> bad) : answered_(size), bad_(std::move(bad)) {}
+  CountingBatch(size_t size, std::set<size_t> bad)
+      : answered_(size), bad_(std::move(bad)) {}
 
   size_t size() const override { return answered_.size(); }
 
@@ -112,13 +115,16 @@ class FixedInterrupt : public Interrupt {
   absl::Status status_;
 };
 
-absl::Status AnswerAll(Batch& batch, int workers, const absl::Status& interruption = absl::OkStatus()) {
+absl::Status AnswerAll(Batch& batch, int workers,
+                       const absl::Status& interruption = absl::OkStatus()) {
   const FixedInterrupt interrupt(interruption);
   Slicer slicer(batch, 1);
   std::vector<absl::Status> reports;
   WorkerPool(workers).Share(NewLane(), [&] {
     const Slicer::Progress progress = slicer.AnswerSlice(interrupt);
-    if (progress == Slicer::Progress::kFinished) reports.push_back(slicer.status());
+    if (progress == Slicer::Progress::kFinished) {
+      reports.push_back(slicer.status());
+    }
     return progress == Slicer::Progress::kMore;
   });
   EXPECT_EQ(reports.size(), 1);
@@ -130,7 +136,8 @@ TEST(Slicer, AnswersEveryQueryOnce) {
     for (const size_t size : {0, 1, 2, 100, 300'000}) {
       CountingBatch batch(size, {});
       EXPECT_OK(AnswerAll(batch, workers));
-      EXPECT_EQ(std::ranges::count(batch.answered(), 1), size) << workers << " workers";
+      EXPECT_EQ(std::ranges::count(batch.answered(), 1), size)
+          << workers << " workers";
     }
   }
 }
@@ -142,24 +149,52 @@ TEST(Slicer, ReportsTheFirstBadQueryOnAnyNumberOfWorkers) {
   }
 }
 
+TEST(Slicer, BoundsTheWorkOfTheWholeRequest) {
+  class CostlyBatch : public CountingBatch {
+   public:
+    explicit CostlyBatch(size_t size) : CountingBatch(size, {}) {}
+
+    absl::Status Answer(Slice slice, Budget& budget) override {
+      for (size_t i = slice.begin; i < slice.end; ++i) {
+        budget.StartQuery();
+        if (!budget.Spend(Slicer::kStepsPerRequest / 100)) break;
+      }
+      return budget.status();
+    }
+  };
+  for (const int workers : {1, 4}) {
+    CostlyBatch affordable(100);
+    EXPECT_OK(AnswerAll(affordable, workers));
+    CostlyBatch too_costly(1000);
+    EXPECT_TRUE(test::FailsWith(AnswerAll(too_costly, workers),
+                                "limit of work per request"));
+  }
+}
+
 TEST(Slicer, DoesNoWorkThatIsNotWanted) {
   CountingBatch batch(1000, {});
-  EXPECT_EQ(AnswerAll(batch, 3, absl::CancelledError("gone")), absl::CancelledError("gone"));
+  EXPECT_EQ(AnswerAll(batch, 3, absl::CancelledError("gone")),
+            absl::CancelledError("gone"));
   EXPECT_THAT(batch.answered(), Each(0));
 }
 
 TEST(UsableCpuCount, FollowsTheContainersQuota) {
   const int unlimited = UsableCpuCount(test::ScratchFolder().path());
-  const auto with = [](const std::vector<std::pair<const char*, const char*>>& files) {
-    const test::ScratchFolder cgroup;
-    for (const auto& [name, text] : files) cgroup.Write(name, text);
-    return UsableCpuCount(cgroup.path());
-  };
+  const auto with =
+      [](const std::vector<std::pair<const char*, const char*>>& files) {
+        const test::ScratchFolder cgroup;
+        for (const auto& [name, text] : files) cgroup.Write(name, text);
+        return UsableCpuCount(cgroup.path());
+      };
   EXPECT_EQ(with({{"cpu.max", "50000 100000\n"}}), 1);
   EXPECT_EQ(with({{"cpu.max", "150000 100000\n"}}), std::min(unlimited, 2));
   EXPECT_EQ(with({{"cpu.max", "max 100000\n"}}), unlimited);
-  EXPECT_EQ(with({{"cpu/cpu.cfs_quota_us", "100000\n"}, {"cpu/cpu.cfs_period_us", "100000\n"}}), 1);
-  EXPECT_EQ(with({{"cpu/cpu.cfs_quota_us", "-1\n"}, {"cpu/cpu.cfs_period_us", "100000\n"}}), unlimited);
+  EXPECT_EQ(with({{"cpu/cpu.cfs_quota_us", "100000\n"},
+                  {"cpu/cpu.cfs_period_us", "100000\n"}}),
+            1);
+  EXPECT_EQ(with({{"cpu/cpu.cfs_quota_us", "-1\n"},
+                  {"cpu/cpu.cfs_period_us", "100000\n"}}),
+            unlimited);
 }
 
 }  // namespace
