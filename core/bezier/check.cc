@@ -64,13 +64,21 @@ struct ExactVisitor {
       }
       ++search.workspace.segments_tested;
       const Pair<kSize> pair(curve, layer.obstacles.frame(segment), reach());
-      Finding finding =
-          ContactFilter(pair, wants_time, search.horizon, search.budget)
-              .Test(pair.InFrame(piece));
+      Finding finding = ContactFilter(pair, /*wants_time=*/false,
+                                      search.horizon, search.budget)
+                            .Test(pair.InFrame(piece));
+      if (finding.kind == Finding::kMiss || settled.Contains(segment)) continue;
+      if (wants_time) {
+        // From the whole curve, so that not even the last bit of the time
+        // depends on how the walk cut it.
+        finding = ContactFilter(pair, wants_time, search.horizon, search.budget)
+                      .Test(pair.InFrame(curve.whole));
+      }
+      if (wants_time || finding.kind == Finding::kUnsure) {
+        settled.Insert(segment);
+      }
       if (finding.kind == Finding::kMiss) continue;
       if (finding.kind == Finding::kUnsure) {
-        if (settled.Contains(segment)) continue;
-        settled.Insert(segment);
         const std::optional<double> t =
             ExactFirstContact(leg.points, layer.obstacles.segments()[segment],
                               reach(), wants_time, search.budget);
@@ -81,7 +89,6 @@ struct ExactVisitor {
       if (!search.Record(leg, finding.t, layer.first_segment + segment, true)) {
         return false;
       }
-      settled.Insert(segment);
     }
     return true;
   }

@@ -18,7 +18,8 @@
 //      no later than the pair's first.
 //  (5) Contacts are ordered along the trajectory, then by segment.
 //  (6) A gap between one curve and the next is checked as a straight line.
-//  (7) Answers do not depend on the instruction set or on earlier queries.
+//  (7) Answers do not depend on the instruction set or on earlier queries, nor
+//      contacts on how the obstacles were decomposed.
 
 #ifndef HULLCAST_CORE_BEZIER_CHECK_H_
 #define HULLCAST_CORE_BEZIER_CHECK_H_

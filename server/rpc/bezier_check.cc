@@ -122,7 +122,7 @@ absl::StatusOr<bezier::Options> DecodeOptions(const Request& request) {
 }
 
 absl::StatusOr<bezier::Obstacles> DecodeObstacles(const Request& request,
-                                                  size_t query_count,
+
                                                   Budget& budget) {
   bezier::Layout layout;
   layout.segments.reserve(request.obstacles_size());
@@ -136,10 +136,9 @@ absl::StatusOr<bezier::Obstacles> DecodeObstacles(const Request& request,
     }
     layout.segments.push_back(segment);
   }
-  size_t curve_count = request.packed().empty() ? 0 : query_count;
-  for (const v1::Trajectory& trajectory : request.trajectories()) {
-    curve_count += trajectory.curves_size();
-  }
+  // Guess a curve for each segment. The true count would let batching choose
+  // the decomposition, and with it the last bits of a distance.
+  const size_t curve_count = layout.segments.size();
   return bezier::Obstacles::CreateBrief(std::move(layout), curve_count, budget);
 }
 
@@ -326,8 +325,7 @@ absl::StatusOr<std::unique_ptr<Batch>> DecodeBezierCheck(const Request& request,
                    request.packed(), sizeof(bezier::Cubic)));
   HULLCAST_ASSIGN_OR_RETURN(settings.options, DecodeOptions(request));
   if (!request.obstacles().empty()) {
-    HULLCAST_ASSIGN_OR_RETURN(settings.extra,
-                              DecodeObstacles(request, size, budget));
+    HULLCAST_ASSIGN_OR_RETURN(settings.extra, DecodeObstacles(request, budget));
   }
   if (request.packed().empty()) {
     return std::make_unique<ListedBatch>(request, std::move(settings),

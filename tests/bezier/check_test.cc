@@ -222,7 +222,7 @@ TEST(Trajectory, IsItsCurvesOneAfterAnother) {
   }
   EXPECT_GT(wanted.size(), 100);
   EXPECT_EQ(Check({&map}, path).contacts, wanted);
-  EXPECT_EQ(Check({.extra = &brief}, path).contacts.size(), wanted.size());
+  EXPECT_EQ(Check({.extra = &brief}, path).contacts, wanted);
 }
 
 // Curves that touch, or miss by anything from a float's precision downwards.
