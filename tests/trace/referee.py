@@ -22,7 +22,7 @@ PATCH = 2  # A type of surface.
 class Verdict(enum.Enum):
     GRAZE = "one of the two strikes a surface that the arc only grazes"
     ENGINE_PASSES_PATCH = "the engine passes through a patch"
-    ENGINE_STRIKES_OFF_PATCH = "the engine strikes behind a patch, or beside it"
+    ENGINE_STRIKES_OFF_PATCH = "the engine strikes beside a patch"
     # The rest would be faults of ours.
     WE_PASS_BRUSH = "Hullcast passes through a brush"
     WE_PASS_PATCH = "Hullcast passes through the front of a patch"
@@ -82,8 +82,9 @@ class Referee:
                 self._triangle_contents += [contents[surface[0]]] * len(triangles[-1])
         self._triangles = np.concatenate(triangles)
 
-    def judge(self, arc, our_time, engine_time):
-        """Why does `arc` end at two different times?"""
+    def judge(self, arc, our_time, answer):
+        """Why does `arc` end at `our_time`, and not where the engine's `answer` says?"""
+        engine_time, engine_normal = answer["time"], answer["normal"]
         half = (arc["maxs"] - arc["mins"]) / 2
         mask = int(arc["mask"])
 
@@ -105,10 +106,10 @@ class Referee:
             # Our path is free, as shown above, so a surface here was only grazed.
             if at_brush or abs(patch_gap) <= GRAZE:
                 return Verdict.GRAZE
-            # The engine's facets lack some bevels, so a box strikes them early. And they are
-            # bordered by their neighbours' planes, so some overhang their own edges.
-            is_near = patch_gap <= np.linalg.norm(half) or self._is_beside_facet(place, mask)
-            return Verdict.ENGINE_STRIKES_OFF_PATCH if is_near else Verdict.UNEXPLAINED
+            # The engine's facets lack some bevels, and some overhang their own edges. Either
+            # way it strikes a plane that rests on a facet, at a place beyond that facet.
+            is_beside = self._rests_on_facet(place, half, mask, engine_normal)
+            return Verdict.ENGINE_STRIKES_OFF_PATCH if is_beside else Verdict.UNEXPLAINED
         if not at_brush and patch_gap > GRAZE:
             return Verdict.WE_STRIKE_NOTHING
         if self._meets_brush(path(last), half, mask, -GRAZE):
@@ -152,12 +153,11 @@ class Referee:
                         return True
         return False
 
-    def _is_beside_facet(self, place, mask):
-        """Whether `place` is on the plane of a facet that is within OVERHANG."""
-        corners = self._triangles_near(place - OVERHANG, place + OVERHANG, mask) - place
-        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-        heights = np.abs((normals * corners[:, 0]).sum(1))
-        return (heights < GRAZE * np.linalg.norm(normals, axis=1)).any()
+    def _rests_on_facet(self, place, half, mask, normal):
+        """Whether the plane that the box stopped 1/8 short of just touches a facet nearby."""
+        corners = self._triangles_near(place - half - OVERHANG, place + half + OVERHANG, mask)
+        gaps = -((corners - place) @ normal).max(1) - np.abs(normal) @ half
+        return (np.abs(gaps - 1 / 8) <= 0.1).any()
 
     def _patch_gap(self, place, half, mask):
         """From the box to the nearest facet, by separating axes. Negative if they overlap."""

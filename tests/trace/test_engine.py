@@ -50,7 +50,7 @@ def test_arcs_end_where_the_engines_do_or_the_referee_says_why(client, flown):
             agrees = quake.within_a_unit(ours["position"], answers["end"])
             shares[name, kind] = agrees.mean()
             for i in np.nonzero(~agrees)[0]:
-                verdict = referee.judge(arcs[i], ours["time"][i], answers["time"][i])
+                verdict = referee.judge(arcs[i], ours["time"][i], answers[i])
                 verdicts[verdict.value] += 1
                 if verdict not in EXCUSED:
                     faults.append((verdict.value, name, kind, arcs[i], ours[i], answers[i]))
@@ -68,8 +68,8 @@ def test_the_referee_catches_wrong_answers(flown):
     for arcs, answers in (workloads["pounce"], workloads["grenade"]):
         long = (answers["hit"] == 1) & (answers["time"] > 0.3)
         for arc, answer in list(zip(arcs[long], answers[long], strict=True))[:100]:
-            verdicts.add(referee.judge(arc, answer["time"] + 0.01, answer["time"]))
-            verdicts.add(referee.judge(arc, answer["time"] / 2, answer["time"]))
+            verdicts.add(referee.judge(arc, answer["time"] + 0.01, answer))
+            verdicts.add(referee.judge(arc, answer["time"] / 2, answer))
     assert verdicts >= {Verdict.WE_PASS_BRUSH, Verdict.WE_PASS_PATCH, Verdict.WE_STRIKE_NOTHING}
 
 
