@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <new>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -29,10 +30,22 @@ std::vector<Format> AllFormats() {
   return formats;
 }
 
+// A map within every limit may still be too much for a small machine.
+template <typename Read>
+auto UnlessOutOfMemory(const Read& read) -> decltype(read()) {
+  try {
+    return read();
+  } catch (const std::bad_alloc&) {
+    return OverLimit("needs more memory than this process may have");
+  }
+}
+
 absl::StatusOr<Sources> ListByExtension(const fs::path& path) {
   std::vector<absl::string_view> known;
   for (const Format& format : AllFormats()) {
-    if (format.extension == ExtensionOf(path)) return format.list(path);
+    if (format.extension == ExtensionOf(path)) {
+      return UnlessOutOfMemory([&] { return format.list(path); });
+    }
     known.push_back(format.extension);
   }
   return NotAMap(absl::StrCat("not a map: the extensions read are ",
@@ -103,7 +116,7 @@ Sources BuiltInMaps() {
 }
 
 absl::StatusOr<Map> Load(const MapSource& source) {
-  absl::StatusOr<Map> map = source.load();
+  absl::StatusOr<Map> map = UnlessOutOfMemory(source.load);
   if (!map.ok()) return Prefixed(map.status(), source.origin, ": ");
   return map;
 }

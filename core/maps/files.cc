@@ -7,14 +7,25 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/strip.h"
+#include "absl/strings/match.h"
 #include "core/base/status.h"
 
 namespace hullcast::maps {
 
 namespace fs = std::filesystem;
 
+absl::Status CheckIsFile(const fs::path& path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (error) return absl::ErrnoToStatus(error.value(), "cannot read it");
+  if (fs::is_regular_file(status)) return absl::OkStatus();
+  return Invalid(
+      "is ", fs::is_directory(status) ? "a folder" : "a pipe, socket or device",
+      ", not a file");
+}
+
 absl::StatusOr<std::string> ReadFile(const fs::path& path) {
+  HULLCAST_RETURN_IF_ERROR(CheckIsFile(path));
   std::error_code error;
   const size_t size = fs::file_size(path, error);
   if (error) return absl::ErrnoToStatus(error.value(), "cannot read it");
@@ -31,8 +42,12 @@ absl::StatusOr<std::string> ReadFile(const fs::path& path) {
 }
 
 absl::StatusOr<std::string> ReadTextFile(const fs::path& path) {
-  HULLCAST_ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
-  return std::string(absl::StripPrefix(text, "\xEF\xBB\xBF"));
+  HULLCAST_ASSIGN_OR_RETURN(std::string text, ReadFile(path));
+  constexpr absl::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (absl::StartsWith(text, kByteOrderMark)) {
+    text.erase(0, kByteOrderMark.size());
+  }
+  return text;
 }
 
 absl::StatusOr<std::vector<fs::path>> ListFolder(const fs::path& folder) {

@@ -13,6 +13,9 @@ namespace hullcast::maps {
 // The most that one file or archive entry may hold.
 inline constexpr size_t kMaxFileBytes = size_t{1} << 29;
 
+// Refuses all but a regular file, since reading a pipe might never end.
+absl::Status CheckIsFile(const std::filesystem::path& path);
+
 // The whole of a regular file. Errors give the cause and leave out the path.
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path);
 

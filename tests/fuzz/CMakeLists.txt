@@ -1,0 +1,19 @@
+find_package(nlohmann_json CONFIG REQUIRED)
+
+# Only `./dev fuzz` builds these, with Clang. Other builds list them for clang-tidy.
+function(hullcast_fuzzer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}_fuzzer EXCLUDE_FROM_ALL ${arg_SOURCES})
+  target_link_libraries(${name}_fuzzer PRIVATE ${arg_LIBRARIES})
+  target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+endfunction()
+
+hullcast_fuzzer(map
+  SOURCES map_fuzzer.cc samples.cc
+  LIBRARIES hullcast::maps hullcast::test_support PkgConfig::libzip PkgConfig::stb)
+
+if(HULLCAST_BUILD_SERVICE)
+  hullcast_fuzzer(request
+    SOURCES message_mutator.cc request_fuzzer.cc
+    LIBRARIES hullcast::rpcs nlohmann_json::nlohmann_json)
+endif()
