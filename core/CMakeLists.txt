@@ -2,6 +2,7 @@ add_subdirectory(base)
 add_subdirectory(trace)
 add_subdirectory(bezier)
 add_subdirectory(scan)
+add_subdirectory(cross)
 add_subdirectory(maps)
 
 # All of the geometry and the map readers, with no gRPC and no protobuf.

@@ -3,6 +3,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "client/cli/arcs.h"
 #include "client/cli/command.h"
 #include "client/cli/field_flags.h"
 #include "client/cli/text.h"
@@ -26,7 +27,9 @@ absl::Status AddObstacle(absl::string_view text, Request& request) {
 template <typename Place>
 std::string Describe(const Place& place) {
   std::string feature;
-  if (!place.feature_name().empty()) {
+  if (place.has_solid()) {
+    feature = absl::StrCat(" of ", Text(place.solid()));
+  } else if (!place.feature_name().empty()) {
     feature = absl::StrCat(" (", Printable(place.feature_name()), ")");
   } else if (place.feature() != 0) {
     feature = absl::StrCat(" (feature ", place.feature(), ")");
@@ -61,6 +64,7 @@ Command CheckCommand() {
        .examples = R"(
   hullcast check --map=warehouse --curve='12,2 12,8 20,6 20,14' --distance
   hullcast check --map=warehouse --curve='12,2 12,8 20,6 20,14' --clearance=1.5
+  hullcast check --map=arena --heights=18,56 --curve='0,0 200,300 500,100'
   hullcast check --obstacles_only --obstacle='-1,0 1,0' --curve='0,-1 4,0 0,1' \
       --method=hull --max_depth=0
 )",

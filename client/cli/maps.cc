@@ -3,6 +3,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "client/cli/command.h"
 #include "client/cli/field_flags.h"
 #include "client/cli/text.h"
@@ -27,6 +28,13 @@ std::string Counts(const v1::MapInfo& map) {
   return text;
 }
 
+// "parabolic trace, aim arc".
+std::string Queries(const v1::MapInfo& map) {
+  return absl::StrJoin(map.queries(), ", ", [](std::string* out, int query) {
+    out->append(Words(static_cast<v1::Query>(query)));
+  });
+}
+
 void Print(const v1::ListMapsRequest& /*request*/,
            const v1::ListMapsResponse& response, std::ostream& out) {
   for (const v1::MapInfo& map : response.maps()) {
@@ -34,6 +42,7 @@ void Print(const v1::ListMapsRequest& /*request*/,
                            Printable(map.name()), Words(map.kind()), map.hash(),
                            Text(map.bounds().mins()), Text(map.bounds().maxs()),
                            Counts(map));
+    out << "  answers " << Queries(map) << "\n";
     for (const v1::SubmodelInfo& submodel : map.submodels()) {
       out << absl::StrFormat(
           "  submodel %d: %s%s%s, %s to %s\n", submodel.number(),

@@ -8,6 +8,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
+#include "client/cli/arcs.h"
 #include "client/cli/command.h"
 #include "client/cli/field_flags.h"
 #include "client/cli/json.h"
@@ -20,11 +21,10 @@ namespace {
 
 using Request = v1::TargetScanRequest;
 
-constexpr absl::string_view kUnitShape = "X,Y,Z[,HEIGHT|TYPE]";
+constexpr absl::string_view kUnitShape = "X,Y,Z[,HEIGHT|TYPE]|PRESET@X,Y,Z";
 constexpr uint32_t kSoldierHeight = 22;
 
-// Gives the unit the next free id, and returns that.
-absl::StatusOr<uint32_t> AddUnit(absl::string_view text, Request& request) {
+absl::Status SetOnTile(absl::string_view text, v1::Unit& unit) {
   const std::vector<absl::string_view> words =
       absl::StrSplit(text, absl::ByAnyChar(", "), absl::SkipEmpty());
   int x = 0;
@@ -34,12 +34,6 @@ absl::StatusOr<uint32_t> AddUnit(absl::string_view text, Request& request) {
       !absl::SimpleAtoi(words[1], &y) || !absl::SimpleAtoi(words[2], &z)) {
     return Invalid("expected ", kUnitShape);
   }
-  uint32_t last_id = 0;
-  for (const v1::Unit& other : request.units()) {
-    last_id = std::max(last_id, other.id());
-  }
-  v1::Unit& unit = *request.add_units();
-  unit.set_id(last_id + 1);
   unit.mutable_tile()->set_x(x);
   unit.mutable_tile()->set_y(y);
   unit.mutable_tile()->set_z(z);
@@ -48,6 +42,23 @@ absl::StatusOr<uint32_t> AddUnit(absl::string_view text, Request& request) {
     unit.set_height(height);
   } else {
     unit.set_type(std::string(words[3]));
+  }
+  return absl::OkStatus();
+}
+
+// Gives the unit the next free id, and returns that.
+absl::StatusOr<uint32_t> AddUnit(absl::string_view text, Request& request) {
+  uint32_t last_id = 0;
+  for (const v1::Unit& other : request.units()) {
+    last_id = std::max(last_id, other.id());
+  }
+  v1::Unit& unit = *request.add_units();
+  unit.set_id(last_id + 1);
+  if (const size_t at = text.find('@'); at != absl::string_view::npos) {
+    HULLCAST_RETURN_IF_ERROR(SetField("preset", text.substr(0, at), unit));
+    HULLCAST_RETURN_IF_ERROR(SetField("origin", text.substr(at + 1), unit));
+  } else {
+    HULLCAST_RETURN_IF_ERROR(SetOnTile(text, unit));
   }
   return unit.id();
 }
@@ -99,8 +110,11 @@ std::string Cause(const v1::Blocker& blocker) {
       return absl::StrCat(" by the ", Words(blocker.part()), " of tile ",
                           Text(blocker.tile()));
     case v1::BLOCKER_KIND_UNIT:
-      return absl::StrCat(" by unit ", blocker.unit(), " in tile ",
-                          Text(blocker.tile()));
+      return absl::StrCat(
+          " by unit ", blocker.unit(),
+          blocker.has_tile() ? " in tile " + Text(blocker.tile()) : "");
+    case v1::BLOCKER_KIND_SOLID:
+      return " by " + Text(blocker.solid());
     case v1::BLOCKER_KIND_MAP_EDGE:
       return " by the edge of the map";
     default:
@@ -134,9 +148,12 @@ void PrintSurvey(const v1::Survey& survey, const v1::SurveyResult& result,
 void Print(const Request& request, const v1::TargetScanResponse& response,
            std::ostream& out) {
   PrintSurvey(request.survey(), response.survey(), out);
+  const bool on_tiles =
+      std::ranges::any_of(request.units(), &v1::Unit::has_tile);
   for (const v1::ScanResult& result : response.results()) {
     out << Words(result.visibility()) << Cause(result.blocker()) << "\n"
-        << "  from voxel " << Text(result.origin()) << "\n";
+        << (on_tiles ? "  from voxel " : "  from       ")
+        << Text(result.origin()) << "\n";
     if (!result.has_aim()) continue;
     out << "  aim at     " << Text(result.aim()) << "\n";
     if (request.exposure()) {
@@ -156,11 +173,13 @@ Command ScanCommand() {
   hullcast scan --map=village --from=5,13,0 --to=5,8,0 --method=openxcom
   hullcast scan --map=village --from=9,14,0 --to=14,14,0,drone \
       --changes=12,14,0,west_wall,open_door
+  hullcast scan --map=arena --from=player@0,0,25 --to=player@440,0,153 --exposure
 )",
        .queries = "scans",
        .shorthands = {{"from", kUnitShape,
                        "The observer's tile, and its height in voxels or its "
-                       "type. Left out: 22, a standing soldier's.",
+                       "type. Left out: 22, a standing soldier's. On a map of "
+                       "solids: a preset, such as player, and its origin.",
                        Applying(AddObserver)},
                       {"to", kUnitShape, "The target, likewise.",
                        Applying(AddTarget)},
@@ -175,7 +194,7 @@ Command ScanCommand() {
                        Applying(AddChange)},
                       SurveyFlag("observers", "ID,..."),
                       SurveyFlag("targets", "ID,..."),
-                      SurveyFlag("range", "TILES"),
+                      SurveyFlag("range", "DISTANCE"),
                       SurveyFlag("cone", "DEGREES"),
                       {"survey", "JSON", "Those four at once.",
                        Applying(SetSurvey)}}},

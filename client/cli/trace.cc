@@ -49,6 +49,10 @@ void Print(const v1::ParabolicTraceRequest& /*request*/,
 }  // namespace
 
 std::string Text(const v1::Solid& solid) {
+  if (solid.has_tile()) {
+    return absl::StrCat("the ", Words(solid.part()), " of tile ",
+                        Text(solid.tile()));
+  }
   std::string text = absl::StrCat(Words(solid.kind()), " ", solid.id());
   if (solid.submodel() != 0) {
     absl::StrAppend(&text, " of submodel ", solid.submodel());

@@ -55,10 +55,14 @@ SegmentFrame FrameOf(const Segment2& segment) {
 }  // namespace
 
 absl::StatusOr<Obstacles> Obstacles::Create(Layout layout) {
-  HULLCAST_RETURN_IF_ERROR(Prepare(layout));
   Budget unlimited(nullptr, std::numeric_limits<int64_t>::max());
+  return Create(std::move(layout), unlimited);
+}
+
+absl::StatusOr<Obstacles> Obstacles::Create(Layout layout, Budget& budget) {
+  HULLCAST_RETURN_IF_ERROR(Prepare(layout));
   HULLCAST_ASSIGN_OR_RETURN(Decomposition cells,
-                            Decomposition::Build(layout.segments, unlimited));
+                            Decomposition::Build(layout.segments, budget));
   return Obstacles(std::move(layout), std::move(cells));
 }
 

@@ -31,6 +31,8 @@ class Obstacles {
   // For a map. Any segments will do: vertical, repeated, overlapping, crossing
   // or of no length. Fails past kMaxCoordinate, kMaxSegments or kMaxBorders.
   static absl::StatusOr<Obstacles> Create(Layout layout);
+  // The same, within a budget.
+  static absl::StatusOr<Obstacles> Create(Layout layout, Budget& budget);
 
   // For obstacles that will meet only about `curve_count` curves. They are
   // decomposed only if that pays, and may cross any number of times.

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdlib>
 #include <limits>
-#include <numbers>
 
 #include "core/base/status.h"
 #include "core/scan/exposure.h"
@@ -25,9 +24,6 @@ constexpr float kSightLength = 1024;
 // Lines are traced when this many are waiting.
 constexpr size_t kLinesPerTrace = 4 * trace::kMaxFlights;
 constexpr int64_t kStepsPerScan = 200;
-
-// Keeps a target on the cone's very edge inside it, however the angle rounds.
-constexpr double kEdgeSlackDegrees = 1e-9;
 
 // The obstacle that `unit` is, or takes the place of.
 trace::OptionalId BodyOf(const BoxUnit* unit) {
@@ -73,7 +69,8 @@ class Aimer {
     constexpr float kMiddle = (1 + kSoldier.height) / 2.0F;
     BoxProbe probe = {
         place,
-        centre_ + Vec3f{reach_.x * (offset.x / rim), reach_.y * (offset.y / rim),
+        centre_ + Vec3f{reach_.x * (offset.x / rim),
+                        reach_.y * (offset.y / rim),
                         reach_.z * ((offset.z - kMiddle) / (kMiddle - 1))},
         line_};
     // Halved, the way between any two points is a speed that is in range.
@@ -175,7 +172,9 @@ class Caster {
     clear.clear();
     for (size_t i = first; i < end; ++i) {
       if (scratch_.traced[i].outcome != trace::Outcome::kClear) continue;
-      if (clear.empty()) result = {.visible = true, .aim = scratch_.owners[i].point};
+      if (clear.empty()) {
+        result = {.visible = true, .aim = scratch_.owners[i].point};
+      }
       clear.push_back(scratch_.owners[i].place);
     }
     if (!result.visible) {
@@ -183,7 +182,8 @@ class Caster {
         result.blocker = scratch_.traced[first].solid;
       }
     } else if (settings_.exposure) {
-      result.exposure = static_cast<float>(clear.size()) / static_cast<float>(end - first);
+      result.exposure =
+          static_cast<float>(clear.size()) / static_cast<float>(end - first);
       const Vec3i best = scan::MostSurrounded(clear).offset();
       for (size_t i = first; i < end; ++i) {
         const Scratch::Owner& owner = scratch_.owners[i];
@@ -203,8 +203,8 @@ class Caster {
 }  // namespace
 
 absl::StatusOr<BoxView> ViewOf(const BoxScene& scene,
-                               std::optional<uint32_t> observer, uint32_t target,
-                               std::optional<Vec3f> from) {
+                               std::optional<uint32_t> observer,
+                               uint32_t target, std::optional<Vec3f> from) {
   BoxView view;
   if (observer) {
     HULLCAST_ASSIGN_OR_RETURN(view.observer, scene.Find(*observer, "observer"));
@@ -218,17 +218,6 @@ absl::StatusOr<BoxView> ViewOf(const BoxScene& scene,
     view.origin = *from;
   }
   return view;
-}
-
-bool InField(const BoxView& view, const scan::FieldOfView& field) {
-  const Vec3d way =
-      view.target->origin.As<double>() - view.observer->origin.As<double>();
-  const double squared = way.x * way.x + way.y * way.y;
-  if (field.range && squared > *field.range * *field.range) return false;
-  if (!field.cone || squared == 0) return true;
-  const double bearing = std::atan2(way.y, way.x) * (180 / std::numbers::pi);
-  return std::abs(std::remainder(bearing - view.observer->yaw.value_or(0), 360)) <=
-         *field.cone / 2 + kEdgeSlackDegrees;
 }
 
 absl::Status Scan(const BoxScene& scene, const BoxScanSettings& settings,

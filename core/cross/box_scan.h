@@ -9,6 +9,7 @@
 #ifndef HULLCAST_CORE_CROSS_BOX_SCAN_H_
 #define HULLCAST_CORE_CROSS_BOX_SCAN_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -18,10 +19,12 @@
 #include "core/base/budget.h"
 #include "core/cross/box_scene.h"
 #include "core/scan/probes.h"
-#include "core/scan/survey.h"
 #include "core/trace/trace.h"
 
 namespace hullcast::cross {
+
+// A batch of this many scans runs at full speed.
+inline constexpr size_t kViewsPerGroup = trace::kMaxFlights;
 
 struct BoxScanSettings {
   // kExact needs voxels, and here stands for kFixed.
@@ -42,13 +45,8 @@ struct BoxView {
 // Takes unit ids. With a point to look `from`, the observer may be left out.
 // An error starts with the name of the field at fault.
 absl::StatusOr<BoxView> ViewOf(const BoxScene& scene,
-                               std::optional<uint32_t> observer, uint32_t target,
-                               std::optional<Vec3f> from = {});
-
-// Whether the view's target is within `field`, whose range is in map units.
-// Both range and cone are judged between the units' origins, seen from above.
-// Requires an observer and, for a cone, its yaw.
-bool InField(const BoxView& view, const scan::FieldOfView& field);
+                               std::optional<uint32_t> observer,
+                               uint32_t target, std::optional<Vec3f> from = {});
 
 struct BoxScanResult {
   bool visible = false;

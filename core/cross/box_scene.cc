@@ -20,11 +20,15 @@ absl::Status Validate(const BoxUnit& unit) {
   HULLCAST_RETURN_IF_ERROR(trace::CheckBox(bounds, "box, at its origin,"));
   for (int axis = 0; axis < 3; ++axis) {
     if (bounds.mins[axis] == bounds.maxs[axis]) {
-      return Invalid("box has no size along ", axis == 0   ? "x" : axis == 1 ? "y" : "z");
+      return Invalid("box has no size along ", axis == 0   ? "x"
+                                               : axis == 1 ? "y"
+                                                           : "z");
     }
   }
   HULLCAST_RETURN_IF_ERROR(trace::CheckVector(unit.EyePoint(), "eye"));
-  if (!std::isfinite(unit.yaw.value_or(0))) return Invalid("yaw must be finite");
+  if (!std::isfinite(unit.yaw.value_or(0))) {
+    return Invalid("yaw must be finite");
+  }
   if (unit.stands_for && !unit.ghost) {
     return Invalid("stands_for is only for a ghost");
   }
@@ -65,7 +69,8 @@ absl::StatusOr<BoxScene> BoxScene::Make(const trace::World& world,
   }
   if (lines.obstacles.size() > trace::kMaxObstacles) {
     return OverLimit("units has ", lines.obstacles.size(),
-                     " that are no ghosts; the limit is ", trace::kMaxObstacles);
+                     " that are no ghosts; the limit is ",
+                     trace::kMaxObstacles);
   }
   for (size_t i = 0; i < units.size(); ++i) {
     if (!units[i].stands_for) continue;

@@ -101,6 +101,8 @@ class BuildCache {
     size_t bytes;
   };
 
+  using Place = std::list<Entry>::iterator;
+
   // Passes a caller's interruptions on to its build.
   class Patience final : public Interrupt {
    public:
@@ -141,7 +143,7 @@ class BuildCache {
     while (bytes_ > max_bytes_) Evict(std::prev(entries_.end()), evicted);
   }
 
-  void Evict(typename std::list<Entry>::iterator entry, std::list<Entry>& evicted) {
+  void Evict(Place entry, std::list<Entry>& evicted) {
     bytes_ -= entry->bytes;
     places_.erase(entry->key);
     evicted.splice(evicted.end(), entries_, entry);
@@ -152,7 +154,7 @@ class BuildCache {
   std::condition_variable finished_;
   std::set<Key> building_;
   std::list<Entry> entries_;  // The last used is first.
-  std::map<Key, typename std::list<Entry>::iterator> places_;
+  std::map<Key, Place> places_;
   size_t bytes_ = 0;
 };
 

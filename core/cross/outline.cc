@@ -54,9 +54,9 @@ class LayerBuilder {
 
   // Decomposes the layer if that pays for so many curves.
   absl::StatusOr<Layer> Finish(size_t curve_count, Budget& budget) && {
-    HULLCAST_ASSIGN_OR_RETURN(auto obstacles,
-                              bezier::Obstacles::CreateBrief(
-                                  std::move(layout_), curve_count, budget));
+    HULLCAST_ASSIGN_OR_RETURN(
+        auto obstacles, bezier::Obstacles::CreateBrief(std::move(layout_),
+                                                       curve_count, budget));
     return Layer{std::move(obstacles), std::move(owners_)};
   }
 
@@ -76,18 +76,18 @@ class LayerBuilder {
 SharedLayer::Key KeyOf(Band band, const Box3f& bounds, uint32_t mask,
                        uint64_t map_hash) {
   // The last two keep the steps countable in a float, and above zero.
-  const float wanted =
-      std::max({(band.high - band.low) / 2,
-                (bounds.maxs.z - bounds.mins.z) * kFinestStep,
-                MaxNorm(bounds) * 0x1p-20F, 0x1p-60F});
+  const float wanted = std::max({(band.high - band.low) / 2,
+                                 (bounds.maxs.z - bounds.mins.z) * kFinestStep,
+                                 MaxNorm(bounds) * 0x1p-20F, 0x1p-60F});
   const float step = std::ldexp(1.0F, std::ilogb(wanted));
   // A floor at a round height lies just outside the steps above it, and a
   // ceiling just outside those below.
-  return {.map_hash = map_hash,
-          .mask = mask,
-          .step = step,
-          .low = static_cast<float>(std::ceil(double{band.low} / step) - 1) * step,
-          .high = static_cast<float>(std::floor(double{band.high} / step)) * step};
+  return {
+      .map_hash = map_hash,
+      .mask = mask,
+      .step = step,
+      .low = static_cast<float>(std::ceil(double{band.low} / step) - 1) * step,
+      .high = static_cast<float>(std::floor(double{band.high} / step)) * step};
 }
 
 absl::StatusOr<SharedLayer> BuildShared(const SolidSet& set,
@@ -121,7 +121,11 @@ class FreshBuilder {
  public:
   FreshBuilder(const trace::Scene& scene, const Outline::Use& use, Band band,
                const SharedLayer* shared, Budget& budget)
-      : scene_(scene), use_(use), band_(band), shared_(shared), budget_(budget) {}
+      : scene_(scene),
+        use_(use),
+        band_(band),
+        shared_(shared),
+        budget_(budget) {}
 
   absl::StatusOr<Layer> Build() && {
     HULLCAST_RETURN_IF_ERROR(Add(scene_.fixed(), ChooseFixed()));
@@ -132,7 +136,9 @@ class FreshBuilder {
                                           budget_));
     }
     if (!budget_.status().ok()) return budget_.status();
-    return std::move(layer_).Finish(use_.curve_count, budget_);
+    // Cells would let the other paths sway the last bits of a distance.
+    return std::move(layer_).Finish(use_.distance ? 0 : use_.curve_count,
+                                    budget_);
   }
 
  private:
@@ -173,7 +179,8 @@ class FreshBuilder {
     std::vector<uint32_t> chosen;
     std::vector<bool> is_seen(scene_.fixed().set.size());
     for (const Rect& region : *use_.regions) {
-      const Rect reach = use_.distance ? region.Grown(Farthest(region)) : region;
+      const Rect reach =
+          use_.distance ? region.Grown(Farthest(region)) : region;
       ForEachIn(scene_.fixed(), reach, [&](uint32_t solid) {
         if (is_seen[solid]) return;
         is_seen[solid] = true;
@@ -190,13 +197,16 @@ class FreshBuilder {
   // No point of `region` is further than this from the outline. It looks round
   // the region for a corner, twice as far each time.
   double Farthest(const Rect& region) {
+    constexpr int kMostHalvings = 7;
     const trace::Targets targets = scene_.fixed();
     const double extent = 2.0 * MaxNorm(targets.set.bounds());
     const Point2 centre = Lerp(region.low, region.high, 0.5);
     double nearest = Rect::kInfinity;
-    for (double radius = extent * kFinestStep;
-         radius < extent && nearest == Rect::kInfinity; radius *= 2) {
-      ForEachIn(targets, Rect{centre, centre}.Grown(radius), [&](uint32_t solid) {
+    for (int halvings = kMostHalvings;
+         halvings >= 0 && nearest == Rect::kInfinity; --halvings) {
+      const Rect around =
+          Rect{centre, centre}.Grown(std::ldexp(extent, -halvings));
+      ForEachIn(targets, around, [&](uint32_t solid) {
         for (const Point2 corner : Cut(targets, solid)) {
           nearest = std::min(nearest, Length(corner - centre));
         }
@@ -239,8 +249,8 @@ absl::StatusOr<std::shared_ptr<const SharedLayer>> FindShared(
       band.high < bounds.mins.z) {
     return nullptr;
   }
-  const SharedLayer::Key key =
-      KeyOf(band, bounds, targets.mask & targets.set.contents(), sharing.map_hash);
+  const SharedLayer::Key key = KeyOf(
+      band, bounds, targets.mask & targets.set.contents(), sharing.map_hash);
   return sharing.cache->Get(key, budget, [&](Budget& own) {
     return BuildShared(targets.set, key, own);
   });
@@ -248,7 +258,8 @@ absl::StatusOr<std::shared_ptr<const SharedLayer>> FindShared(
 
 // `band`, less the heights at which the scene has nothing.
 Band Trimmed(Band band, const trace::Scene& scene) {
-  const Box3f all = Union(scene.fixed().set.bounds(), scene.added().set.bounds());
+  const Box3f all =
+      Union(scene.fixed().set.bounds(), scene.added().set.bounds());
   return {std::max(band.low, std::min(all.mins.z, band.high)),
           std::min(band.high, std::max(all.maxs.z, band.low))};
 }
@@ -293,7 +304,8 @@ Side Outline::SideOf(uint32_t segment) const {
   const bool is_shared = segment < shared_count;
   const Layer& layer = is_shared ? shared_->steady : fresh_;
   if (!is_shared) segment -= shared_count;
-  const Layer::Owner& owner = layer.owners[layer.obstacles.owner(segment).feature];
+  const Layer::Owner& owner =
+      layer.owners[layer.obstacles.owner(segment).feature];
   return {owner.label, segment - owner.first_segment};
 }
 

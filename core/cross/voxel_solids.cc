@@ -2,20 +2,15 @@
 
 #include <utility>
 
-#include "core/base/status.h"
-
 namespace hullcast::cross {
 
-absl::StatusOr<trace::World> SolidsOf(const scan::Battle& battle) {
+std::optional<trace::World> SolidsOf(const scan::Battle& battle) {
   const scan::Grid& grid = battle.grid();
   size_t count = 0;
   for (int index = 0; index < grid.tile_count(); ++index) {
     count += battle.ShapeAt(index).boxes.size();
   }
-  if (count > kMaxVoxelSolids) {
-    return OverLimit("its voxels make ", count, " boxes; the limit is ",
-                     kMaxVoxelSolids);
-  }
+  if (count > kMaxVoxelSolids) return std::nullopt;
   trace::World::Parts parts;
   for (int index = 0; index < grid.tile_count(); ++index) {
     const scan::TileShape& shape = battle.ShapeAt(index);

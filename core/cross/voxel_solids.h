@@ -5,15 +5,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
-#include "absl/status/statusor.h"
 #include "core/geometry/vec3.h"
 #include "core/scan/battle.h"
 #include "core/trace/world.h"
 
 namespace hullcast::cross {
 
-inline constexpr size_t kMaxVoxelSolids = size_t{1} << 21;
+inline constexpr size_t kMaxVoxelSolids = size_t{1} << 20;
 
 // One part of one tile.
 struct TilePart {
@@ -34,8 +34,8 @@ static_assert(scan::kMaxTilesAcross <= 256 && scan::kMaxLevels <= 256);
 // Boxes whose union is exactly the solid voxels of `battle`, where the voxel
 // (x, y, z) is the cube from there to (x + 1, y + 1, z + 1). Each is of the
 // kind kTile, with a TilePart's id and the contents 1 << slot. The world has no
-// gravity and no skin. Fails past kMaxVoxelSolids.
-absl::StatusOr<trace::World> SolidsOf(const scan::Battle& battle);
+// gravity and no skin. Gives nothing past kMaxVoxelSolids.
+std::optional<trace::World> SolidsOf(const scan::Battle& battle);
 
 }  // namespace hullcast::cross
 

@@ -28,6 +28,14 @@ struct Map {
   std::shared_ptr<const trace::World> solids{};
   std::shared_ptr<const bezier::Obstacles> planar{};
   std::shared_ptr<const scan::Battle> voxels{};
+
+  // `voxels` as boxes, unless those would pass cross::kMaxVoxelSolids.
+  std::shared_ptr<const trace::World> voxel_solids{};
+
+  // What arcs and outlines meet. Null if the map has no such form.
+  const trace::World* AsSolids() const {
+    return solids != nullptr ? solids.get() : voxel_solids.get();
+  }
 };
 
 }  // namespace maps

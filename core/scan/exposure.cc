@@ -10,9 +10,7 @@
 #include "core/scan/beam.h"
 
 namespace hullcast::scan {
-namespace {
 
-// The probe with the most neighbours, near ones counting for more.
 Probe MostSurrounded(absl::Span<const Probe> probes) {
   constexpr int16_t kReach = 5;
   // Trying an even sample keeps the work in proportion to the probes.
@@ -50,8 +48,6 @@ Probe MostSurrounded(absl::Span<const Probe> probes) {
   }
   return probes[best];
 }
-
-}  // namespace
 
 absl::StatusOr<Exposure> MeasureExposure(const View& view,
                                          std::vector<Probe>& probes,

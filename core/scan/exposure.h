@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "core/base/budget.h"
 #include "core/scan/line_walk.h"
 #include "core/scan/probes.h"
@@ -19,6 +20,10 @@ struct Exposure {
   // The clear probe that leaves a shot the most room to stray.
   Probe best_aim;
 };
+
+// The probe with the most neighbours, near ones counting for more. Requires
+// that there is one.
+Probe MostSurrounded(absl::Span<const Probe> probes);
 
 // Casts all of `probes`, and leaves the clear ones. Requires that one is clear.
 absl::StatusOr<Exposure> MeasureExposure(const View& view,

@@ -19,7 +19,6 @@ constexpr int kStepsPerPair = 10;
 absl::StatusOr<std::vector<const Body*>> FindAll(const Scene& scene,
                                                  absl::Span<const uint32_t> ids,
                                                  const char* field) {
-  if (ids.empty()) return Invalid(field, " is empty");
   std::vector<const Body*> bodies(ids.size());
   for (size_t i = 0; i < ids.size(); ++i) {
     bodies[i] = scene.Find(ids[i]);
@@ -41,10 +40,11 @@ int64_t VoxelsOf(const Body& body) {
 
 }  // namespace
 
-absl::StatusOr<Survey> Survey::Create(const Scene& scene,
-                                      absl::Span<const uint32_t> observers,
-                                      absl::Span<const uint32_t> targets,
-                                      const FieldOfView& field) {
+absl::Status CheckSurvey(absl::Span<const uint32_t> observers,
+                         absl::Span<const uint32_t> targets,
+                         const FieldOfView& field) {
+  if (observers.empty()) return Invalid("observers is empty");
+  if (targets.empty()) return Invalid("targets is empty");
   if (observers.size() * targets.size() > kMaxSurveyPairs) {
     return OverLimit("observers and targets make ",
                      observers.size() * targets.size(), " pairs; the limit is ",
@@ -56,6 +56,14 @@ absl::StatusOr<Survey> Survey::Create(const Scene& scene,
   if (field.cone && !(*field.cone > 0 && *field.cone <= 360)) {
     return Invalid("cone must be over 0 and at most 360 degrees");
   }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Survey> Survey::Create(const Scene& scene,
+                                      absl::Span<const uint32_t> observers,
+                                      absl::Span<const uint32_t> targets,
+                                      const FieldOfView& field) {
+  HULLCAST_RETURN_IF_ERROR(CheckSurvey(observers, targets, field));
   Survey survey;
   survey.scene_ = &scene;
   survey.range_ = field.range;

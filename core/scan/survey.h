@@ -31,6 +31,11 @@ struct FieldOfView {
   std::optional<double> cone{};
 };
 
+// The checks that need no scene. An error starts with the name of the field.
+absl::Status CheckSurvey(absl::Span<const uint32_t> observers,
+                         absl::Span<const uint32_t> targets,
+                         const FieldOfView& field);
+
 // Pair number i has observer i / targets.size() and target i % targets.size().
 // Immutable, so threads may share its pairs out. The scene must outlive it.
 class Survey {

@@ -20,6 +20,7 @@ absl::StatusOr<Scene> Scene::Make(const World& world, const Settings& settings,
   mover.box = settings.box;
   mover.skin = settings.skin.value_or(rules.skin);
   mover.ignore_id = settings.ignore_id;
+  mover.passes = settings.passes_glass ? rules.glass : 0;
   HULLCAST_RETURN_IF_ERROR(CheckVector(mover.acceleration, "acceleration"));
   HULLCAST_RETURN_IF_ERROR(CheckBox(mover.box, "box"));
   HULLCAST_RETURN_IF_ERROR(CheckNonNegative(mover.skin, "skin"));

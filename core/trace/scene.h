@@ -43,6 +43,8 @@ struct Settings {
   Box3f box{};
   // By default, what stops a player.
   std::optional<uint32_t> mask{};
+  // Leaves out glass, whatever the mask.
+  bool passes_glass = false;
   std::optional<float> skin{};
   // Leaves out every submodel that has no placement.
   bool world_only = false;

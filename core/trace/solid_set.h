@@ -23,6 +23,8 @@ enum class SolidKind : uint32_t {
   // A facet that blocks from both sides.
   kTriangle = 3,
   kObstacle = 4,
+  // A box of a voxel map's voxels.
+  kTile = 5,
 };
 
 // What a solid is, in its map's or its request's own terms.

@@ -33,6 +33,8 @@ struct Mover {
   // The mover touches no solid while any coordinate is larger than this.
   float scene_reach = 0;
   OptionalId ignore_id = kNoObstacle;
+  // Unless 0, it passes through solids that have all of these contents.
+  uint32_t passes = 0;
 };
 
 // Arcs along one axis, in the form that tests a node fastest. For a node's
@@ -100,13 +102,16 @@ struct Targets {
   Link root = 0;
 };
 
-// Whether `arc` passes through a solid of `targets` whatever its contents.
+// Whether `arc` passes through a solid of `targets` whatever the mask.
 inline bool IsLeftOut(const Label& label, const Mover& mover,
                       const Targets& targets, const Arc& arc) {
   if (label.kind == SolidKind::kObstacle) {
     const OptionalId own =
         arc.ignore_id == kNoObstacle ? mover.ignore_id : arc.ignore_id;
     return label.id == own || label.id == arc.also_ignore_id;
+  }
+  if (mover.passes != 0 && (label.contents & mover.passes) == mover.passes) {
+    return true;
   }
   return !targets.absent_submodels.empty() &&
          targets.absent_submodels[label.submodel] != 0;

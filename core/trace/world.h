@@ -39,6 +39,8 @@ struct Rules {
   uint32_t player_mask = ~uint32_t{0};
   uint32_t shot_mask = ~uint32_t{0};
   uint32_t sight_mask = ~uint32_t{0};
+  // A solid with all of these contents is glass. 0 if none is.
+  uint32_t glass = 0;
   // Surfaces with one of these flags, such as the sky, swallow what bounces.
   uint32_t absorbing_surfaces = 0;
 };

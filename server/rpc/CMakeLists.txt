@@ -12,4 +12,9 @@ hullcast_library(rpcs
     records.cc
     target_scan.cc
     units.cc
+    box_scan.cc
+    heights.cc
+    queries.cc
+    scan_batch.cc
+    solids.cc
   PUBLIC hullcast::core hullcast::proto)

@@ -18,8 +18,10 @@
 #include "core/bezier/check.h"
 #include "core/bezier/screen.h"
 #include "server/rpc/geometry.h"
-#include "server/rpc/get_segments.h"
+#include "server/rpc/heights.h"
+#include "server/rpc/queries.h"
 #include "server/rpc/records.h"
+#include "server/rpc/solids.h"
 
 namespace hullcast::server {
 namespace {
@@ -48,8 +50,12 @@ struct ResultRecord {
   double nearest_t = 0;
   uint32_t nearest_segment = kNoSegment;
   uint32_t nearest_feature = 0;
+  trace::SolidKind kind{};
+  uint32_t submodel = 0;
+  trace::SolidKind nearest_kind{};
+  uint32_t nearest_submodel = 0;
 };
-static_assert(sizeof(ResultRecord) == 64);
+static_assert(sizeof(ResultRecord) == 80);
 
 // Memory that a worker keeps from one query to the next.
 struct Scratch {
@@ -66,20 +72,29 @@ Scratch& ThreadScratch() {
 
 // What the queries of a request share.
 struct Settings {
-  bezier::Scene scene() const { return {map, extra ? &*extra : nullptr}; }
+  bezier::Scene scene() const {
+    if (outline) return outline->scene();
+    return {map, extra ? &*extra : nullptr};
+  }
 
   bool IsOnMap(uint32_t segment) const {
     return map != nullptr && segment < map->segments().size();
   }
-  uint32_t FeatureOf(uint32_t segment) const {
-    return IsOnMap(segment) ? map->owner(segment).feature : 0;
+  // On a planar map the solid has no kind, and its id is the feature.
+  cross::Side SideOf(uint32_t segment) const {
+    if (outline) return outline->SideOf(segment);
+    return {{.id = IsOnMap(segment) ? map->owner(segment).feature : 0},
+            segment};
   }
   absl::string_view FeatureNameOf(uint32_t segment) const {
-    return IsOnMap(segment) ? map->feature_name(FeatureOf(segment)) : "";
+    return IsOnMap(segment) ? map->feature_name(map->owner(segment).feature)
+                            : "";
   }
 
   const bezier::Obstacles* map = nullptr;
   std::optional<bezier::Obstacles> extra;
+  // With `heights`, in place of both.
+  std::optional<cross::Outline> outline;
   bezier::Options options;
 };
 
@@ -121,9 +136,7 @@ absl::StatusOr<bezier::Options> DecodeOptions(const Request& request) {
   return options;
 }
 
-absl::StatusOr<bezier::Obstacles> DecodeObstacles(const Request& request,
-
-                                                  Budget& budget) {
+absl::StatusOr<bezier::Layout> DecodeObstacles(const Request& request) {
   bezier::Layout layout;
   layout.segments.reserve(request.obstacles_size());
   for (const v1::Segment& wall : request.obstacles()) {
@@ -136,10 +149,7 @@ absl::StatusOr<bezier::Obstacles> DecodeObstacles(const Request& request,
     }
     layout.segments.push_back(segment);
   }
-  // Guess a curve for each segment. The true count would let batching choose
-  // the decomposition, and with it the last bits of a distance.
-  const size_t curve_count = layout.segments.size();
-  return bezier::Obstacles::CreateBrief(std::move(layout), curve_count, budget);
+  return layout;
 }
 
 class ListedBatch final : public Batch {
@@ -170,8 +180,10 @@ class ListedBatch final : public Batch {
   }
 
  private:
-  // The most that a contact takes on the wire, besides its feature's name.
+  // The most that a contact takes on the wire, besides its feature's name
+  // and its solid.
   static constexpr size_t kContactBytes = 56;
+  static constexpr size_t kSolidBytes = 28;
 
   static void Decode(const v1::Trajectory& trajectory, Scratch& scratch) {
     scratch.points.clear();
@@ -192,7 +204,8 @@ class ListedBatch final : public Batch {
     // Count first: a small request can ask for very many contacts.
     size_t bytes = 0;
     for (const bezier::Contact& contact : result.contacts) {
-      bytes += kContactBytes + settings_.FeatureNameOf(contact.segment).size();
+      bytes += kContactBytes + (settings_.outline ? kSolidBytes : 0) +
+               settings_.FeatureNameOf(contact.segment).size();
     }
     if (bytes > 0 &&
         contact_bytes_.fetch_add(bytes) + bytes > v1::LIMIT_RESPONSE_BYTES) {
@@ -220,8 +233,10 @@ class ListedBatch final : public Batch {
     out.set_in_gap(place.in_gap);
     out.set_t(place.t);
     ToProto(place.point, out.mutable_point());
-    out.set_segment(place.segment);
-    out.set_feature(settings_.FeatureOf(place.segment));
+    const cross::Side side = settings_.SideOf(place.segment);
+    out.set_segment(side.number);
+    out.set_feature(side.solid.id);
+    if (settings_.outline) ToProto(side.solid, out.mutable_solid());
     const absl::string_view name = settings_.FeatureNameOf(place.segment);
     if (!name.empty()) out.set_feature_name(Printable(name));
   }
@@ -239,7 +254,7 @@ class PackedBatch final : public Batch {
       : cubics_(request.packed()),
         size_(size),
         settings_(std::move(settings)),
-        record_size_(RecordSize(settings_.options)),
+        record_size_(RecordSize(settings_)),
         records_(*response.mutable_packed()) {
     response.set_record_size(record_size_);
     records_.resize(size * record_size_);
@@ -264,11 +279,14 @@ class PackedBatch final : public Batch {
   }
 
  private:
-  static size_t RecordSize(const bezier::Options& options) {
-    if (options.distance) return sizeof(ResultRecord);
-    return options.report == bezier::Report::kVerdict
-               ? offsetof(ResultRecord, segment)
-               : offsetof(ResultRecord, distance);
+  static size_t RecordSize(const Settings& settings) {
+    const bezier::Options& options = settings.options;
+    if (options.report == bezier::Report::kVerdict && !options.distance) {
+      return offsetof(ResultRecord, segment);
+    }
+    if (settings.outline) return sizeof(ResultRecord);
+    return options.distance ? offsetof(ResultRecord, kind)
+                            : offsetof(ResultRecord, distance);
   }
 
   void Write(const bezier::Result& result, size_t index) {
@@ -284,17 +302,23 @@ class PackedBatch final : public Batch {
     ResultRecord record = {.verdict = result.verdict};
     if (!result.contacts.empty()) {
       const bezier::Contact& first = result.contacts.front();
-      record.segment = first.segment;
+      const cross::Side side = settings_.SideOf(first.segment);
+      record.segment = side.number;
       record.t = first.t;
       record.point = first.point;
-      record.feature = settings_.FeatureOf(first.segment);
+      record.feature = side.solid.id;
+      record.kind = side.solid.kind;
+      record.submodel = side.solid.submodel;
       record.proven = first.proven ? 1 : 0;
     }
     if (result.nearest) {
       record.distance = result.nearest->distance;
       record.nearest_t = result.nearest->where.t;
-      record.nearest_segment = result.nearest->where.segment;
-      record.nearest_feature = settings_.FeatureOf(record.nearest_segment);
+      const cross::Side side = settings_.SideOf(result.nearest->where.segment);
+      record.nearest_segment = side.number;
+      record.nearest_feature = side.solid.id;
+      record.nearest_kind = side.solid.kind;
+      record.nearest_submodel = side.solid.submodel;
     }
     return record;
   }
@@ -313,9 +337,10 @@ absl::StatusOr<std::unique_ptr<Batch>> DecodeBezierCheck(const Request& request,
                                                          Response& response,
                                                          Budget& budget) {
   Settings settings;
+  const NamedMap* map = nullptr;
   if (!request.obstacles_only()) {
-    HULLCAST_ASSIGN_OR_RETURN(const NamedMap* map,
-                              FindPlanarMap(maps, request.map()));
+    HULLCAST_ASSIGN_OR_RETURN(map, maps.Find(request.map()));
+    HULLCAST_RETURN_IF_ERROR(CheckAnswers(*map, v1::QUERY_BEZIER_CHECK));
     response.set_map_hash(map->hash);
     settings.map = map->planar.get();
   }
@@ -324,8 +349,20 @@ absl::StatusOr<std::unique_ptr<Batch>> DecodeBezierCheck(const Request& request,
       CountQueries("trajectories", request.trajectories_size(),
                    request.packed(), sizeof(bezier::Cubic)));
   HULLCAST_ASSIGN_OR_RETURN(settings.options, DecodeOptions(request));
-  if (!request.obstacles().empty()) {
-    HULLCAST_ASSIGN_OR_RETURN(settings.extra, DecodeObstacles(request, budget));
+  HULLCAST_ASSIGN_OR_RETURN(bezier::Layout walls, DecodeObstacles(request));
+  if (map != nullptr && map->planar == nullptr) {
+    HULLCAST_ASSIGN_OR_RETURN(
+        settings.outline, DecodeOutline(request, *map, walls.segments, budget));
+  } else {
+    HULLCAST_RETURN_IF_ERROR(CheckNoHeights(request));
+    if (!walls.segments.empty()) {
+      // Guess a curve for each segment. The true count would let batching
+      // choose the decomposition, and with it the last bits of a distance.
+      const size_t curve_count = walls.segments.size();
+      HULLCAST_ASSIGN_OR_RETURN(
+          settings.extra, bezier::Obstacles::CreateBrief(std::move(walls),
+                                                         curve_count, budget));
+    }
   }
   if (request.packed().empty()) {
     return std::make_unique<ListedBatch>(request, std::move(settings),

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/bezier/obstacles.h"
 #include "server/rpc/geometry.h"
+#include "server/rpc/queries.h"
 
 namespace hullcast::server {
 namespace {
@@ -21,8 +22,7 @@ absl::StatusOr<const NamedMap*> FindPlanarMap(const MapSet& maps,
                                               absl::string_view name) {
   HULLCAST_ASSIGN_OR_RETURN(const NamedMap* map, maps.Find(name));
   if (map->planar != nullptr) return map;
-  return Invalid("map: \"", map->name,
-                 "\" has three dimensions, and this needs a planar map");
+  return Unsuited(*map, "has three dimensions, and this needs a planar map");
 }
 
 absl::Status GetSegments(const v1::GetSegmentsRequest& request,

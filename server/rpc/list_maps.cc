@@ -7,6 +7,7 @@
 #include "core/trace/world.h"
 #include "server/rpc/geometry.h"
 #include "server/rpc/presets.h"
+#include "server/rpc/queries.h"
 
 namespace hullcast::server {
 namespace {
@@ -82,6 +83,10 @@ absl::Status ListMaps(const v1::ListMapsRequest& /*request*/,
     v1::MapInfo& info = *response.add_maps();
     info.set_name(map.name);
     info.set_hash(map.hash);
+    for (int i = v1::QUERY_UNSPECIFIED + 1; i <= v1::Query_MAX; ++i) {
+      const auto query = static_cast<v1::Query>(i);
+      if (CheckAnswers(map, query).ok()) info.add_queries(query);
+    }
     if (map.solids != nullptr) Describe(*map.solids, info);
     if (map.planar != nullptr) Describe(*map.planar, info);
     if (map.voxels != nullptr) Describe(*map.voxels, info);

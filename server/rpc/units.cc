@@ -8,6 +8,7 @@
 
 #include "core/base/status.h"
 #include "server/rpc/geometry.h"
+#include "server/rpc/queries.h"
 
 namespace hullcast::server {
 namespace {
@@ -55,6 +56,12 @@ absl::StatusOr<scan::Build> DecodeBuild(const v1::Unit& unit,
 
 absl::StatusOr<scan::Unit> Decode(const v1::Unit& in,
                                   const scan::Battle& battle) {
+  if (in.has_origin() || in.has_box() || in.has_eye() || in.has_yaw() ||
+      in.preset() != v1::PRESET_UNSPECIFIED) {
+    return Invalid(
+        "origin, box, preset, eye and yaw are for a map of solids; here, give "
+        "tile, and type or height");
+  }
   if (!in.has_tile()) return Invalid("tile is missing");
   scan::Unit unit{
       .id = in.id(), .tile = FromProto(in.tile()), .ghost = in.ghost()};
@@ -160,7 +167,7 @@ absl::StatusOr<const NamedMap*> FindVoxelMap(const MapSet& maps,
                                              absl::string_view name) {
   HULLCAST_ASSIGN_OR_RETURN(const NamedMap* map, maps.Find(name));
   if (map->voxels == nullptr) {
-    return Invalid("map: \"", map->name, "\" is not a voxel map");
+    return Unsuited(*map, "is not a voxel map");
   }
   return map;
 }
@@ -168,6 +175,11 @@ absl::StatusOr<const NamedMap*> FindVoxelMap(const MapSet& maps,
 absl::StatusOr<scan::Scene> DecodeScene(const v1::TargetScanRequest& request,
                                         const scan::Battle& battle,
                                         Budget& budget) {
+  if (request.world_only() || !request.placements().empty()) {
+    return Invalid(
+        "world_only and placements are for a map of solids; here, give "
+        "changes");
+  }
   if (!budget.Spend(kStepsPerUnit * request.units_size() +
                     kStepsPerChange * request.changes_size())) {
     return budget.status();

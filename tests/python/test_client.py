@@ -87,8 +87,8 @@ def test_the_servers_errors_are_exceptions_and_the_client_goes_on(either):
     assert pickle.loads(pickle.dumps(caught.value)).code is grpc.StatusCode.NOT_FOUND
     with pytest.raises(hullcast.NotFoundError, match="nowhere"):
         either.battle("nowhere")
-    with pytest.raises(hullcast.HullcastError, match="village"):
-        either.trace(REST, REST, 1, map="village")
+    with pytest.raises(hullcast.HullcastError, match="warehouse"):
+        either.trace(REST, REST, 1, map="warehouse")
     with pytest.raises(hullcast.InvalidArgumentError, match="duration"):
         either.trace(REST, REST, -1, **ARENA)
     with pytest.raises(hullcast.DeadlineExceededError):

@@ -139,7 +139,7 @@ def with_unit(**fields):
         ({"target": 7}, "scans[0].target is 7"),
         ({"look_from": (float("nan"), 0, 0)}, "scans[0].look_from must be finite"),
         ({"look_from": (-0.5, 0, 0)}, "scans[0].look_from (-1, 0, 0) is outside"),
-        ({"map": "warehouse"}, 'map: "warehouse" is not a voxel map'),
+        ({"world_only": True}, "placements are for a map of solids"),
         ({"method": 9}, "method: 9 is unknown"),
         ({"origin": 9}, "origin: 9 is unknown"),
         ({"survey": ([1], [2])}, "survey: replaces scans"),

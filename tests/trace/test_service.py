@@ -151,7 +151,7 @@ def test_every_preset_has_a_box(client):
         (DROP, {"obstacles": [{"id": 1}]}, "obstacles[0].box is missing"),
         (DROP, {"placements": [(5,)]}, "placements[0].submodel is 5"),
         (DROP, {"restitution": 2}, "restitution is 2"),
-        (DROP, {"map": "village"}, '"village" is not one'),
+        (DROP, {"map": "village"}, "acceleration is missing"),
     ],
 )
 def test_a_bad_trace_names_its_field(client, arc, settings, message):

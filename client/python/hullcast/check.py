@@ -29,6 +29,10 @@ CHECK_RECORD = np.dtype(
         ("nearest_t", "<f8"),
         ("nearest_segment", "<u4"),
         ("nearest_feature", "<u4"),
+        ("solid_kind", "<u4"),
+        ("solid_submodel", "<u4"),
+        ("nearest_solid_kind", "<u4"),
+        ("nearest_solid_submodel", "<u4"),
     ]
 )
 _RPC = Rpc[CheckResult]("BezierCheck", CUBIC_RECORD, CHECK_RECORD)

@@ -34,6 +34,9 @@ SCAN_RESULT_RECORD = np.dtype(
         ("blocker_part", "<u4"),
         ("blocker_unit", "<u4"),
         ("blocker_tile", "<i4", 3),
+        ("blocker_solid_kind", "<u4"),
+        ("blocker_solid_id", "<u4"),
+        ("blocker_solid_submodel", "<u4"),
     ]
 )
 
@@ -78,7 +81,7 @@ def survey(
     cone: float | None = None,
     **settings: Unpack[TargetScanSettings],
 ) -> Job[Sightings]:
-    """Scans every target from every observer, within `range` tiles and `cone` degrees."""
+    """Scans every target from every observer, within `range` and a `cone` of degrees."""
     if "survey" in settings:
         raise InvalidArgumentError("survey: give its fields as arguments instead")
     rows, columns = list(observers), list(targets)

@@ -46,6 +46,7 @@ trace::Rules RulesWithGravity(float gravity) {
           .player_mask = kSolid | kPlayerClip | kBody,
           .shot_mask = kSolid | kBody | kCorpse,
           .sight_mask = kSolid | kLava | kSlime,
+          .glass = kSolid | kTranslucent,
           .absorbing_surfaces = kNoImpact};
 }
 

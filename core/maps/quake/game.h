@@ -22,6 +22,7 @@ inline constexpr uint32_t kWater = 0x20;
 inline constexpr uint32_t kPlayerClip = 0x10000;
 inline constexpr uint32_t kBody = 0x2000000;
 inline constexpr uint32_t kCorpse = 0x4000000;
+inline constexpr uint32_t kTranslucent = 0x20000000;
 
 // Surface flags.
 inline constexpr uint32_t kSky = 0x4;

@@ -8,6 +8,7 @@
 
 #include "absl/strings/ascii.h"
 #include "core/base/status.h"
+#include "core/cross/voxel_solids.h"
 #include "core/maps/content_hash.h"
 #include "core/maps/files.h"
 #include "core/maps/xcom/game_data.h"
@@ -99,8 +100,12 @@ absl::StatusOr<Map> MakeVoxelMap(scan::Terrain terrain, scan::Roster roster) {
   const uint64_t hash = HashOf(terrain, roster);
   HULLCAST_ASSIGN_OR_RETURN(
       auto battle, scan::Battle::Create(std::move(terrain), std::move(roster)));
-  return Map{.hash = hash,
+  Map map = {.hash = hash,
              .voxels = std::make_shared<scan::Battle>(std::move(battle))};
+  if (auto solids = cross::SolidsOf(*map.voxels)) {
+    map.voxel_solids = std::make_shared<trace::World>(*std::move(solids));
+  }
+  return map;
 }
 
 }  // namespace hullcast::maps

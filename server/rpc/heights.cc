@@ -1,0 +1,107 @@
+#include "server/rpc/heights.h"
+
+#include <cstdint>
+#include <vector>
+
+#include "core/base/status.h"
+#include "server/rpc/geometry.h"
+#include "server/rpc/records.h"
+#include "server/rpc/solids.h"
+
+namespace hullcast::server {
+namespace {
+
+// More curves than this go nearly everywhere.
+constexpr size_t kMostCurvesToFollow = 1024;
+
+// A request with less time could never see a build through its trial, so it
+// would fail for as long as nobody else built its layer. It does without.
+constexpr uint64_t kLeastTimeoutToShareUs =
+    2 * cross::OutlineCache::kTrial.count();
+
+size_t CountCurves(const v1::BezierCheckRequest& request) {
+  size_t count = request.packed().size() / sizeof(bezier::Cubic);
+  for (const v1::Trajectory& trajectory : request.trajectories()) {
+    count += trajectory.curves_size();
+  }
+  return count;
+}
+
+// Bad points are passed over here, and refused when their query is checked.
+std::vector<Rect> RegionsOf(const v1::BezierCheckRequest& request) {
+  std::vector<Rect> regions;
+  Rect region;
+  const auto include = [&](Point2 point) {
+    if (bezier::InRange(point)) region = region.Including(point);
+  };
+  const auto finish = [&] {
+    if (!region.empty()) {
+      regions.push_back(
+          region.Grown(request.clearance() + request.tolerance()));
+    }
+    region = {};
+  };
+  for (const v1::Trajectory& trajectory : request.trajectories()) {
+    for (const v1::Curve& curve : trajectory.curves()) {
+      for (const v1::Point& point : curve.control_points()) {
+        include(FromProto(point));
+      }
+    }
+    finish();
+  }
+  for (size_t i = 0; i < request.packed().size() / sizeof(bezier::Cubic); ++i) {
+    for (const Point2 point : ReadRecord<bezier::Cubic>(request.packed(), i)) {
+      include(point);
+    }
+    finish();
+  }
+  return regions;
+}
+
+}  // namespace
+
+absl::StatusOr<cross::Outline> DecodeOutline(
+    const v1::BezierCheckRequest& request, const NamedMap& map,
+    absl::Span<const Segment2> walls, Budget& budget) {
+  if (!request.has_heights()) {
+    return Invalid("heights is missing, and \"", map.name,
+                   "\" has three dimensions");
+  }
+  const trace::World& world = *map.AsSolids();
+  trace::Settings settings = {.acceleration = Vec3f{},
+                              .world_only = request.world_only(),
+                              .placements = FromProto(request.placements())};
+  HULLCAST_ASSIGN_OR_RETURN(settings.mask, DecodeMask(request, world.rules()));
+  HULLCAST_ASSIGN_OR_RETURN(const trace::Scene scene,
+                            trace::Scene::Make(world, settings, budget));
+
+  cross::Outline::Use use = {
+      .band = {request.heights().low(), request.heights().high()},
+      .distance = request.distance(),
+      .curve_count = CountCurves(request),
+      .walls = walls};
+  std::vector<Rect> regions;
+  if (use.curve_count <= kMostCurvesToFollow) {
+    regions = RegionsOf(request);
+    use.regions = regions;
+  }
+  static cross::OutlineCache cache(cross::kOutlineCacheBytes);
+  const bool is_hasty =
+      request.timeout_us() > 0 && request.timeout_us() < kLeastTimeoutToShareUs;
+  return cross::Outline::Make(scene, use,
+                              {is_hasty ? nullptr : &cache, map.hash}, budget);
+}
+
+absl::Status CheckNoHeights(const v1::BezierCheckRequest& request) {
+  if (!request.has_heights() &&
+      request.blocked_by() == v1::BLOCKED_BY_UNSPECIFIED &&
+      !request.has_contents_mask() && !request.world_only() &&
+      request.placements().empty()) {
+    return absl::OkStatus();
+  }
+  return Invalid(
+      "heights, blocked_by, contents_mask, world_only and placements are for a "
+      "map of solids or voxels");
+}
+
+}  // namespace hullcast::server

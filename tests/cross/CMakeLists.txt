@@ -1,0 +1,4 @@
+hullcast_test(cross
+  SOURCES box_scan_test.cc outline_test.cc ../trace/twin.cc
+  LIBRARIES hullcast::maps)
+hullcast_test(cache THREADED SOURCES cache_test.cc LIBRARIES hullcast::cross)
