@@ -1,4 +1,5 @@
 find_package(GTest CONFIG REQUIRED)
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 
 hullcast_library(test_support
   SOURCES support/files.cc support/instruction_sets.cc

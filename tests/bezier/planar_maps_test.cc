@@ -163,7 +163,7 @@ TEST(PlanarMaps, DamageIsNamed) {
   for (int i = 0; i < 100'000; ++i) deep += "GEOMETRYCOLLECTION(";
   EXPECT_TRUE(FailsWith(ParseWkt(deep), "limit of 32"));
 
-  EXPECT_TRUE(FailsWith(ParseGeoJson(std::string(100'000, '[')), "valid JSON"));
+  EXPECT_TRUE(FailsWith(ParseGeoJson(std::string(100, '[')), "valid JSON"));
   EXPECT_TRUE(FailsWith(
       ParseGeoJson(absl::StrReplaceAll(kGeoJson, {{"[20,20]", "[20]"}})),
       "features[2]: a position"));

@@ -1,5 +1,5 @@
 find_package(nlohmann_json CONFIG REQUIRED)
-pkg_check_modules(stb REQUIRED IMPORTED_TARGET GLOBAL stb)
+pkg_check_modules(libpng REQUIRED IMPORTED_TARGET GLOBAL libpng)
 
 hullcast_library(planar_maps
   SOURCES
@@ -12,4 +12,4 @@ hullcast_library(planar_maps
     warehouse.cc
     wkt.cc
   PUBLIC hullcast::bezier hullcast::map_files
-  PRIVATE nlohmann_json::nlohmann_json PkgConfig::stb yaml-cpp)
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::libpng yaml-cpp)

@@ -19,6 +19,35 @@ namespace {
 
 using Json = nlohmann::json;
 
+// Room for collections at their limit, and for any sensible properties.
+constexpr int kMaxJsonDepth = 256;
+
+// The library has no such limit, and takes 70 bytes for each open bracket.
+bool IsTooDeep(absl::string_view text) {
+  int depth = 0;
+  bool in_string = false;
+  for (size_t i = 0; i < text.size() && depth <= kMaxJsonDepth; ++i) {
+    const char c = text[i];
+    if (c == '\\') ++i;
+    if (c == '"') in_string = !in_string;
+    if (!in_string) depth += (c == '[' || c == '{') - (c == ']' || c == '}');
+  }
+  return depth > kMaxJsonDepth;
+}
+
+absl::StatusOr<Json> ParseJson(absl::string_view text) {
+  if (IsTooDeep(text)) {
+    return OverLimit("the JSON nests deeper than the limit of ", kMaxJsonDepth);
+  }
+  try {
+    return Json::parse(text);
+  } catch (const Json::exception& error) {
+    constexpr size_t kMaxQuoted = 300;  // The message quotes the last token.
+    return Invalid("not valid JSON: ",
+                   absl::string_view(error.what()).substr(0, kMaxQuoted));
+  }
+}
+
 // Null if there is no such member.
 const Json& Member(const Json& object, const char* key) {
   static const Json null;
@@ -129,24 +158,17 @@ bool LooksLikeGeoJson(absl::string_view text) {
       !absl::StrContains(text, "\"FeatureCollection\"")) {
     return false;
   }
-  const Json root = Json::parse(text, nullptr, /*allow_exceptions=*/false);
-  const std::string type = TypeOf(root);
-  return root.is_discarded() ||
-         std::ranges::any_of(
+  const absl::StatusOr<Json> root = ParseJson(text);
+  if (!root.ok()) return true;
+  const std::string type = TypeOf(*root);
+  return std::ranges::any_of(
              std::array{"feature", "collection", "point", "linestring",
                         "polygon"},
              [&](const char* end) { return absl::EndsWith(type, end); });
 }
 
 absl::StatusOr<bezier::Layout> ParseGeoJson(absl::string_view text) {
-  Json root;
-  try {
-    root = Json::parse(text);
-  } catch (const Json::exception& error) {
-    constexpr size_t kMaxQuoted = 300;  // The message quotes the last token.
-    return Invalid("not valid JSON: ",
-                   absl::string_view(error.what()).substr(0, kMaxQuoted));
-  }
+  HULLCAST_ASSIGN_OR_RETURN(const Json root, ParseJson(text));
   Shapes shapes;
   if (TypeOf(root) == "featurecollection") {
     size_t index = 0;

@@ -1,15 +1,21 @@
 #include "core/maps/planar/image.h"
 
+#include <png.h>
+
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <charconv>
-#include <memory>
+#include <csetjmp>
+#include <new>
 #include <optional>
+#include <string>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "core/base/status.h"
 #include "core/maps/planar/grid.h"
-#include "stb_image.h"
 
 namespace hullcast::maps {
 namespace {
@@ -29,7 +35,6 @@ std::optional<uint32_t> TakeNumber(absl::string_view& rest) {
   return value;
 }
 
-// stb reads PGM too, but ignores the level of white and a file that ends early.
 absl::StatusOr<GreyImage> DecodePgm(absl::string_view rest, bool is_binary) {
   const auto width = TakeNumber(rest);
   const auto height = TakeNumber(rest);
@@ -65,37 +70,80 @@ absl::StatusOr<GreyImage> DecodePgm(absl::string_view rest, bool is_binary) {
   return image;
 }
 
-absl::StatusOr<GreyImage> DecodePng(absl::string_view bytes) {
-  constexpr int kChannels = 4;
-  const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
-  const int size = static_cast<int>(bytes.size());
-  GreyImage image = {.white = 3 * UINT8_MAX};
-  if (stbi_info_from_memory(data, size, &image.width, &image.height, nullptr) ==
-      0) {
-    return Invalid("the PNG header is damaged");
+// libpng reports a fault by longjmp, so whatever needs destroying is a member.
+class PngReader {
+ public:
+  explicit PngReader(absl::string_view bytes) : rest_(bytes) {}
+  PngReader(const PngReader&) = delete;
+  PngReader& operator=(const PngReader&) = delete;
+  ~PngReader() { png_destroy_read_struct(&png_, &info_, nullptr); }
+
+  absl::StatusOr<GreyImage> Decode() && {
+    if (info_ == nullptr) throw std::bad_alloc();
+    if (setjmp(png_jmpbuf(png_)) != 0) {
+      return Invalid("the PNG is damaged: ", fault_);
+    }
+    png_set_read_fn(png_, this, Read);
+    // Skips the chunks that say nothing of the pixels, such as packed text.
+    png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
+    png_read_info(png_, info_);
+    image_.width = static_cast<int>(png_get_image_width(png_, info_));
+    image_.height = static_cast<int>(png_get_image_height(png_, info_));
+    HULLCAST_RETURN_IF_ERROR(CheckGridSize(image_.width, image_.height));
+    ReadRgba();
+    for (uint32_t& pixel : image_.levels) {
+      const auto [r, g, b, a] = std::bit_cast<std::array<uint8_t, 4>>(pixel);
+      pixel = a == UINT8_MAX ? r + g + b : GreyImage::kTransparent;
+    }
+    return std::move(image_);
   }
-  HULLCAST_RETURN_IF_ERROR(CheckGridSize(image.width, image.height));
-  const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
-      stbi_load_from_memory(data, size, &image.width, &image.height, nullptr,
-                            kChannels),
-      stbi_image_free);
-  if (pixels == nullptr) return Invalid("the PNG is damaged or cut short");
-  image.levels.resize(size_t{1} * image.width * image.height);
-  const stbi_uc* pixel = pixels.get();
-  for (uint32_t& level : image.levels) {
-    level = pixel[3] == UINT8_MAX ? pixel[0] + pixel[1] + pixel[2]
-                                  : GreyImage::kTransparent;
-    pixel += kChannels;
+
+ private:
+  static void Read(png_structp png, png_bytep out, size_t size) {
+    absl::string_view& rest =
+        static_cast<PngReader*>(png_get_io_ptr(png))->rest_;
+    if (size > rest.size()) png_error(png, "it is cut short");
+    rest.remove_prefix(rest.copy(reinterpret_cast<char*>(out), size));
   }
-  return image;
-}
+  static void Fail(png_structp png, png_const_charp fault) {
+    static_cast<PngReader*>(png_get_error_ptr(png))->fault_ = fault;
+    png_longjmp(png, 1);
+  }
+  static void Ignore(png_structp, png_const_charp) {}
+
+  // Takes memory as rows arrive, whatever the header promises.
+  void ReadRgba() {
+    png_set_expand(png_);
+    png_set_strip_16(png_);
+    png_set_gray_to_rgb(png_);
+    png_set_add_alpha(png_, UINT8_MAX, PNG_FILLER_AFTER);
+    const int passes = png_set_interlace_handling(png_);
+    png_read_update_info(png_, info_);
+    std::vector<uint32_t>& pixels = image_.levels;
+    for (int pass = 0; pass < passes; ++pass) {
+      for (int y = 0; y < image_.height; ++y) {
+        if (pass == 0) pixels.resize(pixels.size() + image_.width);
+        png_read_row(png_,
+                     reinterpret_cast<png_bytep>(&pixels[y * image_.width]),
+                     nullptr);
+      }
+    }
+  }
+
+  absl::string_view rest_;
+  std::string fault_;
+  GreyImage image_ = {.white = 3 * UINT8_MAX};
+  png_structp png_ =
+      png_create_read_struct(PNG_LIBPNG_VER_STRING, this, Fail, Ignore);
+  png_infop info_ = png_create_info_struct(png_);
+};
 
 }  // namespace
 
 absl::StatusOr<GreyImage> DecodeImage(absl::string_view bytes) {
   if (absl::StartsWith(bytes, "P5")) return DecodePgm(bytes.substr(2), true);
   if (absl::StartsWith(bytes, "P2")) return DecodePgm(bytes.substr(2), false);
-  if (absl::StartsWith(bytes, "\x89PNG")) return DecodePng(bytes);
+  if (absl::StartsWith(bytes, "\x89PNG")) return PngReader(bytes).Decode();
   return Invalid("it is neither a PGM nor a PNG");
 }
 

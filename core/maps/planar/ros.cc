@@ -8,16 +8,28 @@
 #include "absl/strings/str_replace.h"
 #include "core/base/status.h"
 #include "core/maps/planar/grid.h"
+#include "yaml-cpp/depthguard.h"
 #include "yaml-cpp/yaml.h"
 
 namespace hullcast::maps {
 namespace {
 
+// A map's YAML is seven lines, and yaml-cpp takes hundreds of bytes for each one
+// that it reads.
+constexpr size_t kMaxRosYamlBytes = size_t{1} << 16;
+
 absl::StatusOr<YAML::Node> ParseYaml(absl::string_view text) {
+  if (text.size() > kMaxRosYamlBytes) {
+    return OverLimit("holds ", text.size(),
+                     " bytes; the limit for a ROS map's YAML is ",
+                     kMaxRosYamlBytes);
+  }
   try {
     // yaml-cpp does not take a lone CR for a line end, though YAML does.
     return YAML::Load(
         absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}}));
+  } catch (const YAML::DeepRecursion& error) {
+    return OverLimit("nests deeper than the limit of ", error.depth() - 1);
   } catch (const YAML::Exception& error) {
     return Invalid("not valid YAML: ", error.what());
   }

@@ -13,6 +13,9 @@
 
 namespace hullcast::maps::xcom {
 
+// In the list of one terrain or saved game.
+inline constexpr int kMaxDataSets = 256;
+
 // `relative` from `folder`. A name that is not there as spelled is matched
 // without case; one that is not there at all is kept, for the error to name.
 std::filesystem::path Resolve(const std::filesystem::path& folder,

@@ -37,6 +37,14 @@ Placement ReadPlacement(const Field& entry, const Field& usual_terrain) {
   return placement;
 }
 
+std::string ReadPath(const Field& field) {
+  std::string path = field.Text();
+  if (path.size() > kMaxPathBytes) {
+    field.Refuse(absl::StrCat("is over the limit of ", kMaxPathBytes, " bytes"));
+  }
+  return path;
+}
+
 Layout ReadLayout(const Field& file) {
   // Before the keys are checked, since a later version may have new ones.
   if (const Field version = file["version"]) {
@@ -50,12 +58,17 @@ Layout ReadLayout(const Field& file) {
   file.AllowOnly({"version", "data", "save", "terrain", "size", "blocks"});
   Layout layout;
   const Field data = file["data"];
-  layout.data = data.IsList() ? data.Texts() : std::vector{data.Text()};
+  for (const Field& folder : data.IsList() ? data.Items() : std::vector{data}) {
+    layout.data.push_back(ReadPath(folder));
+  }
+  if (layout.data.size() > kMaxDataFolders) {
+    data.Refuse(absl::StrCat("is over the limit of ", kMaxDataFolders, " folders"));
+  }
   if (const Field save = file["save"]) {
     for (const char* key : {"terrain", "size", "blocks"}) {
       if (file[key]) file[key].Refuse("cannot go with save, which has its own");
     }
-    layout.save = save.Text();
+    layout.save = ReadPath(save);
     if (layout.save.empty()) save.Refuse("is empty");
     return layout;
   }
@@ -147,7 +160,7 @@ void Stamp(const Block& block, Vec3i at, const Palette& palette,
 }
 
 absl::Status Place(const Placement& placement, const GameData& data,
-                   scan::Terrain& terrain) {
+                   scan::Terrain& terrain, int& placed_tiles) {
   HULLCAST_ASSIGN_OR_RETURN(const TerrainRule* rule,
                             FindRule(placement, data.rules()));
   const auto listed =
@@ -159,6 +172,10 @@ absl::Status Place(const Placement& placement, const GameData& data,
     return Invalid(placement.rule, " has no block \"", placement.name, "\"");
   }
   HULLCAST_ASSIGN_OR_RETURN(const Block block, data.ReadBlock(*listed));
+  placed_tiles += block.grid.tile_count();
+  if (placed_tiles > kMaxPlacedTiles) {
+    return OverLimit("the blocks hold more than the limit of ", kMaxPlacedTiles, " tiles");
+  }
   HULLCAST_ASSIGN_OR_RETURN(const auto sets,
                             data.UseSets(rule->data_sets, terrain));
   if (!placement.stray_values) {
@@ -191,11 +208,12 @@ absl::StatusOr<scan::Terrain> Assemble(const Layout& layout,
                                        const GameData& data) {
   HULLCAST_ASSIGN_OR_RETURN(scan::Terrain terrain,
                             data.StartTerrain(layout.size));
+  int placed_tiles = 0;
   // UFOs and craft land on the finished ground.
   for (const bool ground : {true, false}) {
     for (const Placement& placement : layout.blocks) {
       if ((placement.kind == Kind::kGround) != ground) continue;
-      HULLCAST_RETURN_IF_ERROR(Prefixed(Place(placement, data, terrain),
+      HULLCAST_RETURN_IF_ERROR(Prefixed(Place(placement, data, terrain, placed_tiles),
                                         "line ", placement.line, ": "));
     }
   }

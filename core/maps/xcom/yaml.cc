@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <istream>
 #include <set>
-#include <sstream>
+#include <span>
+#include <streambuf>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -21,6 +23,7 @@ namespace {
 constexpr size_t kMaxYamlBytes = size_t{32} << 20;
 constexpr size_t kMaxYamlValues = 4'000'000;
 constexpr size_t kMaxYamlDepth = 64;
+constexpr size_t kMaxYamlLookahead = 250'000;
 
 // Measures a document before it is built, with every alias counted in full, so
 // that a small file cannot stand for a vast one.
@@ -32,6 +35,7 @@ class Gauge : public YAML::EventHandler {
 
   // Where the last document that holds anything comes, from 0.
   int last_filled() const { return last_filled_; }
+  size_t values() const { return values_; }
 
   void OnDocumentStart(const Mark&) override { ++document_; }
   void OnDocumentEnd() override {}
@@ -90,6 +94,40 @@ class Gauge : public YAML::EventHandler {
   std::vector<std::pair<Anchor, size_t>> open_;
   // By anchor; 0 while it is open.
   std::vector<size_t> sizes_;
+};
+
+// Hands text to the parser. That holds back all of a `[...]` which might be a key,
+// so the gauge alone would hear of a vast one too late.
+class Feed : public std::streambuf {
+ public:
+  Feed(std::string& text, const Gauge& gauge) : rest_(text), gauge_(gauge) {}
+
+ private:
+  int_type underflow() override {
+    constexpr size_t kChunkBytes = 4096;
+    if (rest_.empty()) return traits_type::eof();
+    const std::span<char> chunk =
+        rest_.first(std::min(rest_.size(), kChunkBytes));
+    rest_ = rest_.subspan(chunk.size());
+    if (std::exchange(values_, gauge_.values()) != gauge_.values()) marks_ = 0;
+    marks_ += std::ranges::count_if(chunk, [](char c) {
+      return absl::StrContains("[]{},:?-&*!'\"", c);
+    });
+    if (marks_ > kMaxYamlLookahead) {
+      throw YAML::Exception(
+          YAML::Mark::null_mark(),
+          absl::StrCat("a value has more than the limit of ", kMaxYamlLookahead,
+                       " brackets, commas and other marks"));
+    }
+    setg(chunk.data(), chunk.data(), chunk.data() + chunk.size());
+    return traits_type::to_int_type(chunk.front());
+  }
+
+  std::span<char> rest_;
+  const Gauge& gauge_;
+  size_t values_ = 0;
+  // Read since the gauge last moved.
+  size_t marks_ = 0;
 };
 
 // Whether the line with this index, from 0, has a tab in its margin.
@@ -205,12 +243,13 @@ absl::Status CatchYaml(absl::string_view text, int most,
                      kMaxYamlBytes);
   }
   // yaml-cpp takes a lone CR for text, so a comment would swallow the file.
-  const std::string lines =
+  std::string lines =
       absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
   try {
-    std::istringstream stream(lines);
-    YAML::Parser parser(stream);
     Gauge gauge;
+    Feed feed(lines, gauge);
+    std::istream stream(&feed);
+    YAML::Parser parser(stream);
     // A closing "---" starts one more document, an empty one. A stray comma
     // starts them without end.
     for (int count = 0; parser.HandleNextDocument(gauge); ++count) {
