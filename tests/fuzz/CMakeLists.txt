@@ -1,5 +1,11 @@
 find_package(nlohmann_json CONFIG REQUIRED)
 
+hullcast_library(map_samples
+  SOURCES samples.cc
+  PUBLIC hullcast::maps hullcast::test_support PkgConfig::libzip PkgConfig::stb)
+
+hullcast_test(hostile_maps SOURCES hostile_maps_test.cc LIBRARIES hullcast::map_samples)
+
 # Only `./dev fuzz` builds these, with Clang. Other builds list them for clang-tidy.
 function(hullcast_fuzzer name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
@@ -8,9 +14,7 @@ function(hullcast_fuzzer name)
   target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
 endfunction()
 
-hullcast_fuzzer(map
-  SOURCES map_fuzzer.cc samples.cc
-  LIBRARIES hullcast::maps hullcast::test_support PkgConfig::libzip PkgConfig::stb)
+hullcast_fuzzer(map SOURCES map_fuzzer.cc LIBRARIES hullcast::map_samples)
 
 if(HULLCAST_BUILD_SERVICE)
   hullcast_fuzzer(request

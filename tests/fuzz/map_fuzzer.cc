@@ -147,14 +147,8 @@ class Fuzzer {
 };
 
 Fuzzer& TheFuzzer() {
-  static Fuzzer fuzzer = [] {
-    const char* name = std::getenv("HULLCAST_FUZZ_TARGET");
-    const std::vector<MapTarget> targets = MapTargets();
-    const auto found = std::ranges::find(targets, name == nullptr ? "" : name,
-                                         &MapTarget::name);
-    Require(found != targets.end(), "HULLCAST_FUZZ_TARGET names no target");
-    return Fuzzer(*found);
-  }();
+  const char* name = std::getenv("HULLCAST_FUZZ_TARGET");
+  static Fuzzer fuzzer(FindTarget(name == nullptr ? "" : name));
   return fuzzer;
 }
 

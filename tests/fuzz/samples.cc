@@ -1,5 +1,6 @@
 #include "tests/fuzz/samples.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <initializer_list>
@@ -10,6 +11,7 @@
 #include "core/maps/files.h"
 #include "core/maps/xcom/records.h"
 #include "stb_image_write.h"
+#include "tests/fuzz/require.h"
 #include "tests/support/files.h"
 #include "tests/trace/levels.h"
 
@@ -199,8 +201,8 @@ MapTarget Battles() {
 
 }  // namespace
 
-std::vector<MapTarget> MapTargets() {
-  return {
+MapTarget FindTarget(absl::string_view name) {
+  const std::vector<MapTarget> targets = {
       {"bsp", {"level.bsp", "level.ent"}, {{Level()}, {Level(), kEntities}}},
       Packages(),
       {"obj", {"mesh.obj"}, {{kMesh}}},
@@ -213,6 +215,9 @@ std::vector<MapTarget> MapTargets() {
         {kRos, "P5 2 2 255\n\x01\xFE\xCD\xFE"},
         {kRos, Png()}}},
       Battles()};
+  const auto found = std::ranges::find(targets, name, &MapTarget::name);
+  Require(found != targets.end(), "no target is named \"", name, "\"");
+  return *found;
 }
 
 }  // namespace hullcast::fuzz

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/string_view.h"
+
 namespace hullcast::fuzz {
 
 // The contents of a map's files.
@@ -18,7 +20,8 @@ struct MapTarget {
   std::vector<Sample> samples;
 };
 
-std::vector<MapTarget> MapTargets();
+// Requires a name that docs/fuzzing.md lists.
+MapTarget FindTarget(absl::string_view name);
 
 }  // namespace hullcast::fuzz
 

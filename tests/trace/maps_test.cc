@@ -1,9 +1,6 @@
 // The readers of BSP, package and OBJ files.
 
-#include <zip.h>
-
 #include <algorithm>
-#include <cstring>
 #include <filesystem>
 #include <string>
 #include <utility>
@@ -19,6 +16,7 @@
 #include "gtest/gtest.h"
 #include "tests/support/files.h"
 #include "tests/support/status.h"
+#include "tests/trace/levels.h"
 #include "tests/trace/scenes.h"
 
 namespace hullcast::maps {
@@ -29,59 +27,6 @@ using trace::IsNear;
 using trace::Outcome;
 using trace::Result;
 
-constexpr char kWorld[] = R"({ "classname" "worldspawn" })";
-
-// The world is a floor with its top at z = 0, under a one-triangle soup at
-// z = 50. Model 1 is a cube from (100, 0, 0) to (164, 64, 64).
-bsp::File SmallLevel(const std::string& entities = kWorld) {
-  bsp::File file;
-  file.entities = entities;
-  file.shaders = {{"stone", 2, 1}};
-  file.nodes = {{0, {-1, -1}, {}}};
-  file.leaves = {{0, 0, {}, {0, 1}, {}}};
-  file.leaf_surfaces = {0};
-  for (const Box3f& box : {Box3f{{-999, -999, -9}, {999, 999, 0}},
-                           Box3f{{100, 0, 0}, {164, 64, 64}}}) {
-    const auto number = static_cast<uint32_t>(file.brushes.size());
-    file.models.push_back({box, {0, 1 - number}, {number, 1}});
-    file.brushes.push_back({{6 * number, 6}, 0});
-    for (const trace::Plane& plane : trace::MakeBox(box).planes) {
-      file.sides.push_back({static_cast<uint32_t>(file.planes.size()), 0});
-      file.planes.push_back({plane.normal, plane.distance});
-    }
-  }
-  file.vertices = {{{-9, -9, 50}, {}}, {{0, 9, 50}, {}}, {{9, -9, 50}, {}}};
-  file.indexes = {0, 1, 2};
-  file.surfaces = {
-      {0, 0, bsp::SurfaceType::kTriangleSoup, {0, 3}, {0, 3}, {}, 0, 0}};
-  return file;
-}
-
-std::string Bytes(const bsp::File& file, char version = 46) {
-  std::string bytes = std::string("IBSP") + version;
-  bytes.resize(144);
-  const auto add = [&](int lump, const auto& records) {
-    const bsp::Range range = {
-        static_cast<uint32_t>(bytes.size()),
-        static_cast<uint32_t>(records.size() * sizeof records[0])};
-    std::memcpy(&bytes[8 + 8 * lump], &range, sizeof range);
-    bytes.append(reinterpret_cast<const char*>(records.data()), range.count);
-  };
-  add(0, file.entities);
-  add(1, file.shaders);
-  add(2, file.planes);
-  add(3, file.nodes);
-  add(4, file.leaves);
-  add(5, file.leaf_surfaces);
-  add(7, file.models);
-  add(8, file.brushes);
-  add(9, file.sides);
-  add(10, file.vertices);
-  add(11, file.indexes);
-  add(13, file.surfaces);
-  return bytes;
-}
-
 Map WithEntity(const std::string& fields) {
   return ParseBspMap(Bytes(SmallLevel(absl::StrCat(
                          kWorld, R"( { "model" "*1" )", fields, " }"))))
@@ -91,16 +36,6 @@ Map WithEntity(const std::string& fields) {
 Result Drop(const Map& map, float x, float y) {
   return TraceIn(*map.solids, {{x, y, 500}, {0, 0, -1000}, 1},
                  {.acceleration = Vec3f{}, .skin = 0});
-}
-
-void WriteZip(const std::filesystem::path& path,
-              const std::vector<std::pair<std::string, std::string>>& entries) {
-  zip_t* archive = zip_open(path.c_str(), ZIP_CREATE, nullptr);
-  for (const auto& [name, bytes] : entries) {
-    zip_file_add(archive, name.c_str(),
-                 zip_source_buffer(archive, bytes.data(), bytes.size(), 0), 0);
-  }
-  ASSERT_EQ(zip_close(archive), 0);
 }
 
 TEST(Bsp, GivesTheEnginesAnswersOnPlat23) {

@@ -162,9 +162,8 @@ bool LooksLikeGeoJson(absl::string_view text) {
   if (!root.ok()) return true;
   const std::string type = TypeOf(*root);
   return std::ranges::any_of(
-             std::array{"feature", "collection", "point", "linestring",
-                        "polygon"},
-             [&](const char* end) { return absl::EndsWith(type, end); });
+      std::array{"feature", "collection", "point", "linestring", "polygon"},
+      [&](const char* end) { return absl::EndsWith(type, end); });
 }
 
 absl::StatusOr<bezier::Layout> ParseGeoJson(absl::string_view text) {

@@ -14,8 +14,8 @@
 namespace hullcast::maps {
 namespace {
 
-// A map's YAML is seven lines, and yaml-cpp takes hundreds of bytes for each one
-// that it reads.
+// A map's YAML is seven lines, and yaml-cpp takes hundreds of bytes for each
+// one that it reads.
 constexpr size_t kMaxRosYamlBytes = size_t{1} << 16;
 
 absl::StatusOr<YAML::Node> ParseYaml(absl::string_view text) {

@@ -1,5 +1,6 @@
 #include "core/maps/quake/bsp_map.h"
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
@@ -30,10 +31,13 @@ using trace::SolidKind;
 using trace::VolumeKind;
 
 // Records may overlap and be named again, so the size of a file does not bound
-// the work of loading it. This does, at about ten seconds.
+// the work of loading it. An allowance does: it grows with the file, up to
+// about ten seconds. The least has room for one patch of the greatest size.
+constexpr int64_t kLeastLoadSteps = 300'000'000;
+constexpr int64_t kLoadStepsPerByte = 500;
 constexpr int64_t kMaxLoadSteps = 10'000'000'000;
 constexpr int64_t kStepsPerRecord = 20;
-constexpr int64_t kStepsPerFacet = 2000;
+constexpr int64_t kStepsPerSolid = 2000;
 
 // One use of one of the file's models.
 struct Instance {
@@ -45,8 +49,12 @@ struct Instance {
 
 class BspMapBuilder {
  public:
-  BspMapBuilder(const bsp::File& file, const std::vector<Entity>& entities)
-      : file_(file), entities_(entities) {}
+  BspMapBuilder(const bsp::File& file, const std::vector<Entity>& entities,
+                int64_t file_bytes)
+      : file_(file),
+        entities_(entities),
+        allowance_(std::min(kLeastLoadSteps + kLoadStepsPerByte * file_bytes,
+                            kMaxLoadSteps)) {}
 
   absl::StatusOr<Map> Build() && {
     if (entities_.empty() || entities_[0].ClassName() != "worldspawn") {
@@ -75,8 +83,8 @@ class BspMapBuilder {
  private:
   absl::Status Spend(int64_t steps) {
     if (budget_.Spend(steps)) return absl::OkStatus();
-    return OverLimit("loading takes more than the limit of ", kMaxLoadSteps,
-                     " steps of work");
+    return OverLimit("loading takes more than the limit of ", allowance_,
+                     " steps of work for a file of its size");
   }
 
   absl::Status AddEntity(const Entity& entity) {
@@ -102,8 +110,14 @@ class BspMapBuilder {
     const auto named =
         by_name_.find(absl::AsciiStrToLower(entity.Text("target")));
     const Entity* target = named == by_name_.end() ? nullptr : named->second;
+    if (target != nullptr) {
+      for (const auto& [key, value] : target->fields) {
+        HULLCAST_RETURN_IF_ERROR(Spend(kStepsPerRecord + std::ssize(value)));
+      }
+    }
     const auto [origin, travel] = quake::MotionOf(entity, target, stored);
     HULLCAST_RETURN_IF_ERROR(trace::CheckVector(origin, "origin"));
+    HULLCAST_RETURN_IF_ERROR(trace::CheckVector(travel, "travel"));
     instance.origin = origin;
 
     if (blocks && numbers_.insert(instance.model).second) {
@@ -119,6 +133,8 @@ class BspMapBuilder {
       const std::optional<Vec3f> velocity = quake::PushVelocity(
           Centre(bounds), target->Vector("origin").As<double>(), gravity_);
       if (!velocity) return absl::OkStatus();
+      HULLCAST_RETURN_IF_ERROR(trace::CheckBox(bounds, "bounds"));
+      HULLCAST_RETURN_IF_ERROR(trace::CheckVector(*velocity, "throw"));
       parts_.jump_pads.push_back({instance.model, bounds, *velocity});
     }
     return AddModel(instance);
@@ -149,8 +165,11 @@ class BspMapBuilder {
       sides.push_back(
           {normal, distance, file_.shaders[side.shader].surface_flags});
     }
+    auto made = trace::MakeBrush(sides, budget_);
+    // First, so that a budget which ran out in there is named as the file's.
+    HULLCAST_RETURN_IF_ERROR(Spend(kStepsPerSolid));
     HULLCAST_ASSIGN_OR_RETURN(const std::optional<Convex> stored,
-                              trace::MakeBrush(sides, budget_));
+                              std::move(made));
     if (!stored) return absl::OkStatus();
     const Convex placed = trace::Shifted(*stored, instance.origin);
 
@@ -171,8 +190,8 @@ class BspMapBuilder {
     const bsp::Surface& surface = file_.surfaces[number];
     HULLCAST_ASSIGN_OR_RETURN(const auto polygons,
                               Facets(surface, instance.origin));
+    HULLCAST_RETURN_IF_ERROR(Spend(kStepsPerSolid * std::ssize(polygons)));
     for (const trace::Polygon& polygon : polygons) {
-      HULLCAST_RETURN_IF_ERROR(Spend(kStepsPerFacet));
       const bsp::Shader& shader = file_.shaders[surface.shader];
       if (const auto facet = trace::MakeFacet(polygon, shader.surface_flags)) {
         HULLCAST_RETURN_IF_ERROR(AddSolid(
@@ -204,7 +223,7 @@ class BspMapBuilder {
       return PatchFacets(points, surface.patch_width, surface.patch_height);
     }
     for (uint32_t i = 0; i + 2 < surface.indexes.count; i += 3) {
-      HULLCAST_RETURN_IF_ERROR(Spend(kStepsPerFacet));
+      HULLCAST_RETURN_IF_ERROR(Spend(kStepsPerSolid));
       trace::Polygon& triangle = triangles.emplace_back();
       // From the front, Quake's triangles run clockwise.
       for (const uint32_t corner : {i, i + 2, i + 1}) {
@@ -226,7 +245,8 @@ class BspMapBuilder {
   std::vector<bool> reachable_;
   float gravity_ = 0;
   bool soups_collide_ = false;
-  Budget budget_{nullptr, kMaxLoadSteps};
+  const int64_t allowance_;
+  Budget budget_{nullptr, allowance_};
   trace::World::Parts parts_;
 };
 
@@ -241,7 +261,7 @@ absl::StatusOr<Map> ParseBspMap(absl::string_view bytes,
   if (!parsed.ok()) {
     return Prefixed(parsed.status(), replaces ? "its .ent file: " : "");
   }
-  return BspMapBuilder(file, *parsed).Build();
+  return BspMapBuilder(file, *parsed, std::ssize(bytes)).Build();
 }
 
 }  // namespace hullcast::maps

@@ -11,6 +11,8 @@
 namespace hullcast::maps {
 namespace {
 
+constexpr size_t kMaxEntityBytes = size_t{8} << 20;
+
 bool IsSpace(char c) { return static_cast<unsigned char>(c) <= ' '; }
 
 // Takes a number off the front of `text`, or gives 0.
@@ -120,7 +122,12 @@ std::string Entity::ClassName() const {
 }
 
 absl::StatusOr<std::vector<Entity>> ParseEntities(absl::string_view text) {
-  Tokenizer tokens(text.substr(0, text.find('\0')));
+  text = text.substr(0, text.find('\0'));
+  if (text.size() > kMaxEntityBytes) {
+    return OverLimit("the entities take ", text.size(), " bytes; the limit is ",
+                     kMaxEntityBytes);
+  }
+  Tokenizer tokens(text);
   std::vector<Entity> entities;
   while (const auto token = tokens.Next()) {
     if (!token->Is("{")) return tokens.Error("expected a {");

@@ -26,6 +26,7 @@ using trace::Polygon;
 
 // Cutting a face into triangles takes up to the cube of this.
 constexpr size_t kMaxCorners = 1024;
+constexpr size_t kMaxTriangles = size_t{1} << 21;
 
 struct Mesh {
   std::vector<Vec3d> vertices;
@@ -69,6 +70,7 @@ absl::StatusOr<std::string> CheckedStatements(absl::string_view text) {
   std::string statements;
   std::vector<absl::string_view> words;
   int number = 0;
+  size_t triangles = 0;
   for (absl::string_view line : absl::StrSplit(lines, '\n')) {
     ++number;
     line = absl::StripTrailingAsciiWhitespace(line.substr(0, line.find('#')));
@@ -80,6 +82,11 @@ absl::StatusOr<std::string> CheckedStatements(absl::string_view text) {
     if (continues || words.empty()) continue;
     HULLCAST_RETURN_IF_ERROR(
         Prefixed(CheckStatement(words), "line ", number, ": "));
+    if (words.front() == "f") triangles += words.size() - 3;
+    if (triangles > kMaxTriangles) {
+      return OverLimit("has more than the limit of ", kMaxTriangles,
+                       " triangles");
+    }
     if (words.front() == "v" || words.front() == "f") {
       absl::StrAppend(&statements, absl::StrJoin(words, " "), "\n");
     }
@@ -134,7 +141,10 @@ absl::StatusOr<std::vector<std::array<Vec3d, 3>>> Triangulate(Polygon face,
   while (face.size() >= 3) {
     size_t i = 0;
     for (; i < face.size(); ++i) {
-      if (!budget.Spend(std::ssize(face))) return budget.status();
+      if (!budget.Spend(std::ssize(face))) {
+        return OverLimit("takes the cutting of faces past the limit of ",
+                         Budget::kStepsPerQuery, " steps of work");
+      }
       if (is_ear(ear_at(i))) break;
     }
     // A face that crosses itself may have no ear. Any cut then covers too much

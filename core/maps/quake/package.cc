@@ -10,6 +10,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/types/span.h"
 #include "core/base/status.h"
 #include "core/maps/files.h"
 #include "core/maps/quake/bsp_map.h"
@@ -19,9 +20,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr size_t kMaxMapsPerArchive = 1024;
+// Real maps unpack to under ten times their size. Those of one archive may come
+// to the greater of these two.
+constexpr uint64_t kMaxUnpackedRatio = 100;
+constexpr uint64_t kFreeUnpackedBytes = uint64_t{64} << 20;
+
 using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
 
 absl::StatusOr<Archive> Open(const fs::path& path) {
+  HULLCAST_RETURN_IF_ERROR(CheckIsFile(path));
   int code = 0;
   Archive archive(zip_open(path.c_str(), ZIP_RDONLY, &code), zip_discard);
   if (archive != nullptr) return archive;
@@ -52,6 +60,31 @@ absl::StatusOr<std::string> Unpack(zip_t* archive, const std::string& entry) {
                    zip_file_strerror(file.get()));
   }
   return bytes;
+}
+
+// Entries may share their packed bytes, so only the whole archive's size
+// counts.
+absl::Status CheckUnpackedSize(zip_t* archive,
+                               absl::Span<const zip_int64_t> entries,
+                               const fs::path& path) {
+  std::error_code error;
+  const uint64_t packed = fs::file_size(path, error);
+  if (error) return absl::ErrnoToStatus(error.value(), "cannot read it");
+  const uint64_t limit =
+      std::max(kFreeUnpackedBytes, kMaxUnpackedRatio * packed);
+  uint64_t left = limit;
+  for (const zip_int64_t entry : entries) {
+    zip_stat_t stat;
+    if (zip_stat_index(archive, entry, 0, &stat) != 0) {
+      return Invalid(zip_strerror(archive));
+    }
+    if (stat.size > left) {
+      return OverLimit("its maps unpack to more than the limit of ", limit,
+                       " bytes for an archive of its size");
+    }
+    left -= stat.size;
+  }
+  return absl::OkStatus();
 }
 
 // The names of one map's entries. Either may be empty.
@@ -89,6 +122,7 @@ absl::StatusOr<fs::path> FindEntry(const fs::path& folder,
 absl::StatusOr<std::vector<MapSource>> ListArchive(const fs::path& path) {
   HULLCAST_ASSIGN_OR_RETURN(const Archive archive, Open(path));
   std::map<std::string, Entries> by_name;
+  std::vector<zip_int64_t> used;
   for (zip_int64_t i = 0; i < zip_get_num_entries(archive.get(), 0); ++i) {
     const char* stored = zip_get_name(archive.get(), i, 0);
     if (stored == nullptr) return Invalid(zip_strerror(archive.get()));
@@ -96,13 +130,22 @@ absl::StatusOr<std::vector<MapSource>> ListArchive(const fs::path& path) {
     std::ranges::replace(with_slashes, '\\', '/');
     const fs::path entry = with_slashes;
     if (!absl::EqualsIgnoreCase(entry.parent_path().native(), "maps")) continue;
+    const std::string extension = ExtensionOf(entry);
+    if (extension != ".bsp" && extension != ".ent") continue;
+    used.push_back(i);
     Entries& entries = by_name[absl::AsciiStrToLower(entry.stem().native())];
-    if (ExtensionOf(entry) == ".ent") entries.ent = stored;
-    if (ExtensionOf(entry) == ".bsp") {
+    if (extension == ".ent") {
+      entries.ent = stored;
+    } else {
       entries.bsp = stored;
       entries.name = entry.stem();
     }
   }
+  if (by_name.size() > kMaxMapsPerArchive) {
+    return OverLimit("holds ", by_name.size(),
+                     " maps; the limit for an archive is ", kMaxMapsPerArchive);
+  }
+  HULLCAST_RETURN_IF_ERROR(CheckUnpackedSize(archive.get(), used, path));
   std::vector<MapSource> sources;
   for (const auto& [key, entries] : by_name) {
     if (entries.bsp.empty() || key.starts_with('.')) continue;

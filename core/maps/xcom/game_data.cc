@@ -115,7 +115,8 @@ absl::StatusOr<scan::Terrain> GameData::StartTerrain(Vec3i size) const {
 absl::StatusOr<std::vector<scan::PartSet>> GameData::UseSets(
     absl::Span<const std::string> names, scan::Terrain& terrain) const {
   if (names.size() > kMaxDataSets) {
-    return OverLimit("needs ", names.size(), " data sets; the limit is ", kMaxDataSets);
+    return OverLimit("needs ", names.size(), " data sets; the limit is ",
+                     kMaxDataSets);
   }
   std::vector<scan::PartSet> sets;
   for (const std::string& name : names) {

@@ -40,7 +40,8 @@ Placement ReadPlacement(const Field& entry, const Field& usual_terrain) {
 std::string ReadPath(const Field& field) {
   std::string path = field.Text();
   if (path.size() > kMaxPathBytes) {
-    field.Refuse(absl::StrCat("is over the limit of ", kMaxPathBytes, " bytes"));
+    field.Refuse(
+        absl::StrCat("is over the limit of ", kMaxPathBytes, " bytes"));
   }
   return path;
 }
@@ -62,7 +63,8 @@ Layout ReadLayout(const Field& file) {
     layout.data.push_back(ReadPath(folder));
   }
   if (layout.data.size() > kMaxDataFolders) {
-    data.Refuse(absl::StrCat("is over the limit of ", kMaxDataFolders, " folders"));
+    data.Refuse(
+        absl::StrCat("is over the limit of ", kMaxDataFolders, " folders"));
   }
   if (const Field save = file["save"]) {
     for (const char* key : {"terrain", "size", "blocks"}) {
@@ -174,7 +176,8 @@ absl::Status Place(const Placement& placement, const GameData& data,
   HULLCAST_ASSIGN_OR_RETURN(const Block block, data.ReadBlock(*listed));
   placed_tiles += block.grid.tile_count();
   if (placed_tiles > kMaxPlacedTiles) {
-    return OverLimit("the blocks hold more than the limit of ", kMaxPlacedTiles, " tiles");
+    return OverLimit("the blocks hold more than the limit of ", kMaxPlacedTiles,
+                     " tiles");
   }
   HULLCAST_ASSIGN_OR_RETURN(const auto sets,
                             data.UseSets(rule->data_sets, terrain));
@@ -213,8 +216,9 @@ absl::StatusOr<scan::Terrain> Assemble(const Layout& layout,
   for (const bool ground : {true, false}) {
     for (const Placement& placement : layout.blocks) {
       if ((placement.kind == Kind::kGround) != ground) continue;
-      HULLCAST_RETURN_IF_ERROR(Prefixed(Place(placement, data, terrain, placed_tiles),
-                                        "line ", placement.line, ": "));
+      HULLCAST_RETURN_IF_ERROR(
+          Prefixed(Place(placement, data, terrain, placed_tiles), "line ",
+                   placement.line, ": "));
     }
   }
   HULLCAST_RETURN_IF_ERROR(data.UseSets({"BLANKS"}, terrain).status());

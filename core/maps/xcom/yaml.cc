@@ -96,8 +96,8 @@ class Gauge : public YAML::EventHandler {
   std::vector<size_t> sizes_;
 };
 
-// Hands text to the parser. That holds back all of a `[...]` which might be a key,
-// so the gauge alone would hear of a vast one too late.
+// Hands text to the parser. That holds back all of a `[...]` which might be a
+// key, so the gauge alone would hear of a vast one too late.
 class Feed : public std::streambuf {
  public:
   Feed(std::string& text, const Gauge& gauge) : rest_(text), gauge_(gauge) {}
@@ -110,9 +110,8 @@ class Feed : public std::streambuf {
         rest_.first(std::min(rest_.size(), kChunkBytes));
     rest_ = rest_.subspan(chunk.size());
     if (std::exchange(values_, gauge_.values()) != gauge_.values()) marks_ = 0;
-    marks_ += std::ranges::count_if(chunk, [](char c) {
-      return absl::StrContains("[]{},:?-&*!'\"", c);
-    });
+    marks_ += std::ranges::count_if(
+        chunk, [](char c) { return absl::StrContains("[]{},:?-&*!'\"", c); });
     if (marks_ > kMaxYamlLookahead) {
       throw YAML::Exception(
           YAML::Mark::null_mark(),
@@ -243,8 +242,7 @@ absl::Status CatchYaml(absl::string_view text, int most,
                      kMaxYamlBytes);
   }
   // yaml-cpp takes a lone CR for text, so a comment would swallow the file.
-  std::string lines =
-      absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
+  std::string lines = absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
   try {
     Gauge gauge;
     Feed feed(lines, gauge);

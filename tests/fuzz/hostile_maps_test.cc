@@ -1,0 +1,208 @@
+// Files that ask for far more than their size suggests, and what fuzzing found.
+
+#include <sys/stat.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <new>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_replace.h"
+#include "core/maps/catalog.h"
+#include "core/maps/files.h"
+#include "core/maps/planar/image.h"
+#include "gtest/gtest.h"
+#include "tests/fuzz/samples.h"
+#include "tests/support/files.h"
+#include "tests/support/status.h"
+#include "tests/trace/levels.h"
+
+namespace hullcast::maps {
+namespace {
+
+namespace fs = std::filesystem;
+using test::FailsWith;
+
+std::string Repeated(absl::string_view text, int count) {
+  std::string whole;
+  for (int i = 0; i < count; ++i) whole.append(text.data(), text.size());
+  return whole;
+}
+
+class HostileMaps : public testing::Test {
+ protected:
+  absl::StatusOr<Map> Open(const fs::path& name, absl::string_view bytes) {
+    return LoadMap(folder.Write(name, bytes));
+  }
+
+  // A fuzz target's first sample, with text replaced in all its files.
+  absl::StatusOr<Map> OpenSample(absl::string_view name, absl::string_view from,
+                                 absl::string_view to) {
+    const fuzz::MapTarget target = fuzz::FindTarget(name);
+    const fuzz::Sample& sample = target.samples.front();
+    for (size_t i = 0; i < sample.size(); ++i) {
+      folder.Write(target.files[i],
+                   absl::StrReplaceAll(sample[i], {{from, to}}));
+    }
+    return LoadMap(folder.path() / target.files.front());
+  }
+
+  absl::StatusOr<Map> OpenLevel(absl::string_view entities) {
+    return Open("a.bsp", Bytes(SmallLevel(absl::StrCat(kWorld, entities))));
+  }
+
+  test::ScratchFolder folder;
+};
+
+TEST_F(HostileMaps, PipesAndLoopsInAFolderAreRefusedByName) {
+  for (const std::string name :
+       {"a.bsp", "a.pk3", "a.obj", "a.wkt", "a.json", "a.yaml", "a.battle"}) {
+    const fs::path path = folder.path() / name;
+    ASSERT_EQ(mkfifo(path.c_str(), S_IRUSR), 0);
+    EXPECT_TRUE(FailsWith(LoadMap(folder.path()), name + ": is a pipe"));
+    fs::remove(path);
+    fs::create_symlink(name, path);
+    EXPECT_TRUE(FailsWith(LoadMap(folder.path()), name + ": cannot read it"));
+    fs::remove(path);
+  }
+  fs::create_directory_symlink(".", folder.path() / "again");
+  folder.Write("a.wkt", "POINT(1 2)");
+  EXPECT_OK(LoadMap(folder.path()));
+}
+
+TEST_F(HostileMaps, AVastFileIsNotRead) {
+  const fs::path path = folder.Write("a.obj", "");
+  fs::resize_file(path, kMaxFileBytes + 1);
+  EXPECT_TRUE(FailsWith(LoadMap(path), "limit for a file is 536870912"));
+}
+
+TEST_F(HostileMaps, RunningOutOfMemoryIsAnError) {
+  const auto load = []() -> absl::StatusOr<Map> { throw std::bad_alloc(); };
+  EXPECT_TRUE(FailsWith(Load({.name = "a", .origin = "a.obj", .load = load}),
+                        "a.obj: needs more memory"));
+}
+
+TEST_F(HostileMaps, ZipBombsAreNotUnpacked) {
+  const fs::path bomb = folder.path() / "bomb.pk3";
+  const std::string zeros(33 << 20, '\0');
+  WriteZip(bomb, {{"maps/a.bsp", zeros}, {"maps/a.ent", zeros}});
+  EXPECT_TRUE(FailsWith(FindMaps({bomb}), "limit of 67108864 bytes"));
+
+  std::vector<std::pair<std::string, std::string>> entries(1025);
+  for (size_t i = 0; i < entries.size(); ++i) {
+    entries[i].first = absl::StrCat("maps/", i, ".bsp");
+  }
+  const fs::path crowd = folder.path() / "crowd.pk3";
+  WriteZip(crowd, entries);
+  EXPECT_TRUE(FailsWith(FindMaps({crowd}), "limit for an archive is 1024"));
+}
+
+TEST_F(HostileMaps, ASmallBspBuysLittleWork) {
+  constexpr char kLimit[] = "steps of work for a file of its size";
+  // Two patches that each refine to 257 by 257 points, and block nothing.
+  bsp::File file = SmallLevel();
+  file.shaders[0].contents = 0;
+  file.vertices.clear();
+  for (const float y : {-1, 0, 1}) {
+    for (const float x : {-1, 0, 1}) {
+      file.vertices.push_back({Vec3f{x, y, x * x + y * y + x * y} * 1e6F, {}});
+    }
+  }
+  file.surfaces.assign(2,
+                       {0, 0, bsp::SurfaceType::kPatch, {0, 9}, {}, {}, 3, 3});
+  file.models[0].surfaces.count = file.leaves[0].leaf_surfaces.count = 2;
+  file.leaf_surfaces = {0, 1};
+  EXPECT_TRUE(FailsWith(Open("a.bsp", Bytes(file)), kLimit));
+
+  // Every train reads the whole of its target.
+  EXPECT_TRUE(FailsWith(
+      OpenLevel(absl::StrCat(
+          " { targetname t a ", std::string(1 << 20, 'a'), " }",
+          Repeated(" { classname func_train model *1 target t }", 1000))),
+      kLimit));
+  EXPECT_TRUE(
+      FailsWith(OpenLevel(std::string(8 << 20, ' ')), "limit is 8388608"));
+}
+
+TEST_F(HostileMaps, DoorsAndPadsMoveByFiniteAmounts) {
+  EXPECT_TRUE(FailsWith(OpenLevel(" { classname func_door model *1 lip nan }"),
+                        "entity 1: travel"));
+  EXPECT_TRUE(
+      FailsWith(OpenLevel(R"( { classname trigger_push model *1 target t }
+                                      { targetname t origin "inf 0 99" })"),
+                "entity 1: throw"));
+}
+
+TEST_F(HostileMaps, AMeshIsCountedBeforeItIsBuilt) {
+  const std::string face = "f" + Repeated(" 1", 1002) + "\n";
+  EXPECT_TRUE(FailsWith(Open("a.obj", Repeated(face, 2100)),
+                        "limit of 2097152 triangles"));
+}
+
+TEST_F(HostileMaps, DeepNestingIsRefused) {
+  const std::string brackets(1'000'000, '[');
+  EXPECT_TRUE(FailsWith(Open("a.json", "{\"coordinates\":" + brackets),
+                        "limit of 256"));
+  EXPECT_OK(OpenSample("geojson", "wall", "\\\"" + brackets));
+  EXPECT_TRUE(FailsWith(Open("a.battle", brackets), "limit of 250000"));
+  EXPECT_TRUE(FailsWith(Open("a.battle", Repeated("- ", 1000)), "64 deep"));
+  EXPECT_TRUE(FailsWith(OpenSample("ros", "0.05", brackets), "YAML is 65536"));
+  EXPECT_TRUE(FailsWith(OpenSample("ros", "0.05", Repeated("[", 9000)),
+                        "nests deeper than the limit"));
+}
+
+TEST_F(HostileMaps, AliasesInARosMapAreNotExpanded) {
+  std::string bomb = "a0: &a0 [x, x]\n";
+  for (int i = 1; i < 60; ++i) {
+    absl::StrAppend(&bomb, "a", i, ": &a", i, " [*a", i - 1, ", *a", i - 1,
+                    "]\n");
+  }
+  EXPECT_OK(OpenSample("ros", "negate: 0", bomb));
+  EXPECT_TRUE(FailsWith(OpenSample("ros", "negate: 0", bomb + "negate: *a59"),
+                        "negate must be"));
+}
+
+TEST_F(HostileMaps, ABattleCannotRepeatItsWorkWithoutEnd) {
+  const auto battle = [&](absl::string_view from, absl::string_view to) {
+    return OpenSample("battle", from, to);
+  };
+  EXPECT_TRUE(FailsWith(battle("[game", "[game" + Repeated(", game", 256)),
+                        "limit of 256 folders"));
+  EXPECT_TRUE(
+      FailsWith(battle("game", Repeated("a/", 3000)), "limit of 4096 bytes"));
+  EXPECT_TRUE(FailsWith(battle("BLANKS]", Repeated("BLANKS, ", 300) + "]"),
+                        "data sets; the limit is 256"));
+
+  EXPECT_TRUE(
+      FailsWith(battle("width: 2, length: 2", "width: 100, length: 100"),
+                "header says 2 by 2"));
+  folder.Write("game/MAPS/BARN.MAP", std::string{100, 100, 64} +
+                                         std::string(4 * 100 * 100 * 64, '\0'));
+  EXPECT_TRUE(FailsWith(
+      Open("a.battle",
+           "data: game\nterrain: FARM\nsize: [100, 100, 64]\nblocks:\n" +
+               Repeated("- {name: BARN, at: [0, 0, 0]}\n", 20)),
+      "limit of 8000000 tiles"));
+}
+
+TEST_F(HostileMaps, DamageToAPngIsSeen) {
+  const std::string sound = fuzz::FindTarget("ros").samples.back().back();
+  ASSERT_OK(DecodeImage(sound));
+  constexpr size_t kEndChunkBytes = 12;
+  for (size_t i = 0; i + kEndChunkBytes < sound.size(); ++i) {
+    std::string damaged = sound;
+    damaged[i] ^= 0x40;
+    EXPECT_FALSE(DecodeImage(damaged).ok()) << i;
+  }
+  // A header for 30,000 by 30,000 pixels, and the start of their chunk.
+  EXPECT_TRUE(FailsWith(DecodeImage(absl::HexStringToBytes(
+                            "89504e470d0a1a0a0000000d49484452000075300000753008"
+                            "00000000434ca7660000000949444154")),
+                        "limit of 268435456 cells"));
+}
+
+}  // namespace
+}  // namespace hullcast::maps
