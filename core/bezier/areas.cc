@@ -17,14 +17,14 @@ Point2 LeftOfAll(const Layout& layout, Point2 point) {
   return {std::nextafter(layout.bounds.low.x, -Rect::kInfinity), point.y};
 }
 
-// Sets `areas` to the area of each segment that `path` crosses, and returns how
-// many segments it had to look at.
-size_t FindCrossings(const Segment2& path, const Layout& layout,
-                     const Decomposition& cells, Candidates& areas) {
+// Sets `areas` to the area of each segment that `path` crosses, and returns the
+// Budget steps that it took.
+int64_t FindCrossings(const Segment2& path, const Layout& layout,
+                      const Decomposition& cells, Candidates& areas) {
   cells.Find(Rect::Around(path.a, path.b), areas);
-  if (areas.size() == 0) return 0;
+  const int64_t steps = areas.steps() + kStepsPerCandidate * std::ssize(areas);
+  if (areas.size() == 0) return steps;
   areas.MakeDistinct();
-  const size_t tested = areas.size();
   uint32_t* out = areas.begin();
   for (const uint32_t segment : areas) {
     if (!CrossesWhenNudged(path, layout.segments[segment])) continue;
@@ -33,7 +33,7 @@ size_t FindCrossings(const Segment2& path, const Layout& layout,
   }
   areas.Clear();
   areas.Keep(out - areas.begin());
-  return tested;
+  return steps;
 }
 
 }  // namespace
@@ -62,11 +62,11 @@ Areas::Areas(const Layout& layout, const Decomposition& cells) {
         if (within.erase(area) == 0) within.insert(area);
       }
       from = to;
-      cells.Find(
-          {Corner(cells, column, row), Corner(cells, column + 1, row + 1)},
-          crossed);
+      const Rect box = {Corner(cells, column, row),
+                        Corner(cells, column + 1, row + 1)};
       Square& square = squares_.emplace_back();
-      square.is_touched = crossed.size() > 0;
+      // In a crowd, assume so: listing long segments for each square is slow.
+      square.is_touched = !cells.FindIfFew(box, crossed) || crossed.size() > 0;
       if (within.empty()) continue;
       square.area = within.size() > 1
                         ? kSeveralAreas
@@ -90,9 +90,9 @@ bool Areas::Contain(Point2 point, const Layout& layout,
   const uint32_t start =
       anchored ? squares[column].area : layout.unbounded_area;
 
-  const auto tested = static_cast<int64_t>(
-      FindCrossings({from, point}, layout, cells, scratch));
-  if (!budget.Spend(kStepsPerCandidate * tested)) return false;
+  if (!budget.Spend(FindCrossings({from, point}, layout, cells, scratch))) {
+    return false;
+  }
   if (scratch.size() == 0) return start != Owner::kNoArea;
 
   // The point is in each area that is listed an odd number of times.

@@ -20,7 +20,7 @@ struct Tile {
 };
 
 // Geometry here is in unit coordinates, in which the segments' bounds start at
-// the origin and have a longer side of 1.
+// the origin and have a longer side of at most 1.
 struct CellTables {
   // The most lanes that a search loads at once. Arrays are padded by as much.
   static constexpr size_t kPadding = 16;
@@ -82,6 +82,7 @@ struct CellTables {
 
   Point2 origin{};
   double scale = 1;
+  Point2 size{};  // Of all the tiles together.
   double margin = 0;
   double grain = 0;  // In map units.
   int columns = 1;

@@ -18,6 +18,15 @@
 namespace hullcast::bezier {
 namespace {
 
+// For sorting one, and for whoever passes it on.
+constexpr int kStepsPerContact = 200;
+
+// Along the trajectory, and then by segment.
+bool IsEarlier(const Contact& a, const Contact& b) {
+  return std::tie(a.curve, a.in_gap, a.t, a.segment) <
+         std::tie(b.curve, b.in_gap, b.t, b.segment);
+}
+
 // What has been found so far along one trajectory.
 struct Search {
   const Options& options;
@@ -37,6 +46,8 @@ struct Search {
     if (options.report == Report::kVerdict) return !is_proven;
     contacts.push_back(leg.At(t, segment, is_proven));
     if (options.report == Report::kFirst) {
+      contacts.front() = std::min(contacts.front(), contacts.back(), IsEarlier);
+      contacts.resize(1);
       horizon = std::min(horizon, t + 2 * kTimeTolerance);
       if (t == 0) last_segment = std::min(last_segment, segment);
     }
@@ -52,9 +63,6 @@ struct ExactVisitor {
   bool Wants(double t) const { return t <= search.horizon; }
 
   bool Visit(const Piece<kSize>& piece, Candidates& candidates) {
-    if (!search.budget.Spend(piece.cost() * (std::ssize(candidates) + 1))) {
-      return false;
-    }
     const bool wants_time = search.options.report != Report::kVerdict;
     SegmentSet& settled = search.workspace.settled;
     for (const uint32_t segment : candidates) {
@@ -62,6 +70,7 @@ struct ExactVisitor {
                          settled.Contains(segment))) {
         continue;
       }
+      if (!search.budget.Spend(piece.cost())) return false;
       ++search.workspace.segments_tested;
       const Pair<kSize> pair(curve, layer.obstacles.frame(segment), reach());
       Finding finding = ContactFilter(pair, /*wants_time=*/false,
@@ -112,10 +121,8 @@ struct HullVisitor {
   bool Wants(double /*t*/) const { return true; }
 
   bool Visit(const Piece<kSize>& piece, Candidates& candidates) {
-    if (!search.budget.Spend(piece.cost() * (std::ssize(candidates) + 1))) {
-      return false;
-    }
     for (const uint32_t segment : candidates) {
+      if (!search.budget.Spend(piece.cost())) return false;
       if (search.workspace.settled.Contains(segment)) continue;
       search.workspace.settled.Insert(segment);
       ++search.workspace.segments_tested;
@@ -200,12 +207,10 @@ absl::Status FindContacts(const Scene& scene, Trajectory trajectory,
     return OverLimit("it has more than the limit of ", kMaxContacts,
                      " contacts: ask for the first, or for the verdict");
   }
-  std::ranges::sort(contacts, {}, [](const Contact& c) {
-    return std::tuple(c.curve, c.in_gap, c.t, c.segment);
-  });
-  if (search.options.report == Report::kFirst && !contacts.empty()) {
-    contacts.resize(1);
+  if (!search.budget.Spend(kStepsPerContact * std::ssize(contacts))) {
+    return search.budget.status();
   }
+  std::ranges::sort(contacts, IsEarlier);
   return absl::OkStatus();
 }
 
@@ -252,16 +257,17 @@ void ScreenScene(const Scene& scene, const Options& options,
                  Workspace& workspace, Budget& budget) {
   constexpr int kStepsPerCubic = 50;
   const bool applies = options.method == Method::kExact &&
-                       (scene.map != nullptr || scene.extra != nullptr) &&
-                       budget.Spend(kStepsPerCubic * std::ssize(cubics));
-  budget.StartQuery();  // That work was shared.
+                       (scene.map != nullptr || scene.extra != nullptr);
   std::ranges::fill(findings, applies ? Screened::kMisses : Screened::kUnsure);
   if (!applies) return;
   ForEachLayer(scene, [&](const Layer& layer) {
-    workspace.segments_tested +=
+    const int64_t tested =
         Screen(layer.obstacles.cells(), options.clearance, cubics, findings);
-    return true;
+    workspace.segments_tested += tested;
+    // If this fails, so does Answer(), and no finding is used.
+    return budget.Spend(kStepsPerCubic * std::ssize(cubics) + tested);
   });
+  budget.StartQuery();  // That work was shared.
 }
 
 absl::Status ValidateLength(double value, const char* name) {

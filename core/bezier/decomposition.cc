@@ -130,7 +130,9 @@ class DecompositionBuilder {
     for (const auto& [a, b] : segments_) {
       bounds = bounds.Including(a).Including(b);
     }
-    const double extent = std::max(bounds.LongerSide(), kMinExtent);
+    // Scaling up past the bounds' last bit could make the margin overflow.
+    const double last_bit = ManhattanLength(bounds.low) * 0x1p-52;
+    const double extent = std::max({bounds.LongerSide(), kMinExtent, last_bit});
     out_.origin = bounds.low;
     out_.scale = 1 / extent;
     // A caller's box has been rounded to doubles of the map's magnitude.
@@ -141,6 +143,7 @@ class DecompositionBuilder {
     const Point2 unit = out_.ToUnit(bounds.high);
     const Point2 size = {std::max(unit.x, 1 / count),
                          std::max(unit.y, 1 / count)};
+    out_.size = size;
     const double spacing = std::sqrt(size.x * size.y / count);
     out_.grain = max_depth_ > 0 ? kGrain * spacing * extent : Rect::kInfinity;
     if (max_depth_ > 0) {

@@ -57,7 +57,14 @@ class Candidates {
     return end();
   }
   void Keep(size_t count) { size_ += count; }
-  void Clear() { size_ = 0; }
+  void Clear() {
+    size_ = 0;
+    steps_ = 0;
+  }
+
+  // The Budget steps that the search took, which may be many for few found.
+  int64_t steps() const { return steps_; }
+  void AddSteps(size_t steps) { steps_ += static_cast<int64_t>(steps); }
 
   // Sorts, and drops repeats.
   void MakeDistinct() {
@@ -68,6 +75,7 @@ class Candidates {
  private:
   std::vector<uint32_t> storage_;
   size_t size_ = 0;
+  int64_t steps_ = 0;
 };
 
 class Decomposition {

@@ -49,7 +49,7 @@ void CollectCells(const CellTables& tables, uint32_t index,
 
 std::vector<Polygon> Decomposition::Cells(const Rect& box) const {
   const Rect unit = tables_.SearchBox(box);
-  const double right = tables_.columns / tables_.tiles_per_unit.x;
+  const double right = tables_.size.x;
   std::vector<Polygon> cells;
   for (int band = tables_.TileAtUnit(unit.low).band;
        band <= tables_.TileAtUnit(unit.high).band; ++band) {

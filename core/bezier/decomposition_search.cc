@@ -47,6 +47,7 @@ HWY_INLINE void Scan(const CellTables& tables, const Rect& box, size_t first,
     count += hn::CountTrue(Numbers(), touched);
   }
   found.Keep(count);
+  found.AddSteps(end - first);
 }
 
 // Scan(), for a region with any number of borders: it goes down the tree, only
@@ -73,7 +74,12 @@ void Descend(const CellTables& tables, const Rect& box,
 
 bool Search(const CellTables& tables, const Rect& map_box, bool only_if_few,
             Candidates& found) {
+  found.Clear();
   const Rect box = tables.SearchBox(map_box);
+  if (box.high.x < 0 || box.low.x > tables.size.x || box.high.y < 0 ||
+      box.low.y > tables.size.y) {
+    return true;
+  }
   const Tile low = tables.TileAtUnit(box.low);
   const Tile high = tables.TileAtUnit(box.high);
   const size_t stride = tables.bands + 1;
@@ -82,7 +88,6 @@ bool Search(const CellTables& tables, const Rect& map_box, bool only_if_few,
   const auto sum = [](const int32_t* sums, int from, int to) {
     return static_cast<uint32_t>(sums[to + 1]) - sums[from];
   };
-  found.Clear();
 
   // With no border in its columns, the box is within one cell of each band.
   const uint32_t borders =
@@ -90,6 +95,7 @@ bool Search(const CellTables& tables, const Rect& map_box, bool only_if_few,
   if (borders == 0) return true;
   if (only_if_few && borders > kFewBorders) return false;
 
+  found.AddSteps(high.band - low.band);
   for (int band = low.band; band <= high.band; ++band) {
     const uint32_t first = sum(firsts, band, band);
     const uint32_t end = sum(ends, band, band);

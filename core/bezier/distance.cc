@@ -60,6 +60,7 @@ class NearestVisitor {
     // Refining is dear, so first let the cheap bounds rule out what they can.
     if (!OfferEnds(piece, candidates)) return false;
     for (const uint32_t segment : candidates) {
+      if (!budget_.Spend(piece.cost())) return false;
       const Pair<kSize> pair = PairWith(segment);
       const Piece<kSize> framed = pair.InFrame(piece);
       if (pair.Gap(framed.Bounds()) < best_.distance) {
@@ -83,12 +84,13 @@ class NearestVisitor {
   bool OfferEnds(const Piece<kSize>& piece, Candidates& candidates) {
     workspace_.segments_tested += candidates.size();
     for (const uint32_t segment : candidates) {
+      if (!budget_.Spend(piece.cost())) return false;
       const Pair<kSize> pair = PairWith(segment);
       const Piece<kSize> framed = pair.InFrame(piece);
       Offer(pair.Distance(framed.front()), piece.start, segment);
       Offer(pair.Distance(framed.back()), piece.start + piece.span, segment);
     }
-    return budget_.Spend(2 * piece.cost() * (std::ssize(candidates) + 1));
+    return true;
   }
 
   // No point of `piece` is nearer than `gap`.

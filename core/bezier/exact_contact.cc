@@ -67,6 +67,12 @@ std::optional<double> ExactFirstContact(absl::Span<const Point2> curve,
   const Polynomial dy = scale.Constant(segment.b.y) - ay;
   const Polynomial radius = scale.Constant(clearance);
 
+  // The products below cost about as much as squaring the curve this often.
+  constexpr int kSquares = 4;
+  if (!budget.Spend(kSquares * (ProductCost(x, x) + ProductCost(y, y)))) {
+    return std::nullopt;
+  }
+
   // The points within the clearance make up a rectangle and two discs.
   std::optional<double> first;
   const auto enter = [&](std::initializer_list<Polynomial> shape) {

@@ -16,6 +16,26 @@ constexpr size_t kCurvesWorthDividing = 1000;
 // How much work to risk, for each segment, on a brief decomposition.
 constexpr int64_t kBriefStepsPerSegment = 2000;
 
+// A small budget for work that may be given up, whose steps count against a
+// larger one too, so that it can be interrupted.
+class Trial final : private Interrupt {
+ public:
+  Trial(int64_t steps, Budget& outer) : budget_(this, steps), outer_(outer) {}
+
+  Budget& budget() { return budget_; }
+
+ private:
+  absl::Status Check() const override {
+    const int64_t before = std::exchange(passed_on_, budget_.spent());
+    return outer_.Spend(passed_on_ - before) ? absl::OkStatus()
+                                             : outer_.status();
+  }
+
+  Budget budget_;
+  Budget& outer_;
+  mutable int64_t passed_on_ = 0;
+};
+
 // Checks `layout`, and widens its bounds to its segments.
 absl::Status Prepare(Layout& layout) {
   if (layout.segments.size() > kMaxSegments) {
@@ -72,10 +92,9 @@ absl::StatusOr<Obstacles> Obstacles::CreateBrief(Layout layout,
   HULLCAST_RETURN_IF_ERROR(Prepare(layout));
   if (layout.segments.size() >= kSegmentsWorthDividing &&
       curve_count >= kCurvesWorthDividing) {
-    const int64_t steps = kBriefStepsPerSegment * std::ssize(layout.segments);
-    if (!budget.Spend(steps)) return budget.status();
-    Budget trial(nullptr, steps);
-    auto cells = Decomposition::Build(layout.segments, trial);
+    Trial trial(kBriefStepsPerSegment * std::ssize(layout.segments), budget);
+    auto cells = Decomposition::Build(layout.segments, trial.budget());
+    if (!budget.status().ok()) return budget.status();
     if (cells.ok()) return Obstacles(std::move(layout), *std::move(cells));
   }
   Decomposition cells = Decomposition::Undivided(layout.segments);

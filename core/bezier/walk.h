@@ -78,12 +78,12 @@ class Walk {
       if (!cells_.FindIfFew(box, found_)) return Halve(piece, kUncounted);
     } else {
       cells_.Find(box, found_);
-      // In a crowd, go on halving for as long as that thins it.
-      const size_t count = found_.size();
-      if (may_halve && count > kCrowd && count < parent_count / 4 * 3) {
-        return budget_.Spend(static_cast<int64_t>(count)) &&
-               Halve(piece, count);
-      }
+    }
+    if (!budget_.Spend(piece.cost() + found_.steps())) return false;
+    // In a crowd, go on halving for as long as that thins it.
+    const size_t count = found_.size();
+    if (may_halve && count > kCrowd && count < parent_count / 4 * 3) {
+      return Halve(piece, count);
     }
     return visitor_.Visit(piece, found_);
   }

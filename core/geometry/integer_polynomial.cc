@@ -35,17 +35,19 @@ struct Interval {
 };
 
 // Budget steps for one multiplication of numbers of these many machine words.
-int64_t ProductCost(int64_t words, int64_t other_words) {
+int64_t WordsCost(int64_t words, int64_t other_words) {
   constexpr int64_t kOverhead = 40;
   return kOverhead + words * other_words;
 }
 
+int64_t Words(const mpz_class& value) {
+  return static_cast<int64_t>(mpz_size(value.get_mpz_t()));
+}
+
 int64_t Words(const Polynomial& p) {
-  size_t words = 1;
-  for (const mpz_class& c : p.coefficients()) {
-    words = std::max(words, mpz_size(c.get_mpz_t()));
-  }
-  return static_cast<int64_t>(words);
+  int64_t words = 1;
+  for (const mpz_class& c : p.coefficients()) words = std::max(words, Words(c));
+  return words;
 }
 
 int SignAt(const Polynomial& p, const Dyadic& t) {
@@ -66,22 +68,36 @@ int SignJustAfter(const Polynomial& p, const Dyadic& t) {
 }
 
 // The remainder of p / q, scaled by a positive number to its lowest terms.
-Polynomial Remainder(const Polynomial& p, const Polynomial& q) {
+// Zero if `budget` runs out. Numbers can grow so long that each step must ask.
+Polynomial Remainder(const Polynomial& p, const Polynomial& q, Budget& budget) {
+  const auto afford = [&](const mpz_class& a, const mpz_class& b) {
+    return budget.Spend(WordsCost(Words(a), Words(b)));
+  };
   std::vector<mpz_class> rest = p.coefficients();
   const mpz_class& lead = q.coefficients().back();
   const mpz_class scale = abs(lead);
   for (int top = p.degree(); top >= q.degree(); --top) {
     const mpz_class factor = rest.back() * sgn(lead);
     rest.pop_back();
-    for (mpz_class& c : rest) c *= scale;
+    for (mpz_class& c : rest) {
+      if (!afford(c, scale)) return {};
+      c *= scale;
+    }
     for (int i = 0; i < q.degree(); ++i) {
+      if (!afford(factor, q.coefficients()[i])) return {};
       rest[top - q.degree() + i] -= factor * q.coefficients()[i];
     }
   }
   mpz_class content = 0;
-  for (const mpz_class& c : rest) content = gcd(content, c);
+  for (const mpz_class& c : rest) {
+    if (!afford(content, c)) return {};
+    content = gcd(content, c);
+  }
   if (content > 1) {
-    for (mpz_class& c : rest) c /= content;
+    for (mpz_class& c : rest) {
+      if (!afford(content, c)) return {};
+      c /= content;
+    }
   }
   return Polynomial(std::move(rest));
 }
@@ -93,13 +109,10 @@ class SturmChain {
  public:
   SturmChain(const Polynomial& p, const Polynomial& q, Budget& budget)
       : budget_(budget), chain_{p} {
+    if (!budget.Spend(ProductCost(p, q))) return;
     Polynomial next = p.Derivative() * q;
     while (!next.is_zero()) {
-      const Polynomial& last = chain_.back();
-      const int64_t rounds = std::max(last.degree() - next.degree(), 0) + 2;
-      const int64_t cost = ProductCost(Words(last) + Words(next), Words(next));
-      if (!budget.Spend(rounds * (last.degree() + 1) * cost)) return;
-      Polynomial rest = -Remainder(last, next);
+      Polynomial rest = -Remainder(chain_.back(), next, budget);
       chain_.push_back(std::exchange(next, std::move(rest)));
     }
   }
@@ -113,8 +126,7 @@ class SturmChain {
     int changes = 0;
     int previous = 0;
     for (const Polynomial& p : chain_) {
-      const int64_t cost =
-          ProductCost(Words(p) + p.degree() * t_words, t_words);
+      const int64_t cost = WordsCost(Words(p) + p.degree() * t_words, t_words);
       if (!budget_.Spend((p.degree() + 1) * cost)) return 0;
       const int sign = SignJustAfter(p, t);
       if (sign == -previous) ++changes;
@@ -241,6 +253,10 @@ Polynomial operator*(const Polynomial& p, const Polynomial& q) {
   return Polynomial(std::move(product));
 }
 
+int64_t ProductCost(const Polynomial& p, const Polynomial& q) {
+  return WordsCost(Words(p), Words(q)) * (p.degree() + 1) * (q.degree() + 1);
+}
+
 std::optional<double> FirstTimeNoneIsNegative(
     absl::Span<const Polynomial> conditions, int bits, Budget& budget) {
   // The first such time is 0 or a root of one of the conditions.
@@ -254,6 +270,7 @@ std::optional<double> FirstTimeNoneIsNegative(
     const std::optional<double> t =
         RootSearch(p, conditions, budget).First(bits);
     if (t && (!first || *t < *first)) first = t;
+    if (first && bits == 0) break;
   }
   return first;
 }

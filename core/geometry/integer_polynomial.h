@@ -6,6 +6,7 @@
 
 #include <gmpxx.h>
 
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -44,6 +45,9 @@ IntegerPolynomial operator-(const IntegerPolynomial& p,
                             const IntegerPolynomial& q);
 IntegerPolynomial operator*(const IntegerPolynomial& p,
                             const IntegerPolynomial& q);
+
+// The Budget steps that p * q takes.
+int64_t ProductCost(const IntegerPolynomial& p, const IntegerPolynomial& q);
 
 // The least t in [0, 1] at which no polynomial of `conditions` is negative.
 // Whether there is one is exact. Its value is found to within 2^-`bits`, and

@@ -202,7 +202,10 @@ class ListedBatch final : public Batch {
 
   absl::Status Encode(const bezier::Result& result, v1::CheckResult& out) {
     // Count first: a small request can ask for very many contacts.
-    size_t bytes = 0;
+    size_t bytes =
+        result.nearest
+            ? settings_.FeatureNameOf(result.nearest->where.segment).size()
+            : 0;
     for (const bezier::Contact& contact : result.contacts) {
       bytes += kContactBytes + (settings_.outline ? kSolidBytes : 0) +
                settings_.FeatureNameOf(contact.segment).size();
