@@ -27,7 +27,8 @@ bool IsBlocked(const Layout& layout, Point2 point);
 double DistanceTo(const Segment2& segment, Point2 point);
 
 // Checks every report of the exact method, and the hull method's promises,
-// against exact arithmetic on every segment.
+// against exact arithmetic on every segment. That arithmetic is the product's
+// own last stage: oracle.py and the forty hard cases check it in turn.
 testing::AssertionResult AgreesWithEverySegment(const Obstacles& obstacles,
                                                 const Points& curve,
                                                 double clearance = 0);
