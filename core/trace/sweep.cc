@@ -210,15 +210,15 @@ class Searches {
   }
 
   // The least of the flight's newest keys, with its place among them in its
-  // lowest bits.
+  // lowest bits. The sign is dropped, as a start exactly on a bound gives -0.
   HWY_INLINE Key Earliest(size_t i) const {
     const Ints d;
+    const auto time_bits = hn::Set(d, kLastKey & -kNodeWidth);
     auto least = hn::Set(d, kLastKey);
     for (int lane = 0; lane < kNodeWidth;
          lane += static_cast<int>(hn::Lanes(d))) {
       const auto keys = hn::LoadU(d, top_[i] - kNodeWidth + lane);
-      const auto placed =
-          hn::Or(hn::And(keys, hn::Set(d, -kNodeWidth)), hn::Iota(d, lane));
+      const auto placed = hn::Or(hn::And(keys, time_bits), hn::Iota(d, lane));
       least = lane == 0 ? placed : hn::Min(least, placed);
     }
     return hn::GetLane(hn::MinOfLanes(d, least));
