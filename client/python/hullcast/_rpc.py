@@ -20,9 +20,9 @@ T = TypeVar("T")
 Result = TypeVar("Result")
 
 # Bulk work goes in pieces, well within Limit, so that the client and the server
-# work at the same time, and a piece stays in the processor's cache.
+# work at the same time. A piece also fits the processor's cache.
 _OBJECTS_PER_PIECE = 1024
-_RECORDS_PER_PIECE = min(16384, Limit.QUERIES)
+_RECORDS_PER_PIECE = min(8192, Limit.QUERIES)
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -131,6 +131,7 @@ class Rpc(Generic[Result]):
 
     def array(self, queries: ArrayLike, settings: Mapping[str, Any]) -> Job[Records]:
         shared, records = self._serialise(settings), to_records(queries, self._query_record)
+        _keep_freed_memory()
         collector = Collector(self._result_record, len(records))
 
         def piece(first: int) -> Piece:
@@ -147,6 +148,15 @@ class Rpc(Generic[Result]):
 
         pieces = list(map(piece, _starts(len(records), _RECORDS_PER_PIECE)))
         return Job(pieces, lambda _: collector.results())
+
+
+@functools.cache
+def _keep_freed_memory() -> None:
+    """Stops glibc from returning each piece's buffers to the kernel, which halves the rate.
+
+    It keeps twice the largest block yet freed: see M_MMAP_THRESHOLD in mallopt(3).
+    """
+    np.empty(16 << 20, np.uint8)
 
 
 def _starts(count: int, step: int) -> range:
