@@ -1,6 +1,7 @@
 #include "core/cross/box_scan.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdlib>
@@ -9,6 +10,7 @@
 #include "core/base/status.h"
 #include "core/scan/exposure.h"
 #include "core/trace/limits.h"
+#include "core/trace/sweep.h"
 
 namespace hullcast::cross {
 namespace {
@@ -23,7 +25,11 @@ constexpr float kSightLength = 1024;
 
 // Lines are traced when this many are waiting.
 constexpr size_t kLinesPerTrace = 4 * trace::kMaxFlights;
-constexpr int64_t kStepsPerScan = 200;
+constexpr int64_t kStepsPerLine = 20;
+
+// Relative to the coordinates. A box grown by this holds the end of each line
+// to it, however that was rounded to floats.
+constexpr double kShadowMargin = 0x1p-18;
 
 // The obstacle that `unit` is, or takes the place of.
 trace::OptionalId BodyOf(const BoxUnit* unit) {
@@ -99,18 +105,57 @@ class Aimer {
   trace::Arc line_;
 };
 
+// Whether every line from the view's origin to its target enters `solid` by the
+// plane `face`. The shadow of a face is convex, so the box's corners decide.
+bool IsInShadow(const BoxView& view, const trace::SolidSet& set, uint32_t solid,
+                uint32_t face) {
+  const auto gap = [](const trace::Plane& plane, Vec3d point) {
+    return Dot(plane.normal.As<double>(), point) - plane.distance;
+  };
+  const Box3f box = view.target->bounds();
+  const double margin =
+      kShadowMargin * std::max(MaxNorm(box), MaxNorm(view.origin));
+  const Vec3d origin = view.origin.As<double>();
+  const trace::Plane front = set.plane(solid, face);
+  const double before = gap(front, origin);
+  std::array<Vec3d, 8> crossings;
+  for (size_t i = 0; i < crossings.size(); ++i) {
+    Vec3d corner;
+    for (int axis = 0; axis < 3; ++axis) {
+      corner[axis] = (i >> axis & 1) != 0 ? box.maxs[axis] + margin
+                                          : box.mins[axis] - margin;
+    }
+    const double after = gap(front, corner);
+    if (before <= 0 || after >= 0) return false;
+    crossings[i] = origin + (corner - origin) * (before / (before - after));
+  }
+  for (uint32_t i = 0; i < set.solids()[solid].plane_count; ++i) {
+    const trace::Plane side = set.plane(solid, i);
+    const auto is_out = [&](Vec3d point) { return gap(side, point) > 0; };
+    if (i != face && std::ranges::any_of(crossings, is_out)) return false;
+  }
+  return true;
+}
+
 // Memory that a thread keeps from one batch to the next.
 struct Scratch {
-  std::vector<scan::Probe> places;
-  // The lines that are waiting, and for each its probe and its view.
-  std::vector<trace::Arc> lines;
-  struct Owner {
+  // A line that has been cast, or is waiting to be.
+  struct Cast {
     size_t view;
     scan::Probe place;
     Vec3f point;
+    // By the scene's numbers: what it touches first, if anything, and where.
+    uint32_t solid = trace::kNoSolid;
+    uint32_t plane = 0;
+    bool starts_solid = false;
   };
-  std::vector<Owner> owners;
-  std::vector<trace::Result> traced;
+
+  // The views that may have more to find out.
+  std::vector<size_t> open;
+  std::vector<scan::Probe> places;
+  // Each has its place in both.
+  std::vector<trace::Arc> lines;
+  std::vector<Cast> casts;
 };
 
 // Gathers the lines of many scans, since they are traced fastest together.
@@ -119,80 +164,124 @@ class Caster {
   Caster(const BoxScene& scene, const BoxScanSettings& settings,
          absl::Span<const BoxView> views, absl::Span<BoxScanResult> results,
          Scratch& scratch, Budget& budget)
-      : scene_(scene),
+      : scene_(scene.lines()),
         settings_(settings),
         views_(views),
         results_(results),
         scratch_(scratch),
         budget_(budget) {}
 
-  // Casts the probes from number `first` up to `end`, for the views whose
-  // targets have not yet been seen.
-  absl::Status Cast(size_t first, size_t end) {
-    scratch_.lines.clear();
-    scratch_.owners.clear();
-    for (size_t i = 0; i < views_.size(); ++i) {
-      if (results_[i].visible || LooksAtItself(views_[i])) continue;
-      const Aimer aimer(views_[i]);
-      aimer.ListPlaces(settings_.method, scratch_.places);
-      for (size_t k = first; k < std::min(end, scratch_.places.size()); ++k) {
-        if (const auto probe = aimer.ProbeAt(scratch_.places[k])) {
-          scratch_.lines.push_back(probe->line);
-          scratch_.owners.push_back({i, probe->place, probe->point});
-        }
+  // False if the budget stopped it.
+  bool Run() {
+    scratch_.open.clear();
+    Forget();
+    // Most scans need one line: it is clear, or what stops it hides all the
+    // rest.
+    for (size_t view = 0; view < views_.size(); ++view) {
+      results_[view] = {};
+      if (!LooksAtItself(views_[view])) Add(view, 1);
+      if (!IsDue(view + 1 == views_.size())) continue;
+      if (!CastWaiting()) return false;
+      for (const Scratch::Cast& cast : scratch_.casts) {
+        if (!Settles(cast)) scratch_.open.push_back(cast.view);
       }
-      if (scratch_.lines.size() >= kLinesPerTrace) {
-        HULLCAST_RETURN_IF_ERROR(TraceWaiting());
-      }
+      Forget();
     }
-    return TraceWaiting();
+    for (const size_t view : scratch_.open) {
+      Add(view, std::numeric_limits<size_t>::max());
+      if (!IsDue(view == scratch_.open.back())) continue;
+      if (!CastWaiting()) return false;
+      JudgeAll();
+      Forget();
+    }
+    return true;
   }
 
  private:
-  absl::Status TraceWaiting() {
-    const size_t count = scratch_.lines.size();
-    budget_.StartQuery();
-    if (!budget_.Spend(kStepsPerScan)) return budget_.status();
-    scratch_.traced.resize(std::max(count, scratch_.traced.size()));
-    HULLCAST_RETURN_IF_ERROR(Trace(scene_.lines(), scratch_.lines,
-                                   {scratch_.traced.data(), count}, budget_));
-    for (size_t first = 0, end = 0; first < count; first = end) {
-      const size_t view = scratch_.owners[first].view;
-      while (end < count && scratch_.owners[end].view == view) ++end;
-      Judge(first, end, results_[view]);
-    }
-    scratch_.lines.clear();
-    scratch_.owners.clear();
-    return absl::OkStatus();
+  bool IsDue(bool is_last) const {
+    return is_last || scratch_.lines.size() >= kLinesPerTrace;
   }
 
-  // Takes the traced lines of one view.
-  void Judge(size_t first, size_t end, BoxScanResult& result) {
+  void Forget() {
+    scratch_.lines.clear();
+    scratch_.casts.clear();
+  }
+
+  // Readies the first `count` of a view's probes.
+  void Add(size_t view, size_t count) {
+    const Aimer aimer(views_[view]);
+    aimer.ListPlaces(settings_.method, scratch_.places);
+    for (const scan::Probe place : scratch_.places) {
+      const std::optional<BoxProbe> probe = aimer.ProbeAt(place);
+      if (!probe) continue;
+      scratch_.lines.push_back(probe->line);
+      scratch_.casts.push_back({view, place, probe->point});
+      if (--count == 0) return;
+    }
+  }
+
+  // Uses the kernel under Trace(), which alone says which plane was struck.
+  bool CastWaiting() {
+    const absl::Span<const trace::Arc> lines = scratch_.lines;
+    trace::Flights flights;
+    for (size_t first = 0; first < lines.size(); first += trace::kMaxFlights) {
+      budget_.StartQuery();
+      Launch(scene_.mover(), lines.subspan(first, trace::kMaxFlights), flights);
+      if (!budget_.Spend(kStepsPerLine * std::ssize(flights.arcs)) ||
+          !Sweep(scene_.mover(), scene_.fixed(), flights, budget_) ||
+          !Sweep(scene_.mover(), scene_.added(), flights, budget_)) {
+        return false;
+      }
+      for (size_t i = 0; i < flights.size(); ++i) {
+        Scratch::Cast& cast = scratch_.casts[first + i];
+        cast.solid = flights.FirstTouch(i).solid;
+        cast.starts_solid = flights.starts_in[i] != trace::kNoSolid;
+        if (flights.struck[i] != trace::kNoSolid) cast.plane = flights.plane[i];
+      }
+    }
+    return true;
+  }
+
+  // Records a view's first line, and says whether that is all there is to know.
+  bool Settles(const Scratch::Cast& cast) {
+    BoxScanResult& result = results_[cast.view];
+    if (cast.solid == trace::kNoSolid) {
+      result = {.visible = true, .aim = cast.point};
+      return !settings_.exposure;
+    }
+    const auto [set, index] = scene_.Locate(cast.solid);
+    result.blocker = set.label(index);
+    return cast.starts_solid ||
+           IsInShadow(views_[cast.view], set, index, cast.plane);
+  }
+
+  void JudgeAll() {
+    const absl::Span<const Scratch::Cast> casts = scratch_.casts;
+    for (size_t first = 0, end = 0; first < casts.size(); first = end) {
+      while (end < casts.size() && casts[end].view == casts[first].view) ++end;
+      Judge(casts.subspan(first, end - first), results_[casts[first].view]);
+    }
+  }
+
+  // Takes all the lines of one view.
+  void Judge(absl::Span<const Scratch::Cast> casts, BoxScanResult& result) {
     std::vector<scan::Probe>& clear = scratch_.places;
     clear.clear();
-    for (size_t i = first; i < end; ++i) {
-      if (scratch_.traced[i].outcome != trace::Outcome::kClear) continue;
-      if (clear.empty()) {
-        result = {.visible = true, .aim = scratch_.owners[i].point};
-      }
-      clear.push_back(scratch_.owners[i].place);
+    for (const Scratch::Cast& cast : casts) {
+      if (cast.solid != trace::kNoSolid) continue;
+      if (clear.empty()) result = {.visible = true, .aim = cast.point};
+      clear.push_back(cast.place);
     }
-    if (!result.visible) {
-      if (result.blocker.kind == trace::SolidKind::kNone) {
-        result.blocker = scratch_.traced[first].solid;
-      }
-    } else if (settings_.exposure) {
-      result.exposure =
-          static_cast<float>(clear.size()) / static_cast<float>(end - first);
-      const Vec3i best = scan::MostSurrounded(clear).offset();
-      for (size_t i = first; i < end; ++i) {
-        const Scratch::Owner& owner = scratch_.owners[i];
-        if (owner.place.offset() == best) result.aim = owner.point;
-      }
+    if (clear.empty() || !settings_.exposure) return;
+    result.exposure =
+        static_cast<float>(clear.size()) / static_cast<float>(casts.size());
+    const Vec3i best = scan::MostSurrounded(clear).offset();
+    for (const Scratch::Cast& cast : casts) {
+      if (cast.place.offset() == best) result.aim = cast.point;
     }
   }
 
-  const BoxScene& scene_;
+  const trace::Scene& scene_;
   const BoxScanSettings& settings_;
   const absl::Span<const BoxView> views_;
   const absl::Span<BoxScanResult> results_;
@@ -224,13 +313,8 @@ absl::Status Scan(const BoxScene& scene, const BoxScanSettings& settings,
                   absl::Span<const BoxView> views,
                   absl::Span<BoxScanResult> results, Budget& budget) {
   thread_local Scratch scratch;
-  constexpr size_t kAll = std::numeric_limits<size_t>::max();
-  std::ranges::fill(results, BoxScanResult{});
   Caster caster(scene, settings, views, results, scratch, budget);
-  if (settings.exposure) return caster.Cast(0, kAll);
-  // Most targets that show at all show their middle.
-  HULLCAST_RETURN_IF_ERROR(caster.Cast(0, 1));
-  return caster.Cast(1, kAll);
+  return caster.Run() ? absl::OkStatus() : budget.status();
 }
 
 void ListProbes(const BoxView& view, scan::Method method,

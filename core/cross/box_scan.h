@@ -72,7 +72,7 @@ struct BoxScanResult {
 //  (3) Nothing is seen from within a solid or another unit.
 //  (4) No result depends on the other views or on the instruction set.
 //
-// Fails only if `budget` is interrupted. Thread-safe; allocates nothing in the
+// Fails only if `budget` stops it. Thread-safe; allocates nothing in the
 // steady state. Batches are several times as fast as single scans.
 absl::Status Scan(const BoxScene& scene, const BoxScanSettings& settings,
                   absl::Span<const BoxView> views,
