@@ -19,10 +19,6 @@ constexpr float kInfinity = std::numeric_limits<float>::infinity();
 // can have.
 constexpr float kFinestStep = 1.0F / 128;
 
-// Searching the tree for one region costs about as much as cutting this many
-// solids. Measured.
-constexpr size_t kCutsPerSearch = 4;
-
 constexpr int64_t kStepsPerSolidSeen = 20;
 constexpr int64_t kStepsPerSearch = 1000;
 constexpr int64_t kStepsPerSegment = 100;

@@ -39,6 +39,10 @@ namespace hullcast::cross {
 inline constexpr size_t kMaxOutlineSegments = size_t{1} << 19;
 inline constexpr size_t kOutlineCacheBytes = size_t{256} << 20;
 
+// Searching for the solids in one of Use::regions costs about as much as
+// cutting this many. Where there are fewer for each region, all are cut.
+inline constexpr size_t kCutsPerSearch = 4;
+
 // What a segment of an outline is part of.
 struct Side {
   // For one of Use::walls, an obstacle with its place among them as the id.

@@ -11,9 +11,6 @@
 namespace hullcast::server {
 namespace {
 
-// More curves than this go nearly everywhere.
-constexpr size_t kMostCurvesToFollow = 1024;
-
 // A request with less time could never see a build through its trial, so it
 // would fail for as long as nobody else built its layer. It does without.
 constexpr uint64_t kLeastTimeoutToShareUs =
@@ -81,7 +78,7 @@ absl::StatusOr<cross::Outline> DecodeOutline(
       .curve_count = CountCurves(request),
       .walls = walls};
   std::vector<Rect> regions;
-  if (use.curve_count <= kMostCurvesToFollow) {
+  if (use.curve_count * cross::kCutsPerSearch < world.solids().size()) {
     regions = RegionsOf(request);
     use.regions = regions;
   }

@@ -81,6 +81,8 @@ TEST(BoxScan, SeesFeetUnderAWallAndAShoulderBesideOne) {
   EXPECT_TRUE(ScanPast(Wall(10, 99)).visible);
   EXPECT_GT(ScanPast({{0, -99, 0}, {8, 12, 99}}).aim.y, 14);
   EXPECT_EQ(ScanPast(Wall(90, 99)).exposure, 1);
+  // It stops the first line, and shades all but one edge of the box.
+  EXPECT_TRUE(ScanPast({{20, -99, -9}, {24, 12, 99}}).visible);
 }
 
 TEST(BoxScan, GlassAndClipStopNoLookButGlassStopsAShot) {
@@ -189,8 +191,9 @@ TEST(BoxScan, BatchesAndSurveysAgreeWithASlowTraceOfEachProbe) {
   const BoxScene scene = SceneOf(world, units);
   std::vector<BoxView> views;
   for (const uint32_t observer : ids) {
-    for (const uint32_t target : ids)
+    for (const uint32_t target : ids) {
       views.push_back(ViewOf(scene, observer, target).value());
+    }
   }
   for (const auto method :
        {scan::Method::kFixed, scan::Method::kOpenXcom, scan::Method::kCross}) {

@@ -224,12 +224,13 @@ TEST(Outline, BadBandsAndHugeOutlinesAreRefused) {
 // Tiles of random blots, which read as the game reads them.
 class Blots : public testing::Test {
  protected:
-  Blots() {
-    std::mt19937 bits(5);
+  explicit Blots(unsigned seed = 5) {
+    std::mt19937 bits(seed);
     terrain_.templates.resize(8);
     for (size_t i = 4; i < terrain_.templates.size(); ++i) {
-      for (uint16_t& row : terrain_.templates[i])
-        row = bits() & bits() & bits() & bits();
+      for (uint16_t& row : terrain_.templates[i]) {
+        row = bits() % 2 == 0 ? 0 : 7U << bits() % 14;
+      }
     }
     for (int i = 0; i < 6; ++i) {
       for (uint8_t& layer : terrain_.parts.emplace_back().layers) {
@@ -238,8 +239,9 @@ class Blots : public testing::Test {
     }
     terrain_.tiles.resize(terrain_.grid.tile_count());
     for (scan::TileParts& tile : terrain_.tiles) {
-      for (scan::PartId& part : tile.parts)
+      for (scan::PartId& part : tile.parts) {
         part = bits() % 3 == 0 ? 1 + bits() % 6 : 0;
+      }
     }
   }
 
@@ -293,6 +295,12 @@ TEST_F(Blots, ArcsPassOnlyEmptyVoxelsAndStrikeASolidOneOfThePartNamed) {
     ASSERT_EQ(result.solid.contents, 1U << part.slot);
   }
   EXPECT_GT(strikes, 500);
+}
+
+TEST_F(Blots, TooManyBoxesGiveNoSolids) {
+  terrain_.grid = {{160, 160, 4}};
+  terrain_.tiles.assign(terrain_.grid.tile_count(), {.parts = {1, 2, 3, 4}});
+  EXPECT_FALSE(SolidsOf(scan::Battle::Create(terrain_).value()).has_value());
 }
 
 TEST_F(Blots, AColumnIsBlockedExactlyIfAVoxelOfItInTheBandIsSolid) {
