@@ -136,6 +136,13 @@ TEST_F(HostileMaps, DoorsAndPadsMoveByFiniteAmounts) {
                 "entity 1: throw"));
 }
 
+TEST_F(HostileMaps, ANulMayOnlyEndAnEntFile) {
+  folder.Write("a.ent", std::string(kWorld) + '\0');
+  EXPECT_OK(OpenLevel(""));
+  folder.Write("a.ent", std::string(kWorld) + '\0' + "{ classname func_door }");
+  EXPECT_TRUE(FailsWith(OpenLevel(""), "has a NUL byte"));
+}
+
 TEST_F(HostileMaps, AMeshIsCountedBeforeItIsBuilt) {
   const std::string face = "f" + Repeated(" 1", 1002) + "\n";
   EXPECT_TRUE(FailsWith(Open("a.obj", Repeated(face, 2100)),

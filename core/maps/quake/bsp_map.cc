@@ -257,6 +257,11 @@ absl::StatusOr<Map> ParseBspMap(absl::string_view bytes,
   HULLCAST_ASSIGN_OR_RETURN(const bsp::File file, bsp::Parse(bytes));
   entities = absl::StripPrefix(entities, "\xEF\xBB\xBF");
   const bool replaces = !absl::StripAsciiWhitespace(entities).empty();
+  // Reading stops at a NUL, so the doors after one would be lost.
+  if (entities.find_first_not_of('\0', entities.find('\0')) !=
+      absl::string_view::npos) {
+    return Invalid("its .ent file has a NUL byte within it; save it as UTF-8");
+  }
   const auto parsed = ParseEntities(replaces ? entities : file.entities);
   if (!parsed.ok()) {
     return Prefixed(parsed.status(), replaces ? "its .ent file: " : "");
