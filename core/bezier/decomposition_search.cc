@@ -11,11 +11,15 @@
 #include "hwy/foreach_target.h"  // Must come before highway.h.
 #include "hwy/highway.h"
 
+// For each instruction set, so after foreach_target.h.
+#include "core/base/keep_lanes-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace hullcast::bezier::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
+using hullcast::HWY_NAMESPACE::KeepLanes;
 using Floats = hn::CappedTag<float, CellTables::kPadding>;
 
 using Numbers = hn::RebindToUnsigned<Floats>;
@@ -42,7 +46,7 @@ HWY_INLINE void Scan(const CellTables& tables, const Rect& box, size_t first,
                               hn::Ge(hn::LoadU(d, &tables.high_y[i]), low_y));
     const auto touched = hn::RebindMask(
         Numbers(), hn::And(hn::And(in_x, in_y), hn::FirstN(d, end - i)));
-    hn::StoreU(hn::Compress(hn::LoadU(Numbers(), &tables.segment[i]), touched),
+    hn::StoreU(KeepLanes(hn::LoadU(Numbers(), &tables.segment[i]), touched),
                Numbers(), out + count);
     count += hn::CountTrue(Numbers(), touched);
   }

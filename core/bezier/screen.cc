@@ -10,11 +10,14 @@
 #include "hwy/highway.h"
 
 // For each instruction set, so after foreach_target.h.
+#include "core/base/keep_lanes-inl.h"
 #include "core/bezier/screen_pieces-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace hullcast::bezier::HWY_NAMESPACE {
 namespace {
+
+using hullcast::HWY_NAMESPACE::KeepLanes;
 
 // A piece's cost is its borders, and this much more for each band. Measured.
 constexpr int kBandCost = 4;
@@ -134,7 +137,7 @@ class Wave {
     const auto chosen = hn::RebindMask(
         kInts, hn::AndNot(hn::Or(too_dear, hopeless),
                           hn::And(any, hn::FirstN(kFloats, size_ - i))));
-    hn::StoreU(hn::Compress(hn::Iota(kInts, static_cast<int32_t>(i)), chosen),
+    hn::StoreU(KeepLanes(hn::Iota(kInts, static_cast<int32_t>(i)), chosen),
                kInts, chosen_ + chosen_count_);
     chosen_count_ += hn::CountTrue(kInts, chosen);
   }
@@ -159,8 +162,8 @@ class Wave {
                                hn::LoadU(kInts, ends + band));
       const auto any =
           hn::And(hn::Lt(first, end), hn::FirstN(kInts, bands_[piece] - band));
-      hn::StoreU(hn::Compress(first, any), kInts, run_first_ + run_count_);
-      hn::StoreU(hn::Compress(end, any), kInts, run_end_ + run_count_);
+      hn::StoreU(KeepLanes(first, any), kInts, run_first_ + run_count_);
+      hn::StoreU(KeepLanes(end, any), kInts, run_end_ + run_count_);
       hn::StoreU(hn::Set(kInts, piece), kInts, run_piece_ + run_count_);
       run_count_ += hn::CountTrue(kInts, any);
     }
@@ -203,19 +206,17 @@ class Wave {
       const auto drop =
           hn::RebindMask(kInts, hn::AndNot(hn::Or(passed, again), live));
       const auto number = hn::LoadU(kInts, number_ + i);
-      hn::StoreU(hn::Compress(number, drop), kInts, dropped_ + dropped);
-      hn::StoreU(hn::Compress(flags, drop), kInts, flags_ + dropped);
+      hn::StoreU(KeepLanes(number, drop), kInts, dropped_ + dropped);
+      hn::StoreU(KeepLanes(flags, drop), kInts, flags_ + dropped);
       dropped += hn::CountTrue(kInts, drop);
 
-      hn::StoreU(hn::Compress(number, hn::RebindMask(kInts, keep)), kInts,
+      hn::StoreU(KeepLanes(number, hn::RebindMask(kInts, keep)), kInts,
                  number_ + kept);
-      Put(hn::Compress(hn::IfThenElse(passed, end, start), keep),
-          start_ + kept);
-      Put(hn::Compress(hn::Mul(hn::Sub(end, start), factor), keep),
-          span_ + kept);
+      Put(KeepLanes(hn::IfThenElse(passed, end, start), keep), start_ + kept);
+      Put(KeepLanes(hn::Mul(hn::Sub(end, start), factor), keep), span_ + kept);
       for (Axis* axis : {&pieces_.x, &pieces_.y}) {
         for (float* values : axis->curve) {
-          Put(hn::Compress(Get(values + i), keep), values + kept);
+          Put(KeepLanes(Get(values + i), keep), values + kept);
         }
       }
       kept += hn::CountTrue(kFloats, keep);

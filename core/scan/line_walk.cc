@@ -12,6 +12,7 @@
 #define HWY_TARGET_INCLUDE "core/scan/line_walk.cc"
 #include "hwy/foreach_target.h"
 // Must follow foreach_target.h.
+#include "core/base/keep_lanes-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -19,6 +20,7 @@ namespace hullcast::scan::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
+using hullcast::HWY_NAMESPACE::KeepLanes;
 
 constexpr hn::CappedTag<float, BoxList::kGroupSize> kFloats;
 constexpr hn::RebindToSigned<decltype(kFloats)> kInts;
@@ -236,8 +238,9 @@ HWY_INLINE size_t Filter(const View& view, Probe* probes, size_t count,
       deltas[axis] = hn::ConvertTo(kFloats, field & axis_mask) + shift[axis];
     }
     const Mask mask = keep(Lines(deltas), hn::FirstN(kFloats, count - i));
-    kept += hn::CompressStore(bits, hn::RebindMask(kInts, mask), kInts,
-                              lanes + kept);
+    hn::StoreU(KeepLanes(bits, hn::RebindMask(kInts, mask)), kInts,
+               lanes + kept);
+    kept += hn::CountTrue(kFloats, mask);
   }
   return kept;
 }

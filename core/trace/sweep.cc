@@ -1,7 +1,6 @@
 #include "core/trace/sweep.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <limits>
 #include <numeric>
@@ -11,12 +10,15 @@
 #define HWY_TARGET_INCLUDE "core/trace/sweep.cc"
 #include "hwy/foreach_target.h"
 // These must follow foreach_target.h.
+#include "core/base/keep_lanes-inl.h"
 #include "core/trace/solid_test-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace hullcast::trace::HWY_NAMESPACE {
 namespace {
+
+using hullcast::HWY_NAMESPACE::KeepLanes;
 
 // Each lane is a child of a node.
 using Floats = hn::CappedTag<float, kNodeWidth>;
@@ -32,27 +34,6 @@ constexpr ptrdiff_t kMaxSortedLinks = 4 * kNodeWidth;
 
 constexpr int64_t kStepsPerVisit = 15;
 
-// For each mask of up to eight lanes, the numbers of the lanes that are set.
-alignas(32) constexpr auto kSetLanes = [] {
-  std::array<std::array<int32_t, 8>, 256> table{};
-  for (int mask = 0; mask < 256; ++mask) {
-    for (int lane = 0, count = 0; lane < 8; ++lane) {
-      if ((mask >> lane & 1) != 0) table[mask][count++] = lane;
-    }
-  }
-  return table;
-}();
-
-// Moves the `wanted` lanes to the front. Below AVX-512, GCC copies the table of
-// Highway 1.0's own Compress to the stack on every call.
-HWY_INLINE hn::Vec<Ints> Keep(hn::Vec<Ints> values, hn::Mask<Ints> wanted) {
-  if constexpr (hn::MaxLanes(Ints()) > 8) return hn::Compress(values, wanted);
-  uint8_t bits[8] = {};
-  hn::StoreMaskBits(Ints(), wanted, bits);
-  return hn::TableLookupLanes(
-      values, hn::SetTableIndices(Ints(), kSetLanes[bits[0]].data()));
-}
-
 // In place of a link, for a flight whose search is over.
 constexpr Link kNoLink = std::numeric_limits<Link>::min();
 
@@ -65,8 +46,8 @@ struct alignas(64) Visits {
 
   HWY_INLINE void Append(hn::Vec<Ints> more_flights, hn::Vec<Ints> more_links,
                          hn::Mask<Ints> wanted) {
-    hn::StoreU(Keep(more_flights, wanted), Ints(), flights + size);
-    hn::StoreU(Keep(more_links, wanted), Ints(), links + size);
+    hn::StoreU(KeepLanes(more_flights, wanted), Ints(), flights + size);
+    hn::StoreU(KeepLanes(more_links, wanted), Ints(), links + size);
     size += hn::CountTrue(Ints(), wanted);
   }
 };
@@ -131,8 +112,8 @@ class Searches {
              within);
       const auto passes = hn::RebindMask(
           di, hn::And(within.exists, within.enter <= within.leave));
-      hn::StoreU(Keep(hn::BitCast(di, within.enter), passes), di, top);
-      hn::StoreU(Keep(hn::Load(di, node.children + lane), passes), di,
+      hn::StoreU(KeepLanes(hn::BitCast(di, within.enter), passes), di, top);
+      hn::StoreU(KeepLanes(hn::Load(di, node.children + lane), passes), di,
                  top + to_link_);
       top += hn::CountTrue(di, passes);
     }
