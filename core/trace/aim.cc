@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 #include "core/base/status.h"
@@ -14,13 +15,14 @@ namespace {
 // A target at the very edge of the range may be rounded out of it. This much
 // more speed, relatively, brings it back.
 constexpr double kSpeedRounding = 0x1p-20;
-// How far into a surface a target that is meant to be on it may be rounded,
-// relative to its coordinates.
+// How far rounding may move a target or the end of an arc, relative to the
+// coordinates involved.
 constexpr double kTargetRounding = 0x1p-20;
 // Later tries at an obstacle aim this far from its middle to its border.
 constexpr double kTowardsBorder = 0.9;
 
 constexpr size_t kAimsPerGroup = 64;
+constexpr int64_t kStepsPerAttempt = 100;
 
 // One try at an aim.
 struct Attempt {
@@ -73,11 +75,16 @@ void ListTimes(const Aim& aim, const Intercept& intercept,
   times.erase(std::unique(times.begin(), times.end()), times.end());
 }
 
-// Where the moving point touches `obstacle`, less a border.
-Vec3d PointOnObstacle(const Scene& scene, const Attempt& attempt) {
-  const Box3f& obstacle = scene.added().set.bounds(attempt.obstacle);
+// Where the moving point is when its box touches an obstacle.
+Box3f PlacesTouching(const Scene& scene, uint32_t obstacle) {
+  const Box3f& bounds = scene.added().set.bounds(obstacle);
   const Box3f& box = scene.mover().box;
-  const Box3f touching = {obstacle.mins - box.maxs, obstacle.maxs - box.mins};
+  return {bounds.mins - box.maxs, bounds.maxs - box.mins};
+}
+
+// The place to aim at in this round.
+Vec3d PointOnObstacle(const Scene& scene, const Attempt& attempt) {
+  const Box3f touching = PlacesTouching(scene, attempt.obstacle);
   const Vec3d middle = Centre(touching);
   if (attempt.round == 0) return middle;
   const Vec3d reach = (touching.maxs.As<double>() - middle) * kTowardsBorder;
@@ -87,20 +94,28 @@ Vec3d PointOnObstacle(const Scene& scene, const Attempt& attempt) {
   return middle + Max(-reach, Min(way, reach));
 }
 
-// If `strike` was on a surface that `target` lies on, how to move the target so
-// that the box can land there.
-std::optional<Vec3d> LiftOff(const Scene& scene, const Result& strike,
+// If `strike`, which ended `arc` of `aim`, was on a surface that `target` lies
+// on, how to move the target so that the box can land there.
+std::optional<Vec3d> LiftOff(const Scene& scene, const Aim& aim,
+                             const Solution& arc, const Result& strike,
                              Vec3d target) {
   const Vec3d normal = strike.normal.As<double>();
   const double depth = Dot(strike.position.As<double>() - target, normal);
+  // The least skin grows with the coordinates that the arc might reach.
+  const double speed =
+      MaxNorm(arc.velocity) + MaxNorm(scene.acceleration()) * arc.time;
+  const double reach = std::min<double>(MaxNorm(aim.start) + speed * arc.time,
+                                        scene.mover().scene_reach);
   const double skin =
       scene.mover().skin +
-      kTargetRounding * (MaxNorm(target) + MaxNorm(scene.mover().box) + 1);
+      kTargetRounding * (reach + MaxNorm(scene.mover().box) + 1);
   if (std::abs(depth) <= skin) return normal * depth;
   const double foot =
       -Dot(normal, DeepestCorner(scene.mover().box, strike.normal));
-  if (strike.walkable == 0 ||
-      std::abs(depth - foot) > skin + kArrivalDistance) {
+  // The target may hover a little above the ground, but not lie beneath it.
+  const double height = foot - depth;
+  if (strike.walkable == 0 || height < -skin ||
+      height > skin + kArrivalDistance) {
     return std::nullopt;
   }
   const Vec3d up = scene.up().As<double>();
@@ -156,6 +171,8 @@ class Aimer {
     const Intercept intercept = {attempt.point - aim.start.As<double>(),
                                  aim.target_velocity.As<double>() - carried,
                                  acceleration.As<double>()};
+    budget.StartQuery();
+    if (!budget.Spend(kStepsPerAttempt)) return false;
     ListTimes(aim, intercept, times_);
     for (double time : times_) {
       const Vec3d launch = time > 0 ? intercept.LaunchFor(time)
@@ -165,7 +182,9 @@ class Aimer {
       if (attempt.obstacle != kNoSolid) {
         if (!StopAtObstacle(attempt, arc, budget)) return false;
         time = arc.duration;
-      } else if (MustLand(attempt)) {
+      }
+      if (!EndsAtTarget(attempt, arc)) continue;
+      if (MustLand(attempt)) {
         const double speed = Length(VelocityAt(arc, acceleration, time));
         arc.duration =
             static_cast<float>(time + std::min(time, kArrivalDistance / speed));
@@ -199,7 +218,26 @@ class Aimer {
     return attempt.point + attempt.aim->target_velocity.As<double>() * time;
   }
 
-  bool Arrives(const Attempt& attempt, const Result& trace) const {
+  // Over a very long flight, rounding the velocity and the time to float can
+  // make a launch miss.
+  bool EndsAtTarget(const Attempt& attempt, const Arc& arc) const {
+    // In the frame where the target stands still.
+    const Vec3d end = PositionAt(arc, scene_->acceleration(), arc.duration) -
+                      attempt.aim->target_velocity.As<double>() * arc.duration;
+    Vec3d nearest = attempt.point;
+    double allowed =
+        std::max<double>(kArrivalDistance, kTargetRounding * MaxNorm(nearest));
+    if (attempt.obstacle != kNoSolid) {
+      const auto [mins, maxs] = PlacesTouching(*scene_, attempt.obstacle);
+      nearest = Max(mins.As<double>(), Min(end, maxs.As<double>()));
+      // At a corner, the skin lies on three sides.
+      allowed += std::numbers::sqrt3 * scene_->mover().skin;
+    }
+    return Length(end - nearest) <= allowed;
+  }
+
+  bool Arrives(const Attempt& attempt, const Solution& arc,
+               const Result& trace) const {
     if (trace.outcome == Outcome::kClear) return !MustLand(attempt);
     if (trace.outcome != Outcome::kHit || attempt.obstacle != kNoSolid) {
       return false;
@@ -207,7 +245,7 @@ class Aimer {
     // However near, a target behind the surface is not reached.
     const Vec3d target = TargetAt(attempt, trace.time);
     return Length(target - trace.position.As<double>()) <= kArrivalDistance &&
-           LiftOff(*scene_, trace, target).has_value();
+           LiftOff(*scene_, *attempt.aim, arc, trace, target).has_value();
   }
 
   // Sorts the candidates from `begin` on, and keeps them if they do better.
@@ -218,7 +256,7 @@ class Aimer {
     result.outcome = AimOutcome::kOutOfRange;
     for (size_t i = begin; i < attempt.end; ++i) {
       const Result& trace = traces_[i];
-      if (Arrives(attempt, trace)) {
+      if (Arrives(attempt, plans_[i], trace)) {
         result.solutions.push_back({plans_[i].velocity,
                                     plans_[i].launch_velocity, trace.time,
                                     trace.position});
@@ -234,7 +272,7 @@ class Aimer {
     if (attempt.round > 0 &&
         (result.solutions.size() > attempt.best->solutions.size() ||
          attempt.best->outcome == AimOutcome::kOutOfRange)) {
-      std::swap(result, *attempt.best);
+      *attempt.best = result;
     }
   }
 
@@ -249,8 +287,8 @@ class Aimer {
     }
     if (attempt.round > 1) return false;
     for (const auto& [arc, strike] : best.blocked) {
-      if (const auto lift =
-              LiftOff(*scene_, strike, TargetAt(attempt, arc.time))) {
+      if (const auto lift = LiftOff(*scene_, *attempt.aim, arc, strike,
+                                    TargetAt(attempt, arc.time))) {
         attempt.point = attempt.point + *lift;
         return true;
       }

@@ -78,7 +78,8 @@ absl::Status Validate(const Scene& scene, const Aim& aim);
 // whose storage it reuses.
 //
 //  (1) Each solution's velocity has been traced as it is reported, in single
-//      precision, and strikes nothing before its time.
+//      precision, and strikes nothing before its time. A flight so long
+//      that this rounding would make it miss is out of range.
 //  (2) At one speed every arc through the target is tried. A range of speeds
 //      is sampled, so there kBlocked does not rule out a narrow opening.
 //  (3) Landing at the target is arriving. A target on a surface is moved out

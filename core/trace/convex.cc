@@ -15,6 +15,9 @@ namespace {
 constexpr Vec3d kAxes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
+// A turn may add this many bounds, so edge bevels leave room for them.
+constexpr size_t kAxialPlanes = 6;
+
 // Normals closer than this differ only by their rounding to float.
 constexpr float kSameNormal = 0x1p-22F;
 // Corners this close to a plane, relative to their coordinates, are on it.
@@ -87,7 +90,7 @@ void AddEdgeBevels(Vec3d from, Vec3d to, absl::Span<const Vec3d> corners,
       const auto is_same = [&](const Plane& plane) {
         return MaxNorm(plane.normal - direction.As<float>()) < kSameNormal;
       };
-      if (convex.planes.size() < kMaxPlanesPerSolid &&
+      if (convex.planes.size() + kAxialPlanes < kMaxPlanesPerSolid &&
           std::ranges::none_of(corners, is_beyond) &&
           std::ranges::none_of(convex.planes, is_same)) {
         convex.planes.push_back(Supporting(direction, corners, flags));
@@ -196,7 +199,7 @@ Convex MakeBox(const Box3f& box, uint32_t surface_flags) {
 
 absl::StatusOr<std::optional<Convex>> MakeBrush(absl::Span<const Plane> sides,
                                                 Budget& budget) {
-  // Leaves room for the bounds, before and after a turn.
+  // Leaves room for bevels.
   constexpr size_t kMaxSides = kMaxPlanesPerSolid / 2;
   if (sides.size() > kMaxSides) {
     return OverLimit("has ", sides.size(), " sides; the limit is ", kMaxSides);

@@ -22,7 +22,7 @@ using V = hn::Vec<D>;
 // Rounding a position to float moves it along a unit normal by less than
 // √3·2⁻²⁴ of its largest coordinate.
 constexpr float kMarginPerUnit = 0x1p-22F;
-// The error of a solid's test, relative to the distance flown.
+// The error of a solid's test, relative to the box's coordinates.
 constexpr float kSolidErrorPerUnit = 0x1p-40F;
 // The error of a node's test, which takes about ten roundings to float.
 constexpr float kNodeErrorPerUnit = 0x1p-19F;
@@ -160,12 +160,12 @@ void LaunchFlights(const Mover& mover, absl::Span<const Arc> arcs,
   const hn::RebindToUnsigned<D> du;
   for (size_t i = 0; i < count; i += hn::Lanes(D())) {
     const V reach = SettleHorizons(mover, arcs, i, columns);
+    const V extent = reach + All(MaxNorm(mover.box));
     const V margin =
         All(kMarginPerUnit) * hn::Min(reach, All(mover.scene_reach)) +
-        All(kSolidErrorPerUnit) * reach;
+        All(kSolidErrorPerUnit) * extent;
     const V skin = hn::Max(All(mover.skin), margin);
-    const V padding = skin + All(kNodeErrorPerUnit) *
-                                 (reach + All(MaxNorm(mover.box)) + skin);
+    const V padding = skin + All(kNodeErrorPerUnit) * (extent + skin);
     for (int axis = 0; axis < 3; ++axis) {
       PlanAxis(mover, columns, axis, i, padding, flights.axes[axis]);
     }

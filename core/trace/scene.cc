@@ -6,6 +6,11 @@
 #include "core/trace/limits.h"
 
 namespace hullcast::trace {
+namespace {
+
+constexpr int64_t kStepsPerObstacle = 200;
+
+}  // namespace
 
 absl::StatusOr<Scene> Scene::Make(const World& world, const Settings& settings,
                                   Budget& budget) {
@@ -29,9 +34,11 @@ absl::StatusOr<Scene> Scene::Make(const World& world, const Settings& settings,
                   : Normalized(-mover.acceleration.As<double>()).As<float>();
   scene.mask_ = settings.mask.value_or(rules.player_mask);
 
+  budget.StartQuery();
   HULLCAST_RETURN_IF_ERROR(scene.PlaceSubmodels(settings, budget));
-  HULLCAST_RETURN_IF_ERROR(scene.AddObstacles(settings.obstacles));
-  scene.added_.Index();
+  HULLCAST_RETURN_IF_ERROR(scene.AddObstacles(settings.obstacles, budget));
+  scene.added_.Index(&budget);
+  HULLCAST_RETURN_IF_ERROR(budget.status());
   // The 1 keeps the reach of an empty scene above zero.
   mover.scene_reach =
       std::max({MaxNorm(world.bounds()), MaxNorm(world.volumes().bounds()),
@@ -44,7 +51,6 @@ absl::Status Scene::PlaceSubmodels(const Settings& settings, Budget& budget) {
   if (!settings.world_only && settings.placements.empty()) return {};
   const std::vector<Submodel>& submodels = world_->submodels();
   absent_.resize(submodels.empty() ? 1 : submodels.back().number + 1);
-  budget.StartQuery();
   for (size_t i = 0; i < settings.placements.size(); ++i) {
     HULLCAST_RETURN_IF_ERROR(Prefixed(Place(settings.placements[i], budget),
                                       "placements[", i, "]."));
@@ -82,13 +88,15 @@ absl::Status Scene::Place(const Placement& placement, Budget& budget) {
   return {};
 }
 
-absl::Status Scene::AddObstacles(absl::Span<const Obstacle> obstacles) {
+absl::Status Scene::AddObstacles(absl::Span<const Obstacle> obstacles,
+                                 Budget& budget) {
   if (obstacles.size() > kMaxObstacles) {
     return OverLimit("obstacles has ", obstacles.size(),
                      " entries; the limit is ", kMaxObstacles);
   }
   obstacle_places_.reserve(obstacles.size());
   for (size_t i = 0; i < obstacles.size(); ++i) {
+    if (!budget.Spend(kStepsPerObstacle)) return budget.status();
     const auto& [id, box] = obstacles[i];
     HULLCAST_RETURN_IF_ERROR(
         Prefixed(CheckBox(box, "box"), "obstacles[", i, "]."));

@@ -89,7 +89,8 @@ class Scene {
   }
   absl::Status PlaceSubmodels(const Settings& settings, Budget& budget);
   absl::Status Place(const Placement& placement, Budget& budget);
-  absl::Status AddObstacles(absl::Span<const Obstacle> obstacles);
+  absl::Status AddObstacles(absl::Span<const Obstacle> obstacles,
+                            Budget& budget);
 
   const World* world_;
   Mover mover_;

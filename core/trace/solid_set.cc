@@ -24,10 +24,10 @@ void SolidSet::Add(const Convex& convex, const Label& label) {
   }
 }
 
-void SolidSet::Index() {
+void SolidSet::Index(Budget* budget) {
   blocks_.shrink_to_fit();
   surface_flags_.shrink_to_fit();
-  tree_ = BuildTree(items_);
+  tree_ = BuildTree(items_, budget);
 }
 
 Convex SolidSet::convex(size_t solid) const {

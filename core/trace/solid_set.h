@@ -9,6 +9,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
+#include "core/base/budget.h"
 #include "core/geometry/vec3.h"
 #include "core/trace/convex.h"
 #include "core/trace/tree.h"
@@ -18,7 +19,7 @@ namespace hullcast::trace {
 enum class SolidKind : uint32_t {
   kNone = 0,
   kBrush = 1,
-  // A facet that blocks from its front only, and holds nothing inside it.
+  // A facet that blocks from its front only, and holds nothing that moves.
   kPatch = 2,
   // A facet that blocks from both sides.
   kTriangle = 3,
@@ -58,7 +59,8 @@ class SolidSet {
  public:
   // Solids are numbered from 0 in the order added.
   void Add(const Convex& convex, const Label& label);
-  void Index();
+  // If a `budget` is given and stops it, the set may not be used.
+  void Index(Budget* budget = nullptr);
 
   size_t size() const { return solids_.size(); }
   bool empty() const { return solids_.empty(); }

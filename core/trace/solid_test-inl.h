@@ -326,8 +326,18 @@ class SolidTest {
     return StrikeAfter(test, exit);
   }
 
-  // A box passes through a patch that it overlaps or meets from behind.
+  bool StandsStill(size_t flight) const {
+    return flights_.horizon[flight] == 0 ||
+           (Vector(flights_.velocity, flight) == Vec3d{} &&
+            half_acceleration_ == Vec3d{});
+  }
+
+  // A moving box passes through a patch that it overlaps or meets from behind.
+  // One that stands still is held by it.
   Time BoxOnPatch(const Test& test, Time strike) {
+    if (test.entry == -kNever && StandsStill(test.flight)) {
+      return LeaveAndReturn(test);
+    }
     while (SecondsOf(strike) <= flights_.time[test.flight] &&
            (strike == -kNever || PlaneOf(strike) == kBackPlane)) {
       const double from = SecondsOf(strike);

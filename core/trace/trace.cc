@@ -10,6 +10,8 @@
 namespace hullcast::trace {
 namespace {
 
+constexpr int64_t kStepsPerPlane = 5;
+
 void SetTime(const Scene& scene, const Arc& arc, double time, Result& result) {
   result.time = static_cast<float>(time);
   result.fraction = arc.duration > 0 ? result.time / arc.duration
@@ -56,7 +58,7 @@ struct Side {
 // The lowest solid that the box may touch between the free point `from` and
 // `to`, about a `step` away: no one plane of it has the box outside at both.
 Side SideInTheWay(const Scene& scene, const Arc& arc, Vec3d from, Vec3f to,
-                  float step) {
+                  float step, int64_t& planes_seen) {
   const Box3f& box = scene.mover().box;
   // Covers the step, and the rounding of these bounds.
   const float slack = 2 * step + MaxNorm(box) * 0x1p-22F;
@@ -66,6 +68,7 @@ Side SideInTheWay(const Scene& scene, const Arc& arc, Vec3d from, Vec3f to,
   for (const Targets& targets : {scene.fixed(), scene.added()}) {
     targets.set.ForEachNear(swept, targets.mask, [&](uint32_t index) {
       const Solid& solid = targets.set.solids()[index];
+      planes_seen += solid.plane_count;
       if (IsLeftOut(solid.label, scene.mover(), targets, arc)) return;
       Side crossed;
       for (uint32_t i = 0; i < solid.plane_count; ++i) {
@@ -83,23 +86,27 @@ Side SideInTheWay(const Scene& scene, const Arc& arc, Vec3d from, Vec3f to,
 // An arc that runs along a slanted surface, closer to it than floats can tell,
 // may end at a point that rounds into the surface or through it. This moves
 // that end to a free point beside it or, failing that, stops the arc where it
-// started.
-void KeepEndFree(const Scene& scene, Flights& flights, size_t i,
-                 Result& result) {
+// started. False if `budget` stopped it.
+bool KeepEndFree(const Scene& scene, Flights& flights, size_t i, Result& result,
+                 Budget& budget) {
   const Arc& arc = flights.arcs[i];
   const Vec3d exact =
       PositionAt(arc, scene.acceleration(),
                  result.has_strike() ? flights.time[i] : arc.duration);
   const auto step = static_cast<float>(flights.margin[i]);
+  budget.StartQuery();
   Side first;
   for (const float x : {0.0F, step, -step}) {
     for (const float y : {0.0F, step, -step}) {
       for (const float z : {0.0F, step, -step}) {
         const Vec3f beside = result.position + Vec3f{x, y, z};
-        const Side side = SideInTheWay(scene, arc, exact, beside, step);
+        int64_t planes_seen = 0;
+        const Side side =
+            SideInTheWay(scene, arc, exact, beside, step, planes_seen);
+        if (!budget.Spend(kStepsPerPlane * planes_seen)) return false;
         if (side.solid == kNoSolid) {
           result.position = beside;
-          return;
+          return true;
         }
         if (first.solid == kNoSolid) first = side;
       }
@@ -109,6 +116,7 @@ void KeepEndFree(const Scene& scene, Flights& flights, size_t i,
   flights.plane[i] = first.plane;
   flights.time[i] = 0;
   Describe(scene, flights, i, result);
+  return true;
 }
 
 }  // namespace
@@ -132,8 +140,9 @@ absl::Status Trace(const Scene& scene, absl::Span<const Arc> arcs,
     for (size_t i = 0; i < group.size(); ++i) {
       Result& result = results[first + i];
       Describe(scene, flights, i, result);
-      if (flights.is_tight[i] != 0 && flights.starts_in[i] == kNoSolid) {
-        KeepEndFree(scene, flights, i, result);
+      if (flights.is_tight[i] != 0 && flights.starts_in[i] == kNoSolid &&
+          !KeepEndFree(scene, flights, i, result, budget)) {
+        return budget.status();
       }
     }
   }

@@ -77,11 +77,12 @@ absl::Status Validate(const Arc& arc);
 //      free, and moving into it is a strike at time 0.
 //  (3) For kClear and kHit, `position` is strictly outside every solid. To
 //      that end the skin is never less than 2⁻²² of the coordinates involved.
-//  (4) A patch blocks from its front only, and nothing starts inside one.
+//  (4) A patch blocks from its front only. It holds a box that stands still
+//      across it, as with no duration, but no point and nothing that moves.
 //  (5) Equal times resolve to the solid that was added first. No result
 //      depends on the other arcs or on the instruction set.
 //
-// Fails only if `budget` is interrupted. Thread-safe; allocates nothing in the
+// Fails only if `budget` stops it. Thread-safe; allocates nothing in the
 // steady state. Batches are several times as fast as single arcs.
 absl::Status Trace(const Scene& scene, absl::Span<const Arc> arcs,
                    absl::Span<Result> results, Budget& budget);

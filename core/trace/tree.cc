@@ -12,6 +12,7 @@ namespace {
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 // Below this depth items are halved by count, which bounds the recursion.
 constexpr int kMaxAreaSplitDepth = 48;
+constexpr int64_t kStepsPerItem = 50;
 
 float HalfArea(const Box3f& box) {
   const Vec3f size = box.maxs - box.mins;
@@ -20,11 +21,15 @@ float HalfArea(const Box3f& box) {
 
 class TreeBuilder {
  public:
-  explicit TreeBuilder(absl::Span<const TreeItem> items)
-      : items_(items), areas_(items.size()), goes_left_(items.size()) {
+  TreeBuilder(absl::Span<const TreeItem> items, Budget* budget)
+      : items_(items),
+        budget_(budget),
+        areas_(items.size()),
+        goes_left_(items.size()) {
     for (int axis = 0; axis < 3; ++axis) {
       std::vector<int>& order = orders_[axis];
       order.resize(items.size());
+      if (!Afford(items.size())) continue;
       std::iota(order.begin(), order.end(), 0);
       std::ranges::sort(order, {}, [&](int item) {
         const auto& [mins, maxs] = items[item].bounds;
@@ -64,6 +69,12 @@ class TreeBuilder {
     int left_slots = 1;
     float cost = kInfinity;
   };
+
+  // Whether there is budget left to sort or divide so many items.
+  bool Afford(size_t items) {
+    return budget_ == nullptr ||
+           budget_->Spend(kStepsPerItem * static_cast<int64_t>(items));
+  }
 
   Split CheapestSplit(int begin, int end) {
     Split best = {0, std::midpoint(begin, end)};
@@ -116,7 +127,8 @@ class TreeBuilder {
   // Makes the branch for a range of the orders, and returns its number.
   int Divide(int begin, int end, int depth) {
     Branch branch;
-    branch.count = end - begin;
+    // Once the budget has run out, one item stands for the whole range.
+    branch.count = Afford(end - begin) ? end - begin : 1;
     if (branch.count == 1) {
       branch.item = orders_[0][begin];
       branch.whole = items_[branch.item];
@@ -180,6 +192,7 @@ class TreeBuilder {
   }
 
   absl::Span<const TreeItem> items_;
+  Budget* budget_;
   // The items, sorted along each axis within each branch.
   std::array<std::vector<int>, 3> orders_;
   std::vector<float> areas_;
@@ -191,8 +204,8 @@ class TreeBuilder {
 
 }  // namespace
 
-Tree BuildTree(absl::Span<const TreeItem> items) {
-  return items.empty() ? Tree{} : TreeBuilder(items).Build();
+Tree BuildTree(absl::Span<const TreeItem> items, Budget* budget) {
+  return items.empty() ? Tree{} : TreeBuilder(items, budget).Build();
 }
 
 }  // namespace hullcast::trace

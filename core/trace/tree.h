@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/types/span.h"
+#include "core/base/budget.h"
 #include "core/geometry/vec3.h"
 
 namespace hullcast::trace {
@@ -38,7 +39,8 @@ struct Tree {
 
 // Splits `items` in two by surface area, again and again, and then groups the
 // splits into the wide nodes whose total area is least.
-Tree BuildTree(absl::Span<const TreeItem> items);
+// If a `budget` is given and stops it, the tree is incomplete.
+Tree BuildTree(absl::Span<const TreeItem> items, Budget* budget = nullptr);
 
 }  // namespace hullcast::trace
 

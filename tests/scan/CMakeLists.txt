@@ -1,5 +1,6 @@
 hullcast_test(scan
   SOURCES slow_twin.cc situations_test.cc twin_test.cc xcom_maps_test.cc
+          ../support/allocations.cc
   LIBRARIES hullcast::maps)
 
 # The peer gets every advantage, and is never slowed by sanitizers.

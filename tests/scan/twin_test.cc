@@ -11,6 +11,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tests/scan/slow_twin.h"
+#include "tests/support/allocations.h"
 #include "tests/support/instruction_sets.h"
 #include "tests/support/status.h"
 
@@ -236,6 +237,24 @@ TEST(TargetScan, EqualsTheTwinOnTheLongestLines) {
     EXPECT_GT(endings[Struck::kNothing], 20);
     EXPECT_GT(endings[Struck::kTerrain], 10);
   }
+}
+
+TEST(TargetScan, AllocatesNothingInTheSteadyState) {
+  Dice dice(1);
+  const Terrain terrain = RandomTerrain(dice, {9, 9, 3}, 9);
+  const Battle battle = Battle::Create(terrain).value();
+  const std::vector<Unit> units = RandomUnits(dice, terrain, 20);
+  const Scene scene = Scene::Create(battle, units, {}).value();
+  const auto scan_all = [&] {
+    Budget budget;
+    for (int i = 0; i < 20 * 20 * 8; ++i) {
+      const Settings settings{static_cast<Method>(i % 4), {}, i / 4 % 2 == 0};
+      const Scan scan{units[i / 8 % 20].id, units[i / 8 / 20].id};
+      ASSERT_TRUE(TargetScan(scene, scan, settings, budget).ok());
+    }
+  };
+  scan_all();
+  EXPECT_EQ(test::CountAllocations(scan_all), 0);
 }
 
 // The same terrain, `shift` tiles from the corner of a larger, empty map.

@@ -1,3 +1,4 @@
 hullcast_test(trace
-  SOURCES aim_test.cc maps_test.cc trace_test.cc twin.cc
+  SOURCES aim_test.cc maps_test.cc property_test.cc trace_test.cc twin.cc
+          ../support/allocations.cc
   LIBRARIES hullcast::maps PkgConfig::libzip)

@@ -125,6 +125,20 @@ TEST(Aim, ATargetJustBehindAThinWallIsNotReached) {
             AimOutcome::kBlocked);
 }
 
+TEST(Aim, ATargetJustBeneathAThinFloorIsNotReached) {
+  const World world = WorldOf({MakeBox({{-999, -999, -0.25F}, {999, 999, 0}})});
+  for (const Box3f& box : {Box3f{}, kPlayer}) {
+    EXPECT_EQ(
+        AimIn(world, {{0, 0, 50}, {100, 0, -0.5F}, 900}, {.box = box}).outcome,
+        AimOutcome::kBlocked);
+  }
+}
+
+TEST(Aim, ReachesAWallAtTheOriginFromAfarWithNoSkin) {
+  const World world = WorldOf({MakeBox({{-9, -5000, -5000}, {0, 5000, 5000}})});
+  EXPECT_EQ(AimIn(world, {{3000, 0, 0}, {}, 2000}).solutions.size(), 2U);
+}
+
 TEST(Aim, LandingOnTheFloorAtTheTargetIsArriving) {
   // The low arc comes in so flat that it meets the skin several units early.
   const AimResult flat = AimIn(Arena(), {{0, 0, 1}, {200, 0, 0}, 3000});

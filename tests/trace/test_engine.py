@@ -8,7 +8,7 @@ import collections
 import numpy as np
 import pytest
 
-from hullcast import AimOutcome, Outcome
+from hullcast import AimOutcome, Outcome, SolidKind
 from tests.peers.engine.engine import WORKLOADS, Engine
 from tests.support.server import Server
 from tests.trace import quake
@@ -82,7 +82,12 @@ def test_the_next_trace_can_start_where_one_ends(client, flown, skin):
             first = client.trace_array(records, **settings)
             records["start"], records["duration"] = first["position"], 0
             again = client.trace_array(records[first["outcome"] <= Outcome.HIT], **settings)
-            assert (again["outcome"] == Outcome.CLEAR).all(), name
+            # A box that met a patch from behind may end across it, and may move on from there.
+            held = again[again["outcome"] != Outcome.CLEAR]
+            assert (held["struck_kind"] == SolidKind.PATCH).all(), name
+            records["duration"] = 1e-6
+            again = client.trace_array(records[first["outcome"] <= Outcome.HIT], **settings)
+            assert (again["outcome"] <= Outcome.HIT).all(), name
 
 
 def test_aims_are_found_and_arrive_in_the_engine(client, flown):

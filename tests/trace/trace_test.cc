@@ -119,6 +119,28 @@ TEST(Trace, PatchesBlockFromTheFrontAndTrianglesFromBoth) {
             (Vec3f{0, -1, 0}));
 }
 
+TEST(Trace, ABoxThatStandsAcrossAPatchDoesNotFit) {
+  const World world =
+      WorldOf({*MakeFacet({{-99, -99, 0}, {99, -99, 0}, {0, 99, 0}})},
+              SolidKind::kPatch);
+  const Settings straight = {
+      .acceleration = Vec3f{}, .box = kPlayer, .skin = 0.125F};
+  for (const float z : {-32.0F, 0.0F, 24.0F}) {
+    const Result result =
+        TraceIn(world, {{0, 0, z}, {9, 9, 9}, 0}, {.box = kPlayer});
+    EXPECT_EQ(result.outcome, Outcome::kAllSolid) << z;
+    EXPECT_EQ(result.solid.kind, SolidKind::kPatch) << z;
+    EXPECT_EQ(TraceIn(world, {{0, 0, z}, {}, 1}, straight).outcome,
+              Outcome::kAllSolid)
+        << z;
+  }
+  for (const float z : {-32.01F, 24.01F}) {
+    EXPECT_EQ(TraceIn(world, {{0, 0, z}}, straight).outcome, Outcome::kClear)
+        << z;
+  }
+  EXPECT_EQ(TraceIn(world, {}).outcome, Outcome::kClear);
+}
+
 TEST(Trace, ExtremeValuesStillStrike) {
   const World world = WorldOf({MakeBox(kFloor)});
   for (const float g : {1e-12F, 1e-3F, 800.0F, kMaxMagnitude}) {
@@ -252,6 +274,21 @@ TEST(Bevels, MakeTrianglesAndTurnedBrushesExactForBoxes) {
   EXPECT_GT(touching, 1000);
 }
 
+TEST(Bevels, LeaveRoomForTheBoundsOfATurn) {
+  // A tilted lens, whose sharp rim needs more bevels than there is room for.
+  std::vector<Plane> sides;
+  for (int i = 0; i < 256; ++i) {
+    for (const float pitch : {-80.0F, 80.0F}) {
+      const Vec3d normal = Turned({1, 0, 0}, {pitch, i * 360.0F / 256, 0});
+      sides.push_back({Turned(normal, {40, 30, 20}).As<float>(), 100});
+    }
+  }
+  Budget budget;
+  const Convex lens = *MakeBrush(sides, budget).value();
+  EXPECT_EQ(Posed(lens, {}, {.angles = {10, 20, 30}})->planes.size(),
+            kMaxPlanesPerSolid);
+}
+
 TEST(Obstacles, BlockUnderEveryMaskUnlessIgnored) {
   Settings settings = {.acceleration = Vec3f{}, .mask = 0};
   for (uint32_t id = 0; id < 2000; ++id) {
@@ -299,6 +336,25 @@ TEST(Trace, StopsWhenInterrupted) {
   std::vector<Result> results(arcs.size());
   EXPECT_TRUE(FailsWith(
       Trace(SceneOf(Arena()), arcs, absl::MakeSpan(results), budget), "gone"));
+}
+
+TEST(Obstacles, CountAgainstTheBudget) {
+  const Settings settings = {.obstacles =
+                                 std::vector<Obstacle>(5000, {1, kPlayer})};
+  Budget enough;
+  ASSERT_OK(Scene::Make(Arena(), settings, enough).status());
+  // It runs out among the boxes, the sorts and the splits in turn.
+  for (int64_t tenths = 1; tenths < 10; ++tenths) {
+    Budget budget(nullptr, enough.spent() * tenths / 10);
+    EXPECT_TRUE(
+        FailsWith(Scene::Make(Arena(), settings, budget), "steps of work"));
+  }
+  Budget budget;
+  EXPECT_TRUE(FailsWith(
+      Scene::Make(Arena(),
+                  {.obstacles = std::vector<Obstacle>(kMaxObstacles + 1)},
+                  budget),
+      "the limit is 65536"));
 }
 
 TEST(SolidSet, ListsTheSolidsNearABox) {

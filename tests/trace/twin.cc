@@ -71,7 +71,11 @@ Passage Pass(const std::vector<Gap>& gaps, SolidKind kind, bool is_point,
   const bool is_patch = kind == SolidKind::kPatch;
   const bool overlaps =
       std::ranges::all_of(gaps, [](Gap gap) { return gap.c <= 0; });
-  Passage passage = {overlaps && !is_patch, overlaps && !is_patch};
+  const bool moves = duration > 0 && std::ranges::any_of(gaps, [](Gap gap) {
+                       return gap.a != 0 || gap.b != 0;
+                     });
+  const bool is_held = overlaps && !(is_patch && (is_point || moves));
+  Passage passage = {is_held, is_held};
   // An arc that starts inside, or meets a patch from behind, passes freely
   // until it has left by some plane and turned back towards that plane.
   bool is_passing = overlaps && !(is_patch && is_point);
