@@ -62,6 +62,15 @@ struct ExactVisitor {
   double least_span() const { return 0; }
   bool Wants(double t) const { return t <= search.horizon; }
 
+  // A wide clearance takes in very many segments, and for a verdict any one
+  // will do. So this tries the nearest to the start, before a walk lists them.
+  bool VisitNearest(Candidates& scratch) {
+    if (search.options.report != Report::kVerdict) return true;
+    const Decomposition& cells = layer.obstacles.cells();
+    cells.FindAround(curve.origin(), cells.grain(), reach() / 2, scratch);
+    return search.budget.Spend(scratch.steps()) && Visit(curve.whole, scratch);
+  }
+
   bool Visit(const Piece<kSize>& piece, Candidates& candidates) {
     const bool wants_time = search.options.report != Report::kVerdict;
     SegmentSet& settled = search.workspace.settled;
@@ -169,15 +178,17 @@ bool SearchLeg(const Scene& scene, const Leg& leg,
            !search.budget.status().ok();
   };
   const bool went_on = ForEachLayer(scene, [&](const Layer& layer) {
+    Candidates& scratch = search.workspace.candidates;
     const auto walk = [&](auto visitor) {
-      return Walk(curve, layer.obstacles.cells(), visitor,
-                  search.workspace.candidates, search.budget)
+      return Walk(curve, layer.obstacles.cells(), visitor, scratch,
+                  search.budget)
           .Run();
     };
     search.workspace.settled.Clear();
+    ExactVisitor<kSize> exact = {search, layer, leg, curve};
     const bool finished =
         search.options.method == Method::kExact
-            ? walk(ExactVisitor<kSize>{search, layer, leg, curve})
+            ? exact.VisitNearest(scratch) && walk(exact)
             : walk(HullVisitor<kSize>{search, layer, leg, curve});
     return finished || !is_done();
   });

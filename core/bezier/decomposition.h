@@ -96,6 +96,17 @@ class Decomposition {
   // better search smaller boxes. Then it returns false, at once.
   bool FindIfFew(const Rect& box, Candidates& found) const;
 
+  // Find(), in squares round `centre` whose radius doubles from `least` up to
+  // `most`, until one finds anything.
+  void FindAround(Point2 centre, double least, double most,
+                  Candidates& found) const {
+    found.Clear();
+    for (double radius = least; radius <= most && found.size() == 0;
+         radius *= 2) {
+      Find(Rect{centre, centre}.Grown(radius), found);
+    }
+  }
+
   // The cells that `box` touches, each as its corners in order. For pictures.
   std::vector<std::vector<Point2>> Cells(const Rect& box) const;
 

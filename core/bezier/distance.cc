@@ -33,8 +33,7 @@ class NearestVisitor {
         workspace_(workspace),
         budget_(budget) {}
 
-  // Makes the best distance finite, and roughly right, so that a walk can cull:
-  // it looks round the curve's start, twice as far each time.
+  // Makes the best distance finite, and roughly right, so that a walk can cull.
   void Seed() {
     const Decomposition& cells = layer_.obstacles.cells();
     Candidates& found = workspace_.candidates;
@@ -42,13 +41,10 @@ class NearestVisitor {
     const Rect& bounds = layer_.obstacles.bounds();
     const Point2 centre = {std::clamp(start.x, bounds.low.x, bounds.high.x),
                            std::clamp(start.y, bounds.low.y, bounds.high.y)};
-    found.Clear();
     // Where segments crowd together, even the grain takes in too many.
     const double least =
         std::clamp(curve_.magnitude, cells.grain() * 0x1p-20, cells.grain());
-    for (double radius = least; found.size() == 0; radius *= 2) {
-      cells.Find(Rect{centre, centre}.Grown(radius), found);
-    }
+    cells.FindAround(centre, least, Rect::kInfinity, found);
     OfferEnds(curve_.whole, found);
   }
 

@@ -88,13 +88,17 @@ TEST(Property, ABiggerClearanceNeverHitsLater) {
     const Points curve = LatticeCurve(random, 1 + i % 11, i % 5);
     SCOPED_TRACE(Describe(curve));
     std::map<uint32_t, double> smaller;
-    for (const double clearance : {0.0, 1e-15, 0.25, 0.3, 2.0, 1e300}) {
+    for (const double clearance : {0.0, 1e-15, 0.25, 0.3, 2.0, 9.0, 1e300}) {
       const auto times =
           Times(Check({&map}, {curve}, {.clearance = clearance}));
       for (const auto& [segment, t] : smaller) {
         ASSERT_TRUE(times.contains(segment)) << clearance;
         ASSERT_LE(times.at(segment), t + 2 * kTimeTolerance) << clearance;
       }
+      const Options verdict = {.report = Report::kVerdict,
+                               .clearance = clearance};
+      ASSERT_EQ(Check({&map}, {curve}, verdict).verdict == Verdict::kCollision,
+                !times.empty());
       smaller = times;
     }
     EXPECT_EQ(smaller.size(), map.segments().size());
@@ -199,6 +203,18 @@ TEST(Cost, AwkwardQueriesStayCheap) {
   EXPECT_LT(
       Steps(wall, along, {.method = Method::kHull, .max_depth = kMaxHullDepth}),
       1'000'000);
+}
+
+TEST(Cost, AVerdictDoesNotListAllWithinAWideClearance) {
+  auto random = Seeded(5);
+  Layout layout;
+  for (int i = 0; i < 20'000; ++i) {
+    const Points ends = RandomCurve(random, kSquare, 0.1, 1);
+    layout.Add({ends[0], ends[1]});
+  }
+  EXPECT_LT(Steps(Make(layout), {{16, 16}, {17, 18}},
+                  {.report = Report::kVerdict, .clearance = 10}),
+            1000);
 }
 
 TEST(Cost, SegmentsThatAreOnlyPassedOverCountToo) {
