@@ -65,8 +65,7 @@ Areas::Areas(const Layout& layout, const Decomposition& cells) {
       const Rect box = {Corner(cells, column, row),
                         Corner(cells, column + 1, row + 1)};
       Square& square = squares_.emplace_back();
-      // In a crowd, assume so: listing long segments for each square is slow.
-      square.is_touched = !cells.FindIfFew(box, crossed) || crossed.size() > 0;
+      square.is_touched = cells.FindsAny(box, crossed);
       if (within.empty()) continue;
       square.area = within.size() > 1
                         ? kSeveralAreas

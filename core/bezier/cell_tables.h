@@ -19,6 +19,9 @@ struct Tile {
   int band;
 };
 
+// Which of the borders in a box a search is to list.
+enum class Wanted { kAll, kAllIfFew, kAny };
+
 // Geometry here is in unit coordinates, in which the segments' bounds start at
 // the origin and have a longer side of at most 1.
 struct CellTables {

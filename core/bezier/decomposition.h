@@ -96,14 +96,18 @@ class Decomposition {
   // better search smaller boxes. Then it returns false, at once.
   bool FindIfFew(const Rect& box, Candidates& found) const;
 
+  // Whether Find() would find anything, without listing it all.
+  bool FindsAny(const Rect& box, Candidates& scratch) const;
+
   // Find(), in squares round `centre` whose radius doubles from `least` up to
   // `most`, until one finds anything.
   void FindAround(Point2 centre, double least, double most,
                   Candidates& found) const {
     found.Clear();
-    for (double radius = least; radius <= most && found.size() == 0;
-         radius *= 2) {
+    double radius = least;
+    while (radius <= most && found.size() == 0) {
       Find(Rect{centre, centre}.Grown(radius), found);
+      radius *= 2;
     }
   }
 

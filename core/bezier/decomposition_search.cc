@@ -57,7 +57,9 @@ HWY_INLINE void Scan(const CellTables& tables, const Rect& box, size_t first,
 // Scan(), for a region with any number of borders: it goes down the tree, only
 // to the sides of each cut that `box` touches.
 void Descend(const CellTables& tables, const Rect& box,
-             const CellTables::Region& region, Candidates& found) {
+             const CellTables::Region& region, Wanted wanted,
+             Candidates& found) {
+  if (wanted == Wanted::kAny && found.size() > 0) return;
   if (region.end_border - region.first_border <= kBordersPerScan) {
     Scan(tables, box, region.first_border, region.end_border, found);
     return;
@@ -66,17 +68,18 @@ void Descend(const CellTables& tables, const Rect& box,
   const auto [least, greatest] = CellTables::SidesOf(cut, box);
   if (least <= 0) {
     Descend(tables, box, {cut.before, region.first_border, cut.first_border},
-            found);
+            wanted, found);
   }
   if (least <= 0 && greatest >= 0) {
     Scan(tables, box, cut.first_border, cut.end_border, found);
   }
   if (greatest >= 0) {
-    Descend(tables, box, {cut.after, cut.end_border, region.end_border}, found);
+    Descend(tables, box, {cut.after, cut.end_border, region.end_border}, wanted,
+            found);
   }
 }
 
-bool Search(const CellTables& tables, const Rect& map_box, bool only_if_few,
+bool Search(const CellTables& tables, const Rect& map_box, Wanted wanted,
             Candidates& found) {
   found.Clear();
   const Rect box = tables.SearchBox(map_box);
@@ -97,14 +100,14 @@ bool Search(const CellTables& tables, const Rect& map_box, bool only_if_few,
   const uint32_t borders =
       sum(ends, low.band, high.band) - sum(firsts, low.band, high.band);
   if (borders == 0) return true;
-  if (only_if_few && borders > kFewBorders) return false;
+  if (wanted == Wanted::kAllIfFew && borders > kFewBorders) return false;
 
   found.AddSteps(high.band - low.band);
   for (int band = low.band; band <= high.band; ++band) {
     const uint32_t first = sum(firsts, band, band);
     const uint32_t end = sum(ends, band, band);
     if (end - first > kBordersPerScan) {
-      Descend(tables, box, tables.band_regions[band], found);
+      Descend(tables, box, tables.band_regions[band], wanted, found);
     } else if (first < end) {
       Scan(tables, box, first, end, found);
     }
@@ -122,12 +125,16 @@ namespace hullcast::bezier {
 HWY_EXPORT(Search);
 
 void Decomposition::Find(const Rect& box, Candidates& found) const {
-  HWY_DYNAMIC_DISPATCH(Search)(tables_, box, /*only_if_few=*/false, found);
+  HWY_DYNAMIC_DISPATCH(Search)(tables_, box, Wanted::kAll, found);
 }
 
 bool Decomposition::FindIfFew(const Rect& box, Candidates& found) const {
-  return HWY_DYNAMIC_DISPATCH(Search)(tables_, box, /*only_if_few=*/true,
-                                      found);
+  return HWY_DYNAMIC_DISPATCH(Search)(tables_, box, Wanted::kAllIfFew, found);
+}
+
+bool Decomposition::FindsAny(const Rect& box, Candidates& scratch) const {
+  HWY_DYNAMIC_DISPATCH(Search)(tables_, box, Wanted::kAny, scratch);
+  return scratch.size() > 0;
 }
 
 }  // namespace hullcast::bezier
