@@ -116,7 +116,8 @@ def describe_pad(client: hullcast.Client, level: MapInfo, pad: JumpPad) -> str:
         if volume.kind == VolumeKind.PUSH and volume.submodel != pad.submodel:
             return f"reaches pad {volume.submodel} at {show(volume.position)}"
     if result.outcome != Outcome.HIT:
-        return "lands nowhere" if result.outcome == Outcome.CLEAR else "starts in a solid"
+        # Some maps hide a pad under a lift, where no player can touch it.
+        return "lands nowhere" if result.outcome == Outcome.CLEAR else "is buried in a solid"
     if not result.walkable:
         return f"meets a wall or a ceiling at {show(result.position)}"
     hurts = ", and the fall hurts" if result.impact_speed > FALL_DAMAGE_SPEED else ""

@@ -139,6 +139,10 @@ class Aimer {
       attempts_.push_back(attempt);
     }
     while (!attempts_.empty()) {
+      budget.StartQuery();
+      if (!budget.Spend(kStepsPerAttempt * std::ssize(attempts_))) {
+        return budget.status();
+      }
       arcs_.clear();
       plans_.clear();
       for (Attempt& attempt : attempts_) {
@@ -171,28 +175,27 @@ class Aimer {
     const Intercept intercept = {attempt.point - aim.start.As<double>(),
                                  aim.target_velocity.As<double>() - carried,
                                  acceleration.As<double>()};
-    budget.StartQuery();
-    if (!budget.Spend(kStepsPerAttempt)) return false;
     ListTimes(aim, intercept, times_);
-    for (double time : times_) {
+    for (const double time : times_) {
       const Vec3d launch = time > 0 ? intercept.LaunchFor(time)
                                     : scene_->up().As<double>() * aim.speed;
       Arc arc = {aim.start, (launch + carried).As<float>(),
                  static_cast<float>(time), aim.ignore_id, aim.target_id};
-      if (attempt.obstacle != kNoSolid) {
-        if (!StopAtObstacle(attempt, arc, budget)) return false;
-        time = arc.duration;
+      if (attempt.obstacle != kNoSolid &&
+          !StopAtObstacle(attempt, arc, budget)) {
+        return false;
       }
-      if (!EndsAtTarget(attempt, arc)) continue;
+      const float arrival = arc.duration;
+      const Vec3d end = PositionAt(arc, acceleration, arrival);
+      if (!IsAtTarget(attempt, end, arrival)) continue;
       if (MustLand(attempt)) {
         const double speed = Length(VelocityAt(arc, acceleration, time));
         arc.duration =
             static_cast<float>(time + std::min(time, kArrivalDistance / speed));
       }
       arcs_.push_back(arc);
-      plans_.push_back({arc.velocity, launch.As<float>(),
-                        static_cast<float>(time),
-                        PositionAt(arc, acceleration, time).As<float>()});
+      plans_.push_back(
+          {arc.velocity, launch.As<float>(), arrival, end.As<float>()});
     }
     attempt.end = arcs_.size();
     return true;
@@ -220,10 +223,10 @@ class Aimer {
 
   // Over a very long flight, rounding the velocity and the time to float can
   // make a launch miss.
-  bool EndsAtTarget(const Attempt& attempt, const Arc& arc) const {
+  bool IsAtTarget(const Attempt& attempt, Vec3d position, float time) const {
     // In the frame where the target stands still.
-    const Vec3d end = PositionAt(arc, scene_->acceleration(), arc.duration) -
-                      attempt.aim->target_velocity.As<double>() * arc.duration;
+    const Vec3d end =
+        position - attempt.aim->target_velocity.As<double>() * time;
     Vec3d nearest = attempt.point;
     double allowed =
         std::max<double>(kArrivalDistance, kTargetRounding * MaxNorm(nearest));
@@ -233,7 +236,7 @@ class Aimer {
       // At a corner, the skin lies on three sides.
       allowed += std::numbers::sqrt3 * scene_->mover().skin;
     }
-    return Length(end - nearest) <= allowed;
+    return Dot(end - nearest, end - nearest) <= allowed * allowed;
   }
 
   bool Arrives(const Attempt& attempt, const Solution& arc,

@@ -85,6 +85,9 @@ absl::Status Decode(const v1::Aim& listed, trace::Aim& aim) {
   if (!listed.has_target() && !listed.has_target_id()) {
     return Invalid("target is missing, and so is target_id");
   }
+  if (listed.has_target() && listed.has_target_id()) {
+    return Invalid("target_id replaces target, so give only one");
+  }
   aim = {.start = FromProto(listed.start()),
          .target = FromProto(listed.target()),
          .speed = listed.speed(),

@@ -164,6 +164,7 @@ def test_a_bad_trace_names_its_field(client, arc, settings, message):
     [
         (Aim((0, 0, 9), (9, 9, 9)), "aims[0].speed is missing"),
         (Aim((0, 0, 9), speed=9), "aims[0].target is missing"),
+        (Aim((0, 0, 9), (9, 9, 9), 9, target_id=4), "aims[0].target_id replaces target"),
         (Aim((0, 0, 9), speed=9, target_id=4), "aims[0].target_id: no obstacle has the id 4"),
     ],
 )

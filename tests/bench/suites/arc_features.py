@@ -70,7 +70,7 @@ def aim_rows(subject, name, engine, arcs, plain, random):
         ),
         (
             "Aims at a body, listed",
-            [Aim(*aim, target_id=i % 30) for i, aim in enumerate(few)],
+            [Aim(aim[0], speed=aim[2], target_id=i % 30) for i, aim in enumerate(few)],
             body,
         ),
     ]:
