@@ -3,4 +3,5 @@ hullcast_library(client
   PUBLIC hullcast::base hullcast::proto
   PRIVATE hullcast::secrets gRPC::grpc++)
 
+add_subdirectory(draw)
 add_subdirectory(cli)

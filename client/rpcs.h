@@ -13,8 +13,11 @@ namespace internal {
 // Declared only for their types.
 v1::AimArcResponse ResponseTo(const v1::AimArcRequest&);
 v1::BezierCheckResponse ResponseTo(const v1::BezierCheckRequest&);
+v1::ExplainCheckResponse ResponseTo(const v1::ExplainCheckRequest&);
+v1::ExplainScanResponse ResponseTo(const v1::ExplainScanRequest&);
 v1::GetBattleResponse ResponseTo(const v1::GetBattleRequest&);
 v1::GetSegmentsResponse ResponseTo(const v1::GetSegmentsRequest&);
+v1::GetShapesResponse ResponseTo(const v1::GetShapesRequest&);
 v1::ListMapsResponse ResponseTo(const v1::ListMapsRequest&);
 v1::ParabolicTraceResponse ResponseTo(const v1::ParabolicTraceRequest&);
 v1::TargetScanResponse ResponseTo(const v1::TargetScanRequest&);

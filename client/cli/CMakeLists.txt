@@ -13,9 +13,10 @@ add_executable(hullcast
   aim.cc
   battle.cc
   check.cc
+  draw.cc
   maps.cc
   scan.cc
   trace.cc
   segments.cc
 )
-target_link_libraries(hullcast PRIVATE hullcast::client hullcast::usage absl::time)
+target_link_libraries(hullcast PRIVATE hullcast::client hullcast::draw hullcast::usage absl::time)

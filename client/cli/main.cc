@@ -9,6 +9,7 @@
 #include "absl/flags/flag.h"
 #include "absl/strings/str_format.h"
 #include "client/cli/arguments.h"
+#include "client/cli/draw.h"
 #include "client/cli/envelope.h"
 #include "client/cli/global_flags.h"
 #include "client/cli/json.h"
@@ -43,6 +44,8 @@ absl::Status RunHealth(const Arguments& arguments) {
 }
 
 constexpr Verb kVerbs[] = {
+    {"draw", "Draws a map, or a query and its answer, as SVG.", DescribeDraw,
+     RunDraw},
     {"load", "Measures throughput and latency at a fixed request rate.",
      DescribeLoad, RunLoad},
     {"health", "Asks whether the server is serving.", DescribeHealth,

@@ -13,5 +13,6 @@ hullcast_library(bezier
     exact_contact.cc
     obstacles.cc
     screen.cc
+    work_log.cc
   PUBLIC hullcast::base absl::function_ref absl::inlined_vector
   PRIVATE hwy::hwy PkgConfig::gmpxx)

@@ -13,6 +13,7 @@
 #include "core/bezier/pair.h"
 #include "core/bezier/screen.h"
 #include "core/bezier/walk.h"
+#include "core/bezier/work_log.h"
 #include "core/bezier/workspace.h"
 
 namespace hullcast::bezier {
@@ -43,6 +44,7 @@ struct Search {
   // False if nothing more is wanted.
   bool Record(const Leg& leg, double t, uint32_t segment, bool is_proven) {
     (is_proven ? proven : possible) = true;
+    if (workspace.log != nullptr && is_proven) workspace.log->AddTouch(segment);
     if (options.report == Report::kVerdict) return !is_proven;
     contacts.push_back(leg.At(t, segment, is_proven));
     if (options.report == Report::kFirst) {
@@ -54,6 +56,21 @@ struct Search {
     return contacts.size() <= kMaxContacts;
   }
 };
+
+// Records what a Walk shows to `visitor`.
+template <typename Visitor, int kSize>
+void LogVisit(const Visitor& visitor, const Piece<kSize>& piece,
+              Candidates& candidates) {
+  WorkLog* log = visitor.search.workspace.log;
+  if (log == nullptr) {
+    [[likely]] return;
+  }
+  log->AddPiece(piece.start, piece.span);
+  log->AddSearch(
+      visitor.layer.obstacles, visitor.layer.first_segment,
+      piece.Bounds().Grown(visitor.reach()).Shifted(visitor.curve.origin()),
+      {candidates.begin(), candidates.size()}, visitor.search.budget);
+}
 
 // Decides the pairs that a Walk brings up, by the exact method.
 template <int kSize>
@@ -72,6 +89,7 @@ struct ExactVisitor {
   }
 
   bool Visit(const Piece<kSize>& piece, Candidates& candidates) {
+    LogVisit(*this, piece, candidates);
     const bool wants_time = search.options.report != Report::kVerdict;
     SegmentSet& settled = search.workspace.settled;
     for (const uint32_t segment : candidates) {
@@ -130,6 +148,7 @@ struct HullVisitor {
   bool Wants(double /*t*/) const { return true; }
 
   bool Visit(const Piece<kSize>& piece, Candidates& candidates) {
+    LogVisit(*this, piece, candidates);
     for (const uint32_t segment : candidates) {
       if (!search.budget.Spend(piece.cost())) return false;
       if (search.workspace.settled.Contains(segment)) continue;
@@ -137,7 +156,8 @@ struct HullVisitor {
       ++search.workspace.segments_tested;
       const Pair<kSize> pair(curve, layer.obstacles.frame(segment),
                              search.options.clearance);
-      HullRefinement<kSize> hulls(pair, search.options, search.budget);
+      HullRefinement<kSize> hulls(pair, search.options, search.budget,
+                                  search.workspace.log);
       hulls.Refine(pair.InFrame(curve.whole), 0);
       if (!hulls.first_doubt()) continue;
       const bool proven = hulls.proven() || AnEndTouches(pair, segment);
@@ -177,6 +197,7 @@ bool SearchLeg(const Scene& scene, const Leg& leg,
            search.contacts.size() > kMaxContacts ||
            !search.budget.status().ok();
   };
+  if (WorkLog* log = search.workspace.log) log->StartCurve(leg.points);
   const bool went_on = ForEachLayer(scene, [&](const Layer& layer) {
     Candidates& scratch = search.workspace.candidates;
     const auto walk = [&](auto visitor) {
@@ -326,6 +347,8 @@ Checker::~Checker() = default;
 uint64_t Checker::segments_tested() const {
   return workspace_->segments_tested;
 }
+
+void Checker::set_log(WorkLog* log) { workspace_->log = log; }
 
 absl::Status Checker::Check(const Scene& scene, const Options& options,
                             Trajectory trajectory, Budget& budget,

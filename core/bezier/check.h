@@ -122,6 +122,7 @@ struct Result {
 absl::Status Validate(const Options& options);
 absl::Status Validate(Trajectory trajectory);
 
+class WorkLog;
 struct Workspace;
 
 // Allocates nothing once it has warmed up, but for exact arithmetic.
@@ -144,6 +145,9 @@ class Checker {
 
   // How many times a piece of a curve has been compared with a segment.
   uint64_t segments_tested() const;
+
+  // Check() records its work in `log`, until that is set to null.
+  void set_log(WorkLog* log);
 
  private:
   std::unique_ptr<Workspace> workspace_;

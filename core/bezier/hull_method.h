@@ -12,6 +12,7 @@
 #include "core/bezier/check.h"
 #include "core/bezier/pair.h"
 #include "core/bezier/piece.h"
+#include "core/bezier/work_log.h"
 #include "core/geometry/convex_hull.h"
 
 namespace hullcast::bezier {
@@ -23,12 +24,13 @@ template <int kSize>
 class HullRefinement {
  public:
   HullRefinement(const Pair<kSize>& pair, const Options& options,
-                 Budget& budget)
-      : pair_(pair), options_(options), budget_(budget) {}
+                 Budget& budget, WorkLog* log)
+      : pair_(pair), options_(options), budget_(budget), log_(log) {}
 
   void Refine(const Piece<kSize>& piece, int depth) {
     if (proven_ || pair_.Gap(piece.Bounds()) > pair_.reach()) return;
     if (!budget_.Spend(kStepsPerTest * piece.cost())) return;
+    if (log_ != nullptr) log_->AddPiece(piece.start, piece.span);
     const ConvexPolygon hull = ConvexHull(piece.all());
     if (HullMisses(piece, hull)) return;
     proven_ = ProvesCollision(piece, hull);
@@ -101,6 +103,7 @@ class HullRefinement {
   const Pair<kSize>& pair_;
   const Options& options_;
   Budget& budget_;
+  WorkLog* log_;  // May be null.
   std::optional<double> first_doubt_;
   bool proven_ = false;
 };

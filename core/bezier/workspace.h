@@ -43,6 +43,7 @@ struct Workspace {
   std::vector<Contact> contacts;
   Result result;
   uint64_t segments_tested = 0;
+  WorkLog* log = nullptr;
 };
 
 // A curve of a trajectory, or the line across the gap after one.

@@ -24,6 +24,12 @@ struct Pairing {
   // Never blocks its own view. May be null.
   const Body* observer = nullptr;
   const Body* target = nullptr;
+
+  // Whether the observer is the target, or a ghost that stands for it.
+  bool IsSelf() const {
+    return observer != nullptr &&
+           (observer == target || observer->stands_for == target);
+  }
 };
 
 // A battle at one moment: its terrain as changed, and everyone on it. Making

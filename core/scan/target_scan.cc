@@ -101,11 +101,7 @@ absl::StatusOr<ScanResult> TargetScan(const View& view,
                                       const Settings& settings,
                                       Budget& budget) {
   ScanResult result{.origin = view.origin};
-  const auto [observer, target] = view.pairing;
-  if (observer != nullptr &&
-      (observer == target || observer->stands_for == target)) {
-    return result;
-  }
+  if (view.pairing.IsSelf()) return result;
 
   // Kept by each thread, so that scans allocate nothing.
   thread_local std::vector<Probe> probes;

@@ -255,6 +255,14 @@ std::vector<Polygon> Faces(const Convex& convex) {
   return faces;
 }
 
+Polygon FacetCorners(const Convex& facet) {
+  const double reach = 2.0 * MaxNorm(facet.bounds);
+  Polygon front = SquareOn(facet.planes[kFrontPlane], reach);
+  // Its front was rounded outward, and may lie that far outside its bounds.
+  for (const Plane& plane : facet.planes) Clip(plane, kOnPlane * reach, front);
+  return front;
+}
+
 Convex Shifted(Convex convex, Vec3f offset) {
   for (Plane& plane : convex.planes) {
     plane.distance = RoundedUp(

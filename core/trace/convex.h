@@ -86,6 +86,9 @@ inline double GapTo(const Plane& plane, const Box3f& box, Vec3d position) {
 // The polygons that bound `convex`. Bevels add none, or degenerate ones.
 std::vector<Polygon> Faces(const Convex& convex);
 
+// The front of what MakeFacet gave.
+Polygon FacetCorners(const Convex& facet);
+
 Convex Shifted(Convex convex, Vec3f offset);
 
 // `convex` turned about `pivot` and shifted, with the bevels that it then

@@ -7,7 +7,9 @@ hullcast_library(rpcs
     arcs.cc
     parabolic_trace.cc
     bezier_check.cc
+    explain.cc
     get_segments.cc
+    get_shapes.cc
     list_maps.cc
     records.cc
     target_scan.cc

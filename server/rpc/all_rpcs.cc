@@ -2,7 +2,9 @@
 
 #include "server/rpc/aim_arc.h"
 #include "server/rpc/bezier_check.h"
+#include "server/rpc/explain.h"
 #include "server/rpc/get_segments.h"
+#include "server/rpc/get_shapes.h"
 #include "server/rpc/list_maps.h"
 #include "server/rpc/parabolic_trace.h"
 #include "server/rpc/rpc.h"
@@ -16,7 +18,8 @@ std::vector<Rpc> AllRpcs() {
       UnaryRpc(ListMaps),        StreamedRpc(DecodeParabolicTrace),
       StreamedRpc(DecodeAimArc), StreamedRpc(DecodeBezierCheck),
       UnaryRpc(GetSegments),     StreamedRpc(DecodeTargetScan),
-      UnaryRpc(GetBattle),
+      UnaryRpc(GetBattle),       UnaryRpc(GetShapes),
+      UnaryRpc(ExplainCheck),    UnaryRpc(ExplainScan),
   };
 }
 

@@ -375,4 +375,8 @@ absl::StatusOr<std::unique_ptr<Batch>> DecodeBezierCheck(const Request& request,
                                        response);
 }
 
+void LogChecksOfThisThread(bezier::WorkLog* log) {
+  ThreadScratch().checker.set_log(log);
+}
+
 }  // namespace hullcast::server

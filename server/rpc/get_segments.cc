@@ -40,6 +40,7 @@ absl::Status GetSegments(const v1::GetSegmentsRequest& request,
                 total - request.first(), kMaxSegmentsPerResponse});
   response.set_map_hash(map->hash);
   response.set_segment_count(total);
+  response.set_unbounded_area(obstacles.layout().unbounded_area);
 
   v1::Feature* feature = nullptr;
   for (uint32_t i = request.first(); i < request.first() + count; ++i) {

@@ -14,7 +14,7 @@ from typing import Any, Generic, ParamSpec, Self, TypeVar, Unpack, overload
 
 import grpc
 
-from hullcast import _rpc, aim, check, maps, target_scan, trace
+from hullcast import _rpc, aim, check, maps, pictures, target_scan, trace
 from hullcast._connection import Connection, Options, Retries
 from hullcast._rpc import Job, Piece
 
@@ -77,6 +77,10 @@ class _Methods:
     check_many = _Method(check.check_many)
     check_array = _Method(check.check_array)
     check = _Method(check.check)
+
+    shapes = _Method(pictures.shapes)
+    explain_check = _Method(pictures.explain_check)
+    explain_scan = _Method(pictures.explain_scan)
 
 
 class Client(_Methods):

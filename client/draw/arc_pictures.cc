@@ -1,0 +1,90 @@
+// The flights of a ParabolicTrace, and of an AimArc.
+
+#include "client/draw/flights.h"
+#include "client/draw/pictures.h"
+
+namespace hullcast::draw {
+namespace {
+
+// For v1::TraceResult and v1::Strike.
+template <typename Strike>
+Stop StopAt(const Strike& strike) {
+  Stop stop = {strike.time(), FromProto(strike.position()),
+               FromProto(strike.normal())};
+  if (strike.has_struck()) stop.solid = Identity::Of(strike.struck());
+  return stop;
+}
+
+// One that starts in a solid and leaves it names that, and has not struck it.
+Stop FirstStop(const v1::TraceResult& result) {
+  Stop stop = StopAt(result);
+  if (!result.has_normal() && result.outcome() != v1::OUTCOME_ALL_SOLID) {
+    stop.solid.reset();
+  }
+  return stop;
+}
+
+Stop Arrival(const v1::AimSolution& arc) {
+  return {arc.time(), FromProto(arc.position())};
+}
+
+// The two requests share the numbers of all their settings.
+v1::ParabolicTraceRequest SettingsOf(v1::AimArcRequest request) {
+  request.clear_aims();
+  v1::ParabolicTraceRequest settings;
+  settings.ParseFromString(request.SerializeAsString());
+  return settings;
+}
+
+Vec3d TargetOf(const v1::AimArcRequest& request) {
+  const v1::Aim& aim = request.aims(0);
+  for (const v1::Obstacle& obstacle : request.obstacles()) {
+    if (aim.has_target_id() && obstacle.id() == aim.target_id()) {
+      return Centre(FromProto(obstacle.box()));
+    }
+  }
+  return FromProto(aim.target());
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> Draw(const Job& job,
+                                 const v1::ParabolicTraceRequest& request,
+                                 const v1::ParabolicTraceResponse& response) {
+  const v1::Arc& arc = request.arcs(0);
+  Flights flights = {request, FromProto(arc.start())};
+  flights.settings.clear_arcs();
+  if (arc.has_ignore_id()) flights.settings.set_ignore_id(arc.ignore_id());
+
+  const v1::TraceResult& result = response.results(0);
+  std::vector<Stop> stops = {{0, flights.start}, FirstStop(result)};
+  for (int i = 1; i < result.strikes_size(); ++i) {
+    stops.push_back(StopAt(result.strikes(i)));
+  }
+  if (result.end().time() > stops.back().time) {
+    stops.push_back({result.end().time(), FromProto(result.end().position())});
+  }
+  flights.flights.push_back({stops});
+  return DrawFlights(job, flights);
+}
+
+absl::StatusOr<std::string> Draw(const Job& job,
+                                 const v1::AimArcRequest& request,
+                                 const v1::AimArcResponse& response) {
+  const v1::Aim& aim = request.aims(0);
+  Flights flights = {
+      SettingsOf(request), FromProto(aim.start()), {}, TargetOf(request)};
+  if (aim.has_ignore_id()) flights.settings.set_ignore_id(aim.ignore_id());
+
+  const Stop start = {0, flights.start};
+  for (const v1::BlockedArc& blocked : response.results(0).blocked()) {
+    flights.flights.push_back(
+        {{start, StopAt(blocked.trace())}, Arrival(blocked.arc())});
+  }
+  for (const v1::AimSolution& solution : response.results(0).solutions()) {
+    flights.flights.push_back({{start, Arrival(solution)}});
+  }
+  return DrawFlights(job, flights);
+}
+
+}  // namespace hullcast::draw

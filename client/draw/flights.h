@@ -1,0 +1,46 @@
+// Arcs from above and from the side, for ParabolicTrace and AimArc alike.
+
+#ifndef HULLCAST_CLIENT_DRAW_FLIGHTS_H_
+#define HULLCAST_CLIENT_DRAW_FLIGHTS_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "client/draw/model.h"
+#include "client/draw/pictures.h"
+
+namespace hullcast::draw {
+
+// A place where a flight starts, strikes something or ends.
+struct Stop {
+  double time = 0;
+  Vec3d position{};
+  // Zero if nothing is struck.
+  Vec3d normal{};
+  // What it strikes, or is held in.
+  std::optional<Identity> solid{};
+};
+
+struct Flight {
+  // Two or more, with a parabola between each two.
+  std::vector<Stop> stops;
+  // For one that was blocked: where it would have come to.
+  std::optional<Stop> intended{};
+};
+
+struct Flights {
+  // Has the settings that they were flown with, and no arcs.
+  v1::ParabolicTraceRequest settings;
+  Vec3d start;
+  // Only a flight that is alone may have more than two stops.
+  std::vector<Flight> flights{};
+  std::optional<Vec3d> target{};
+};
+
+absl::StatusOr<std::string> DrawFlights(const Job& job, const Flights& flights);
+
+}  // namespace hullcast::draw
+
+#endif  // HULLCAST_CLIENT_DRAW_FLIGHTS_H_

@@ -1,0 +1,114 @@
+// A map alone.
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "client/draw/pictures.h"
+#include "client/draw/plan.h"
+#include "client/draw/walls.h"
+#include "core/base/status.h"
+
+namespace hullcast::draw {
+namespace {
+
+// A panel of the shape of `content`, as far as a page allows.
+Panel PanelFor(const Job& job, std::string title, const Rect& content) {
+  // A grid of 256, 512 or 1024 cells then has whole pixels for each.
+  constexpr double kLongerSide = 1024;
+  constexpr Point2 kLeast = {600, 200};
+  constexpr double kBorder = 12;
+  const Rect shown = content.LongerSide() > 0 ? content : content.Grown(1);
+  const Point2 extent = shown.high - shown.low;
+  const double pixel = shown.LongerSide() / kLongerSide;
+  const auto side = [&](double length, double least) {
+    return std::max(2 * std::ceil(length / pixel / 2), least) + 2 * kBorder;
+  };
+  return PanelFromAbove(std::move(title), job, shown.Grown(kBorder * pixel),
+                        {side(extent.x, kLeast.x), side(extent.y, kLeast.y)});
+}
+
+absl::StatusOr<Panel> DrawPlanar(const Job& job) {
+  HULLCAST_ASSIGN_OR_RETURN(const Walls walls,
+                            Walls::Fetch(job.client, job.map));
+  const Rect whole = {FromProto(job.map.low()), FromProto(job.map.high())};
+  Panel panel = PanelFor(job, "", job.region.value_or(whole));
+  walls.Draw(panel);
+  walls.DrawNames(panel);
+  return panel;
+}
+
+void MarkEntities(const Job& job, Panel& panel) {
+  std::vector<Point2> spawns;
+  for (const v1::Vec3& point : job.map.spawn_points()) {
+    if (point.z() <= job.below) spawns.push_back(FromAbove(FromProto(point)));
+  }
+  panel.Mark(pens::kSpawn, spawns);
+  for (const v1::SubmodelInfo& submodel : job.map.submodels()) {
+    if (submodel.bounds().mins().z() > job.below) continue;
+    panel.Label(
+        FromAbove(Centre(FromProto(submodel.bounds()))),
+        absl::StrCat("*", submodel.number(), submodel.name().empty() ? "" : " ",
+                     submodel.name()));
+  }
+}
+
+absl::Status MarkUnits(const Job& job, Panel& panel) {
+  v1::GetBattleRequest request;
+  request.set_map(job.map.name());
+  HULLCAST_ASSIGN_OR_RETURN(const auto battle, job.client.Call(request));
+  const Vec3d voxels = FromProto(job.map.bounds().maxs());
+  const double tile_width = voxels.x / job.map.size().x();
+  const double tile_height = voxels.z / job.map.size().z();
+  std::vector<Point2> places;
+  std::vector<uint32_t> ids;
+  for (const v1::Unit& unit : battle.units()) {
+    if (unit.tile().z() * tile_height > job.below) continue;
+    places.push_back(Point2{unit.tile().x() + 0.5, unit.tile().y() + 0.5} *
+                     tile_width);
+    ids.push_back(unit.id());
+  }
+  panel.Mark(pens::kUnit, places);
+  for (size_t i = 0; i < ids.size(); ++i) {
+    panel.Label(places[i], absl::StrCat(ids[i]));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Panel> DrawSolid(const Job& job) {
+  v1::GetShapesRequest request;
+  if (job.map.brush_count() > 0) {
+    // Clip brushes would hide the buildings.
+    request.mutable_trace()->set_blocked_by(v1::BLOCKED_BY_SHOT);
+  }
+  const std::string title =
+      std::isinf(job.below) ? "From above"
+                            : absl::StrCat("From above, up to z = ", job.below);
+  const Rect wanted = job.region
+                          ? PanelFor(job, title, *job.region).frame().world
+                          : FromAbove(FromProto(job.map.bounds()));
+  HULLCAST_ASSIGN_OR_RETURN(const Model model,
+                            FetchModel(job.client, job.map, wanted, request));
+  const Storey storey = {.high = job.below};
+  Panel panel =
+      PanelFor(job, title,
+               job.region                  ? *job.region
+               : job.map.brush_count() > 0 ? FloorBounds(model, job.map, storey)
+                                           : wanted);
+  DrawPlan(model, job.map, storey, panel);
+  MarkEntities(job, panel);
+  if (job.map.unit_count() > 0) HULLCAST_RETURN_IF_ERROR(MarkUnits(job, panel));
+  return panel;
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> DrawMap(const Job& job) {
+  HULLCAST_ASSIGN_OR_RETURN(
+      const Panel panel,
+      job.map.kind() == v1::MAP_KIND_PLANAR ? DrawPlanar(job) : DrawSolid(job));
+  return Page(job.heading, {&panel, 1});
+}
+
+}  // namespace hullcast::draw

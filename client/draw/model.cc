@@ -1,0 +1,130 @@
+#include "client/draw/model.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/base/status.h"
+
+namespace hullcast::draw {
+namespace {
+
+// Of the last shape, from the corners that follow `first`.
+void CloseFace(size_t first, Model& model) {
+  const auto corners = absl::MakeConstSpan(model.corners).subspan(first);
+  Box3d& bounds = model.shapes.back().bounds;
+  Vec3d normal;
+  for (size_t i = 0; i < corners.size(); ++i) {
+    const Vec3d corner = corners[i].As<double>();
+    const Vec3d next = corners[(i + 1) % corners.size()].As<double>();
+    const Vec3d origin = corners[0].As<double>();
+    normal = normal + Cross(corner - origin, next - origin);
+    bounds = Union(bounds, {corner, corner});
+  }
+  if (normal == Vec3d{}) return;
+  model.faces.push_back({static_cast<uint32_t>(model.shapes.size() - 1),
+                         static_cast<uint32_t>(first),
+                         static_cast<uint32_t>(corners.size()),
+                         Normalized(normal).As<float>()});
+}
+
+void AddBox(const Box3d& box, Model& model) {
+  // Bits 0, 1 and 2 of a corner say whether its x, y and z are the greater.
+  constexpr std::array<std::array<int, 4>, 6> kFaces = {{{0, 4, 6, 2},
+                                                         {1, 3, 7, 5},
+                                                         {0, 1, 5, 4},
+                                                         {2, 6, 7, 3},
+                                                         {0, 2, 3, 1},
+                                                         {4, 5, 7, 6}}};
+  for (const auto& face : kFaces) {
+    const size_t first = model.corners.size();
+    for (const int bits : face) {
+      Vec3d corner;
+      for (int axis = 0; axis < 3; ++axis) {
+        corner[axis] = ((bits >> axis & 1) != 0 ? box.maxs : box.mins)[axis];
+      }
+      model.corners.push_back(corner.As<float>());
+    }
+    CloseFace(first, model);
+  }
+}
+
+void Add(const v1::Shape& shape, Model& model) {
+  constexpr Vec3d kFar = {Rect::kInfinity, Rect::kInfinity, Rect::kInfinity};
+  model.shapes.push_back({Identity::Of(shape.solid()),
+                          shape.material(),
+                          shape.volume(),
+                          {kFar, -kFar}});
+  if (shape.has_box()) AddBox(FromProto(shape.box()), model);
+  for (const v1::Face& face : shape.faces()) {
+    const size_t first = model.corners.size();
+    for (int i = 0; i + 2 < face.corners_size(); i += 3) {
+      model.corners.push_back(
+          {face.corners(i), face.corners(i + 1), face.corners(i + 2)});
+    }
+    CloseFace(first, model);
+  }
+}
+
+void SetCorner(Point2 point, double z, v1::Vec3& corner) {
+  // The most that a request may hold.
+  const auto limited = [](double value) {
+    return static_cast<float>(std::clamp(value, -1e9, 1e9));
+  };
+  corner.set_x(limited(point.x));
+  corner.set_y(limited(point.y));
+  corner.set_z(limited(z));
+}
+
+}  // namespace
+
+const Pen& Shape::pen() const {
+  switch (material) {
+    case v1::MATERIAL_BODY:
+      return pens::kBody;
+    case v1::MATERIAL_CLIP:
+      return pens::kClip;
+    case v1::MATERIAL_SKY:
+      return pens::kSky;
+    case v1::MATERIAL_VOLUME:
+      return pens::kVolumes[std::clamp<int>(volume, 1, v1::VolumeKind_MAX) - 1];
+    default:
+      return identity.submodel != 0 ? pens::kDoor : pens::kSolid;
+  }
+}
+
+int32_t Model::PlaneKey(const Face& face) const {
+  const auto [x, y, z] = face.normal;
+  uint32_t key = 0;
+  for (const float part :
+       {x * 16, y * 16, z * 16, Dot(face.normal, corners[face.first_corner])}) {
+    key = key * 37 + static_cast<uint32_t>(std::llround(part));
+  }
+  return static_cast<int32_t>(key);
+}
+
+absl::StatusOr<Model> FetchModel(const client::Client& client,
+                                 const v1::MapInfo& map, const Rect& region,
+                                 v1::GetShapesRequest request) {
+  request.set_map(map.name());
+  SetCorner(region.low, -Rect::kInfinity,
+            *request.mutable_region()->mutable_mins());
+  SetCorner(region.high, Rect::kInfinity,
+            *request.mutable_region()->mutable_maxs());
+  Model model;
+  do {
+    HULLCAST_ASSIGN_OR_RETURN(const auto response, client.Call(request));
+    HULLCAST_RETURN_IF_ERROR(CheckUnchanged(map, response.map_hash()));
+    for (const v1::Shape& shape : response.shapes()) Add(shape, model);
+    request.set_first(response.next());
+  } while (request.first() != 0);
+  return model;
+}
+
+absl::Status CheckUnchanged(const v1::MapInfo& map, uint64_t hash) {
+  if (hash == map.hash()) return absl::OkStatus();
+  return absl::AbortedError(absl::StrCat(
+      "the map \"", map.name(), "\" changed while it was being drawn"));
+}
+
+}  // namespace hullcast::draw

@@ -1,0 +1,85 @@
+// A 3D map's shapes, as the server lists them.
+
+#ifndef HULLCAST_CLIENT_DRAW_MODEL_H_
+#define HULLCAST_CLIENT_DRAW_MODEL_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "client/client.h"
+#include "client/draw/pens.h"
+#include "core/geometry/point2.h"
+#include "core/geometry/vec3.h"
+
+namespace hullcast::draw {
+
+inline Vec3d FromProto(const v1::Vec3& v) { return {v.x(), v.y(), v.z()}; }
+inline Point2 FromProto(const v1::Point& p) { return {p.x(), p.y()}; }
+inline Box3d FromProto(const v1::Box& box) {
+  return {FromProto(box.mins()), FromProto(box.maxs())};
+}
+inline Point2 FromAbove(Vec3d v) { return {v.x, v.y}; }
+inline Rect FromAbove(const Box3d& box) {
+  return {FromAbove(box.mins), FromAbove(box.maxs)};
+}
+
+// What a trace or a scan calls a shape.
+struct Identity {
+  static Identity Of(const v1::Solid& solid) {
+    return {solid.kind(), solid.id(), solid.submodel()};
+  }
+  friend bool operator==(const Identity&, const Identity&) = default;
+
+  v1::SolidKind kind;
+  uint32_t id;
+  uint32_t submodel;
+};
+
+struct Shape {
+  // Whether it is a single face, with nothing inside it.
+  bool is_flat() const {
+    return identity.kind == v1::SOLID_KIND_PATCH ||
+           identity.kind == v1::SOLID_KIND_TRIANGLE;
+  }
+  // How it looks where a view cuts through it.
+  const Pen& pen() const;
+
+  Identity identity;
+  v1::Material material;
+  v1::VolumeKind volume;
+  Box3d bounds;
+};
+
+struct Face {
+  uint32_t shape;
+  uint32_t first_corner;
+  uint32_t corner_count;
+  Vec3f normal;
+};
+
+struct Model {
+  absl::Span<const Vec3f> CornersOf(const Face& face) const {
+    return {&corners[face.first_corner], face.corner_count};
+  }
+  // Equal for faces in one plane, and nearly always different for others.
+  int32_t PlaneKey(const Face& face) const;
+
+  std::vector<Shape> shapes;
+  // Shape by shape.
+  std::vector<Face> faces;
+  std::vector<Vec3f> corners;
+};
+
+// Every page of the shapes that `request` asks for, above and below `region`.
+absl::StatusOr<Model> FetchModel(const client::Client& client,
+                                 const v1::MapInfo& map, const Rect& region,
+                                 v1::GetShapesRequest request);
+
+// Fails unless `hash` is the map's, so that no picture mixes two versions.
+absl::Status CheckUnchanged(const v1::MapInfo& map, uint64_t hash);
+
+}  // namespace hullcast::draw
+
+#endif  // HULLCAST_CLIENT_DRAW_MODEL_H_

@@ -1,0 +1,33 @@
+// A planar map.
+
+#ifndef HULLCAST_CLIENT_DRAW_WALLS_H_
+#define HULLCAST_CLIENT_DRAW_WALLS_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "client/client.h"
+#include "client/draw/panel.h"
+
+namespace hullcast::draw {
+
+struct Walls {
+  // Every page of GetSegments, as one.
+  static absl::StatusOr<Walls> Fetch(const client::Client& client,
+                                     const v1::MapInfo& map);
+
+  // Draws the blocked areas and the thin walls that are in view.
+  void Draw(Panel& panel) const;
+  // Names the features that are large enough, where there is room.
+  void DrawNames(Panel& panel) const;
+
+  std::vector<Segment2> segments;
+  std::vector<uint32_t> areas;
+  std::vector<v1::Feature> features;
+  uint32_t unbounded_area = 0;
+};
+
+}  // namespace hullcast::draw
+
+#endif  // HULLCAST_CLIENT_DRAW_WALLS_H_

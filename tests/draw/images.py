@@ -1,0 +1,27 @@
+"""Redraws docs/images/ with the commands that docs/pictures.md shows."""
+
+import re
+import shlex
+
+import tests.conftest  # noqa: F401  It generates the Python client's messages.
+from tests.support.files import ROOT
+from tests.support.server import Server
+
+FOLDER = ROOT / "docs/images"
+
+
+def draw_all(server):
+    """Maps the name of each image to its text."""
+    page = (ROOT / "docs/pictures.md").read_text(encoding="utf-8").replace("\\\n", "")
+    images = {}
+    for command, name in re.findall(r"^hullcast (draw .*) > (\S+)$", page, re.MULTILINE):
+        done = server.cli(*shlex.split(command))
+        done.check_returncode()
+        images[name] = done.stdout
+    return images
+
+
+if __name__ == "__main__":
+    with Server() as running:
+        for file_name, text in draw_all(running).items():
+            (FOLDER / file_name).write_text(text, encoding="utf-8")
