@@ -17,6 +17,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "core/bezier/check.h"
+#include "core/cross/outline.h"
 #include "core/maps/catalog.h"
 #include "core/scan/target_scan.h"
 #include "core/trace/trace.h"
@@ -56,6 +57,10 @@ void Query(const trace::World& world) {
                   std::isfinite(Length(result->position.As<double>())),
               "an arc has no sound answer");
     }
+    const auto outline =
+        cross::Outline::Make(*scene, {.band = {1, 56}}, {}, budget);
+    Require(outline.ok() || absl::IsResourceExhausted(outline.status()),
+            outline.status().message());
   }
 }
 
@@ -117,7 +122,7 @@ class Fuzzer {
     return std::ranges::all_of(*sources, [&](const maps::MapSource& source) {
       const absl::StatusOr<maps::Map> map = maps::Load(source);
       if (!Succeeded(map.status())) return false;
-      if (map->solids) Query(*map->solids);
+      if (map->AsSolids()) Query(*map->AsSolids());
       if (map->planar) Query(*map->planar);
       if (map->voxels) Query(*map->voxels);
       return true;

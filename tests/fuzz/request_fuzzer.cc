@@ -13,7 +13,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/match.h"
 #include "core/maps/catalog.h"
 #include "core/maps/files.h"
 #include "google/protobuf/stubs/logging.h"
@@ -122,24 +121,27 @@ bool Parse(const uint8_t* data, size_t size, Message& request) {
   return request.ParseFromArray(data + 1, static_cast<int>(size - 1));
 }
 
-// The load tests have requests for every RPC.
+// Null if there is no such file.
+nlohmann::json ReadJson(const std::string& path) {
+  return nlohmann::json::parse(maps::ReadFile(path).value_or("null"));
+}
+
+// The load tests have plain requests for every RPC. Ours add the rarer fields.
 void WriteSeeds(const std::filesystem::path& corpus) {
+  nlohmann::json ours = ReadJson("tests/fuzz/requests.json");
   for (size_t i = 0; i < Rpcs().size(); ++i) {
     const Rpc& rpc = Rpcs()[i];
-    std::vector<std::string> examples = {"{}"};
-    if (const auto text = maps::ReadFile(
-            absl::StrCat("tests/load/data/", rpc.name(), ".json"));
-        text.ok()) {
-      for (const auto& item : nlohmann::json::parse(*text)) {
-        examples.push_back(item.dump());
-      }
-    }
+    nlohmann::json examples =
+        ReadJson(absl::StrCat("tests/load/data/", rpc.name(), ".json"));
+    for (const auto& example : ours[rpc.name()]) examples.push_back(example);
+    Require(!examples.empty(), "there is no seed for ", rpc.name());
     for (size_t k = 0; k < examples.size(); ++k) {
+      const std::string text = examples[k].dump();
       const std::unique_ptr<Message> request(rpc.request->New());
-      Require(
-          google::protobuf::util::JsonStringToMessage(examples[k], &*request)
-              .ok(),
-          "no request: ", examples[k]);
+      Require(google::protobuf::util::JsonStringToMessage(text, &*request).ok(),
+              "no request: ", text);
+      const absl::Status status = Answer(rpc, *request, 1).status();
+      Require(status.ok(), text, " fails: ", status.message());
       std::ofstream(corpus / absl::StrCat("seed-", i, "-", k), std::ios::binary)
           << static_cast<char>(i) << request->SerializeAsString();
     }
