@@ -1,13 +1,20 @@
 #include "server/worker_pool.h"
 
 #include <pthread.h>
-#include <sched.h>
 
 #include <utility>
 
 namespace hullcast::server {
 
-WorkerPool::WorkerPool(int workers) {
+struct WorkerPool::Turn {
+  WorkerPool* pool = nullptr;
+  std::chrono::steady_clock::time_point began{};
+  bool replaced = false;
+};
+
+thread_local WorkerPool::Turn WorkerPool::this_threads_turn_;
+
+WorkerPool::WorkerPool(int workers) : workers_(workers) {
   threads_.reserve(workers);
   for (int i = 0; i < workers; ++i) threads_.emplace_back([this] { Work(); });
 }
@@ -18,6 +25,7 @@ WorkerPool::~WorkerPool() {
     stopping_ = true;
   }
   wake_.notify_all();
+  wake_spare_.notify_all();
   threads_.clear();
 }
 
@@ -42,11 +50,39 @@ void WorkerPool::Share(const std::shared_ptr<Lane>& lane,
   wake_.notify_all();
 }
 
-// Puts `lane` at the back of the rotation, if it has work and is not there.
-void WorkerPool::Rotate(const std::shared_ptr<Lane>& lane) {
-  if (lane->in_rotation_ || (lane->shared_.empty() && lane->waiting_.empty())) {
-    return;
+void WorkerPool::StepAsideIfBegunBefore(
+    std::chrono::steady_clock::time_point long_ago) {
+  Turn& turn = this_threads_turn_;
+  if (turn.pool != nullptr && !turn.replaced && turn.began < long_ago)
+    turn.replaced = turn.pool->CallSpare();
+}
+
+bool WorkerPool::CallSpare() {
+  const std::lock_guard lock(mutex_);
+  if (stopping_) return false;
+  if (idle_spares_ > spares_called_) {
+    ++spares_called_;
+    wake_spare_.notify_one();
+    return true;
   }
+  if (std::ssize(threads_) == workers_ * (1 + kSparesPerWorker)) return false;
+  threads_.emplace_back([this] { Work(); });
+  return true;
+}
+
+void WorkerPool::WaitAsSpare(std::unique_lock<std::mutex>& lock) {
+  wake_.notify_one();  // This thread's lane may be back in the rotation.
+  ++idle_spares_;
+  wake_spare_.wait(lock, [this] { return stopping_ || spares_called_ > 0; });
+  --idle_spares_;
+  --spares_called_;
+}
+
+// Puts `lane` at the back of the rotation, if it is ready for another turn.
+void WorkerPool::Rotate(const std::shared_ptr<Lane>& lane) {
+  const bool has_work = !lane->shared_.empty() || !lane->waiting_.empty();
+  if (lane->in_rotation_ || !has_work || lane->turns_running_ == workers_)
+    return;
   lane->in_rotation_ = true;
   rotation_.push_back(lane);
 }
@@ -61,21 +97,33 @@ void WorkerPool::Work() {
     rotation_.pop_front();
     lane->in_rotation_ = false;
 
-    if (!lane->shared_.empty()) {
-      const SharedWork turn = lane->shared_.front();
-      Rotate(lane);
-      lock.unlock();
-      const bool more = (*turn)();
-      lock.lock();
-      if (!more) std::erase(lane->shared_, turn);
-    } else if (!lane->waiting_.empty()) {
-      std::function<void()> work = std::move(lane->waiting_.front());
-      lane->waiting_.pop_front();
-      Rotate(lane);
-      lock.unlock();
-      std::exchange(work, nullptr)();
-      lock.lock();
-    }
+    this_threads_turn_ = {.pool = this,
+                          .began = std::chrono::steady_clock::now()};
+    ++lane->turns_running_;
+    TakeTurn(lane, lock);
+    --lane->turns_running_;
+    Rotate(lane);
+    if (this_threads_turn_.replaced) WaitAsSpare(lock);
+  }
+}
+
+// The lane rejoins the rotation first, so that other workers can share it.
+void WorkerPool::TakeTurn(const std::shared_ptr<Lane>& lane,
+                          std::unique_lock<std::mutex>& lock) {
+  if (!lane->shared_.empty()) {
+    const SharedWork turn = lane->shared_.front();
+    Rotate(lane);
+    lock.unlock();
+    const bool more = (*turn)();
+    lock.lock();
+    if (!more) std::erase(lane->shared_, turn);
+  } else if (!lane->waiting_.empty()) {
+    std::function<void()> work = std::move(lane->waiting_.front());
+    lane->waiting_.pop_front();
+    Rotate(lane);
+    lock.unlock();
+    std::exchange(work, nullptr)();
+    lock.lock();
   }
 }
 

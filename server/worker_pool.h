@@ -1,6 +1,7 @@
 #ifndef HULLCAST_SERVER_WORKER_POOL_H_
 #define HULLCAST_SERVER_WORKER_POOL_H_
 
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <functional>
@@ -11,9 +12,13 @@
 
 namespace hullcast::server {
 
-// A fixed set of threads that serves lanes of work in turn. Each stream has a
+// A fixed number of workers that serve lanes of work in turn. Each stream has a
 // lane, so a little work in one waits for a turn of each other lane, and never
 // for all that they hold. Thread-safe.
+//
+// Some turns cannot be short, such as one very costly query. A spare thread
+// then stands in for the worker. No lane runs more turns at once than there are
+// workers, so the spare serves the other lanes.
 class WorkerPool {
   using SharedWork = std::shared_ptr<const std::function<bool()>>;
 
@@ -23,8 +28,11 @@ class WorkerPool {
 
     std::deque<SharedWork> shared_;
     std::deque<std::function<void()>> waiting_;
+    int turns_running_ = 0;
     bool in_rotation_ = false;
   };
+
+  static constexpr int kSparesPerWorker = 8;
 
   explicit WorkerPool(int workers);
 
@@ -39,14 +47,31 @@ class WorkerPool {
   // Run() work, so that what has begun is finished first.
   void Share(const std::shared_ptr<Lane>& lane, std::function<bool()> turn);
 
+  // For long work to call now and then. If this is a worker whose turn began
+  // before `long_ago`, a spare thread takes its place for the rest of the turn.
+  static void StepAsideIfBegunBefore(
+      std::chrono::steady_clock::time_point long_ago);
+
  private:
+  struct Turn;
+
   void Work();
+  void TakeTurn(const std::shared_ptr<Lane>& lane,
+                std::unique_lock<std::mutex>& lock);
+  bool CallSpare();
+  void WaitAsSpare(std::unique_lock<std::mutex>& lock);
   void Rotate(const std::shared_ptr<Lane>& lane);
 
+  static thread_local Turn this_threads_turn_;
+
+  const int workers_;
   // std::mutex, because ThreadSanitizer cannot see into Debian's absl::Mutex.
   std::mutex mutex_;
   std::condition_variable wake_;
   std::deque<std::shared_ptr<Lane>> rotation_;
+  std::condition_variable wake_spare_;
+  int idle_spares_ = 0;
+  int spares_called_ = 0;
   bool stopping_ = false;
   std::vector<std::jthread> threads_;
 };

@@ -52,7 +52,10 @@ absl::StatusOr<Address> Address::Parse(absl::string_view text) {
 
 Address Address::Pinned() const {
   if (kind != Kind::kName || !is_loopback) return *this;
-  return {.host = "127.0.0.1", .port = port, .kind = Kind::kIpv4, .is_loopback = true};
+  return {.host = "127.0.0.1",
+          .port = port,
+          .kind = Kind::kIpv4,
+          .is_loopback = true};
 }
 
 }  // namespace hullcast

@@ -18,7 +18,8 @@ absl::StatusOr<std::string> ChooseInstructionSet(absl::string_view name) {
     }
     absl::StrAppend(&offered, " ", hwy::TargetName(target));
   }
-  return Invalid("the instruction set \"", name, "\" is not one of this CPU's:", offered);
+  return Invalid("the instruction set \"", name,
+                 "\" is not one of this CPU's:", offered);
 }
 
 }  // namespace hullcast

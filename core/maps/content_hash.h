@@ -21,7 +21,7 @@ class ContentHash {
   // Adds the elements of a vector, string or span.
   template <typename Range>
   ContentHash& AddAll(const Range& values) {
-    using T = typename Range::value_type;
+    using T = Range::value_type;
     static_assert(std::is_trivially_copyable_v<T>);
     return AddBytes(std::data(values), std::size(values) * sizeof(T));
   }

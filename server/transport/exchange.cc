@@ -18,6 +18,8 @@ namespace {
 constexpr size_t kMostBytesToTryHere = 32 << 10;
 // Work that is evicted starts again, so it gets well over a turn.
 constexpr auto kMostTimeHere = 4 * Slicer::kTurn;
+// After this, other streams no longer wait for a worker's turn to end.
+constexpr auto kLongTurn = 10 * Slicer::kTurn;
 // Here a slice that proves slow is evicted. On a worker it would leave the
 // other workers idle, so the first one is small.
 constexpr size_t kFirstSliceHere = 64;
@@ -146,6 +148,7 @@ absl::Status Exchange::Check() const {
     return absl::DeadlineExceededError(
         "timeout_us: passed before the answer was ready");
   }
+  WorkerPool::StepAsideIfBegunBefore(now - kLongTurn);
   if (now > evicted_at_) return absl::AbortedError("moving to a worker");
   return absl::OkStatus();
 }

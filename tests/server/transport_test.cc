@@ -33,27 +33,33 @@ std::string Large(char query) { return std::string(100'000, query); }
 template <typename Condition>
 bool Eventually(const Condition& condition) {
   const auto give_up = Clock::now() + 30s;
-  while (!condition() && Clock::now() < give_up) std::this_thread::sleep_for(1ms);
+  while (!condition() && Clock::now() < give_up)
+    std::this_thread::sleep_for(1ms);
   return Clock::now() < give_up;
 }
 
 std::shared_ptr<const MapSet> OneMap(uint64_t hash) {
-  return std::make_shared<const MapSet>(std::vector<NamedMap>{{{.hash = hash}, "Only"}});
+  return std::make_shared<const MapSet>(
+      std::vector<NamedMap>{{{.hash = hash}, "Only"}});
 }
 
 // A stream with none of the client's manners.
 class BareStream {
  public:
   explicit BareStream(const client::Options& options)
-      : stream_(**client::Connection::Open(options, client::Connection::Replicas::kAny),
+      : stream_(**client::Connection::Open(options,
+                                           client::Connection::Replicas::kAny),
                 client::RawPipeline::PathOf(ScriptedRequest())) {}
 
   void Send(const std::string& bytes) {
-    while (!stream_.can_write() && !stream_.outcome().has_value()) stream_.Poll(Clock::now() + 1s);
+    while (!stream_.can_write() && !stream_.outcome().has_value())
+      stream_.Poll(Clock::now() + 1s);
     const grpc::Slice slice(bytes);
     if (stream_.can_write()) stream_.Write({&slice, 1});
   }
-  void Send(const ScriptedRequest& request) { Send(request.SerializeAsString()); }
+  void Send(const ScriptedRequest& request) {
+    Send(request.SerializeAsString());
+  }
 
   absl::Status AwaitEnd() {
     while (!stream_.outcome().has_value() && stream_.Poll(Clock::now() + 30s)) {
@@ -78,7 +84,8 @@ class BareStream {
 class Transport : public testing::Test {
  protected:
   std::unique_ptr<Server> StartServer() {
-    auto server = Server::Start(options_, {test::ScriptedRpc(script_), UnaryRpc(ListMaps)});
+    auto server = Server::Start(
+        options_, {test::ScriptedRpc(script_), UnaryRpc(ListMaps)});
     EXPECT_OK(server);
     client_options_.server = (*server)->address().ToString();
     return *std::move(server);
@@ -91,7 +98,8 @@ class Transport : public testing::Test {
   }
 
   test::Script script_;
-  ServerOptions options_{.listen = *Address::Parse("127.0.0.1:0"), .workers = 2};
+  ServerOptions options_{.listen = *Address::Parse("127.0.0.1:0"),
+                         .workers = 2};
   client::Options client_options_;
   std::unique_ptr<Server> server_;
 };
@@ -100,7 +108,8 @@ TEST_F(Transport, AnswersBatchesOfEverySize) {
   const client::Client client = Start();
   for (const size_t size : {0, 1, 63, 65, 30'000, 40'000, 5'000'000}) {
     std::string queries(size, 'a');
-    for (size_t i = 0; i < size; ++i) queries[i] = static_cast<char>('a' + i % 23);
+    for (size_t i = 0; i < size; ++i)
+      queries[i] = static_cast<char>('a' + i % 23);
     ASSERT_OK_AND_ASSIGN(const auto response, client.Call(Ask(queries, size)));
     EXPECT_EQ(response.id(), size);
     EXPECT_TRUE(response.packed() == queries) << size;
@@ -130,8 +139,8 @@ TEST_F(Transport, SharesOneBatchAmongTheWorkers) {
 TEST_F(Transport, ASlowQueryHoldsUpNoOtherStream) {
   const client::Client client = Start();
   auto slow = client.OpenPipeline<ScriptedRequest>();
-  slow.Send(Ask("#"));
-  ASSERT_TRUE(Eventually([&] { return script_.waiting == 1; }));
+  slow.Send(Ask("####"));
+  ASSERT_TRUE(Eventually([&] { return script_.waiting == options_.workers; }));
   EXPECT_OK(client.Call(Ask("a")));
   EXPECT_OK(client.Call(Ask(Large('a'))));
 }
@@ -144,8 +153,10 @@ TEST_F(Transport, ABadRequestFailsAlone) {
   pipeline.Send(lost);
   pipeline.Send(Ask(std::string(v1::LIMIT_REQUEST_BYTES, 'a')));
   pipeline.Send(Ask("ok"));
-  EXPECT_EQ(pipeline.Receive().status(), Invalid("packed[100000]: told to fail"));
-  EXPECT_TRUE(FailsWith(pipeline.Receive(), R"(NOT_FOUND: map: none is named "no\x0asuch)"));
+  EXPECT_EQ(pipeline.Receive().status(),
+            Invalid("packed[100000]: told to fail"));
+  EXPECT_TRUE(FailsWith(pipeline.Receive(),
+                        R"(NOT_FOUND: map: none is named "no\x0asuch)"));
   EXPECT_TRUE(FailsWith(pipeline.Receive(), "the limit is 16777216"));
   EXPECT_EQ(pipeline.Receive()->packed(), "ok");
   EXPECT_TRUE(FailsWith(pipeline.Receive(), "FAILED_PRECONDITION"));
@@ -158,7 +169,8 @@ TEST_F(Transport, GarbageEndsTheStreamAfterEarlierAnswers) {
     stream.Send(Ask(Large('a'), 1));
     stream.Send(garbage);
     stream.Send(Ask("a", 3));
-    EXPECT_EQ(stream.AwaitEnd(), Invalid("the bytes sent are not a TargetScanRequest"));
+    EXPECT_EQ(stream.AwaitEnd(),
+              Invalid("the bytes sent are not a TargetScanRequest"));
     EXPECT_EQ(stream.AnsweredIds(), std::vector<uint64_t>{1});
   }
 }
@@ -187,7 +199,8 @@ TEST_F(Transport, DropsTheWorkOfAClientThatLeft) {
 TEST_F(Transport, StopsReadingWhenTheWindowIsFull) {
   options_.limits.window_requests = 5;
   auto pipeline = Start().OpenPipeline<ScriptedRequest>();
-  for (uint64_t id = 1; id <= 50; ++id) pipeline.Send(Ask(id == 1 ? "#" : "a", id));
+  for (uint64_t id = 1; id <= 50; ++id)
+    pipeline.Send(Ask(id == 1 ? "#" : "a", id));
   ASSERT_TRUE(Eventually([&] { return script_.highest_id == 5; }));
   EXPECT_FALSE(pipeline.WaitUntil(Clock::now() + 50ms));
   EXPECT_EQ(script_.highest_id, 5);
@@ -207,7 +220,8 @@ TEST_F(Transport, RefusesLargeRequestsWhenMemoryIsShortAndAnswersSmallOnes) {
   auto hog = client.OpenPipeline<ScriptedRequest>();
   hog.Send(Ask("#" + Large('a')));
   ASSERT_TRUE(Eventually([&] { return script_.waiting == 1; }));
-  EXPECT_TRUE(FailsWith(client.Call(Ask(Large('a'))), "limit of 10485760 queued bytes"));
+  EXPECT_TRUE(FailsWith(client.Call(Ask(Large('a'))),
+                        "limit of 10485760 queued bytes"));
   EXPECT_OK(client.Call(Ask("a")));
   script_.gate_open = true;
   EXPECT_OK(hog.Receive());
@@ -239,7 +253,8 @@ TEST_F(Transport, TurnsAwayStreamsPastTheLimit) {
 TEST_F(Transport, IsNotServingUntilItHasMaps) {
   server_ = StartServer();
   EXPECT_TRUE(FailsWith(client::CheckHealth(client_options_), "NOT_SERVING"));
-  EXPECT_TRUE(FailsWith(BareStream(client_options_).AwaitEnd(), "UNAVAILABLE: the server is loading"));
+  EXPECT_TRUE(FailsWith(BareStream(client_options_).AwaitEnd(),
+                        "UNAVAILABLE: the server is loading"));
 
   const std::jthread loader([&] {
     std::this_thread::sleep_for(30ms);
@@ -259,7 +274,8 @@ TEST_F(Transport, ARequestKeepsTheMapsThatItArrivedTo) {
   script_.gate_open = true;
   EXPECT_EQ(pipeline.Receive()->map_hash(), 1);
   EXPECT_EQ(pipeline.Receive()->map_hash(), 2);
-  for (int i = 0; i < 3; ++i) EXPECT_EQ(client.Call(v1::ListMapsRequest())->maps(0).hash(), 2);
+  for (int i = 0; i < 3; ++i)
+    EXPECT_EQ(client.Call(v1::ListMapsRequest())->maps(0).hash(), 2);
 }
 
 TEST_F(Transport, ShuttingDownAnswersWhatWasAccepted) {
@@ -272,11 +288,13 @@ TEST_F(Transport, ShuttingDownAnswersWhatWasAccepted) {
   ASSERT_TRUE(Eventually([&] { return script_.highest_id == 2; }));
 
   const std::jthread stopper([&] { server_ = nullptr; });
-  EXPECT_TRUE(FailsWith(idle.AwaitEnd(), "UNAVAILABLE: the server is shutting down"));
+  EXPECT_TRUE(
+      FailsWith(idle.AwaitEnd(), "UNAVAILABLE: the server is shutting down"));
   EXPECT_TRUE(FailsWith(client::CheckHealth(client_options_), "NOT_SERVING"));
   busy.Send(Ask("a", 3));
   script_.gate_open = true;
-  EXPECT_TRUE(FailsWith(busy.AwaitEnd(), "UNAVAILABLE: the server is shutting down"));
+  EXPECT_TRUE(
+      FailsWith(busy.AwaitEnd(), "UNAVAILABLE: the server is shutting down"));
   EXPECT_EQ(busy.AnsweredIds(), (std::vector<uint64_t>{1, 2}));
 }
 
@@ -320,7 +338,8 @@ TEST_F(Transport, TheClientGivesUpOnAServerThatIsGoneOrSilent) {
   EXPECT_TRUE(FailsWith(client.Call(Ask("#")), "sent no response for 1000 ms"));
   EXPECT_OK(client.Call(Ask("a")));
   server_ = nullptr;
-  EXPECT_TRUE(FailsWith(client.Call(Ask("a")), "UNAVAILABLE: cannot reach 127.0.0.1"));
+  EXPECT_TRUE(
+      FailsWith(client.Call(Ask("a")), "UNAVAILABLE: cannot reach 127.0.0.1"));
 }
 
 TEST_F(Transport, ManyThreadsShareOneClient) {

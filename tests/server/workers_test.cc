@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <atomic>
-#include <future>
 #include <latch>
 #include <memory>
 #include <set>
 #include <string>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -82,6 +82,32 @@ TEST(WorkerPool, AllWorkersShareOneJob) {
     });
   }
   EXPECT_EQ(met, kWorkers);
+}
+
+TEST(WorkerPool, LongTurnsHoldUpNoOtherLane) {
+  constexpr int kWorkers = 2;
+  std::atomic<int> running = 0;
+  std::atomic<int> most_running = 0;
+  WorkerPool pool(kWorkers);
+  // Later rounds reuse the spares of the first.
+  for (int round = 0; round < 3 * WorkerPool::kSparesPerWorker; ++round) {
+    const auto slow = NewLane();
+    const auto released = std::make_shared<std::latch>(1);
+    const auto finished = std::make_shared<std::latch>(5);
+    for (int i = 0; i < 5; ++i) {
+      pool.Run(slow, [&, released, finished] {
+        most_running = std::max<int>(most_running, ++running);
+        WorkerPool::StepAsideIfBegunBefore(Clock::time_point::max());
+        released->wait();
+        --running;
+        finished->count_down();
+      });
+    }
+    while (running < kWorkers) std::this_thread::yield();
+    pool.Run(NewLane(), [released] { released->count_down(); });
+    finished->wait();
+  }
+  EXPECT_LE(most_running, kWorkers);
 }
 
 class CountingBatch : public Batch {
