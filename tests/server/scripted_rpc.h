@@ -57,8 +57,9 @@ class ScriptedBatch : public server::Batch {
 
  private:
   absl::Status Wait(Budget& budget) {
+    constexpr int64_t kStepsPerNap = 50'000;
     ++script_.waiting;
-    while (!script_.gate_open && budget.Spend(Budget::kStepsPerQuery)) {
+    while (!script_.gate_open && budget.Spend(kStepsPerNap)) {
       budget.StartQuery();
       usleep(50);
     }

@@ -33,8 +33,9 @@ std::string Large(char query) { return std::string(100'000, query); }
 template <typename Condition>
 bool Eventually(const Condition& condition) {
   const auto give_up = Clock::now() + 30s;
-  while (!condition() && Clock::now() < give_up)
+  while (!condition() && Clock::now() < give_up) {
     std::this_thread::sleep_for(1ms);
+  }
   return Clock::now() < give_up;
 }
 
@@ -52,8 +53,9 @@ class BareStream {
                 client::RawPipeline::PathOf(ScriptedRequest())) {}
 
   void Send(const std::string& bytes) {
-    while (!stream_.can_write() && !stream_.outcome().has_value())
+    while (!stream_.can_write() && !stream_.outcome().has_value()) {
       stream_.Poll(Clock::now() + 1s);
+    }
     const grpc::Slice slice(bytes);
     if (stream_.can_write()) stream_.Write({&slice, 1});
   }
@@ -108,8 +110,9 @@ TEST_F(Transport, AnswersBatchesOfEverySize) {
   const client::Client client = Start();
   for (const size_t size : {0, 1, 63, 65, 30'000, 40'000, 5'000'000}) {
     std::string queries(size, 'a');
-    for (size_t i = 0; i < size; ++i)
+    for (size_t i = 0; i < size; ++i) {
       queries[i] = static_cast<char>('a' + i % 23);
+    }
     ASSERT_OK_AND_ASSIGN(const auto response, client.Call(Ask(queries, size)));
     EXPECT_EQ(response.id(), size);
     EXPECT_TRUE(response.packed() == queries) << size;
@@ -199,8 +202,9 @@ TEST_F(Transport, DropsTheWorkOfAClientThatLeft) {
 TEST_F(Transport, StopsReadingWhenTheWindowIsFull) {
   options_.limits.window_requests = 5;
   auto pipeline = Start().OpenPipeline<ScriptedRequest>();
-  for (uint64_t id = 1; id <= 50; ++id)
+  for (uint64_t id = 1; id <= 50; ++id) {
     pipeline.Send(Ask(id == 1 ? "#" : "a", id));
+  }
   ASSERT_TRUE(Eventually([&] { return script_.highest_id == 5; }));
   EXPECT_FALSE(pipeline.WaitUntil(Clock::now() + 50ms));
   EXPECT_EQ(script_.highest_id, 5);
@@ -274,8 +278,9 @@ TEST_F(Transport, ARequestKeepsTheMapsThatItArrivedTo) {
   script_.gate_open = true;
   EXPECT_EQ(pipeline.Receive()->map_hash(), 1);
   EXPECT_EQ(pipeline.Receive()->map_hash(), 2);
-  for (int i = 0; i < 3; ++i)
+  for (int i = 0; i < 3; ++i) {
     EXPECT_EQ(client.Call(v1::ListMapsRequest())->maps(0).hash(), 2);
+  }
 }
 
 TEST_F(Transport, ShuttingDownAnswersWhatWasAccepted) {
