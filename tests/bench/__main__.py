@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import tests.conftest  # noqa: F401  It generates the Python client's messages.
-from tests.bench import report
+from tests.bench import chart, report
 from tests.bench.harness import Figure, Options
 
 SUITES = sorted(path.stem for path in Path(__file__).with_name("suites").glob("*.py"))
@@ -18,6 +18,7 @@ def main():
     parser.add_argument("--quick", action="store_true", help="few maps and small workloads")
     parser.add_argument("--seed", type=int, default=Options.seed)
     parser.add_argument("--instruction_set", default="", help="such as AVX2; default: the best")
+    parser.add_argument("--chart", type=Path, help="also draw the ratios that have aims, as SVG")
     arguments = parser.parse_args()
     if unknown := set(arguments.suites) - set(SUITES):
         parser.error(f"no such suite: {', '.join(unknown)}")
@@ -33,6 +34,8 @@ def main():
                 rows.append(result)
                 print(result.case, *report.Summary([result]).cells(), sep="  ", file=sys.stderr)
     print(report.rows_table(rows), report.figures_tables(figures), sep="\n")
+    if arguments.chart:
+        arguments.chart.write_text(chart.draw(report.summarise(rows)))
     return 1 if any(map(report.failed, rows)) else 0
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from pytest import approx  # noqa: PT013
 
-from hullcast import Outcome, Preset, Verdict
+from hullcast import Outcome, Verdict
 from tests.draw import images
 from tests.draw.picture import draw
 from tests.support.files import data_path
@@ -35,7 +35,7 @@ def test_the_images_do_not_depend_on_the_instruction_set(server):
 def test_an_arc_has_its_strike_box_and_normal_where_the_answer_does(server, client):
     result = client.trace((0, 0, 24), (500, 0, 550), 2, map="arena", preset="dragoon")
     x, y, z = result.position
-    box = client.preset_box(Preset.DRAGOON)
+    box = client.preset_box("dragoon")
     picture = draw(server, POUNCE)
     above, side = picture.panels
     assert above.marks("strike") == [approx((x, y), abs=1)]

@@ -35,7 +35,7 @@ def _plain_class(described: Descriptor | EnumDescriptor) -> Any:
     return getattr(messages, described.full_name.removeprefix(_PACKAGE).replace(".", ""))
 
 
-def _enum_number(members: type[enum.IntEnum], value: Any) -> int:
+def enum_number(members: type[enum.IntEnum], value: Any) -> int:
     if isinstance(value, str) and value.upper() in members.__members__:
         return members[value.upper()]
     if type(value) in (members, int):
@@ -68,7 +68,7 @@ class Codec:
         if field.message_type:
             write = codec_of(field.message_type).to_wire
         elif field.enum_type:
-            write = functools.partial(_enum_number, _plain_class(field.enum_type))
+            write = functools.partial(enum_number, _plain_class(field.enum_type))
         else:
             return None
         return (lambda values: list(map(write, values))) if is_repeated(field) else write

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from hullcast._records import Records
 from hullcast._rpc import Job, Rpc, call
+from hullcast._wire import enum_number
 from hullcast.errors import InvalidArgumentError
 from hullcast.messages import (
     ArcLike,
@@ -69,12 +70,16 @@ def trace_array(arcs: ArrayLike, **settings: Unpack[ParabolicTraceSettings]) -> 
     return _RPC.array(arcs, settings)
 
 
-def preset_box(preset: Preset) -> Job[Box]:
+def preset_box(preset: Preset | str) -> Job[Box]:
     """The box that `preset` stands for, such as to make an obstacle of another player."""
+    try:
+        number = enum_number(Preset, preset)
+    except ValueError as error:
+        raise InvalidArgumentError(f"preset: {error}") from None
 
     def find(response: ListMapsResponse) -> Box:
         for info in response.presets:
-            if info.preset == preset and info.box:
+            if info.preset == number and info.box:
                 return info.box
         raise InvalidArgumentError(f"the server has no preset {preset!r}")
 
