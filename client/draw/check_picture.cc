@@ -91,16 +91,14 @@ void DrawSegments(
 absl::Status DrawBand(const Job& job, const v1::BezierCheckRequest& check,
                       Panel& panel) {
   v1::GetShapesRequest request;
-  if (job.map.kind() == v1::MAP_KIND_SOLIDS) {
-    v1::ParabolicTraceRequest& settings = *request.mutable_trace();
-    settings.mutable_acceleration();
-    settings.set_blocked_by(check.blocked_by());
-    if (check.has_contents_mask()) {
-      settings.set_contents_mask(check.contents_mask());
-    }
-    settings.set_world_only(check.world_only());
-    *settings.mutable_placements() = check.placements();
+  v1::ParabolicTraceRequest& settings = *request.mutable_trace();
+  settings.mutable_acceleration();
+  settings.set_blocked_by(check.blocked_by());
+  if (check.has_contents_mask()) {
+    settings.set_contents_mask(check.contents_mask());
   }
+  settings.set_world_only(check.world_only());
+  *settings.mutable_placements() = check.placements();
   HULLCAST_ASSIGN_OR_RETURN(
       const Model model,
       FetchModel(job.client, job.map, panel.frame().world, request));

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "client/draw/pictures.h"
 #include "client/draw/plan.h"
 #include "client/draw/walls.h"
@@ -54,6 +55,15 @@ void MarkEntities(const Job& job, Panel& panel) {
   }
 }
 
+uint32_t TilesAcross(const v1::Unit& unit,
+                     const v1::GetBattleResponse& battle) {
+  if (unit.has_size()) return unit.size();
+  for (const v1::Unit& type : battle.types()) {
+    if (absl::EqualsIgnoreCase(type.type(), unit.type())) return type.size();
+  }
+  return 1;
+}
+
 absl::Status MarkUnits(const Job& job, Panel& panel) {
   v1::GetBattleRequest request;
   request.set_map(job.map.name());
@@ -65,7 +75,8 @@ absl::Status MarkUnits(const Job& job, Panel& panel) {
   std::vector<uint32_t> ids;
   for (const v1::Unit& unit : battle.units()) {
     if (unit.tile().z() * tile_height > job.below) continue;
-    places.push_back(Point2{unit.tile().x() + 0.5, unit.tile().y() + 0.5} *
+    const double half = TilesAcross(unit, battle) / 2.0;
+    places.push_back(Point2{unit.tile().x() + half, unit.tile().y() + half} *
                      tile_width);
     ids.push_back(unit.id());
   }

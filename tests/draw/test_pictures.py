@@ -176,6 +176,20 @@ def test_queries_draw_on_the_other_kinds_of_map(server):
     assert side.scale_bar[1].endswith("voxels")
 
 
+def test_a_band_of_voxels_shows_only_the_parts_in_its_mask(server):
+    check = "check --map=village --heights=3,20 --curve=88,200,88,150"
+    for mask, is_drawn in ((4, True), (8, False)):
+        (panel,) = draw(server, check, f"--contents_mask={mask}").panels
+        assert panel.covers("solid", [(100, 161)]).tolist() == [is_drawn]
+
+
+def test_a_battles_units_are_marked_at_their_middles(server):
+    picture = draw(server, "--map=village")
+    soldier, _, tank, *others = picture.panels[0].marks("unit")
+    assert (soldier, tank) == (approx((88, 216), abs=0.5), approx((176, 32), abs=0.5))
+    assert len(others) == 2
+
+
 def test_a_json_line_draws_as_flags_do_whether_listed_or_packed(server):
     listed = {"start": {"z": 24}, "velocity": {"x": 500, "z": 550}, "duration": 2}
     packed = np.float32([[0, 0, 99, 0, 0, 0, 1], [0, 0, 24, 500, 0, 550, 2]]).tobytes()
