@@ -69,8 +69,10 @@ class LayerBuilder {
   std::vector<Layer::Owner> owners_;
 };
 
-SharedLayer::Key KeyOf(Band band, const Box3f& bounds, uint32_t mask,
+SharedLayer::Key KeyOf(Band band, const trace::Scene& scene,
                        uint64_t map_hash) {
+  const trace::Targets targets = scene.fixed();
+  const Box3f& bounds = targets.set.bounds();
   // The last two keep the steps countable in a float, and above zero.
   const float wanted = std::max({(band.high - band.low) / 2,
                                  (bounds.maxs.z - bounds.mins.z) * kFinestStep,
@@ -80,7 +82,8 @@ SharedLayer::Key KeyOf(Band band, const Box3f& bounds, uint32_t mask,
   // ceiling just outside those below.
   return {
       .map_hash = map_hash,
-      .mask = mask,
+      .mask = targets.mask & targets.set.contents(),
+      .passes = scene.mover().passes,
       .step = step,
       .low = static_cast<float>(std::ceil(double{band.low} / step) - 1) * step,
       .high = static_cast<float>(std::floor(double{band.high} / step)) * step};
@@ -89,6 +92,7 @@ SharedLayer::Key KeyOf(Band band, const Box3f& bounds, uint32_t mask,
 absl::StatusOr<SharedLayer> BuildShared(const SolidSet& set,
                                         const SharedLayer::Key& key,
                                         Budget& budget) {
+  const trace::Mover mover = {.passes = key.passes};
   const Band narrowest = {key.low + key.step, key.high};
   const Band widest = {std::nextafter(key.low, kInfinity),
                        std::nextafter(key.high + key.step, -kInfinity)};
@@ -97,7 +101,10 @@ absl::StatusOr<SharedLayer> BuildShared(const SolidSet& set,
   for (uint32_t solid = 0; solid < set.size(); ++solid) {
     if (!budget.Spend(kStepsPerSolidSeen)) return budget.status();
     const trace::Label& label = set.label(solid);
-    if ((label.contents & key.mask) == 0) continue;
+    if ((label.contents & key.mask) == 0 ||
+        IsLeftOut(label, mover, {set}, {})) {
+      continue;
+    }
     const ConvexPolygon most = Section(set, solid, widest);
     if (most.empty()) continue;
     if (!budget.Spend(2 * StepsToSection(set, solid))) return budget.status();
@@ -238,18 +245,17 @@ class FreshBuilder {
 };
 
 absl::StatusOr<std::shared_ptr<const SharedLayer>> FindShared(
-    const trace::Targets& targets, Band band, const Outline::Sharing& sharing,
+    const trace::Scene& scene, Band band, const Outline::Sharing& sharing,
     Budget& budget) {
-  const Box3f& bounds = targets.set.bounds();
+  const SolidSet& set = scene.world().solids();
+  const Box3f& bounds = set.bounds();
   if (sharing.cache == nullptr || band.low > bounds.maxs.z ||
       band.high < bounds.mins.z) {
     return nullptr;
   }
-  const SharedLayer::Key key = KeyOf(
-      band, bounds, targets.mask & targets.set.contents(), sharing.map_hash);
-  return sharing.cache->Get(key, budget, [&](Budget& own) {
-    return BuildShared(targets.set, key, own);
-  });
+  const SharedLayer::Key key = KeyOf(band, scene, sharing.map_hash);
+  return sharing.cache->Get(
+      key, budget, [&](Budget& own) { return BuildShared(set, key, own); });
 }
 
 // `band`, less the heights at which the scene has nothing.
@@ -286,7 +292,7 @@ absl::StatusOr<Outline> Outline::Make(const trace::Scene& scene, const Use& use,
                    use.band.high);
   }
   const Band band = Trimmed(use.band, scene);
-  auto shared = FindShared(scene.fixed(), band, sharing, budget);
+  auto shared = FindShared(scene, band, sharing, budget);
   if (!shared.ok()) return Prefixed(shared.status(), "heights: ");
   budget.StartQuery();
   auto fresh = FreshBuilder(scene, use, band, shared->get(), budget).Build();

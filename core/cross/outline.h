@@ -70,6 +70,8 @@ struct SharedLayer {
   struct Key {
     uint64_t map_hash = 0;
     uint32_t mask = 0;
+    // As in trace::Mover.
+    uint32_t passes = 0;
     // The bands' ends lie in the steps of this height that start here.
     float step = 0;
     float low = 0;

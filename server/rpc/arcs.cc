@@ -24,7 +24,7 @@ absl::StatusOr<trace::Scene> DecodeAnyScene(const Request& request,
     settings.acceleration = FromProto(request.acceleration());
   }
   HULLCAST_ASSIGN_OR_RETURN(settings.box, DecodeBox(request));
-  HULLCAST_ASSIGN_OR_RETURN(settings.mask, DecodeMask(request, world.rules()));
+  HULLCAST_RETURN_IF_ERROR(DecodeBlocking(request, world.rules(), settings));
   if (request.has_skin()) settings.skin = request.skin();
   settings.world_only = request.world_only();
   settings.ignore_id = IgnoredBy(request);

@@ -68,7 +68,7 @@ absl::StatusOr<cross::Outline> DecodeOutline(
   trace::Settings settings = {.acceleration = Vec3f{},
                               .world_only = request.world_only(),
                               .placements = FromProto(request.placements())};
-  HULLCAST_ASSIGN_OR_RETURN(settings.mask, DecodeMask(request, world.rules()));
+  HULLCAST_RETURN_IF_ERROR(DecodeBlocking(request, world.rules(), settings));
   HULLCAST_ASSIGN_OR_RETURN(const trace::Scene scene,
                             trace::Scene::Make(world, settings, budget));
 

@@ -33,24 +33,29 @@ absl::StatusOr<Box3f> DecodeBox(const Request& request) {
   return found->box();
 }
 
-// From `blocked_by` or `contents_mask`.
+// Sets what stops the mover, from `blocked_by` or `contents_mask`.
 template <typename Request>
-absl::StatusOr<uint32_t> DecodeMask(const Request& request,
-                                    const trace::Rules& rules) {
+absl::Status DecodeBlocking(const Request& request, const trace::Rules& rules,
+                            trace::Settings& settings) {
   if (request.has_contents_mask()) {
-    if (request.blocked_by() == v1::BLOCKED_BY_UNSPECIFIED) {
-      return request.contents_mask();
+    if (request.blocked_by() != v1::BLOCKED_BY_UNSPECIFIED) {
+      return Invalid("contents_mask replaces blocked_by, so give only one");
     }
-    return Invalid("contents_mask replaces blocked_by, so give only one");
+    settings.mask = request.contents_mask();
+    return absl::OkStatus();
   }
   switch (request.blocked_by()) {
     case v1::BLOCKED_BY_UNSPECIFIED:
     case v1::BLOCKED_BY_PLAYER:
-      return rules.player_mask;
+      settings.mask = rules.player_mask;
+      return absl::OkStatus();
     case v1::BLOCKED_BY_SHOT:
-      return rules.shot_mask;
+      settings.mask = rules.shot_mask;
+      return absl::OkStatus();
     case v1::BLOCKED_BY_SIGHT:
-      return rules.sight_mask;
+      settings.mask = rules.sight_mask;
+      settings.passes_glass = true;
+      return absl::OkStatus();
     default:
       return Invalid("blocked_by has the unknown value ", request.blocked_by());
   }

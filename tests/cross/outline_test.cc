@@ -162,6 +162,23 @@ TEST(Outline, BandsOnOneFloorShareALayerAndKeepTheirOwnAnswers) {
   }
 }
 
+TEST(Outline, GlassIsCachedApartForThoseWhoPassThroughIt) {
+  constexpr uint32_t kGlass = 3;
+  trace::World::Parts parts;
+  parts.rules.glass = kGlass;
+  parts.solids.Add(trace::MakeBox({{0, -9, 0}, {1, 9, 256}}),
+                   {trace::SolidKind::kBrush, 0, 0, kGlass});
+  const trace::World world(std::move(parts));
+  OutlineCache cache(kOutlineCacheBytes);
+  for (const bool passes : {true, false, true}) {
+    const trace::Scene scene = trace::SceneOf(
+        world, {.acceleration = Vec3f{}, .passes_glass = passes});
+    const Outline outline = OutlineOf(scene, {.band = {50, 90}}, &cache);
+    EXPECT_EQ(Check(outline, {{-5, 0}, {5, 0}}).verdict,
+              passes ? Verdict::kClear : Verdict::kCollision);
+  }
+}
+
 TEST(Outline, TouchingTheFloorCountsAndNothingElseDoes) {
   const trace::Scene scene = trace::SceneOf(trace::Arena());
   OutlineCache cache(kOutlineCacheBytes);

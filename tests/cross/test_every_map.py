@@ -1,6 +1,7 @@
 """Every query on every kind of map, through the server and its clients."""
 
 import re
+import shlex
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from hullcast import (
     Verdict,
     Visibility,
 )
+from tests.support.files import ROOT, data_path
 from tests.support.server import Server
 
 STANDING = (18, 56)
@@ -76,6 +78,21 @@ def test_heights_choose_what_blocks(client):
     assert verdict((-800, -800), (1, 56)) == Verdict.CLEAR
     assert verdict((-800, -800), (1, 56), blocked_by="sight") == Verdict.INSIDE  # Lava.
     assert verdict((370, 0), STANDING, clearance=15) == Verdict.COLLISION
+
+
+def test_sight_passes_through_glass_in_every_query():
+    eye, way = (770, 1430, 120), (100, 0, 0)
+    path, band = [[(770, 1430), (870, 1430)]], (120, 120)
+    units = [Unit(2, origin=(870, 1430, 120), box=((-1, -1, -1), (1, 1, 1)))]
+    with Server(data_path("quake/plat23.bsp")) as server, server.client() as client:
+        # The same bits, so the two must not share a cached layer either.
+        for mask, is_clear in (({"contents_mask": 0x19}, False), ({"blocked_by": "sight"}, True)):
+            line = client.trace(eye, way, 1, acceleration=(0, 0, 0), **mask)
+            assert (line.outcome == Outcome.CLEAR) == is_clear
+            assert (client.check(path, heights=band, **mask).verdict == Verdict.CLEAR) == is_clear
+        for origin, seen in (("eye", Visibility.VISIBLE), ("weapon", Visibility.HIDDEN)):
+            look = client.scan(None, 2, look_from=eye, units=units, origin=origin)
+            assert look.visibility == seen
 
 
 def test_a_contact_names_its_tile_or_its_obstacle(client):
@@ -237,3 +254,11 @@ def test_a_bad_request_names_its_field(client, ask, settings, message):
 )
 def test_the_command_line_names_what_was_met(server, command, said):
     assert said in server.cli(*command.split()).stdout
+
+
+def test_the_manuals_commands_print_what_it_shows(server):
+    page = (ROOT / "docs/every-map.md").read_text(encoding="utf-8")
+    shown = re.findall(r"^\$ hullcast (.*)\n((?:[^$`].*\n)+)", page, re.MULTILINE)
+    assert len(shown) >= 4
+    for command, output in shown:
+        assert server.cli(*shlex.split(command)).stdout == output
