@@ -28,7 +28,9 @@ ABSL_FLAG(
     "HOST:PORT to serve Prometheus metrics on, at /metrics, over plain HTTP.");
 ABSL_FLAG(absl::Duration, grace, absl::Seconds(10),
           "How long SIGTERM waits for accepted requests to be answered.");
-ABSL_FLAG(std::string, instruction_set, "", "The widest vector instructions to use, such as AVX2. By default, the best that the CPU has. Answers do not depend on it.");
+ABSL_FLAG(std::string, instruction_set, "",
+          "The widest vector instructions to use, such as AVX2. By default, "
+          "the best that the CPU has. Answers do not depend on it.");
 ABSL_FLAG(std::string, tls_cert, "", "PEM certificate chain. Turns TLS on.");
 ABSL_FLAG(std::string, tls_key, "", "PEM private key of --tls_cert.");
 ABSL_FLAG(
@@ -100,11 +102,14 @@ bool StopIsPending() {
 absl::Status Run(std::vector<std::filesystem::path> paths) {
   const sigset_t signals = BlockSignals();
   HULLCAST_ASSIGN_OR_RETURN(const ServerOptions options, OptionsFromFlags());
-  HULLCAST_ASSIGN_OR_RETURN(const std::string instruction_set, ChooseInstructionSet(absl::GetFlag(FLAGS_instruction_set)));
+  HULLCAST_ASSIGN_OR_RETURN(
+      const std::string instruction_set,
+      ChooseInstructionSet(absl::GetFlag(FLAGS_instruction_set)));
   HULLCAST_ASSIGN_OR_RETURN(const auto server,
                             Server::Start(options, AllRpcs()));
   LogInfo(absl::StrCat("hullcast-server ", Version(),
-                       ", workers: ", options.workers, ", instruction set: ", instruction_set));
+                       ", workers: ", options.workers,
+                       ", instruction set: ", instruction_set));
 
   const LoadOptions load{.paths = std::move(paths),
                          .threads = options.workers,

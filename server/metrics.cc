@@ -80,7 +80,8 @@ Metrics::~Metrics() = default;
 
 absl::StatusOr<int> Metrics::Expose(const Address& address) {
   try {
-    exposer_ = std::make_unique<prometheus::Exposer>(address.Pinned().ToString());
+    exposer_ =
+        std::make_unique<prometheus::Exposer>(address.Pinned().ToString());
   } catch (const std::exception&) {
     return absl::UnavailableError(absl::StrCat(
         "cannot serve metrics on ", address.ToString(),

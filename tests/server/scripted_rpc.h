@@ -36,7 +36,8 @@ struct Script {
 
 class ScriptedBatch : public server::Batch {
  public:
-  ScriptedBatch(Script& script, const std::string& queries, std::string& results)
+  ScriptedBatch(Script& script, const std::string& queries,
+                std::string& results)
       : script_(script), queries_(queries), results_(results) {}
 
   size_t size() const override { return queries_.size(); }
@@ -73,16 +74,20 @@ class ScriptedBatch : public server::Batch {
 };
 
 inline server::Rpc ScriptedRpc(Script& script) {
-  server::Rpc rpc = server::StreamedRpc<ScriptedRequest, ScriptedResponse>(nullptr);
-  rpc.decode = [&script](const auto& in, const server::MapSet& maps, auto& out, Budget&)
-      -> absl::StatusOr<std::unique_ptr<server::Batch>> {
+  server::Rpc rpc =
+      server::StreamedRpc<ScriptedRequest, ScriptedResponse>(nullptr);
+  rpc.decode = [&script](
+                   const auto& in, const server::MapSet& maps, auto& out,
+                   Budget&) -> absl::StatusOr<std::unique_ptr<server::Batch>> {
     const auto& request = static_cast<const ScriptedRequest&>(in);
     auto& response = static_cast<ScriptedResponse&>(out);
     script.highest_id = std::max<uint64_t>(script.highest_id, request.id());
-    HULLCAST_ASSIGN_OR_RETURN(const server::NamedMap* map, maps.Find(request.map()));
+    HULLCAST_ASSIGN_OR_RETURN(const server::NamedMap* map,
+                              maps.Find(request.map()));
     response.set_map_hash(map->hash);
-    return std::make_unique<ScriptedBatch>(script, request.packed(),
-                                           server::AddRecords<char>(request.packed().size(), response));
+    return std::make_unique<ScriptedBatch>(
+        script, request.packed(),
+        server::AddRecords<char>(request.packed().size(), response));
   };
   return rpc;
 }
