@@ -99,6 +99,17 @@ def test_garbage_bytes(server):
             assert ending.value.code() == code
 
 
+@pytest.mark.parametrize("compression", [grpc.Compression.Gzip, grpc.Compression.Deflate])
+def test_a_compressed_message_is_refused_before_it_is_inflated(compression):
+    path, _ = on_the_wire(ARCS.first(1).requests(1)[0])
+    with Server() as server, channel_to(server.address) as channel:
+        before = megabytes(server, "VmHWM")
+        with pytest.raises(grpc.RpcError) as ending:
+            channel.unary_unary(path)(bytes(64 << 20), compression=compression)
+        assert ending.value.code() == grpc.StatusCode.UNIMPLEMENTED
+        assert megabytes(server, "VmHWM") - before < 32
+
+
 def test_a_message_of_millions_of_empty_queries(server):
     path, _ = on_the_wire(ARCS.first(1).requests(1)[0])
     empty_arcs = b"\x12\x05arena" + b"\x22\x00" * (hullcast.Limit.REQUEST_BYTES // 2 - 4)
