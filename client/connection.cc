@@ -1,6 +1,7 @@
 #include "client/connection.h"
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 #include <vector>
 
@@ -16,6 +17,9 @@
 
 namespace hullcast::client {
 namespace {
+
+// As good as none, and safe to add to the clock.
+constexpr std::chrono::milliseconds kLongestTimeout = std::chrono::years(10);
 
 absl::StatusOr<std::vector<Address>> ParseServers(const std::string& list) {
   std::vector<Address> servers;
@@ -91,6 +95,10 @@ absl::StatusOr<std::shared_ptr<const Connection>> Connection::Open(
                    !options.tls_server_name.empty();
 
   Connection connection{.options = options};
+  connection.options.reconnect_timeout =
+      std::min(options.reconnect_timeout, kLongestTimeout);
+  connection.options.response_timeout =
+      std::min(options.response_timeout, kLongestTimeout);
   if (!options.token_file.empty()) {
     if (!tls && !loopback) {
       return Invalid("a token is sent only over TLS or to loopback, and ",

@@ -93,6 +93,7 @@ class ResendingPipeline final : public RawPipeline {
         std::this_thread::sleep_until(std::min(retry_at_, deadline));
         if (Clock::now() < retry_at_) return false;
         stream_ = std::make_unique<ByteStream>(*connection_, path_);
+        last_progress_ = Clock::now();  // Reconnecting has its own timeout.
       }
       const Clock::time_point give_up =
           last_progress_ + connection_->options.response_timeout;
@@ -136,7 +137,7 @@ class ResendingPipeline final : public RawPipeline {
     const Clock::time_point now = Clock::now();
     const Clock::duration failing_for = now - failing_since_.value_or(now);
     if (!WorthRetrying(outcome)) {
-      FailAll(outcome);
+      FailOldest(outcome);
     } else if (failing_for > connection_->options.reconnect_timeout) {
       FailAll(absl::UnavailableError(absl::StrCat("cannot reach ",
                                                   connection_->options.server,
@@ -147,6 +148,14 @@ class ResendingPipeline final : public RawPipeline {
       retry_at_ = now + std::min<Clock::duration>(failing_for, kLongestPause);
       DropStream();
     }
+  }
+
+  // A unary call's error is its status, and says nothing of later requests.
+  void FailOldest(const absl::Status& status) {
+    unanswered_.front()->outcome = status;
+    unanswered_.pop_front();
+    failing_since_.reset();
+    DropStream();
   }
 
   void FailAll(const absl::Status& status) {

@@ -1,7 +1,5 @@
 #include "client/cli/global_flags.h"
 
-#include <algorithm>
-
 #include "absl/flags/flag.h"
 #include "absl/time/time.h"
 #include "core/base/usage.h"
@@ -35,8 +33,8 @@ client::Options OptionsFromFlags() {
           .tls_key = absl::GetFlag(FLAGS_tls_key),
           .tls_server_name = absl::GetFlag(FLAGS_tls_server_name),
           .token_file = absl::GetFlag(FLAGS_token_file),
-          .reconnect_timeout = absl::ToChronoMilliseconds(
-              std::min(absl::GetFlag(FLAGS_wait), absl::Hours(24)))};
+          .reconnect_timeout =
+              absl::ToChronoMilliseconds(absl::GetFlag(FLAGS_wait))};
 }
 
 std::string DescribeGlobalFlags() {

@@ -118,6 +118,8 @@ bool Exchange::TryHere() {
   if (absl::IsAborted(status)) {
     slicer_ = nullptr;
     work_ = nullptr;
+    // A timeout may be reported only once the request's id is parsed again.
+    deadline_ = Clock::time_point::max();
     return false;
   }
   Complete(std::move(status));

@@ -10,6 +10,7 @@
 #include "client/byte_stream.h"
 #include "client/client.h"
 #include "gtest/gtest.h"
+#include "server/rpc/get_segments.h"
 #include "server/rpc/list_maps.h"
 #include "server/server.h"
 #include "server/transport/wire.h"
@@ -86,8 +87,9 @@ class BareStream {
 class Transport : public testing::Test {
  protected:
   std::unique_ptr<Server> StartServer() {
-    auto server = Server::Start(
-        options_, {test::ScriptedRpc(script_), UnaryRpc(ListMaps)});
+    auto server =
+        Server::Start(options_, {test::ScriptedRpc(script_), UnaryRpc(ListMaps),
+                                 UnaryRpc(GetSegments)});
     EXPECT_OK(server);
     client_options_.server = (*server)->address().ToString();
     return *std::move(server);
@@ -165,6 +167,17 @@ TEST_F(Transport, ABadRequestFailsAlone) {
   EXPECT_TRUE(FailsWith(pipeline.Receive(), "FAILED_PRECONDITION"));
 }
 
+TEST_F(Transport, ABadUnaryRequestFailsAlone) {
+  auto pipeline = Start().OpenPipeline<v1::GetSegmentsRequest>();
+  for (const char* map : {"first", "second"}) {
+    v1::GetSegmentsRequest request;
+    request.set_map(map);
+    pipeline.Send(request);
+  }
+  EXPECT_TRUE(FailsWith(pipeline.Receive(), "first"));
+  EXPECT_TRUE(FailsWith(pipeline.Receive(), "second"));
+}
+
 TEST_F(Transport, GarbageEndsTheStreamAfterEarlierAnswers) {
   Start();
   for (const std::string& garbage : {std::string("\xff\xff"), Large('\xff')}) {
@@ -186,6 +199,25 @@ TEST_F(Transport, ATimeoutStopsTheWorkAndTheStreamGoesOn) {
   ScriptedRequest patient = Ask("a");
   patient.set_timeout_us(UINT64_MAX);
   EXPECT_OK(client.Call(patient));
+}
+
+// It is tried where it arrives, and then times out before a worker is free.
+TEST_F(Transport, ARequestThatTimesOutInTheQueueKeepsItsId) {
+  options_.workers = 1;
+  const auto pipeline = Start().OpenRawPipeline(ScriptedRequest());
+  pipeline->Send(Ask("#", 1));
+  ASSERT_TRUE(Eventually([&] { return script_.highest_id == 1; }));
+  ScriptedRequest stale = Ask("#", 2);
+  stale.set_timeout_us(20'000);
+  pipeline->Send(stale);
+  EXPECT_FALSE(pipeline->WaitUntil(Clock::now() + 100ms));
+  script_.gate_open = true;
+
+  ScriptedResponse response;
+  EXPECT_OK(pipeline->Receive(response));
+  EXPECT_OK(pipeline->Receive(response));
+  EXPECT_EQ(response.error().code(), grpc::DEADLINE_EXCEEDED);
+  EXPECT_EQ(response.id(), 2);
 }
 
 TEST_F(Transport, DropsTheWorkOfAClientThatLeft) {
@@ -345,6 +377,29 @@ TEST_F(Transport, TheClientGivesUpOnAServerThatIsGoneOrSilent) {
   server_ = nullptr;
   EXPECT_TRUE(
       FailsWith(client.Call(Ask("a")), "UNAVAILABLE: cannot reach 127.0.0.1"));
+}
+
+TEST_F(Transport, ReconnectingMayOutlastTheResponseTimeout) {
+  client_options_.response_timeout = 1s;
+  server_ = StartServer();
+  const std::jthread loader([&] {
+    std::this_thread::sleep_for(1200ms);
+    server_->Serve(OneMap(1));
+    std::this_thread::sleep_for(300ms);
+    script_.gate_open = true;
+  });
+  EXPECT_OK(client::Client::Connect(client_options_)->Call(Ask("#")));
+}
+
+TEST_F(Transport, TheLongestTimeoutsMeanWaitingForEver) {
+  client_options_.reconnect_timeout = std::chrono::milliseconds::max();
+  client_options_.response_timeout = std::chrono::milliseconds::max();
+  server_ = StartServer();
+  const std::jthread loader([&] {
+    std::this_thread::sleep_for(30ms);
+    server_->Serve(OneMap(1));
+  });
+  EXPECT_OK(client::Client::Connect(client_options_)->Call(Ask("a")));
 }
 
 TEST_F(Transport, ManyThreadsShareOneClient) {
