@@ -69,6 +69,12 @@ absl::Status SetScalar(const Field& field, absl::string_view text,
     literal = absl::StrCat("\"", absl::CEscape(text), "\"");
   } else if (field.cpp_type() == Field::CPPTYPE_BOOL && text.empty()) {
     literal = "true";
+  } else {
+    // The text format would read 010 as octal.
+    const size_t first = literal.starts_with('-') ? 1 : 0;
+    while (literal[first] == '0' && absl::ascii_isdigit(literal[first + 1])) {
+      literal.erase(first, 1);
+    }
   }
   SilentErrors silent;
   pb::TextFormat::Parser parser;

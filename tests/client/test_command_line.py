@@ -37,6 +37,12 @@ def test_every_example_in_the_help_works(server, tmp_path, monkeypatch):
     assert tried >= 3
 
 
+def test_leading_zeros_do_not_make_a_number_octal(server):
+    trace = ("trace", "--map=arena")
+    padded = answer(server, *trace, "--id=010", "--start=-010,00,064", "--duration=00.5")
+    assert padded == answer(server, *trace, "--id=10", "--start=-10,0,64", "--duration=0.5")
+
+
 def test_flags_may_be_spelt_as_people_do(server):
     plain = answer(server, "trace", *FALL, "--blocked_by=shot", "--world_only")
     assert plain["results"][0]["outcome"] == "OUTCOME_HIT"
