@@ -140,6 +140,7 @@ def test_a_token_for_loopback_needs_no_tls_and_passes_no_proxy(connect, tmp_path
         ("127.0.0.1:1,192.0.2.1:1", {"token_file": "token"}, "only over TLS or to loopback"),
         ("localhost.invalid:1", {"token_file": "token"}, "only over TLS or to loopback"),
         ("127.0.0.1:1", {"token_file": "two-words"}, "one word of printable ASCII$"),
+        ("127.0.0.1:1", {"token_file": "absent"}, "absent: No such file"),
         ("127.0.0.1:1", {"tls_ca": "token"}, "not a PEM file"),
         ("127.0.0.1:1", {"tls_cert": "token"}, "go together"),
         ("127.0.0.1", {}, "not HOST:PORT"),

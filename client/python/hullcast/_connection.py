@@ -98,7 +98,10 @@ def _target_of(servers: list[_Address]) -> str:
 
 
 def _read_text(path: File) -> str:
-    return Path(path).read_text(encoding="utf-8-sig", errors="replace")
+    try:
+        return Path(path).read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        raise InvalidArgumentError(f"{path}: {error.strerror}") from error
 
 
 def _read_pem(path: File | None) -> bytes | None:
