@@ -53,8 +53,9 @@ void WorkerPool::Share(const std::shared_ptr<Lane>& lane,
 void WorkerPool::StepAsideIfBegunBefore(
     std::chrono::steady_clock::time_point long_ago) {
   Turn& turn = this_threads_turn_;
-  if (turn.pool != nullptr && !turn.replaced && turn.began < long_ago)
+  if (turn.pool != nullptr && !turn.replaced && turn.began < long_ago) {
     turn.replaced = turn.pool->CallSpare();
+  }
 }
 
 bool WorkerPool::CallSpare() {
@@ -81,8 +82,9 @@ void WorkerPool::WaitAsSpare(std::unique_lock<std::mutex>& lock) {
 // Puts `lane` at the back of the rotation, if it is ready for another turn.
 void WorkerPool::Rotate(const std::shared_ptr<Lane>& lane) {
   const bool has_work = !lane->shared_.empty() || !lane->waiting_.empty();
-  if (lane->in_rotation_ || !has_work || lane->turns_running_ == workers_)
+  if (lane->in_rotation_ || !has_work || lane->turns_running_ == workers_) {
     return;
+  }
   lane->in_rotation_ = true;
   rotation_.push_back(lane);
 }
