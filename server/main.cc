@@ -11,6 +11,7 @@
 #include "absl/flags/parse.h"
 #include "absl/time/time.h"
 #include "core/base/instruction_set.h"
+#include "core/base/program.h"
 #include "core/base/status.h"
 #include "core/base/usage.h"
 #include "server/cpu_count.h"
@@ -150,6 +151,7 @@ int Main(int argc, char** argv) {
     }
   }
   const std::vector<char*> arguments = absl::ParseCommandLine(argc, argv);
+  TurnOffDeadlockDetection();
   // A log reader that goes away must not take the server with it.
   std::signal(SIGPIPE, SIG_IGN);
   const absl::Status status = Run({arguments.begin() + 1, arguments.end()});

@@ -105,7 +105,14 @@ void WorkerPool::Work() {
     TakeTurn(lane, lock);
     --lane->turns_running_;
     Rotate(lane);
-    if (this_threads_turn_.replaced) WaitAsSpare(lock);
+    if (this_threads_turn_.replaced) {
+      WaitAsSpare(lock);
+    } else if (this_threads_turn_.began <
+               give_way_until_.load(std::memory_order_relaxed)) {
+      lock.unlock();
+      std::this_thread::yield();
+      lock.lock();
+    }
   }
 }
 

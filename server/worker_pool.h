@@ -1,6 +1,7 @@
 #ifndef HULLCAST_SERVER_WORKER_POOL_H_
 #define HULLCAST_SERVER_WORKER_POOL_H_
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <deque>
@@ -47,6 +48,13 @@ class WorkerPool {
   // Run() work, so that what has begun is finished first.
   void Share(const std::shared_ptr<Lane>& lane, std::function<bool()> turn);
 
+  // Until `time`, workers offer their CPU to other threads after each turn,
+  // where the kernel would make those wait for milliseconds. It is not always
+  // on, because on an overloaded machine it costs the workers their share.
+  void GiveWayUntil(std::chrono::steady_clock::time_point time) {
+    give_way_until_.store(time, std::memory_order_relaxed);
+  }
+
   // For long work to call now and then. If this is a worker whose turn began
   // before `long_ago`, a spare thread takes its place for the rest of the turn.
   static void StepAsideIfBegunBefore(
@@ -65,6 +73,7 @@ class WorkerPool {
   static thread_local Turn this_threads_turn_;
 
   const int workers_;
+  std::atomic<std::chrono::steady_clock::time_point> give_way_until_{};
   // std::mutex, because ThreadSanitizer cannot see into Debian's absl::Mutex.
   std::mutex mutex_;
   std::condition_variable wake_;

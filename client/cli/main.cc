@@ -16,6 +16,7 @@
 #include "client/cli/load.h"
 #include "client/cli/requests.h"
 #include "client/client.h"
+#include "core/base/program.h"
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/base/usage.h"
@@ -129,6 +130,7 @@ absl::Status Run(absl::Span<char* const> words) {
 }  // namespace hullcast::cli
 
 int main(int argc, char** argv) {
+  hullcast::TurnOffDeadlockDetection();
   // Otherwise std::cin has no buffer, and cannot tell whether input is ready.
   std::ios::sync_with_stdio(false);
   std::cin.tie(nullptr);

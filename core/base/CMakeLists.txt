@@ -8,6 +8,6 @@ target_compile_definitions(hullcast_base PUBLIC
   "$<BUILD_INTERFACE:HWY_DISABLED_TARGETS=HWY_SSSE3>")
 
 # What the two programs share.
-hullcast_library(usage SOURCES usage.cc PUBLIC hullcast::base absl::flags)
+hullcast_library(usage SOURCES usage.cc PUBLIC hullcast::base absl::flags absl::synchronization)
 target_compile_definitions(hullcast_usage PRIVATE HULLCAST_VERSION="${PROJECT_VERSION}")
 hullcast_library(secrets SOURCES secrets.cc PUBLIC hullcast::base PRIVATE hullcast::map_files)

@@ -1,7 +1,9 @@
 #include "server/rpc/parabolic_trace.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <utility>
 
@@ -27,6 +29,9 @@ struct ArcRecord {
   Vec3f velocity;
   float duration;
 };
+
+static_assert(offsetof(trace::Arc, velocity) == offsetof(ArcRecord, velocity) &&
+              offsetof(trace::Arc, duration) == offsetof(ArcRecord, duration));
 
 using ResultRecord = trace::Result;
 
@@ -105,8 +110,11 @@ class TraceBatch : public Batch {
   absl::Status Read(size_t index, absl::Span<trace::Arc> arcs) const {
     for (trace::Arc& arc : arcs) {
       if (packed_ != nullptr) {
-        const auto record = ReadRecord<ArcRecord>(request_.packed(), index);
-        arc = {record.start, record.velocity, record.duration};
+        // Straight into place: a copy by way of the stack stalls the loads.
+        arc = {};
+        std::memcpy(static_cast<void*>(&arc),
+                    &request_.packed()[index * sizeof(ArcRecord)],
+                    sizeof(ArcRecord));
       } else {
         const v1::Arc& listed = request_.arcs(static_cast<int>(index));
         if (!listed.has_duration()) {

@@ -18,6 +18,8 @@ namespace {
 constexpr size_t kMostBytesToTryHere = 32 << 10;
 // Work that is evicted starts again, so it gets well over a turn.
 constexpr auto kMostTimeHere = 4 * Slicer::kTurn;
+// A bot that sent a small request will send another within this time.
+constexpr std::chrono::milliseconds kLongestFrame{100};
 // After this, other streams no longer wait for a worker's turn to end.
 constexpr auto kLongTurn = 10 * Slicer::kTurn;
 // Here a slice that proves slow is evicted. On a worker it would leave the
@@ -123,6 +125,7 @@ bool Exchange::TryHere() {
     return false;
   }
   Complete(std::move(status));
+  shared_.pool.GiveWayUntil(arrived_ + kLongestFrame);
   return true;
 }
 

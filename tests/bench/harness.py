@@ -24,6 +24,9 @@ from tests.support.traffic import channel_to
 
 BATCH = 4096
 PASSES = 5
+# A pass sends fewer packed requests than this again, so that opening its stream and
+# waking the server do not count as work per query.
+LEAST_REQUESTS = 12
 
 
 @dataclasses.dataclass(frozen=True)
@@ -126,12 +129,13 @@ class Subject(Server):
     def _serve(self, requests):
         job = hullcast.Client.call_many(requests)
         messages = serialise(requests)
+        repeats = -(-LEAST_REQUESTS // len(messages)) if requests[0].packed else 1
         with channel_to(self.address) as channel:
             stream = channel.stream_stream(job.pieces[0].path)
             passes = []
             for _ in range(PASSES):
                 began = cpu_seconds(self.process.pid)
-                received = list(stream(iter(messages), timeout=600))
-                passes.append(cpu_seconds(self.process.pid) - began)
+                received = list(stream(iter(messages * repeats), timeout=600))[-len(messages) :]
+                passes.append((cpu_seconds(self.process.pid) - began) / repeats)
         answers = [piece.read(each) for piece, each in zip(job.pieces, received, strict=True)]
         return min(passes), job.combine(answers)

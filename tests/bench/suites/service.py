@@ -99,9 +99,9 @@ def readable_batches(subject, arcs, seconds):
     return Figure("Readable batches of 256: the echo plus our work", value, "1.2")
 
 
-def beside_a_saturating_stream(subject, arcs, seconds):
+def beside_a_saturating_stream(subject, arcs, seconds, size):
     small = as_json(readable_requests(arcs[:500], 1))
-    flood = as_json(packed_requests(np.tile(arcs, 4), 8 * BATCH))
+    flood = as_json(packed_requests(np.tile(arcs, 4), size))
 
     def worst_percent():
         return load(subject, "trace", small, 4 * seconds, rate=1000)["latency_us"]["p99"]
@@ -117,7 +117,9 @@ def beside_a_saturating_stream(subject, arcs, seconds):
         beside = worst_percent()
         hog.stdout.read()
     value = f"{(beside - alone) / 1000:.2f} ms longer ({beside:.0f} µs against {alone:.0f})"
-    return Figure("A small stream beside a saturating one: 99th percentile", value, "2 ms")
+    return Figure(
+        f"A small stream beside a flood in batches of {size:,}: 99th percentile", value, "2 ms"
+    )
 
 
 def after_an_idle_second(subject, arcs, options):
@@ -170,7 +172,8 @@ def rows(options):
         with Subject(path, options) as subject:
             yield from one_query_messages(subject, arcs, seconds)
             yield readable_batches(subject, arcs, seconds)
-            yield beside_a_saturating_stream(subject, arcs, seconds)
+            for size in (BATCH, 8 * BATCH):
+                yield beside_a_saturating_stream(subject, arcs, seconds, size)
             yield after_an_idle_second(subject, arcs, options)
             yield two_workers(subject, arcs)
     yield bots_frame(options, seconds)

@@ -10,6 +10,7 @@
 #include <memory>
 #include <string>
 
+#include "core/base/program.h"
 #include "google/protobuf/arena.h"
 #include "grpcpp/server.h"
 #include "grpcpp/server_builder.h"
@@ -79,6 +80,7 @@ const pb::Message* Prototype(const std::string& name) {
 }
 
 int Main(const std::string& rpc, const char* response_file) {
+  TurnOffDeadlockDetection();
   LinkServiceDescriptor();
   Echo echo;
   echo.service.Add(rpc);
