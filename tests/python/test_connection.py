@@ -38,7 +38,7 @@ def test_losing_a_replica_under_load_loses_and_repeats_no_answer(connect, end):
             pytest.fail("one replica got all the work")
 
         # Frozen first, so that it is sure to die with requests unanswered.
-        doomed.process.send_signal(signal.SIGSTOP)
+        doomed.freeze()
 
         def finish():
             doomed.kill() if end == signal.SIGKILL else doomed.process.terminate()
@@ -69,7 +69,7 @@ def test_a_server_that_is_silent_or_gone_gives_an_error(connect):
     with Server() as server:
         client = connect(server.address, response_timeout=1, **IMPATIENT)
         client.maps()
-        server.process.send_signal(signal.SIGSTOP)
+        server.freeze()
         try:
             with pytest.raises(hullcast.DeadlineExceededError):
                 client.maps()

@@ -1,6 +1,8 @@
 """The real server and command line, as child processes."""
 
+import os
 import select
+import signal
 import subprocess
 import tempfile
 import time
@@ -62,6 +64,11 @@ class Server:
             lines = page.read().decode().splitlines()
         samples = (line.rpartition(" ") for line in lines if not line.startswith("#"))
         return {series: float(value) for series, _, value in samples}
+
+    def freeze(self):
+        """Sends SIGSTOP, and waits until every thread has stopped."""
+        self.process.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, self.process.pid, os.WSTOPPED | os.WNOWAIT)
 
     def kill(self):
         """Ends it at once, as a crash would."""
