@@ -1,14 +1,13 @@
 """Arcs and straight traces beside the real Quake 3 engine, and loading its maps."""
 
-import re
 import time
-from pathlib import Path
 
 import hullcast
 from tests.bench.harness import BATCH, Figure, Row, Subject, batches
 from tests.peers.engine.engine import WORKLOADS
 from tests.support.files import openarena_path
 from tests.support.server import Server
+from tests.support.traffic import megabytes
 from tests.trace import quake
 
 QUICK_MAPS = ("oa_dm2", "oa_shouse", "plat23")
@@ -18,11 +17,8 @@ def loading():
     began = time.monotonic()
     with Server(openarena_path()) as server:
         seconds = time.monotonic() - began
-        status = Path(f"/proc/{server.process.pid}/status").read_text()
-    megabytes = int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1000
-    return Figure(
-        "Loading 50 OpenArena maps", f"{seconds:.2f} s, {megabytes:.0f} MB", "3 s, 300 MB"
-    )
+        peak = megabytes(server, "VmHWM")
+    return Figure("Loading 50 OpenArena maps", f"{seconds:.2f} s, {peak:.0f} MB", "3 s, 300 MB")
 
 
 def rows(options):
