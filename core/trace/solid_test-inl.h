@@ -37,35 +37,38 @@ class SolidTest {
         blocks_(targets.set.blocks().data()),
         half_size_(mover.box.maxs.As<double>() - Centre(mover.box)),
         half_acceleration_(mover.acceleration.As<double>() * 0.5),
-        is_point_(mover.box.mins == mover.box.maxs) {}
-
-  HWY_INLINE void Prefetch(uint32_t index) const {
-    const PlaneBlock& block = blocks_[solids_[index].first_block];
-    hwy::Prefetch(&block.normal);
-    hwy::Prefetch(&block.distance);
-  }
+        is_point_(mover.box.mins == mover.box.maxs),
+        is_straight_(mover.acceleration == Vec3f{}) {}
 
   // Starts to test `flight` against solid number `index` of the set. A flight
   // may have one test under way.
   HWY_INLINE void Begin(uint32_t flight, uint32_t index) {
     const Solid& solid = solids_[index];
     if (IsLeftOut(solid.label, mover_, targets_, flights_.arcs[flight])) return;
-    const size_t blocks = BlocksOf(solid);
+    const uint32_t blocks = BlocksOf(solid);
     if (HWY_UNLIKELY(blocks_used_ + blocks > kMaxBlocks)) FinishAll();
     Test& test = tests_[test_count_++];
     test.flight = flight;
     test.solid = &solid;
     test.gaps = {gaps_ + blocks_used_, blocks};
     test.index = index;
+    ForEachBlock(blocks, [&](uint32_t block) HWY_ATTR {
+      const PlaneBlock& planes = blocks_[solid.first_block + block];
+      hwy::Prefetch(&planes.normal);
+      hwy::Prefetch(&planes.distance);
+      sources_[blocks_used_ + block] = {&planes, flight, block * kBlockWidth};
+    });
     blocks_used_ += blocks;
-    Measure(solid, flight, flights_.skin[flight], test.gaps.data());
   }
 
   // Records the outcome of each test in its flight. Every step runs over all
   // tests before the next, so the processor never waits on one long chain.
   HWY_INLINE void FinishAll() {
+    for (size_t i = 0; i < blocks_used_; ++i) {
+      Measure(sources_[i], flights_.skin[sources_[i].flight], gaps_[i]);
+    }
+    for (size_t i = 0; i < blocks_used_; ++i) Solve(sources_[i], gaps_[i]);
     const absl::Span<Test> tests(tests_, test_count_);
-    for (Gaps& gaps : absl::MakeSpan(gaps_, blocks_used_)) Solve(gaps);
     for (Test& test : tests) test.entry = Entry(test);
     for (Test& test : tests) test.strike = PastOpenings(test, test.entry);
     for (const Test& test : tests) Finish(test);
@@ -101,7 +104,12 @@ class SolidTest {
     // Apart from that, it is open from `rise` to `fall`.
     double rise[kBlockWidth];
     Time fall[kBlockWidth];
-    size_t first_plane;
+  };
+  // What one Gaps is measured between.
+  struct Source {
+    const PlaneBlock* planes;
+    uint32_t flight;
+    uint32_t first_plane;
   };
   static constexpr size_t kMaxBlocks = kMaxPlanesPerSolid / kBlockWidth;
 
@@ -114,8 +122,18 @@ class SolidTest {
     Time strike;
   };
 
-  static size_t BlocksOf(const Solid& solid) {
+  static uint32_t BlocksOf(const Solid& solid) {
     return (solid.plane_count + kBlockWidth - 1) / kBlockWidth;
+  }
+
+  // Calls `visit` with each number below `count`, which is not 0. Most solids
+  // have one block or two, and visiting a lone one twice costs less than a
+  // branch that would go either way.
+  template <typename Visit>
+  static HWY_INLINE void ForEachBlock(size_t count, const Visit& visit) {
+    visit(0);
+    visit(count - 1);
+    for (size_t i = 2; HWY_UNLIKELY(i < count); ++i) visit(i - 1);
   }
 
   // Counted down, so that of equal times the first plane is the latest.
@@ -158,66 +176,68 @@ class SolidTest {
   }
 
   // Finds the quadratic of each plane's gap, less `skin`.
-  HWY_INLINE void Measure(const Solid& solid, size_t flight, double skin,
-                          Gaps* gaps) {
+  HWY_INLINE void Measure(const Source& source, double skin, Gaps& gaps) {
     const D d;
+    const auto& [normal, distance] = *source.planes;
+    const size_t flight = source.flight;
     const V zero = hn::Zero(d);
     const V horizon = hn::Set(d, flights_.horizon[flight]);
     const V margin = hn::Set(d, flights_.margin[flight]);
-    const PlaneBlock* blocks = blocks_ + solid.first_block;
     auto is_tight = zero < zero;
-    for (size_t i = 0; i < BlocksOf(solid); ++i) {
-      for (size_t lane = 0; lane < kBlockWidth; lane += hn::Lanes(d)) {
-        const V x = Load(&blocks[i].normal[0][lane]);
-        const V y = Load(&blocks[i].normal[1][lane]);
-        const V z = Load(&blocks[i].normal[2][lane]);
-        const V gap = Dots(x, y, z, Vector(flights_.centre, flight)) -
-                      (Load(&blocks[i].distance[lane]) +
-                       Dots(hn::Abs(x), hn::Abs(y), hn::Abs(z), half_size_));
-        const V a = Dots(x, y, z, half_acceleration_) + hn::Set(d, kNudge);
-        // Adding zero turns -0 into 0.
-        const V b = Dots(x, y, z, Vector(flights_.velocity, flight)) + zero;
-        hn::Store(a, d, gaps[i].a + lane);
-        hn::Store(b, d, gaps[i].b + lane);
-        hn::Store(gap - hn::Set(d, skin), d, gaps[i].c + lane);
-
-        // Moving along a plane is free even within its skin, and even if the
-        // rounding of the velocity turns it slightly inward.
-        const V drift =
-            (hn::Min(a, zero) * horizon + hn::Min(b, zero)) * horizon;
-        const auto keeps_clear =
-            drift + hn::Min(gap * hn::Set(d, 0.5), margin) > zero;
-        const auto is_outside = gap > zero;
-        const V entry = hn::IfThenElse(
-            is_outside, hn::IfThenElseZero(keeps_clear, hn::Set(d, kNever)),
-            hn::Set(d, -kNever));
-        hn::Store(entry, d, gaps[i].entry + lane);
-        is_tight = hn::Or(is_tight, hn::And(is_outside, gap < margin + margin));
+    for (size_t lane = 0; lane < kBlockWidth; lane += hn::Lanes(d)) {
+      const V x = Load(normal[0] + lane);
+      const V y = Load(normal[1] + lane);
+      const V z = Load(normal[2] + lane);
+      V pushed_out = Load(distance + lane);
+      if (!is_point_) {
+        pushed_out += Dots(hn::Abs(x), hn::Abs(y), hn::Abs(z), half_size_);
       }
-      gaps[i].first_plane = i * kBlockWidth;
+      const V gap = Dots(x, y, z, Vector(flights_.centre, flight)) - pushed_out;
+      V a = hn::Set(d, kNudge);
+      if (!is_straight_) a += Dots(x, y, z, half_acceleration_);
+      // Adding zero turns -0 into 0.
+      const V b = Dots(x, y, z, Vector(flights_.velocity, flight)) + zero;
+      hn::Store(a, d, gaps.a + lane);
+      hn::Store(b, d, gaps.b + lane);
+      hn::Store(gap - hn::Set(d, skin), d, gaps.c + lane);
+
+      // Moving along a plane is free even within its skin, and even if the
+      // rounding of the velocity turns it slightly inward.
+      const V drift = (hn::Min(a, zero) * horizon + hn::Min(b, zero)) * horizon;
+      const auto keeps_clear =
+          drift + hn::Min(gap * hn::Set(d, 0.5), margin) > zero;
+      const auto is_outside = gap > zero;
+      const V entry = hn::IfThenElse(
+          is_outside, hn::IfThenElseZero(keeps_clear, hn::Set(d, kNever)),
+          hn::Set(d, -kNever));
+      hn::Store(entry, d, gaps.entry + lane);
+      is_tight = hn::Or(is_tight, hn::And(is_outside, gap < margin + margin));
     }
-    flights_.is_tight[flight] |= !hn::AllFalse(d, is_tight);
+    if (HWY_UNLIKELY(!hn::AllFalse(d, is_tight))) flights_.is_tight[flight] = 1;
   }
 
   // Finds the roots of a·t² + b·t + c, in the form that does not cancel. Where
   // there are none, q / a is the apex and the two come out reversed. So a hop
   // too low to leave the skin falls at its apex.
-  static HWY_INLINE void Solve(Gaps& gaps) {
+  HWY_INLINE void Solve(const Source& source, Gaps& gaps) const {
     const D d;
     const V zero = hn::Zero(d);
     for (size_t lane = 0; lane < kBlockWidth; lane += hn::Lanes(d)) {
       const V a = hn::Load(d, gaps.a + lane);
       const V b = hn::Load(d, gaps.b + lane);
       const V c = hn::Load(d, gaps.c + lane);
-      const V root = hn::Sqrt(hn::Max(b * b - hn::Set(d, 4) * a * c, zero));
+      // On a straight path `a` is the nudge, which spares the slow operations.
+      const V root =
+          is_straight_ ? hn::Abs(b)
+                       : hn::Sqrt(hn::Max(b * b - hn::Set(d, 4) * a * c, zero));
       const V q = hn::CopySignToAbs(
           (hn::Abs(b) + root) * hn::Set(d, 0.5) + hn::Set(d, kNudge),
           hn::Neg(b));
       const V near = c / q;
-      const V far = q / a;
+      const V far = is_straight_ ? q * hn::Set(d, 1 / kNudge) : q / a;
       const auto approaches = b < zero;
       const V fall = WithPlanes(hn::IfThenElse(approaches, near, far),
-                                gaps.first_plane + lane);
+                                source.first_plane + lane);
       const V entry = hn::Load(d, gaps.entry + lane);
       hn::Store(hn::IfThenElse(approaches, far, near), d, gaps.rise + lane);
       hn::Store(hn::IfThenElse(a < zero, fall, hn::Set(d, kNever)), d,
@@ -232,11 +252,11 @@ class SolidTest {
   static HWY_INLINE Time Entry(const Test& test) {
     const D d;
     V entry = hn::Set(d, -kNever);
-    for (const Gaps& gaps : test.gaps) {
+    ForEachBlock(test.gaps.size(), [&](size_t block) HWY_ATTR {
       for (size_t lane = 0; lane < kBlockWidth; lane += hn::Lanes(d)) {
-        entry = hn::Max(entry, hn::Load(d, gaps.entry + lane));
+        entry = hn::Max(entry, hn::Load(d, test.gaps[block].entry + lane));
       }
-    }
+    });
     return Latest(entry);
   }
 
@@ -245,14 +265,15 @@ class SolidTest {
     const D d;
     const V now = hn::Max(hn::Set(d, time), hn::Zero(d));
     V later = hn::Set(d, time);
-    for (const Gaps& gaps : test.gaps) {
+    ForEachBlock(test.gaps.size(), [&](size_t block) HWY_ATTR {
+      const Gaps& gaps = test.gaps[block];
       for (size_t lane = 0; lane < kBlockWidth; lane += hn::Lanes(d)) {
         const V fall = hn::Load(d, gaps.fall + lane);
         const auto is_open =
             hn::And(hn::Load(d, gaps.rise + lane) < now, now < fall);
         later = hn::IfThenElse(is_open, hn::Max(later, fall), later);
       }
-    }
+    });
     return Latest(later);
   }
 
@@ -291,11 +312,14 @@ class SolidTest {
 
   // The plane by which the flight next leaves the bare solid, and when.
   HWY_NOINLINE Time NextExit(const Test& test, double from) {
-    Measure(*test.solid, test.flight, kNoSkin, bare_gaps_);
-    for (Gaps& gaps : absl::MakeSpan(bare_gaps_, test.gaps.size())) Solve(gaps);
+    const Source* sources = sources_ + (test.gaps.data() - gaps_);
+    Gaps gaps;
     Time exit = kNever;
     for (uint32_t plane = 0; plane < test.solid->plane_count; ++plane) {
-      const Gaps& gaps = bare_gaps_[plane / kBlockWidth];
+      if (plane % kBlockWidth == 0) {
+        Measure(sources[plane / kBlockWidth], kNoSkin, gaps);
+        Solve(sources[plane / kBlockWidth], gaps);
+      }
       const double rise = gaps.rise[plane % kBlockWidth];
       if (rise >= from && rise < gaps.fall[plane % kBlockWidth]) {
         exit = std::min(exit, WithPlane(rise, plane));
@@ -388,11 +412,12 @@ class SolidTest {
   Vec3d half_size_;
   Vec3d half_acceleration_;
   bool is_point_;
+  bool is_straight_;
   size_t test_count_ = 0;
   size_t blocks_used_ = 0;
   Test tests_[kMaxFlights];
+  Source sources_[kMaxBlocks];
   Gaps gaps_[kMaxBlocks];
-  Gaps bare_gaps_[kMaxBlocks];
 };
 
 }  // namespace hullcast::trace::HWY_NAMESPACE

@@ -246,16 +246,14 @@ bool SweepFlights(const Mover& mover, const Targets& targets, Flights& flights,
       return false;
     }
 
+    // The solids' planes arrive in the cache while the nodes are opened.
     for (size_t i = 0; i < solids.size; ++i) {
-      solid_test.Prefetch(~solids.links[i]);
+      all.flights[nodes.size + i] = solids.flights[i];
+      solid_test.Begin(solids.flights[i], ~solids.links[i]);
     }
     for (size_t i = 0; i < nodes.size; ++i) {
       all.flights[i] = nodes.flights[i];
       searches.Open(nodes.flights[i], nodes.links[i]);
-    }
-    for (size_t i = 0; i < solids.size; ++i) {
-      all.flights[nodes.size + i] = solids.flights[i];
-      solid_test.Begin(solids.flights[i], ~solids.links[i]);
     }
     solid_test.FinishAll();
     searches.Pop(all);
