@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "core/maps/catalog.h"
@@ -100,11 +101,26 @@ TEST(Wkt, ReadsWhatToolsWrite) {
   EXPECT_EQ(ParseWkt("MULTIPOINT(1 2,(3 4),EMPTY)")->segments.size(), 2);
 }
 
+absl::StatusOr<Grid> DarkPixels(absl::string_view image) {
+  return DecodeImage(image, [](Pixel pixel) { return pixel.level == 0; });
+}
+
+TEST(Ros, ReadsAnInterlacedPng) {
+  ASSERT_OK_AND_ASSIGN(
+      const Grid grid,
+      DarkPixels(absl::HexStringToBytes(
+          "89504e470d0a1a0a0000000d4948445200000009000000050800000001c53fa921"
+          "0000001e4944415478da6360f80f82ff19802403840da69184212c20000bff8770"
+          "00b79c1ce4564de4ef0000000049454e44ae426082")));
+  std::string bottom_first;
+  for (const uint8_t dark : grid.blocked) bottom_first += dark != 0 ? '#' : '.';
+  EXPECT_EQ(bottom_first, ".##..#..##...#......##..#.#.#.....#.#..#.##..");
+}
+
 TEST(Ros, PlacesAndClassifiesPixels) {
   const auto load = [](const std::string& yaml, absl::string_view image) {
     return bezier::Make(
-        RosLayout(ParseRosMetadata(yaml).value(), DecodeImage(image).value())
-            .value());
+        RosLayout(ParseRosMetadata(yaml).value(), image).value());
   };
   const auto with = [](const char* from, const char* to) {
     return absl::StrReplaceAll(kRos, {{from, to}});
@@ -141,7 +157,7 @@ TEST(Ros, PlacesAndClassifiesPixels) {
       &png, 2, 2, 4, rgba, 0);
   EXPECT_EQ(picture(kRos, png), ".##.");
   EXPECT_EQ(picture(unknown_free, png), ".#..");
-  EXPECT_TRUE(FailsWith(DecodeImage(png.substr(0, 45)), "PNG is damaged"));
+  EXPECT_TRUE(FailsWith(DarkPixels(png.substr(0, 45)), "PNG is damaged"));
 
   const bezier::Obstacles turned =
       load(with("20, 0]", "20, 1.5708]"), kPlainPgm);
@@ -184,8 +200,8 @@ TEST(PlanarMaps, DamageIsNamed) {
   EXPECT_TRUE(FailsWith(ros("20, 0]", "20]"), "origin"));
   EXPECT_TRUE(FailsWith(ros("0.65", "65"), "occupied_thresh"));
   EXPECT_TRUE(FailsWith(ros("negate: 0", "mode: [a]"), "mode"));
-  EXPECT_TRUE(FailsWith(DecodeImage("P5 2 2 255\nabc"), "3 of its 4 pixels"));
-  EXPECT_TRUE(FailsWith(DecodeImage("P5 99999 99999 255\n"), "limit"));
+  EXPECT_TRUE(FailsWith(DarkPixels("P5 2 2 255\nabc"), "3 of its 4 pixels"));
+  EXPECT_TRUE(FailsWith(DarkPixels("P5 99999 99999 255\n"), "limit"));
 }
 
 TEST(PlanarMaps, AreTheSameHoweverTheyWereSaved) {

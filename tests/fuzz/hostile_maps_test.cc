@@ -1,5 +1,6 @@
 // Files that ask for far more than their size suggests, and what fuzzing found.
 
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <cstdint>
@@ -34,6 +35,16 @@ std::string Repeated(absl::string_view text, int count) {
 
 class HostileMaps : public testing::Test {
  protected:
+  // A refusal that took more than this would be no protection.
+  static void SetUpTestSuite() {
+    constexpr rlimit kCpuSeconds = {120, 120};
+    ASSERT_EQ(setrlimit(RLIMIT_CPU, &kCpuSeconds), 0);
+#ifndef __SANITIZE_ADDRESS__  // It reserves terabytes.
+    constexpr rlimit kBytes = {400 << 20, 400 << 20};
+    ASSERT_EQ(setrlimit(RLIMIT_DATA, &kBytes), 0);
+#endif
+  }
+
   absl::StatusOr<Map> Open(const fs::path& name, absl::string_view bytes) {
     return LoadMap(folder.Write(name, bytes));
   }
@@ -98,6 +109,14 @@ TEST_F(HostileMaps, ZipBombsAreNotUnpacked) {
   const fs::path crowd = folder.path() / "crowd.pk3";
   WriteZip(crowd, entries);
   EXPECT_TRUE(FailsWith(FindMaps({crowd}), "limit for an archive is 1024"));
+
+  fs::remove(crowd);
+  entries.resize(17'000);
+  for (size_t i = 1024; i < entries.size(); ++i) {
+    entries[i].first = absl::StrCat("sounds/", i);
+  }
+  WriteZip(crowd, entries);
+  EXPECT_TRUE(FailsWith(FindMaps({crowd}), "1024 maps among 17000 entries"));
 }
 
 TEST_F(HostileMaps, ASmallBspBuysLittleWork) {
@@ -196,16 +215,19 @@ TEST_F(HostileMaps, ABattleCannotRepeatItsWorkWithoutEnd) {
 }
 
 TEST_F(HostileMaps, DamageToAPngIsSeen) {
+  const auto decode = [](absl::string_view bytes) {
+    return DecodeImage(bytes, [](Pixel) { return false; });
+  };
   const std::string sound = fuzz::FindTarget("ros").samples.back().back();
-  ASSERT_OK(DecodeImage(sound));
+  ASSERT_OK(decode(sound));
   constexpr size_t kEndChunkBytes = 12;
   for (size_t i = 0; i + kEndChunkBytes < sound.size(); ++i) {
     std::string damaged = sound;
     damaged[i] ^= 0x40;
-    EXPECT_FALSE(DecodeImage(damaged).ok()) << i;
+    EXPECT_FALSE(decode(damaged).ok()) << i;
   }
   // A header for 30,000 by 30,000 pixels, and the start of their chunk.
-  EXPECT_TRUE(FailsWith(DecodeImage(absl::HexStringToBytes(
+  EXPECT_TRUE(FailsWith(decode(absl::HexStringToBytes(
                             "89504e470d0a1a0a0000000d49484452000075300000753008"
                             "00000000434ca7660000000949444154")),
                         "limit of 268435456 cells"));

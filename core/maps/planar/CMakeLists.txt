@@ -11,5 +11,5 @@ hullcast_library(planar_maps
     ros.cc
     warehouse.cc
     wkt.cc
-  PUBLIC hullcast::bezier hullcast::map_files
+  PUBLIC hullcast::bezier hullcast::map_files absl::function_ref
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::libpng yaml-cpp)

@@ -11,7 +11,6 @@
 #include "core/maps/content_hash.h"
 #include "core/maps/files.h"
 #include "core/maps/planar/geojson.h"
-#include "core/maps/planar/image.h"
 #include "core/maps/planar/moving_ai.h"
 #include "core/maps/planar/ros.h"
 #include "core/maps/planar/wkt.h"
@@ -29,19 +28,20 @@ absl::StatusOr<Map> LoadText(const fs::path& path) {
   return MakePlanarMap(std::move(layout));
 }
 
-absl::StatusOr<GreyImage> LoadImage(const fs::path& path) {
-  HULLCAST_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
-  return DecodeImage(bytes);
+absl::StatusOr<bezier::Layout> LoadImage(const RosMetadata& metadata,
+                                         const fs::path& folder) {
+  HULLCAST_ASSIGN_OR_RETURN(const std::string bytes,
+                            ReadFile(folder / metadata.image));
+  return RosLayout(metadata, bytes);
 }
 
 absl::StatusOr<Map> LoadRos(const fs::path& path) {
   HULLCAST_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
   HULLCAST_ASSIGN_OR_RETURN(const RosMetadata metadata, ParseRosMetadata(text));
-  const auto image = LoadImage(path.parent_path() / metadata.image);
+  auto layout = LoadImage(metadata, path.parent_path());
   HULLCAST_RETURN_IF_ERROR(
-      Prefixed(image.status(), "image ", metadata.image, ": "));
-  HULLCAST_ASSIGN_OR_RETURN(bezier::Layout layout, RosLayout(metadata, *image));
-  return MakePlanarMap(std::move(layout));
+      Prefixed(layout.status(), "image ", metadata.image, ": "));
+  return MakePlanarMap(*std::move(layout));
 }
 
 // Other programs use the next three extensions too, so their text must be seen.

@@ -4,21 +4,22 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <charconv>
 #include <csetjmp>
 #include <new>
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "core/base/status.h"
-#include "core/maps/planar/grid.h"
 
 namespace hullcast::maps {
 namespace {
+
+using IsBlocked = absl::FunctionRef<bool(Pixel)>;
 
 // Takes the next number from the text of a PGM, past any comments.
 std::optional<uint32_t> TakeNumber(absl::string_view& rest) {
@@ -35,7 +36,8 @@ std::optional<uint32_t> TakeNumber(absl::string_view& rest) {
   return value;
 }
 
-absl::StatusOr<GreyImage> DecodePgm(absl::string_view rest, bool is_binary) {
+absl::StatusOr<Grid> DecodePgm(absl::string_view rest, bool is_binary,
+                               IsBlocked is_blocked) {
   const auto width = TakeNumber(rest);
   const auto height = TakeNumber(rest);
   const auto white = TakeNumber(rest);
@@ -46,8 +48,7 @@ absl::StatusOr<GreyImage> DecodePgm(absl::string_view rest, bool is_binary) {
   HULLCAST_RETURN_IF_ERROR(CheckGridSize(*width, *height));
   rest.remove_prefix(1);
 
-  GreyImage image = {static_cast<int>(*width), static_cast<int>(*height),
-                     *white};
+  Grid grid = {static_cast<int>(*width), static_cast<int>(*height)};
   const size_t bytes_per_level = *white > UINT8_MAX ? 2 : 1;
   const auto take_binary = [&]() -> std::optional<uint32_t> {
     if (rest.size() < bytes_per_level) return std::nullopt;
@@ -65,9 +66,9 @@ absl::StatusOr<GreyImage> DecodePgm(absl::string_view rest, bool is_binary) {
                      " pixels");
     }
     if (*level > *white) return Invalid("pixel ", i, " is whiter than white");
-    image.levels.push_back(*level);
+    grid.blocked.push_back(is_blocked({*level, *white}));
   }
-  return image;
+  return grid;
 }
 
 // libpng reports a fault by longjmp, so whatever needs destroying is a member.
@@ -78,7 +79,7 @@ class PngReader {
   PngReader& operator=(const PngReader&) = delete;
   ~PngReader() { png_destroy_read_struct(&png_, &info_, nullptr); }
 
-  absl::StatusOr<GreyImage> Decode() && {
+  absl::StatusOr<Grid> Decode(IsBlocked is_blocked) && {
     if (info_ == nullptr) throw std::bad_alloc();
     if (setjmp(png_jmpbuf(png_)) != 0) {
       return Invalid("the PNG is damaged: ", fault_);
@@ -87,15 +88,11 @@ class PngReader {
     // Skips the chunks that say nothing of the pixels, such as packed text.
     png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
     png_read_info(png_, info_);
-    image_.width = static_cast<int>(png_get_image_width(png_, info_));
-    image_.height = static_cast<int>(png_get_image_height(png_, info_));
-    HULLCAST_RETURN_IF_ERROR(CheckGridSize(image_.width, image_.height));
-    ReadRgba();
-    for (uint32_t& pixel : image_.levels) {
-      const auto [r, g, b, a] = std::bit_cast<std::array<uint8_t, 4>>(pixel);
-      pixel = a == UINT8_MAX ? r + g + b : GreyImage::kTransparent;
-    }
-    return std::move(image_);
+    grid_.width = static_cast<int>(png_get_image_width(png_, info_));
+    grid_.height = static_cast<int>(png_get_image_height(png_, info_));
+    HULLCAST_RETURN_IF_ERROR(CheckGridSize(grid_.width, grid_.height));
+    ReadPixels(is_blocked);
+    return std::move(grid_);
   }
 
  private:
@@ -112,39 +109,62 @@ class PngReader {
   static void Ignore(png_structp, png_const_charp) {}
 
   // Takes memory as rows arrive, whatever the header promises.
-  void ReadRgba() {
+  void ReadPixels(IsBlocked is_blocked) {
     png_set_expand(png_);
     png_set_strip_16(png_);
     png_set_gray_to_rgb(png_);
     png_set_add_alpha(png_, UINT8_MAX, PNG_FILLER_AFTER);
     const int passes = png_set_interlace_handling(png_);
     png_read_update_info(png_, info_);
-    std::vector<uint32_t>& pixels = image_.levels;
+    row_.resize(grid_.width);
     for (int pass = 0; pass < passes; ++pass) {
-      for (int y = 0; y < image_.height; ++y) {
-        if (pass == 0) pixels.resize(pixels.size() + image_.width);
-        png_read_row(png_,
-                     reinterpret_cast<png_bytep>(&pixels[y * image_.width]),
-                     nullptr);
+      for (int y = 0; y < grid_.height; ++y) {
+        if (pass == 0) grid_.blocked.resize(grid_.blocked.size() + row_.size());
+        png_read_row(png_, row_.front().data(), nullptr);
+        if (passes > 1 && !PNG_ROW_IN_INTERLACE_PASS(y, pass)) continue;
+        for (int x = 0; x < grid_.width; ++x) {
+          if (passes > 1 && !PNG_COL_IN_INTERLACE_PASS(x, pass)) continue;
+          const auto [r, g, b, a] = row_[x];
+          grid_.blocked[y * grid_.width + x] =
+              is_blocked({uint32_t{r} + g + b, 3 * UINT8_MAX, a == UINT8_MAX});
+        }
       }
     }
   }
 
   absl::string_view rest_;
   std::string fault_;
-  GreyImage image_ = {.white = 3 * UINT8_MAX};
+  Grid grid_;
+  std::vector<std::array<uint8_t, 4>> row_;
   png_structp png_ =
       png_create_read_struct(PNG_LIBPNG_VER_STRING, this, Fail, Ignore);
   png_infop info_ = png_create_info_struct(png_);
 };
 
+absl::StatusOr<Grid> DecodeTopRowFirst(absl::string_view bytes,
+                                       IsBlocked is_blocked) {
+  const bool is_binary = absl::StartsWith(bytes, "P5");
+  if (is_binary || absl::StartsWith(bytes, "P2")) {
+    return DecodePgm(bytes.substr(2), is_binary, is_blocked);
+  }
+  if (absl::StartsWith(bytes, "\x89PNG")) {
+    return PngReader(bytes).Decode(is_blocked);
+  }
+  return Invalid("it is neither a PGM nor a PNG");
+}
+
 }  // namespace
 
-absl::StatusOr<GreyImage> DecodeImage(absl::string_view bytes) {
-  if (absl::StartsWith(bytes, "P5")) return DecodePgm(bytes.substr(2), true);
-  if (absl::StartsWith(bytes, "P2")) return DecodePgm(bytes.substr(2), false);
-  if (absl::StartsWith(bytes, "\x89PNG")) return PngReader(bytes).Decode();
-  return Invalid("it is neither a PGM nor a PNG");
+absl::StatusOr<Grid> DecodeImage(absl::string_view bytes,
+                                 IsBlocked is_blocked) {
+  HULLCAST_ASSIGN_OR_RETURN(Grid grid, DecodeTopRowFirst(bytes, is_blocked));
+  const auto row = [&](int y) {
+    return grid.blocked.begin() + ptrdiff_t{y} * grid.width;
+  };
+  for (int y = 0; y < grid.height / 2; ++y) {
+    std::swap_ranges(row(y), row(y + 1), row(grid.height - 1 - y));
+  }
+  return grid;
 }
 
 }  // namespace hullcast::maps

@@ -2,27 +2,25 @@
 #define HULLCAST_CORE_MAPS_PLANAR_IMAGE_H_
 
 #include <cstdint>
-#include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "core/maps/planar/grid.h"
 
 namespace hullcast::maps {
 
-struct GreyImage {
-  // In place of a level: the pixel is not fully opaque.
-  static constexpr uint32_t kTransparent = 0xffffffff;
-
-  int width = 0;
-  int height = 0;
-  // The level of white. Black is 0.
+struct Pixel {
+  // From 0, for black, to `white`. A colour's is the sum of its three channels.
+  uint32_t level = 0;
   uint32_t white = 0;
-  std::vector<uint32_t> levels{};  // The top row first.
+  bool opaque = true;
 };
 
-// Decodes a PGM, binary or plain, or a PNG. A colour's level is the sum of its
-// three channels.
-absl::StatusOr<GreyImage> DecodeImage(absl::string_view bytes);
+// Decodes a PGM, binary or plain, or a PNG, in a byte for each pixel. The
+// image's bottom row is the grid's y = 0.
+absl::StatusOr<Grid> DecodeImage(absl::string_view bytes,
+                                 absl::FunctionRef<bool(Pixel)> is_blocked);
 
 }  // namespace hullcast::maps
 

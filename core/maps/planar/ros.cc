@@ -8,6 +8,7 @@
 #include "absl/strings/str_replace.h"
 #include "core/base/status.h"
 #include "core/maps/planar/grid.h"
+#include "core/maps/planar/image.h"
 #include "yaml-cpp/depthguard.h"
 #include "yaml-cpp/yaml.h"
 
@@ -90,9 +91,11 @@ absl::Status ReadLevels(const YAML::Node& root, RosMetadata& out) {
   return absl::OkStatus();
 }
 
-bool IsBlocked(const RosMetadata& metadata, uint32_t level, double white) {
+bool IsBlocked(const RosMetadata& metadata, Pixel pixel) {
   const bool if_unknown = !metadata.unknown_is_free;
-  if (level == GreyImage::kTransparent) return if_unknown;
+  if (!pixel.opaque) return if_unknown;
+  const double level = pixel.level;
+  const double white = pixel.white;
   double occupancy = (metadata.negate ? level : white - level) / white;
   if (metadata.raw) {
     occupancy = std::round(level * (UINT8_MAX / white)) / 100;
@@ -130,15 +133,11 @@ absl::StatusOr<RosMetadata> ParseRosMetadata(absl::string_view text) {
 }
 
 absl::StatusOr<bezier::Layout> RosLayout(const RosMetadata& metadata,
-                                         const GreyImage& image) {
-  Grid grid = {image.width, image.height};
-  grid.blocked.reserve(image.levels.size());
-  for (int row = image.height - 1; row >= 0; --row) {
-    for (int x = 0; x < image.width; ++x) {
-      grid.blocked.push_back(IsBlocked(
-          metadata, image.levels[row * image.width + x], image.white));
-    }
-  }
+                                         absl::string_view image) {
+  HULLCAST_ASSIGN_OR_RETURN(const Grid grid,
+                            DecodeImage(image, [&](Pixel pixel) {
+                              return IsBlocked(metadata, pixel);
+                            }));
   HULLCAST_ASSIGN_OR_RETURN(bezier::Layout layout, Outline(grid));
 
   // A corner is always rounded the same way, so the rings stay closed.

@@ -6,7 +6,6 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "core/bezier/layout.h"
-#include "core/maps/planar/image.h"
 
 namespace hullcast::maps {
 
@@ -33,9 +32,10 @@ bool LooksLikeRosMap(absl::string_view text);
 
 absl::StatusOr<RosMetadata> ParseRosMetadata(absl::string_view text);
 
-// The borders of the blocked pixels, in metres. Outside the image is blocked.
+// The borders of the blocked pixels, in metres, given the bytes of the image.
+// Outside it is blocked.
 absl::StatusOr<bezier::Layout> RosLayout(const RosMetadata& metadata,
-                                         const GreyImage& image);
+                                         absl::string_view image);
 
 }  // namespace hullcast::maps
 

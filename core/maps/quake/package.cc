@@ -21,6 +21,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kMaxMapsPerArchive = 1024;
+// Each map reads the archive's whole directory.
+constexpr uint64_t kMaxMapsTimesEntries = uint64_t{1} << 24;
 // Real maps unpack to under ten times their size. Those of one archive may come
 // to the greater of these two.
 constexpr uint64_t kMaxUnpackedRatio = 100;
@@ -123,7 +125,8 @@ absl::StatusOr<std::vector<MapSource>> ListArchive(const fs::path& path) {
   HULLCAST_ASSIGN_OR_RETURN(const Archive archive, Open(path));
   std::map<std::string, Entries> by_name;
   std::vector<zip_int64_t> used;
-  for (zip_int64_t i = 0; i < zip_get_num_entries(archive.get(), 0); ++i) {
+  const zip_int64_t entry_count = zip_get_num_entries(archive.get(), 0);
+  for (zip_int64_t i = 0; i < entry_count; ++i) {
     const char* stored = zip_get_name(archive.get(), i, 0);
     if (stored == nullptr) return Invalid(zip_strerror(archive.get()));
     std::string with_slashes = stored;
@@ -144,6 +147,11 @@ absl::StatusOr<std::vector<MapSource>> ListArchive(const fs::path& path) {
   if (by_name.size() > kMaxMapsPerArchive) {
     return OverLimit("holds ", by_name.size(),
                      " maps; the limit for an archive is ", kMaxMapsPerArchive);
+  }
+  if (by_name.size() * entry_count > kMaxMapsTimesEntries) {
+    return OverLimit("holds ", by_name.size(), " maps among ", entry_count,
+                     " entries; the limit for their product is ",
+                     kMaxMapsTimesEntries);
   }
   HULLCAST_RETURN_IF_ERROR(CheckUnpackedSize(archive.get(), used, path));
   std::vector<MapSource> sources;
