@@ -1,10 +1,12 @@
 #include "client/cli/json_lines.h"
 
+#include <array>
 #include <deque>
 #include <iostream>
 #include <memory>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "client/cli/envelope.h"
 #include "client/cli/json.h"
@@ -60,11 +62,30 @@ class LineQueue {
 }  // namespace
 
 bool RequestReader::Next() {
-  if (!std::getline(std::cin, line_)) return false;
+  if (!LineIsReady()) {
+    std::string rest;
+    if (!std::getline(std::cin, rest) && unread().empty()) return false;
+    absl::StrAppend(&buffer_, rest, "\n");
+  }
+  const absl::string_view line = unread().substr(0, unread().find('\n'));
+  taken_ += line.size() + 1;
   ++line_number_;
   line_ = std::string(
-      absl::StripAsciiWhitespace(absl::StripPrefix(line_, "\xEF\xBB\xBF")));
+      absl::StripAsciiWhitespace(absl::StripPrefix(line, "\xEF\xBB\xBF")));
   return true;
+}
+
+bool RequestReader::LineIsReady() {
+  if (absl::StrContains(unread(), '\n')) return true;
+  buffer_.erase(0, std::exchange(taken_, 0));
+  std::array<char, 8192> chunk;
+  while (const auto size = std::cin.readsome(chunk.data(), chunk.size())) {
+    buffer_.append(chunk.data(), size);
+    if (buffer_.find('\n', buffer_.size() - size) != std::string::npos) {
+      return true;
+    }
+  }
+  return false;
 }
 
 absl::Status RequestReader::Parse(Message& request) const {
@@ -73,8 +94,6 @@ absl::Status RequestReader::Parse(Message& request) const {
   SetDefaultMap(default_map_, request);
   return absl::OkStatus();
 }
-
-bool RequestReader::MoreIsReady() { return std::cin.rdbuf()->in_avail() > 0; }
 
 absl::Status AnswerJsonLines(const client::Client& client,
                              const Command& command, RequestReader reader) {
@@ -85,7 +104,7 @@ absl::Status AnswerJsonLines(const client::Client& client,
       absl::Status parsed = reader.Parse(*request);
       queue.Add(std::move(request), std::move(parsed));
     }
-    const bool more = RequestReader::MoreIsReady();
+    const bool more = reader.LineIsReady();
     HULLCAST_RETURN_IF_ERROR(queue.PrintDownTo(more ? kMostLinesUnderWay : 0));
     if (!more) std::cout.flush();
   }

@@ -26,11 +26,17 @@ class RequestReader {
   // Reads that line. An error gives its number.
   absl::Status Parse(Message& request) const;
 
-  // Whether more input is there to be read without waiting.
-  static bool MoreIsReady();
+  // Whether a whole line is there, so that Next() would not wait.
+  bool LineIsReady();
 
  private:
+  absl::string_view unread() const {
+    return absl::string_view(buffer_).substr(taken_);
+  }
+
   std::string default_map_;
+  std::string buffer_;
+  size_t taken_ = 0;  // Of `buffer_`.
   std::string line_;
   int64_t line_number_ = 0;
 };
