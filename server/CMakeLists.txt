@@ -10,12 +10,17 @@ hullcast_library(workers
 
 add_subdirectory(rpc)
 
+# Apart, so that the benchmark's echo pays for messages just what the server does.
+hullcast_library(wire
+  SOURCES transport/wire.cc
+  PUBLIC hullcast::base hullcast::proto gRPC::grpc++)
+
 hullcast_library(server
   SOURCES log.cc map_loader.cc metrics.cc security.cc server.cc
           transport/call.cc transport/event_loop.cc transport/exchange.cc
           transport/health_call.cc transport/query_call.cc
   PUBLIC hullcast::rpcs hullcast::workers
-  PRIVATE hullcast::secrets absl::flat_hash_map absl::time gRPC::grpc++
+  PRIVATE hullcast::secrets hullcast::wire absl::flat_hash_map absl::time gRPC::grpc++
           gRPC::grpc++_reflection OpenSSL::Crypto prometheus-cpp::pull spdlog::spdlog)
 
 add_executable(hullcast-server main.cc)

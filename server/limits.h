@@ -10,7 +10,8 @@
 namespace hullcast::server {
 
 struct Limits {
-  // Open calls, over all connections. One more is turned away.
+  // Open calls, over all connections. One more is turned away. Watches on
+  // health may number as many again.
   int streams = 4096;
 
   // A stream's window: it is not read while it has this many requests whose

@@ -61,7 +61,8 @@ class GrpcServer final : public Server {
     ticker_ = {};
     Enter(Phase::kDraining);
     const Clock::time_point give_up = Clock::now() + options_.grace;
-    while (shared_.open_calls > 0 && Clock::now() < give_up) {
+    while (shared_.open_queries + shared_.open_health_calls > 0 &&
+           Clock::now() < give_up) {
       std::this_thread::sleep_for(2ms);
     }
     // The last responses may still be on their way out.

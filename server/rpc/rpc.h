@@ -32,6 +32,9 @@ struct Rpc {
   bool streamed = false;
   const Message* request = nullptr;
   const Message* response = nullptr;
+  // The numbers of the request's `id` and the response's `packed`, or 0.
+  int id_field = 0;
+  int packed_field = 0;
 
   // Gives no batch if the response is already complete.
   std::function<absl::StatusOr<std::unique_ptr<Batch>>(
@@ -39,6 +42,10 @@ struct Rpc {
       decode;
   uint64_t (*timeout_us)(const Message& request) = [](const Message&) {
     return uint64_t{0};
+  };
+  // Null if the response has no packed results.
+  std::string* (*packed)(Message& response) = [](Message&) -> std::string* {
+    return nullptr;
   };
   // Sets the response's `id`, and its `error` unless `status` is OK.
   void (*label)(const Message& request, const absl::Status& status,
@@ -57,6 +64,8 @@ Rpc StreamedRpc(absl::StatusOr<std::unique_ptr<Batch>> (*decode)(
   return {.streamed = true,
           .request = &Request::default_instance(),
           .response = &Response::default_instance(),
+          .id_field = Request::kIdFieldNumber,
+          .packed_field = Response::kPackedFieldNumber,
           .decode =
               [decode](const Message& request, const MapSet& maps,
                        Message& response, Budget& budget) {
@@ -66,6 +75,12 @@ Rpc StreamedRpc(absl::StatusOr<std::unique_ptr<Batch>> (*decode)(
           .timeout_us = [](const Message& request) -> uint64_t {
             return static_cast<const Request&>(request).timeout_us();
           },
+          .packed =
+              [](Message& message) {
+                auto& response = static_cast<Response&>(message);
+                return response.packed().empty() ? nullptr
+                                                 : response.mutable_packed();
+              },
           .label =
               [](const Message& request, const absl::Status& status,
                  Message& message) {

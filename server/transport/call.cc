@@ -16,7 +16,7 @@ void Call::Listen(const Route& route, EventLoop& loop) {
 }
 
 Call::~Call() {
-  if (started_) --shared_.open_calls;
+  if (started_) --open_calls_;
 }
 
 void Call::Advance() {
@@ -52,10 +52,9 @@ void Call::Accepted(bool ok) {
   Listen(*route_, *loop_);
   started_ = true;
   const int limit = shared_.limits.streams;
-  OnStart(++shared_.open_calls <= limit
-              ? absl::OkStatus()
-              : OverLimit("the server is at its limit of ", limit,
-                          " open streams"));
+  OnStart(++open_calls_ <= limit ? absl::OkStatus()
+                                 : OverLimit("the server is at its limit of ",
+                                             limit, " open streams"));
   Advance();
 }
 

@@ -1,6 +1,7 @@
 #ifndef HULLCAST_SERVER_TRANSPORT_CALL_H_
 #define HULLCAST_SERVER_TRANSPORT_CALL_H_
 
+#include <atomic>
 #include <functional>
 #include <memory>
 
@@ -33,9 +34,11 @@ class Call {
   void Advance();
 
  protected:
-  explicit Call(SharedState& shared) : shared_(shared) {}
+  // `open_calls` counts the calls of its kind.
+  Call(SharedState& shared, std::atomic<int>& open_calls)
+      : shared_(shared), open_calls_(open_calls) {}
 
-  // `room` is the error to end with if the server has too many calls.
+  // `room` is the error to end with if there are too many of those.
   virtual void OnStart(const absl::Status& room) = 0;
   // Null means that the client will send no more.
   virtual void OnRead(grpc::ByteBuffer* message) = 0;
@@ -66,6 +69,7 @@ class Call {
   void Ended();
 
   SharedState& shared_;
+  std::atomic<int>& open_calls_;
   const Route* route_ = nullptr;
   EventLoop* loop_ = nullptr;
   grpc::ServerContext context_;

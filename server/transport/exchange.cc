@@ -26,8 +26,6 @@ constexpr auto kLongTurn = 10 * Slicer::kTurn;
 // other workers idle, so the first one is small.
 constexpr size_t kFirstSliceHere = 64;
 constexpr size_t kFirstSliceOnAWorker = 2;
-// Near enough, for counting memory.
-constexpr size_t kMostPackedResultBytes = 64;
 // A day: as good as none, and safe to add to the clock.
 constexpr uint64_t kLongestTimeoutUs = 86'400'000'000;
 // Errors quote parts of requests, and a status must fit in gRPC's metadata.
@@ -41,32 +39,6 @@ google::protobuf::ArenaOptions ArenaOptionsFor(absl::Span<char> first_block) {
   options.max_block_size = 256 << 10;
   return options;
 }
-
-// Two bytes on the wire can be a whole message in memory, so this feeds the
-// parser a little at a time, and stops once the arena holds too much.
-class BoundedReader final : public grpc::ProtoBufferReader {
- public:
-  BoundedReader(grpc::ByteBuffer& bytes, const google::protobuf::Arena& arena,
-                int64_t limit)
-      : ProtoBufferReader(&bytes), arena_(arena), limit_(limit) {}
-
-  bool Next(const void** data, int* size) override {
-    constexpr int kMostAtOnce = 256 << 10;
-    if (over_limit() || !ProtoBufferReader::Next(data, size)) return false;
-    if (*size > kMostAtOnce) {
-      BackUp(std::exchange(*size, kMostAtOnce) - kMostAtOnce);
-    }
-    return true;
-  }
-
-  bool over_limit() const {
-    return std::cmp_greater(arena_.SpaceAllocated(), limit_);
-  }
-
- private:
-  const google::protobuf::Arena& arena_;
-  int64_t limit_;
-};
 
 absl::Status FitForTheWire(const absl::Status& status) {
   if (status.ok()) return status;
@@ -88,15 +60,17 @@ struct Exchange::Work {
   Rpc::Message* request;
   Rpc::Message* response;
   std::unique_ptr<Batch> batch;
+  // Of the request's bytes, and of packed queries and results.
+  size_t bytes_outside_arena = 0;
 };
 
 Exchange::Exchange(SharedState& shared, const Method& method,
                    grpc::ByteBuffer& request)
     : shared_(shared), method_(method), maps_(shared.maps()) {
   request_.Swap(&request);
-  held_bytes_ = static_cast<int64_t>(request_.Length());
-  shared_.queued_bytes += held_bytes_;
   method_.metrics.RequestArrived();
+  refusal_ = Hold(request_.Length());
+  if (!refusal_.ok()) request_ = OnlyField(request_, method.rpc.id_field);
 }
 
 Exchange::~Exchange() { shared_.queued_bytes -= held_bytes_; }
@@ -155,53 +129,44 @@ absl::Status Exchange::Check() const {
   }
   WorkerPool::StepAsideIfBegunBefore(now - kLongTurn);
   if (now > evicted_at_) return absl::AbortedError("moving to a worker");
-  return absl::OkStatus();
-}
-
-absl::Status Exchange::ParseRequest() {
-  const int64_t limit = shared_.limits.parsed_bytes;
-  BoundedReader reader(request_, work_->arena, limit);
-  const bool parsed =
-      reader.status().ok() && work_->request->ParseFromZeroCopyStream(&reader);
-  if (reader.over_limit()) {
-    return OverLimit(
-        "holds too many messages: the limit for a parsed request is ", limit,
-        " bytes");
-  }
-  if (!parsed) {
-    fatal_error_ =
-        Invalid("the bytes sent are not a ", method_.rpc.name(), "Request");
-  }
-  return fatal_error_;
+  // Listed results take their memory as they are found.
+  return Hold(work_->bytes_outside_arena + work_->arena.SpaceAllocated());
 }
 
 // Parses and decodes. If there are queries to answer, it makes `slicer_`.
 absl::Status Exchange::Open(size_t first_slice_size) {
   const Rpc& rpc = method_.rpc;
   work_ = std::make_unique<Work>(rpc);
-  HULLCAST_RETURN_IF_ERROR(Check());
-  HULLCAST_RETURN_IF_ERROR(ParseRequest());
+  work_->bytes_outside_arena = 2 * request_.Length();
+  if (cancelled_) return Check();
+  const absl::Status parsed =
+      Parse(request_, *work_->request, shared_.limits.parsed_bytes);
+  if (absl::IsInvalidArgument(parsed)) fatal_error_ = parsed;
+  HULLCAST_RETURN_IF_ERROR(parsed);
+  HULLCAST_RETURN_IF_ERROR(refusal_);
   if (const uint64_t timeout_us = rpc.timeout_us(*work_->request);
       timeout_us > 0) {
     deadline_ = arrived_ + std::chrono::microseconds(
                                std::min(timeout_us, kLongestTimeoutUs));
-    HULLCAST_RETURN_IF_ERROR(Check());
   }
+  HULLCAST_RETURN_IF_ERROR(Check());
 
   Budget budget(this);
   HULLCAST_ASSIGN_OR_RETURN(work_->batch, rpc.decode(*work_->request, *maps_,
                                                      *work_->response, budget));
   if (work_->batch == nullptr) return absl::OkStatus();
-  // Packed queries and results are strings, which lie outside the arena.
-  const size_t packed_results = work_->batch->size() * kMostPackedResultBytes;
-  HULLCAST_RETURN_IF_ERROR(Hold(static_cast<int64_t>(
-      2 * request_.Length() + work_->arena.SpaceAllocated() + packed_results)));
+  if (const std::string* packed = rpc.packed(*work_->response)) {
+    work_->bytes_outside_arena += packed->size();
+  }
+  HULLCAST_RETURN_IF_ERROR(Check());
   slicer_ = std::make_unique<Slicer>(*work_->batch, first_slice_size);
   return absl::OkStatus();
 }
 
 // Changes this exchange's share of the server's queued bytes.
-absl::Status Exchange::Hold(int64_t bytes) {
+absl::Status Exchange::Hold(size_t size) const {
+  const auto bytes = static_cast<int64_t>(size);
+  if (bytes == held_bytes_) return absl::OkStatus();
   const int64_t more = bytes - held_bytes_.exchange(bytes);
   const int64_t total = shared_.queued_bytes += more;
   const Limits& limits = shared_.limits;
@@ -223,29 +188,33 @@ void Exchange::ShareSlices(const std::shared_ptr<WorkerPool::Lane>& lane) {
   });
 }
 
-void Exchange::Complete(absl::Status status) {
+// Serialises the response, which tells of `status`.
+absl::Status Exchange::Respond(const absl::Status& status) {
   const Rpc& rpc = method_.rpc;
   Rpc::Message& response = *work_->response;
-  if (status.ok() && work_->batch != nullptr) status = work_->batch->Finish();
-  size_t size = 0;
-  if (status.ok()) {
-    rpc.label(*work_->request, status, response);
-    size = response.ByteSizeLong();
-    status =
-        size <= v1::LIMIT_RESPONSE_BYTES
-            ? Hold(static_cast<int64_t>(size))
-            : OverLimit("the response would take ", size,
-                        " bytes; the limit is ", int{v1::LIMIT_RESPONSE_BYTES});
+  rpc.label(*work_->request, status, response);
+  std::string* packed = rpc.packed(response);
+  std::string records = packed != nullptr ? std::exchange(*packed, {}) : "";
+  const size_t size = response.ByteSizeLong();
+  const size_t total = size + records.size();
+  if (total > v1::LIMIT_RESPONSE_BYTES) {
+    return OverLimit("the response would take ", total, " bytes; the limit is ",
+                     int{v1::LIMIT_RESPONSE_BYTES});
   }
+  HULLCAST_RETURN_IF_ERROR(Hold(total));
+  response_ = Serialize(response, size, rpc.packed_field, std::move(records));
+  return absl::OkStatus();
+}
+
+void Exchange::Complete(absl::Status status) {
+  if (status.ok() && work_->batch != nullptr) status = work_->batch->Finish();
+  if (status.ok()) status = Respond(status);
   if (!status.ok()) {
     status = FitForTheWire(status);
-    if (!rpc.streamed) fatal_error_ = status;
-    response.Clear();
-    rpc.label(*work_->request, status, response);
-    size = response.ByteSizeLong();
-    Hold(static_cast<int64_t>(size)).IgnoreError();  // Errors are small.
+    if (!method_.rpc.streamed) fatal_error_ = status;
+    work_->response->Clear();
+    Respond(status).IgnoreError();  // An error is too small to be refused.
   }
-  response_ = Serialize(response, size);
   method_.metrics.RequestEnded(
       status, work_->batch != nullptr ? work_->batch->size() : 1,
       Clock::now() - arrived_);

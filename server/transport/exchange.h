@@ -47,10 +47,10 @@ class Exchange final : public std::enable_shared_from_this<Exchange>,
 
   absl::Status Check() const override;
 
-  absl::Status ParseRequest();
   absl::Status Open(size_t first_slice_size);
-  absl::Status Hold(int64_t bytes);
+  absl::Status Hold(size_t size) const;
   void ShareSlices(const std::shared_ptr<WorkerPool::Lane>& lane);
+  absl::Status Respond(const absl::Status& status);
   void Complete(absl::Status status);
 
   SharedState& shared_;
@@ -61,9 +61,11 @@ class Exchange final : public std::enable_shared_from_this<Exchange>,
   // While it runs on the thread that it arrived on, when it must get off.
   Clock::time_point evicted_at_ = Clock::time_point::max();
   std::atomic<bool> cancelled_ = false;
-  std::atomic<int64_t> held_bytes_ = 0;
+  mutable std::atomic<int64_t> held_bytes_ = 0;
 
   grpc::ByteBuffer request_;
+  // Why the request was cut down to its id as it arrived, if it was.
+  absl::Status refusal_;
   std::unique_ptr<Work> work_;
   std::unique_ptr<Slicer> slicer_;  // Outlives `work_`: late turns ask it.
   std::function<void()> on_done_;

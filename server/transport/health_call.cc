@@ -15,13 +15,16 @@ using grpc::health::v1::HealthCheckResponse;
 class HealthCall final : public Call {
  public:
   HealthCall(SharedState& shared, HealthMethod method)
-      : Call(shared), watch_(method == HealthMethod::kWatch) {}
+      : Call(shared, shared.open_health_calls),
+        watch_(method == HealthMethod::kWatch) {}
 
  private:
   void OnStart(const absl::Status& room) override {
     // A full server is still healthy, and its probes must be able to say so.
+    // On UNIMPLEMENTED, and no other error, gRPC's clients stop watching and go
+    // on asking, so a crowd of watchers locks nobody out.
     if (watch_ && !room.ok()) {
-      Finish(room);
+      Finish(absl::UnimplementedError(room.message()));
     } else {
       Read();
     }
@@ -29,7 +32,7 @@ class HealthCall final : public Call {
 
   void OnRead(grpc::ByteBuffer* message) override {
     HealthCheckRequest request;
-    if (message == nullptr || !Parse(*message, request)) {
+    if (message == nullptr || !Parse(*message, request).ok()) {
       Finish(Invalid("expected a HealthCheckRequest"));
       return;
     }

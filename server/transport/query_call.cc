@@ -14,7 +14,7 @@ namespace {
 class QueryCall final : public Call {
  public:
   QueryCall(SharedState& shared, const Method& method)
-      : Call(shared), method_(method) {}
+      : Call(shared, shared.open_queries), method_(method) {}
 
  private:
   struct Entry {

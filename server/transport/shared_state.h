@@ -42,7 +42,9 @@ class SharedState {
   const Limits limits;
   const Security security;
   std::atomic<Phase> phase = Phase::kLoading;
-  std::atomic<int> open_calls = 0;
+  // Counted apart, since anyone may ask after health without a token.
+  std::atomic<int> open_queries = 0;
+  std::atomic<int> open_health_calls = 0;
   std::atomic<int64_t> queued_bytes = 0;
   // After the counters, which the last of its work may still touch.
   WorkerPool pool;

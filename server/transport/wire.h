@@ -4,38 +4,36 @@
 #define HULLCAST_SERVER_TRANSPORT_WIRE_H_
 
 #include <cstddef>
+#include <cstdint>
+#include <string>
 
+#include "absl/status/status.h"
 #include "google/protobuf/message_lite.h"
-#include "grpc/slice.h"
 #include "grpcpp/support/byte_buffer.h"
-#include "grpcpp/support/proto_buffer_reader.h"
-#include "hullcast/v1/collision_service.pb.h"
 
 namespace hullcast::server {
 
 inline constexpr char kServiceName[] = "hullcast.v1.CollisionService";
 
 // The linker drops the descriptor of a file that holds only a service, unless
-// something names it.
-inline void LinkServiceDescriptor() {
-  google::protobuf::internal::StrongReference(
-      descriptor_table_hullcast_2fv1_2fcollision_5fservice_2eproto);
-}
+// something names it, as this does.
+void LinkServiceDescriptor();
 
-inline bool Parse(grpc::ByteBuffer& bytes,
-                  google::protobuf::MessageLite& message) {
-  grpc::ProtoBufferReader reader(&bytes);
-  return reader.status().ok() && message.ParseFromZeroCopyStream(&reader);
-}
+// INVALID_ARGUMENT if the bytes are no such message. If `message` is in an
+// arena, RESOURCE_EXHAUSTED as soon as that holds more than `most_bytes`.
+absl::Status Parse(grpc::ByteBuffer& bytes,
+                   google::protobuf::MessageLite& message,
+                   int64_t most_bytes = INT64_MAX);
 
-// `size` is what message.ByteSizeLong() last returned.
-inline grpc::ByteBuffer Serialize(const google::protobuf::MessageLite& message,
-                                  size_t size) {
-  grpc_slice memory = grpc_slice_malloc(size);
-  message.SerializeWithCachedSizesToArray(GRPC_SLICE_START_PTR(memory));
-  const grpc::Slice slice(memory, grpc::Slice::STEAL_REF);
-  return {&slice, 1};
-}
+// A message of only the whole number in field `number` of `bytes`, if any.
+// Takes no memory for the other fields.
+grpc::ByteBuffer OnlyField(grpc::ByteBuffer& bytes, int number);
+
+// `size` is what message.ByteSizeLong() last returned. Unless `tail` is empty,
+// it follows as field `tail_number`, without being copied.
+grpc::ByteBuffer Serialize(const google::protobuf::MessageLite& message,
+                           size_t size, int tail_number = 0,
+                           std::string tail = {});
 
 }  // namespace hullcast::server
 

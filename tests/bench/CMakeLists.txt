@@ -3,7 +3,7 @@ add_executable(bench-in-process EXCLUDE_FROM_ALL in_process.cc)
 target_link_libraries(bench-in-process PRIVATE hullcast::server)
 
 add_executable(peer-echo EXCLUDE_FROM_ALL ../peers/echo/echo_server.cc)
-target_link_libraries(peer-echo PRIVATE hullcast::proto gRPC::grpc++)
+target_link_libraries(peer-echo PRIVATE hullcast::wire)
 
 add_executable(bench-cells EXCLUDE_FROM_ALL cells.cc)
 target_link_libraries(bench-cells PRIVATE hullcast::maps)

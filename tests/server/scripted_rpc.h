@@ -27,6 +27,7 @@ using ScriptedResponse = v1::TargetScanResponse;
 inline constexpr char kFail = '!';
 inline constexpr char kWaitForGate = '#';  // Or for an interruption.
 inline constexpr char kMegabyte = '*';     // Makes the whole response that big.
+inline constexpr char kGrow = '+';  // Takes a megabyte, as listed results do.
 
 struct Script {
   std::atomic<bool> gate_open = false;
@@ -37,8 +38,8 @@ struct Script {
 class ScriptedBatch : public server::Batch {
  public:
   ScriptedBatch(Script& script, const std::string& queries,
-                std::string& results)
-      : script_(script), queries_(queries), results_(results) {}
+                std::string& results, google::protobuf::Arena* arena)
+      : script_(script), queries_(queries), results_(results), arena_(arena) {}
 
   size_t size() const override { return queries_.size(); }
 
@@ -46,6 +47,9 @@ class ScriptedBatch : public server::Batch {
     for (size_t i = slice.begin; i < slice.end; ++i) {
       if (queries_[i] == kFail) return Invalid("packed[", i, "]: told to fail");
       if (queries_[i] == kWaitForGate) HULLCAST_RETURN_IF_ERROR(Wait(budget));
+      if (queries_[i] == kGrow) {
+        google::protobuf::Arena::CreateArray<char>(arena_, 1 << 20);
+      }
       results_[i] = queries_[i];
     }
     return absl::OkStatus();
@@ -71,6 +75,7 @@ class ScriptedBatch : public server::Batch {
   Script& script_;
   const std::string& queries_;
   std::string& results_;
+  google::protobuf::Arena* arena_;
 };
 
 inline server::Rpc ScriptedRpc(Script& script) {
@@ -87,7 +92,8 @@ inline server::Rpc ScriptedRpc(Script& script) {
     response.set_map_hash(map->hash);
     return std::make_unique<ScriptedBatch>(
         script, request.packed(),
-        server::AddRecords<char>(request.packed().size(), response));
+        server::AddRecords<char>(request.packed().size(), response),
+        response.GetArena());
   };
   return rpc;
 }

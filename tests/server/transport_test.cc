@@ -48,10 +48,12 @@ std::shared_ptr<const MapSet> OneMap(uint64_t hash) {
 // A stream with none of the client's manners.
 class BareStream {
  public:
-  explicit BareStream(const client::Options& options)
+  explicit BareStream(
+      const client::Options& options,
+      const std::string& path = client::RawPipeline::PathOf(ScriptedRequest()))
       : stream_(**client::Connection::Open(options,
                                            client::Connection::Replicas::kAny),
-                client::RawPipeline::PathOf(ScriptedRequest())) {}
+                path) {}
 
   void Send(const std::string& bytes) {
     while (!stream_.can_write() && !stream_.outcome().has_value()) {
@@ -64,6 +66,13 @@ class BareStream {
     Send(request.SerializeAsString());
   }
 
+  bool AwaitAnswer() {
+    while (stream_.received().empty() && !stream_.outcome().has_value() &&
+           stream_.Poll(Clock::now() + 30s)) {
+    }
+    return !stream_.received().empty();
+  }
+
   absl::Status AwaitEnd() {
     while (!stream_.outcome().has_value() && stream_.Poll(Clock::now() + 30s)) {
     }
@@ -74,7 +83,7 @@ class BareStream {
     std::vector<uint64_t> ids;
     for (grpc::ByteBuffer& bytes : stream_.received()) {
       ScriptedResponse response;
-      EXPECT_TRUE(Parse(bytes, response) && !response.has_error());
+      EXPECT_TRUE(Parse(bytes, response).ok() && !response.has_error());
       ids.push_back(response.id());
     }
     return ids;
@@ -251,17 +260,48 @@ TEST_F(Transport, SendingFarAheadOfReceivingDoesNotDeadlock) {
 }
 
 TEST_F(Transport, RefusesLargeRequestsWhenMemoryIsShortAndAnswersSmallOnes) {
-  options_.limits.queued_bytes = 10 << 20;
+  options_.limits.queued_bytes = 500'000;
   const client::Client client = Start();
   auto hog = client.OpenPipeline<ScriptedRequest>();
   hog.Send(Ask("#" + Large('a')));
   ASSERT_TRUE(Eventually([&] { return script_.waiting == 1; }));
-  EXPECT_TRUE(FailsWith(client.Call(Ask(Large('a'))),
-                        "limit of 10485760 queued bytes"));
+  EXPECT_TRUE(
+      FailsWith(client.Call(Ask(Large('a'))), "limit of 500000 queued bytes"));
   EXPECT_OK(client.Call(Ask("a")));
   script_.gate_open = true;
   EXPECT_OK(hog.Receive());
   EXPECT_OK(client.Call(Ask(Large('a'))));
+}
+
+// The requests wait behind one that has the stream's only worker.
+TEST_F(Transport, RefusesWhatDoesNotFitAsItArrives) {
+  options_.workers = 1;
+  options_.limits.queued_bytes = 350'000;
+  const auto pipeline = Start().OpenRawPipeline(ScriptedRequest());
+  pipeline->Send(Ask("#", 1));
+  ASSERT_TRUE(Eventually([&] { return script_.waiting == 1; }));
+  // Each fits alone. Were they all kept, their stream's window would fill.
+  for (uint64_t id = 2; id <= 20; ++id) pipeline->Send(Ask(Large('a'), id));
+  pipeline->Send(Ask("a", 21));
+  ASSERT_TRUE(Eventually([&] { return script_.highest_id == 21; }));
+  script_.gate_open = true;
+
+  for (uint64_t id = 1; id <= 21; ++id) {
+    ScriptedResponse response;
+    ASSERT_OK(pipeline->Receive(response));
+    EXPECT_EQ(response.id(), id);
+    if (id > 4 && id < 21) {
+      EXPECT_EQ(response.error().code(), grpc::RESOURCE_EXHAUSTED);
+    }
+  }
+}
+
+TEST_F(Transport, CountsResultsAsTheyGrow) {
+  options_.limits.queued_bytes = 4 << 20;
+  const client::Client client = Start();
+  EXPECT_OK(client.Call(Ask("+a")));
+  // It would wait for ever if only finished responses were counted.
+  EXPECT_TRUE(FailsWith(client.Call(Ask("++++++++#")), "queued bytes"));
 }
 
 TEST_F(Transport, CancelsAClientThatNeverReadsWhenMemoryIsShort) {
@@ -275,15 +315,27 @@ TEST_F(Transport, CancelsAClientThatNeverReadsWhenMemoryIsShort) {
 }
 
 TEST_F(Transport, TurnsAwayStreamsPastTheLimit) {
-  options_.limits.streams = 2;
-  client_options_.reconnect_timeout = 0ms;
-  const client::Client client = Start();  // Its watch on health is one stream.
+  options_.limits.streams = 1;
+  const client::Client client = Start();
   EXPECT_OK(client.Call(Ask("a")));
   auto extra = client.OpenPipeline<ScriptedRequest>();
   extra.Send(Ask("a"));
-  EXPECT_TRUE(FailsWith(extra.Receive(), "limit of 2 open streams"));
+  EXPECT_TRUE(FailsWith(extra.Receive(), "limit of 1 open streams"));
   EXPECT_OK(client::CheckHealth(client_options_));
   EXPECT_OK(client.Call(Ask("a")));
+}
+
+TEST_F(Transport, WatchersOfHealthLockNobodyOut) {
+  options_.limits.streams = 1;
+  server_ = StartServer();
+  server_->Serve(OneMap(1));
+  BareStream watcher(client_options_, "/grpc.health.v1.Health/Watch");
+  watcher.Send("");
+  ASSERT_TRUE(watcher.AwaitAnswer());
+  EXPECT_TRUE(FailsWith(
+      BareStream(client_options_, "/grpc.health.v1.Health/Watch").AwaitEnd(),
+      "limit of 1 open streams"));
+  EXPECT_OK(client::Client::Connect(client_options_)->Call(Ask("a")));
 }
 
 TEST_F(Transport, IsNotServingUntilItHasMaps) {

@@ -12,6 +12,7 @@
 
 #include "core/base/program.h"
 #include "google/protobuf/arena.h"
+#include "google/protobuf/message.h"
 #include "grpcpp/server.h"
 #include "grpcpp/server_builder.h"
 #include "server/transport/raw_service.h"
@@ -48,7 +49,7 @@ class Stream {
     options.initial_block = arena_block_.data();
     options.initial_block_size = arena_block_.size();
     pb::Arena arena(options);
-    if (!Parse(incoming_, *echo_.request->New(&arena))) std::abort();
+    if (!Parse(incoming_, *echo_.request->New(&arena)).ok()) std::abort();
     if (owed_++ == 0) Write();
     stream_.Read(&incoming_, &on_read_);
   }
