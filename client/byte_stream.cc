@@ -52,6 +52,7 @@ bool ByteStream::Poll(std::chrono::steady_clock::time_point deadline) {
   broken_ = broken_ || !ok;
   if (tag == &writing_) {
     writing_ = false;
+    connected_ = connected_ || ok;
   } else if (tag == &status_) {
     outcome_ = absl::Status(static_cast<absl::StatusCode>(status_.error_code()),
                             status_.error_message());

@@ -25,6 +25,9 @@ class ByteStream {
   // Cancels the call.
   ~ByteStream();
 
+  // Whether the call has reached a server.
+  bool connected() const { return connected_; }
+
   bool can_write() const { return !writing_ && !broken_; }
   // Requires can_write().
   void Write(const grpc::ByteBuffer& message);
@@ -48,6 +51,7 @@ class ByteStream {
   grpc::ByteBuffer incoming_;
   grpc::Status status_;
 
+  bool connected_ = false;
   bool broken_ = false;
   std::deque<grpc::ByteBuffer> received_;
   std::optional<absl::Status> outcome_;

@@ -20,6 +20,8 @@ using Codec = grpc::SerializationTraits<google::protobuf::MessageLite>;
 using std::chrono_literals::operator""ms;
 
 constexpr auto kLongestPause = 100ms;
+// However short `reconnect_timeout` is, a handshake gets this long.
+constexpr auto kLeastTimeToConnect = 2000ms;
 
 // Whether another stream, perhaps to another replica, may do better. A stream
 // that ends with OK was a unary call's; a cut connection gives the others.
@@ -37,18 +39,15 @@ class ResendingPipeline final : public RawPipeline {
 
   void Send(const google::protobuf::MessageLite& request) override {
     Entry& entry = entries_.emplace_back();
-    if (const size_t size = request.ByteSizeLong();
-        size > v1::LIMIT_REQUEST_BYTES) {
+    bool owned = false;
+    if (!Codec::Serialize(request, &entry.bytes, &owned).ok() ||
+        entry.bytes.Length() > v1::LIMIT_REQUEST_BYTES) {
       // Sent, it would end the stream and take its neighbours with it.
       entry.outcome =
-          OverLimit("the request takes ", size, " bytes; the limit is ",
-                    int{v1::LIMIT_REQUEST_BYTES});
+          OverLimit("the request takes ", request.ByteSizeLong(),
+                    " bytes; the limit is ", int{v1::LIMIT_REQUEST_BYTES});
       return;
     }
-    grpc_slice memory = grpc_slice_malloc(request.GetCachedSize());
-    request.SerializeWithCachedSizesToArray(GRPC_SLICE_START_PTR(memory));
-    const grpc::Slice slice(memory, grpc::Slice::STEAL_REF);
-    entry.bytes = grpc::ByteBuffer(&slice, 1);
 
     if (unanswered_.empty()) last_progress_ = Clock::now();
     unanswered_.push_back(&entry);
@@ -95,18 +94,25 @@ class ResendingPipeline final : public RawPipeline {
         stream_ = std::make_unique<ByteStream>(*connection_, path_);
         last_progress_ = Clock::now();  // Reconnecting has its own timeout.
       }
+      const Options& options = connection_->options;
       const Clock::time_point give_up =
-          last_progress_ + connection_->options.response_timeout;
+          stream_->connected()
+              ? last_progress_ + options.response_timeout
+              : std::max(last_progress_ + kLeastTimeToConnect,
+                         failing_since_.value_or(last_progress_) +
+                             options.reconnect_timeout);
       if (written_ < unanswered_.size() && stream_->can_write()) {
         stream_->Write(unanswered_[written_++]->bytes);
       } else if (stream_->Poll(std::min(deadline, give_up))) {
         Collect();
       } else if (deadline < give_up) {
         return false;
+      } else if (stream_->connected()) {
+        FailAll(absl::DeadlineExceededError(
+            absl::StrCat(options.server, " sent no response for ",
+                         options.response_timeout.count(), " ms")));
       } else {
-        FailAll(absl::DeadlineExceededError(absl::StrCat(
-            connection_->options.server, " sent no response for ",
-            connection_->options.response_timeout.count(), " ms")));
+        FailAll(Unreachable("it does not answer"));
       }
     }
     return true;
@@ -139,15 +145,18 @@ class ResendingPipeline final : public RawPipeline {
     if (!WorthRetrying(outcome)) {
       FailOldest(outcome);
     } else if (failing_for > connection_->options.reconnect_timeout) {
-      FailAll(absl::UnavailableError(absl::StrCat("cannot reach ",
-                                                  connection_->options.server,
-                                                  ": ", outcome.message())));
+      FailAll(Unreachable(outcome.message()));
     } else {
       // The first retry is at once, as another replica is usually ready.
       failing_since_ = now - failing_for;
       retry_at_ = now + std::min<Clock::duration>(failing_for, kLongestPause);
       DropStream();
     }
+  }
+
+  absl::Status Unreachable(absl::string_view cause) const {
+    return absl::UnavailableError(absl::StrCat(
+        "cannot reach ", connection_->options.server, ": ", cause));
   }
 
   // A unary call's error is its status, and says nothing of later requests.

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import socket
 import subprocess
 
 import pytest
@@ -97,7 +98,19 @@ def test_a_program_can_talk_to_it_through_pipes(server):
         for number in range(3):
             print(json.dumps({"id": number, **FALL_JSON}), file=bot.stdin, flush=True)
             assert json.loads(bot.stdout.readline())["id"] == str(number)
+
+        # A line that is half written holds back no earlier answer.
+        print('{"id": 3}\n{"id"', end="", file=bot.stdin, flush=True)
+        assert json.loads(bot.stdout.readline())["id"] == "3"
+        assert json.loads(bot.communicate(": 4}")[0])["id"] == "4"
     assert bot.returncode == 0
+
+
+def test_a_host_that_accepts_and_never_speaks_is_out_of_reach():
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        run = run_cli(f"--server=127.0.0.1:{mute.getsockname()[1]}", "--wait=0", "maps")
+    assert run.returncode == 1
+    assert "it does not answer" in run.stderr
 
 
 def test_load_sends_what_the_rate_says_and_counts_queries(server):
