@@ -1,6 +1,8 @@
 """Drives a server with the C++ client, through `hullcast load`."""
 
 import json
+import subprocess
+import tempfile
 
 from google.protobuf import json_format
 
@@ -29,3 +31,26 @@ def load(server, command, lines, seconds, **flags):
     if run.returncode != 0:
         raise RuntimeError(run.stderr)
     return json.loads(run.stdout)
+
+
+def ghz_seconds(server, requests, each_stream, seconds):
+    """ghz's time for a request, with one stream open at a time."""
+    with tempfile.NamedTemporaryFile("w") as data:
+        data.write(f"[{','.join(as_json(requests).splitlines())}]")
+        data.flush()
+        flags = {
+            "call": f"hullcast.v1.CollisionService.{rpc_of(requests[0])}",
+            "data-file": data.name,
+            "stream-call-count": each_stream,
+            "concurrency": 1,
+            "duration": f"{seconds}s",
+            "duration-stop": "wait",
+            "max-recv-message-size": "64MB",
+            "format": "json",
+        }
+        command = ["ghz", "--insecure", "--disable-template-data", "--disable-template-functions"]
+        command += [f"--{name}={value}" for name, value in flags.items()]
+        report = json.loads(subprocess.check_output([*command, server.address]))
+    if report["errorDistribution"]:
+        raise RuntimeError(report["errorDistribution"])
+    return 1 / (report["rps"] * each_stream)

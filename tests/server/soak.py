@@ -9,6 +9,7 @@ from statistics import median
 import tests.conftest  # noqa: F401  It generates the Python client's messages.
 from tests.support.server import Server
 from tests.support.traffic import Traffic, known_answers, megabytes
+from tests.support.workloads import unary_requests
 
 SAMPLES = 60
 MOST_GROWTH = 1.1
@@ -19,16 +20,22 @@ def main():
     parser.add_argument("seconds", type=float, nargs="?", default=600)
     seconds = parser.parse_args().seconds
 
-    memory = []
+    with Server("--workers=1") as reference, reference.client() as client:
+        described = client.call_many(unary_requests())
+
+    memory, unary_count = [], 0
     with Server("--metrics_listen=127.0.0.1:0") as server:
         with Traffic(server, known_answers(4096)) as traffic:
             for _ in range(SAMPLES):
-                time.sleep(seconds / SAMPLES)
+                until = time.monotonic() + seconds / SAMPLES
+                with server.client() as newcomer:
+                    while time.monotonic() < until:
+                        assert newcomer.call_many(unary_requests()) == described
+                        unary_count += len(described)
+                        time.sleep(0.1)
                 traffic.advance(1)
                 memory.append(megabytes(server))
                 server.process.send_signal(signal.SIGHUP)
-                with server.client() as newcomer:
-                    assert len(newcomer.maps()) == 3
         metrics = server.metrics()
 
     def total(name):
@@ -36,9 +43,10 @@ def main():
 
     # The first quarter is left out, while the allocator settles.
     early, late = median(memory[SAMPLES // 4 : SAMPLES // 2]), median(memory[-SAMPLES // 4 :])
+    checked = sum(traffic.answered.values()) + unary_count
     errors = total("hullcast_errors_total")
     print(
-        f"{sum(traffic.answered.values()):,} responses checked, none wrong or lost; "
+        f"{checked:,} responses checked, none wrong or lost; "
         f"{total('hullcast_queries_total'):,.0f} queries, {errors:.0f} errors, {SAMPLES} reloads\n"
         f"memory: {early:.0f} MB in the second quarter, {late:.0f} MB in the last"
     )

@@ -91,6 +91,10 @@ def workloads(count, seed):
     village = {"map": "village", "units": units}
     door = [((12, 14, 0), "west_wall", "open_door")]
 
+    paths = _cubics(random, count, room[0][:2], room[1][:2], 60)
+    band = {"map": "arena", "heights": (18, 56), "report": "first"}
+    players = [{"id": n, "origin": at, "preset": "player"} for n, at in enumerate(places[:16])]
+
     return {
         "arcs": Workload(TRACE, arcs, arena),
         "bounces": Workload(TRACE, arcs, arena | {"max_bounces": 8}),
@@ -104,7 +108,22 @@ def workloads(count, seed):
         "exposure": Workload(SCAN, scans, village | {"exposure": True}),
         "ghosts": Workload(SCAN, scans, village | {"units": ghosts}),
         "changed terrain": Workload(SCAN, scans, village | {"changes": door}),
+        "outlines": Workload(CHECK, paths, band),
+        "scans among solids": Workload(SCAN, scans, {"map": "arena", "units": players}),
     }
+
+
+def unary_requests():
+    """One request for each RPC that is no stream."""
+    features = workloads(1, seed=1)
+    return [
+        hullcast.ListMapsRequest(),
+        hullcast.GetSegmentsRequest(map="warehouse"),
+        hullcast.GetBattleRequest(map="village"),
+        hullcast.GetShapesRequest(map="arena"),
+        hullcast.ExplainCheckRequest(check=features["all pairs"].requests(1)[0]),
+        hullcast.ExplainScanRequest(scan=features["scans"].requests(1, packed=False)[0]),
+    ]
 
 
 def results_of(responses):

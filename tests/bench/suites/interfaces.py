@@ -1,9 +1,10 @@
 """Each feature through each interface, by the caller's clock: alone, and in bulk."""
 
+import shutil
 import time
 
 from tests.bench.harness import BATCH, Figure, Subject
-from tests.bench.load import as_json, load
+from tests.bench.load import as_json, ghz_seconds, load
 from tests.bench.report import duration
 from tests.support.workloads import workloads
 
@@ -41,6 +42,11 @@ def seconds_per_query(subject, client, workload, size):
     if workload.packable:
         yield "Python array", in_python("array", workload.rows)
     yield "Python objects", in_python("many", workload.objects())
+
+    if shutil.which("ghz"):
+        requests = workload.requests(size, packed=size > 1)
+        each_stream = 1 if size == 1 else 16
+        yield "ghz", ghz_seconds(subject, requests[:each_stream], each_stream, 0.3) / size
 
 
 def rows(options):
