@@ -95,6 +95,7 @@ absl::Status Scene::AddObstacles(absl::Span<const Obstacle> obstacles,
                      " entries; the limit is ", kMaxObstacles);
   }
   obstacle_places_.reserve(obstacles.size());
+  added_.Reserve(obstacles.size());
   for (size_t i = 0; i < obstacles.size(); ++i) {
     if (!budget.Spend(kStepsPerObstacle)) return budget.status();
     const auto& [id, box] = obstacles[i];

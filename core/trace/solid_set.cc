@@ -24,6 +24,13 @@ void SolidSet::Add(const Convex& convex, const Label& label) {
   }
 }
 
+void SolidSet::Reserve(size_t more) {
+  solids_.reserve(solids_.size() + more);
+  items_.reserve(items_.size() + more);
+  blocks_.reserve(blocks_.size() + more);
+  surface_flags_.reserve(surface_flags_.size() + more * kBlockWidth);
+}
+
 void SolidSet::Index(Budget* budget) {
   blocks_.shrink_to_fit();
   surface_flags_.shrink_to_fit();

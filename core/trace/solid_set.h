@@ -59,6 +59,8 @@ class SolidSet {
  public:
   // Solids are numbered from 0 in the order added.
   void Add(const Convex& convex, const Label& label);
+  // Makes room for so many more solids of one block each, such as boxes.
+  void Reserve(size_t more);
   // If a `budget` is given and stops it, the set may not be used.
   void Index(Budget* budget = nullptr);
 
