@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace hullcast::server {
@@ -41,10 +42,10 @@ void WorkerPool::Run(const std::shared_ptr<Lane>& lane,
 
 void WorkerPool::Share(const std::shared_ptr<Lane>& lane,
                        std::function<bool()> turn) {
-  auto work = std::make_shared<const std::function<bool()>>(std::move(turn));
+  auto job = std::make_shared<Job>(Job{std::move(turn)});
   {
     const std::lock_guard lock(mutex_);
-    lane->shared_.push_back(std::move(work));
+    lane->shared_.push_back(std::move(job));
     Rotate(lane);
   }
   wake_.notify_all();
@@ -119,13 +120,18 @@ void WorkerPool::Work() {
 // The lane rejoins the rotation first, so that other workers can share it.
 void WorkerPool::TakeTurn(const std::shared_ptr<Lane>& lane,
                           std::unique_lock<std::mutex>& lock) {
-  if (!lane->shared_.empty()) {
-    const SharedWork turn = lane->shared_.front();
+  const auto loneliest =
+      std::ranges::min_element(lane->shared_, {}, &Job::turns_running);
+  if (loneliest != lane->shared_.end() &&
+      ((*loneliest)->turns_running == 0 || lane->waiting_.empty())) {
+    const std::shared_ptr<Job> job = *loneliest;
+    ++job->turns_running;
     Rotate(lane);
     lock.unlock();
-    const bool more = (*turn)();
+    const bool more = job->turn();
     lock.lock();
-    if (!more) std::erase(lane->shared_, turn);
+    --job->turns_running;
+    if (!more) std::erase(lane->shared_, job);
   } else if (!lane->waiting_.empty()) {
     std::function<void()> work = std::move(lane->waiting_.front());
     lane->waiting_.pop_front();

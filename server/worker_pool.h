@@ -21,13 +21,16 @@ namespace hullcast::server {
 // then stands in for the worker. No lane runs more turns at once than there are
 // workers, so the spare serves the other lanes.
 class WorkerPool {
-  using SharedWork = std::shared_ptr<const std::function<bool()>>;
+  struct Job {
+    const std::function<bool()> turn;
+    int turns_running = 0;
+  };
 
  public:
   class Lane {
     friend class WorkerPool;
 
-    std::deque<SharedWork> shared_;
+    std::deque<std::shared_ptr<Job>> shared_;
     std::deque<std::function<void()>> waiting_;
     int turns_running_ = 0;
     bool in_rotation_ = false;
@@ -44,8 +47,10 @@ class WorkerPool {
   void Run(const std::shared_ptr<Lane>& lane, std::function<void()> work);
 
   // Has every free worker call `turn`, again and again, until a call returns
-  // false; calls already handed out still follow. It goes ahead of the lane's
-  // Run() work, so that what has begun is finished first.
+  // false; calls already handed out still follow. Its first worker takes it
+  // ahead of the lane's Run() work, so that what has begun is finished first.
+  // Others join in only if the lane has nothing else for them, since work that
+  // stays on one core stays in its cache.
   void Share(const std::shared_ptr<Lane>& lane, std::function<bool()> turn);
 
   // Until `time`, workers offer their CPU to other threads after each turn,

@@ -84,6 +84,29 @@ TEST(WorkerPool, AllWorkersShareOneJob) {
   EXPECT_EQ(met, kWorkers);
 }
 
+TEST(WorkerPool, ASecondWorkerStartsOtherWorkBeforeItJoinsIn) {
+  std::latch begun(1);
+  std::latch other_done(1);
+  std::atomic<int> turns = 0;
+  std::latch submitted(1);
+  WorkerPool pool(2);
+  const auto lane = NewLane();
+  // One worker is held until the other is within the job.
+  pool.Run(NewLane(), [&] { submitted.wait(); });
+  pool.Share(lane, [&] {
+    if (turns++ == 0) begun.count_down();
+    other_done.wait();
+    return false;
+  });
+  begun.wait();
+  pool.Run(lane, [&] {
+    EXPECT_EQ(turns, 1);
+    other_done.count_down();
+  });
+  submitted.count_down();
+  other_done.wait();
+}
+
 TEST(WorkerPool, LongTurnsHoldUpNoOtherLane) {
   constexpr int kWorkers = 2;
   std::atomic<int> running = 0;
