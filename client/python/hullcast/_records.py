@@ -1,5 +1,6 @@
 """NumPy arrays as the little-endian records of `packed`."""
 
+import functools
 import threading
 from typing import Any
 
@@ -12,12 +13,14 @@ Records = NDArray[np.void]
 
 
 def _cast(values: NDArray[Any], scalar: np.dtype[Any]) -> NDArray[Any]:
+    if values.dtype == scalar:
+        return np.ascontiguousarray(values)
     if values.dtype.kind not in "iuf":
         raise InvalidArgumentError(f"queries must be numbers, not {values.dtype}")
     # A float that overflows becomes infinite, which the server refuses by name.
     with np.errstate(over="ignore", invalid="ignore"):
         cast = np.ascontiguousarray(values, scalar)
-    if scalar.kind != "f" and values.dtype != scalar and not np.array_equal(cast, values):
+    if scalar.kind != "f" and not np.array_equal(cast, values):
         raise InvalidArgumentError(f"the queries hold a value that is no {scalar}")
     return cast
 
@@ -27,7 +30,10 @@ def to_records(queries: ArrayLike, record: np.dtype[np.void]) -> Records:
 
     Makes no copy of an array that is already laid out as the wire has it.
     """
-    array = np.asarray(queries)
+    try:
+        array = np.asarray(queries)
+    except ValueError as error:
+        raise InvalidArgumentError(f"queries must be rows of one length: {error}") from None
     names = record.names or ()
     if array.dtype.names:
         if array.ndim != 1 or set(array.dtype.names) != set(names):
@@ -53,6 +59,7 @@ def to_records(queries: ArrayLike, record: np.dtype[np.void]) -> Records:
     return _cast(array, scalar).reshape(-1).view(record)
 
 
+@functools.cache
 def sized(record: np.dtype[np.void], size: int) -> np.dtype[np.void]:
     """The fields that fit in `size` bytes: a record ends with the last that was asked for."""
     fields = (record.fields or {}).items()

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from hullcast import _wire
 from hullcast._records import Collector, Records, to_records
-from hullcast.errors import ResourceExhaustedError, error_for
+from hullcast.errors import InvalidArgumentError, ResourceExhaustedError, error_for
 from hullcast.messages import Limit, Request
 
 T = TypeVar("T")
@@ -23,9 +23,10 @@ Result = TypeVar("Result")
 # work at the same time. A piece also fits the processor's cache.
 _OBJECTS_PER_PIECE = 1024
 _RECORDS_PER_PIECE = min(8192, Limit.QUERIES)
+_REQUEST_BYTES = int(Limit.REQUEST_BYTES)
 
 
-@dataclasses.dataclass(frozen=True, slots=True)
+@dataclasses.dataclass(slots=True)
 class Piece:
     """One request. It is serialised only when its turn comes."""
 
@@ -34,7 +35,7 @@ class Piece:
     read: Callable[[bytes], Any]
 
 
-@dataclasses.dataclass(frozen=True, slots=True)
+@dataclasses.dataclass(slots=True)
 class Job(Generic[T]):
     """Pieces that may be answered in any order, and what makes a value of them."""
 
@@ -50,7 +51,6 @@ class _Method:
         method = _wire.SERVICE.methods_by_name[name]
         self.request = _wire.codec_of(method.input_type)
         self.response = _wire.codec_of(method.output_type)
-        self.lists = [field.name for field in method.input_type.fields if _wire.is_repeated(field)]
         self._path = f"/{_wire.SERVICE.full_name}/{name}"
         self._can_fail = "error" in method.output_type.fields_by_name
 
@@ -59,9 +59,9 @@ class _Method:
 
         def write() -> bytes:
             request = serialise()
-            if len(request) > Limit.REQUEST_BYTES:
+            if len(request) > _REQUEST_BYTES:
                 raise ResourceExhaustedError(
-                    f"the request takes {len(request)} bytes; the limit is {Limit.REQUEST_BYTES}"
+                    f"the request takes {len(request)} bytes; the limit is {_REQUEST_BYTES}"
                 )
             return request
 
@@ -81,6 +81,9 @@ _method = functools.cache(_Method)
 def call_many(requests: Iterable[Request[T]]) -> Job[list[T]]:
     """Sends whole requests, several at a time, and returns their responses in order."""
     requests = list(requests)
+    for request in requests:
+        if not isinstance(request, Request):
+            raise InvalidArgumentError(f"a {type(request).__name__} is no request")
     methods = [_method(type(request).__name__.removesuffix("Request")) for request in requests]
     pieces = [
         method.piece(method.request.to_wire(request).SerializeToString)
@@ -104,6 +107,9 @@ class Rpc(Generic[Result]):
         self, name: str, query_record: np.dtype[np.void], result_record: np.dtype[np.void]
     ) -> None:
         self._method = _method(name)
+        request, response = self._method.request.wire, self._method.response.wire
+        self._queries = next(f.name for f in request.DESCRIPTOR.fields if _wire.is_repeated(f))
+        self._result = _wire.codec_of(response.DESCRIPTOR.fields_by_name["results"].message_type)
         self._query_record = query_record
         self._result_record = result_record
 
@@ -112,19 +118,19 @@ class Rpc(Generic[Result]):
         return bytes(self._method.request.to_wire(settings).SerializeToString())
 
     def _results(self, responses: list[Any]) -> list[Result]:
-        to_plain = self._method.response.to_plain
-        return [result for response in responses for result in to_plain(response).results]
+        to_plain = self._result.to_plain
+        return [to_plain(result) for response in responses for result in response.results]
 
     def one(self, query: object, settings: Mapping[str, Any]) -> Job[Result]:
-        request = self._method.request.to_wire({**settings, self._method.lists[0]: [query]})
+        request = self._method.request.to_wire({**settings, self._queries: [query]})
         piece = self._method.piece(request.SerializeToString)
-        return Job([piece], lambda responses: self._results(responses)[0])
+        return Job([piece], lambda responses: self._result.to_plain(responses[0].results[0]))
 
     def many(self, queries: Iterable[object], settings: Mapping[str, Any]) -> Job[list[Result]]:
         shared, listed = self._serialise(settings), list(queries)
 
         def piece(first: int) -> Piece:
-            part = {self._method.lists[0]: listed[first : first + _OBJECTS_PER_PIECE]}
+            part = {self._queries: listed[first : first + _OBJECTS_PER_PIECE]}
             return self._method.piece(lambda: shared + self._serialise(part), first)
 
         return Job(list(map(piece, _starts(len(listed), _OBJECTS_PER_PIECE))), self._results)

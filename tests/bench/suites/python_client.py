@@ -6,9 +6,10 @@ The built-in maps are small, so the server is quick and the client's cost shows 
 import asyncio
 import base64
 import json
-import statistics
 import time
+import timeit
 
+import grpc
 import numpy as np
 
 import hullcast
@@ -55,14 +56,15 @@ async def asyncio_rate(server, method, queries, settings):
         return len(results) / (time.perf_counter() - began)
 
 
-def round_trip_us(server):
-    times = []
-    with server.client() as client:
-        for _ in range(1000):
-            began = time.perf_counter()
-            client.trace((0, 0, 64), (300, 0, 270), 2, map="arena")
-            times.append(time.perf_counter() - began)
-    return 1e6 * statistics.median(times)
+def round_trips_us(server):
+    """The median times of `trace`, and of grpcio alone on the same request's bytes."""
+    arc = (0, 0, 64), (300, 0, 270), 2
+    (piece,) = hullcast.Client.trace(*arc, map="arena").pieces
+    with server.client() as client, grpc.insecure_channel(server.address) as channel:
+        stub, request = channel.unary_unary(piece.path), piece.write()
+        calls = (lambda: client.trace(*arc, map="arena"), lambda: stub(request))
+        times = [[timeit.repeat(call, number=1, repeat=100) for call in calls] for _ in range(10)]
+    return 1e6 * np.median(times, axis=(0, 2))
 
 
 def rows(options):
@@ -84,4 +86,8 @@ def rows(options):
                 f"{blocking / cpp:.0%}, or {awaited / cpp:.0%} in asyncio, of {cpp / 1e6:.1f} M/s",
                 reach="50%",
             )
-        yield Figure("Python's `trace`, median round trip", f"{round_trip_us(server):.0f} µs")
+        ours, floor = round_trips_us(server)
+        yield Figure(
+            "Python's `trace`, median round trip",
+            f"{ours:.0f} µs, of which grpcio's call takes {floor:.0f} µs",
+        )
