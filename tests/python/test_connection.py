@@ -1,13 +1,16 @@
 """Replicas, reconnecting and security, for both Python clients."""
 
+import math
 import signal
+import socket
 import threading
-import time
 
 import numpy as np
 import pytest
 
 import hullcast
+from hullcast._connection import Retries
+from hullcast.client import _PIECES_IN_FLIGHT
 from tests.python.test_client import ARENA, drops
 from tests.support.certificates import make_certificate
 from tests.support.server import Server
@@ -65,7 +68,20 @@ def test_a_request_waits_for_a_server_to_come_back(connect):
         restarted[0].stop()
 
 
-def test_a_server_that_is_silent_or_gone_gives_an_error(connect):
+@pytest.fixture
+def failures(monkeypatch):
+    """For each try that fails, the Retries of its request."""
+    seen, pause_after = [], Retries.pause_after
+
+    def record(retries, failure):
+        seen.append(retries)
+        return pause_after(retries, failure)
+
+    monkeypatch.setattr(Retries, "pause_after", record)
+    return seen
+
+
+def test_a_server_that_is_silent_or_gone_gives_an_error(connect, failures):
     with Server() as server:
         client = connect(server.address, response_timeout=1, **IMPATIENT)
         client.maps()
@@ -75,11 +91,25 @@ def test_a_server_that_is_silent_or_gone_gives_an_error(connect):
                 client.maps()
         finally:
             server.kill()
-    began = time.monotonic()
+    failures.clear()
     with pytest.raises(hullcast.UnavailableError, match=f"cannot reach {server.address}"):
         client.trace_array(drops(1_000_000)[0], **ARENA)
     # The pieces that had not begun do not each wait in turn.
-    assert time.monotonic() - began < 5
+    assert 1 <= len({id(retries) for retries in failures}) <= _PIECES_IN_FLIGHT
+
+
+def test_a_listener_that_never_speaks_is_given_up_after_reconnect_timeout(connect, failures):
+    # The kernel accepts for it. gRPC's own 20 s for a handshake would pass response_timeout.
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = f"127.0.0.1:{listener.getsockname()[1]}"
+        with pytest.raises(hullcast.UnavailableError, match=f"cannot reach {address}"):
+            connect(address, response_timeout=15, **IMPATIENT).maps()
+    # The wait for the handshake used up reconnect_timeout, so there was no second try.
+    assert len(failures) == 1
+
+
+def test_timeouts_may_be_endless(connect, server):
+    assert connect(server.address, response_timeout=math.inf, reconnect_timeout=math.inf).maps()
 
 
 @pytest.fixture(scope="module")
@@ -143,6 +173,8 @@ def test_a_token_for_loopback_needs_no_tls_and_passes_no_proxy(connect, tmp_path
         ("127.0.0.1:1", {"token_file": "absent"}, "absent: No such file"),
         ("127.0.0.1:1", {"tls_ca": "token"}, "not a PEM file"),
         ("127.0.0.1:1", {"tls_cert": "token"}, "go together"),
+        ("127.0.0.1:1", {"response_timeout": -1}, "response_timeout must be 0 or more"),
+        ("127.0.0.1:1", {"reconnect_timeout": math.nan}, "reconnect_timeout must be 0 or more"),
         ("127.0.0.1", {}, "not HOST:PORT"),
         ("127.0.0.1:65536", {}, "not HOST:PORT"),
         ("unix:/socket", {}, "not HOST:PORT"),

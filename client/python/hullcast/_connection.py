@@ -3,6 +3,7 @@
 import dataclasses
 import ipaddress
 import json
+import numbers
 import os
 import re
 import time
@@ -41,6 +42,12 @@ _WORTH_RETRYING = (
     grpc.StatusCode.INTERNAL,
 )
 _LONGEST_PAUSE = 0.1
+# How gRPC's message begins when a request found no connection to travel on.
+_NEVER_SENT = "connections to all backends failing"
+# A handshake may take `reconnect_timeout`, within these seconds.
+_SHORTEST_HANDSHAKE, _LONGEST_HANDSHAKE = 1, 20
+# A year. gRPC's clock overflows on a deadline such as infinity, which then passes at once.
+_LONGEST_TIMEOUT = 365 * 24 * 3600
 
 
 class Options(TypedDict, total=False):
@@ -132,6 +139,12 @@ def _credentials(options: Options) -> grpc.ChannelCredentials | None:
     )
 
 
+def _seconds(name: str, value: float) -> float:
+    if not (isinstance(value, numbers.Real) and float(value) >= 0):
+        raise InvalidArgumentError(f"{name} must be 0 or more seconds, not {value!r}")
+    return min(float(value), _LONGEST_TIMEOUT)
+
+
 class Connection:
     """Checked options, with their files read."""
 
@@ -145,10 +158,13 @@ class Connection:
         self.server = server
         self.target = _target_of(servers)
         self.credentials = _credentials(options)
-        self.reconnect_timeout = options.get("reconnect_timeout", 10.0)
-        self.response_timeout = options.get("response_timeout", 60.0)
+        self.reconnect_timeout = _seconds("reconnect_timeout", options.get("reconnect_timeout", 10))
+        self.response_timeout = _seconds("response_timeout", options.get("response_timeout", 60))
+        handshake = min(max(self.reconnect_timeout, _SHORTEST_HANDSHAKE), _LONGEST_HANDSHAKE)
         self.arguments = [
             *_CHANNEL_ARGUMENTS.items(),
+            # Despite its name, this is how long one attempt to connect may take.
+            ("grpc.min_reconnect_backoff_ms", int(1000 * handshake)),
             ("grpc.default_authority", options.get("tls_server_name") or listed[0]),
             # Through $http_proxy, loopback traffic would leave the machine.
             ("grpc.enable_http_proxy", int(not loopback)),
@@ -167,6 +183,7 @@ class Retries:
     """Decides whether, and when, one request is sent again."""
 
     connection: Connection
+    began: float = dataclasses.field(default_factory=time.monotonic)
     failing_since: float | None = None
 
     def pause_after(self, failure: grpc.RpcError) -> float:
@@ -175,7 +192,9 @@ class Retries:
             raise error_for(failure.code().value[0], failure.details() or "") from None
         now = time.monotonic()
         if self.failing_since is None:
-            self.failing_since = now
+            # Waiting for a connection counts. Waiting for an answer does not.
+            never_sent = (failure.details() or "").startswith(_NEVER_SENT)
+            self.failing_since = self.began if never_sent else now
         failing_for = now - self.failing_since
         if failing_for > self.connection.reconnect_timeout:
             raise UnavailableError(

@@ -7,7 +7,10 @@ round robin spread even one array over all the replicas.
 
 import asyncio
 import functools
+import inspect
+import itertools
 import time
+import types
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Generic, ParamSpec, Self, TypeVar, Unpack, overload
@@ -29,7 +32,16 @@ class _Method(Generic[P, T]):
     """Makes a method of either client from a function that plans a Job."""
 
     def __init__(self, plan: Callable[P, Job[T]]) -> None:
-        self._plan = plan
+        @functools.wraps(plan)
+        def method(client: Any, /, *args: P.args, **kwargs: P.kwargs) -> Any:
+            return client._run(plan(*args, **kwargs))
+
+        # So that help() shows the plan's parameters once the first is bound.
+        signature = inspect.signature(plan)
+        first = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
+        parameters = [first, *signature.parameters.values()]
+        vars(method)["__signature__"] = signature.replace(parameters=parameters)
+        self._plan, self._method = plan, method
         self.__doc__ = plan.__doc__
 
     @overload
@@ -42,14 +54,7 @@ class _Method(Generic[P, T]):
     ) -> Callable[P, Coroutine[Any, Any, T]]: ...
 
     def __get__(self, client: Any, owner: type) -> Callable[P, Any]:
-        if client is None:
-            return self._plan
-
-        @functools.wraps(self._plan)
-        def method(*args: P.args, **kwargs: P.kwargs) -> Any:
-            return client._run(self._plan(*args, **kwargs))
-
-        return method
+        return self._plan if client is None else types.MethodType(self._method, client)
 
 
 class _Methods:
@@ -122,8 +127,19 @@ class Client(_Methods):
     def _run(self, job: Job[T]) -> T:
         if len(job.pieces) == 1:
             return job.combine([self._ask(job.pieces[0])])
+        failed: list[int] = []
+
+        def ask_in_turn(number: int, piece: Piece) -> Any:
+            if failed and failed[0] < number:
+                return None  # Nobody will read it, and the error would wait for it.
+            try:
+                return self._ask(piece)
+            except Exception:
+                failed.append(number)
+                raise
+
         with ThreadPoolExecutor(_PIECES_IN_FLIGHT, "hullcast") as threads:
-            return job.combine(list(threads.map(self._ask, job.pieces)))
+            return job.combine(list(threads.map(ask_in_turn, itertools.count(), job.pieces)))
 
 
 class AsyncClient(_Methods):
@@ -164,8 +180,10 @@ class AsyncClient(_Methods):
         window = asyncio.Semaphore(_PIECES_IN_FLIGHT)
 
         async def ask_in_turn(piece: Piece) -> Any:
-            async with window:
-                return await self._ask(piece)
+            await window.acquire()
+            answer = await self._ask(piece)
+            window.release()  # Not after a failure, which ends the job.
+            return answer
 
         tasks = [asyncio.create_task(ask_in_turn(piece)) for piece in job.pieces]
         try:
