@@ -1,7 +1,9 @@
 """Finds the ledges that a dragoon can pounce to, and where each jump pad lands.
 
-hullcast-server plat23.bsp &
-python client/examples/pounce_bot.py plat23
+With no map named, it takes the built-in arena. For one of your own:
+
+    hullcast-server plat23.bsp &
+    python client/examples/pounce_bot.py plat23
 """
 
 import argparse
@@ -141,4 +143,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except hullcast.HullcastError as error:
+        raise SystemExit(str(error)) from None

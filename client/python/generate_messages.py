@@ -39,7 +39,17 @@ class Request(Generic[_Response]):
     """The base of every request, which names the type of its response."""
 
     __slots__ = ()
+
+
+class _Answer(enum.IntEnum):
+    """Has no truth value: as numbers, both "clear" and "blocked" would be true."""
+
+    def __bool__(self) -> bool:
+        raise TypeError(f"compare {self!r} with a member of {type(self).__name__}")
 '''
+
+# How the names end of the enums that say what a query found.
+ANSWERS = ("Outcome", "Verdict", "Visibility")
 
 SCALARS = {
     FieldDescriptor.CPPTYPE_BOOL: "bool",
@@ -141,7 +151,8 @@ class Module:
     def add_enum(self, enum: EnumDescriptor) -> None:
         prefix = enum.values[0].name.removesuffix("UNSPECIFIED")
         members = {v.name: f"{v.name.removeprefix(prefix)} = {v.number}" for v in enum.values}
-        self._class(class_name(enum), "enum.IntEnum", enum.full_name, members)
+        base = "_Answer" if enum.name.endswith(ANSWERS) else "enum.IntEnum"
+        self._class(class_name(enum), base, enum.full_name, members)
 
     def add_message(self, message: Descriptor, *, sent: bool, base: str) -> None:
         name, fields = class_name(message), message.fields

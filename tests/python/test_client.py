@@ -1,6 +1,8 @@
 """What the Python client does for every RPC, shown mostly on ParabolicTrace."""
 
 import asyncio
+import dataclasses
+import inspect
 import pickle
 import re
 import subprocess
@@ -38,6 +40,24 @@ def test_one_query_gives_plain_values(either):
     assert result.normal == hullcast.Vec3(x=0, y=0, z=1) == (0, 0, 1)
     assert (result.end, result.strikes) == (None, ())
     assert pickle.loads(pickle.dumps(result)) == result
+    assert type(result) is hullcast.TraceResult
+    assert result == dataclasses.replace(result)
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        result.time = 0
+
+
+@pytest.mark.parametrize("name", ["Outcome", "AimOutcome", "ProbeOutcome", "Verdict", "Visibility"])
+def test_an_answer_cannot_pass_for_true(name):
+    for member in getattr(hullcast, name):
+        with pytest.raises(TypeError, match=f"compare .* with a member of {name}"):
+            bool(member)
+
+
+def test_an_empty_message_is_present_and_an_unknown_enum_value_is_kept():
+    codec = _wire.codec_of(_wire.SERVICE.methods_by_name["ParabolicTrace"].output_type)
+    sent = codec.to_wire({"results": [{"outcome": 99, "struck": {}}]}).SerializeToString()
+    (result,) = codec.to_plain(codec.wire.FromString(sent)).results
+    assert (result.outcome, result.struck.id, result.end) == (99, 0, None)
 
 
 def test_every_spelling_of_a_value_means_the_same(client):
@@ -70,6 +90,8 @@ def test_zero_is_sent_and_none_is_left_out(client):
         ({"acceleration": "xyz"}, "acceleration: 'xyz' is no Vec3"),
         ({"acceleration": {1, 2, 3}}, "acceleration: .* is no Vec3"),
         ({"obstacles": [(1, (REST, (1, 1, "a")))]}, "obstacles: box: maxs: z: "),
+        ({"obstacles": [(1, (REST, REST)), (-1, (REST, REST))]}, "obstacles: id: "),
+        ({"acceleration": np.zeros(4)}, r"acceleration: a Vec3 is \(x, y, z\)"),
         ({"ignore_id": -1}, "ignore_id: "),
         ({"blocked_by": "wall"}, "blocked_by: 'wall' is not one of player, shot, sight"),
         ({"blocked_by": hullcast.Outcome.HIT}, "blocked_by: .* is not one of"),
@@ -149,6 +171,7 @@ def test_every_layout_of_an_array_means_the_same(client):
     ("method", "queries", "message"),
     [
         ("trace_array", np.zeros((7, 6)), r"shape \(n, 7\), not \(7, 6\)"),
+        ("trace_array", [[0] * 7, [0] * 6], "rows of one length"),
         ("trace_array", np.zeros(7), r"shape \(n, 7\)"),
         ("trace_array", np.zeros((1, 7), complex), "must be numbers"),
         ("trace_array", np.zeros(1, [("start", "f4", 3)]), "start, velocity, duration"),
@@ -180,6 +203,18 @@ def test_whole_requests_of_several_rpcs(either):
     assert (traced.id, len(traced.results)) == (2**64 - 1, 1)
     assert (listed.maps[0].name, listed.maps[0].hash) == ("arena", traced.map_hash)
     assert either.call(request) == traced
+    with pytest.raises(hullcast.InvalidArgumentError, match="a dict is no request"):
+        either.call(ARENA)
+
+
+def test_shapes_are_those_that_a_trace_would_meet(client):
+    with_body = client.shapes("arena", trace={"obstacles": [(7, (REST, (9, 9, 9)))]}).shapes
+    assert [s.solid.id for s in with_body if s.material is hullcast.Material.BODY] == [7]
+
+
+def test_help_shows_a_methods_own_parameters(client):
+    parameters = inspect.signature(client.trace).parameters
+    assert list(parameters) == ["start", "velocity", "duration", "settings"]
 
 
 def test_threads_and_tasks_share_a_client_and_get_their_own_answers(server, client):

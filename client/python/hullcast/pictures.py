@@ -13,17 +13,26 @@ from hullcast.messages import (
     ExplainScanResponse,
     GetShapesRequest,
     GetShapesResponse,
+    ParabolicTraceRequestLike,
     Scan,
     TargetScanRequest,
+    TargetScanRequestLike,
     TargetScanSettings,
     TrajectoryLike,
     Vec3Like,
 )
 
 
-def shapes(map: str = "", region: BoxLike | None = None, first: int = 0) -> Job[GetShapesResponse]:
+def shapes(
+    map: str = "",
+    region: BoxLike | None = None,
+    first: int = 0,
+    *,
+    trace: ParabolicTraceRequestLike | None = None,
+    scan: TargetScanRequestLike | None = None,
+) -> Job[GetShapesResponse]:
     """Part of a 3D map's shapes. While its `next` is not 0, ask again with that as `first`."""
-    return call(GetShapesRequest(map, region, first))
+    return call(GetShapesRequest(map, region, first, trace, scan))
 
 
 def explain_check(
