@@ -11,25 +11,37 @@ namespace hullcast::bezier {
 namespace {
 
 constexpr int kStepsPerCandidate = 50;
+constexpr int64_t kStepsPerExactTest = 3000;
+constexpr int kStepsPerSquare = 40;
+// For each square and each border. Only a pile of segments that very many
+// searches find comes near it.
+constexpr int64_t kAllowedSteps = 1000;
 
 // A point level with `point` and left of every segment.
 Point2 LeftOfAll(const Layout& layout, Point2 point) {
   return {std::nextafter(layout.bounds.low.x, -Rect::kInfinity), point.y};
 }
 
-// Sets `areas` to the area of each segment that `path` crosses, and returns the
-// Budget steps that it took.
+// Sets `areas` to the area of each segment that `path` crosses, unless `budget`
+// runs out. Returns what it spent on all but exact arithmetic.
 int64_t FindCrossings(const Segment2& path, const Layout& layout,
-                      const Decomposition& cells, Candidates& areas) {
+                      const Decomposition& cells, Candidates& areas,
+                      Budget& budget) {
   cells.Find(Rect::Around(path.a, path.b), areas);
   const int64_t steps = areas.steps() + kStepsPerCandidate * std::ssize(areas);
-  if (areas.size() == 0) return steps;
+  if (!budget.Spend(steps) || areas.size() == 0) return steps;
   areas.MakeDistinct();
   uint32_t* out = areas.begin();
   for (const uint32_t segment : areas) {
-    if (!CrossesWhenNudged(path, layout.segments[segment])) continue;
     const uint32_t area = layout.owners[segment].area;
-    if (area != Owner::kNoArea) *out++ = area;
+    if (area == Owner::kNoArea) continue;
+    int exact_tests = 0;
+    if (CrossesWhenNudged(path, layout.segments[segment], exact_tests)) {
+      *out++ = area;
+    }
+    if (exact_tests > 0 && !budget.Spend(kStepsPerExactTest * exact_tests)) {
+      break;
+    }
   }
   areas.Clear();
   areas.Keep(out - areas.begin());
@@ -44,34 +56,50 @@ Point2 Areas::Anchor(const Decomposition& cells, int column, int row) {
                 row + std::numbers::log10e);
 }
 
-Areas::Areas(const Layout& layout, const Decomposition& cells) {
+absl::StatusOr<Areas> Areas::Create(const Layout& layout,
+                                    const Decomposition& cells,
+                                    Budget& budget) {
+  Areas areas;
   const auto bounds_area = [](Owner o) { return o.area != Owner::kNoArea; };
   if (layout.unbounded_area == Owner::kNoArea &&
       std::ranges::none_of(layout.owners, bounds_area)) {
-    return;
+    return areas;
   }
+  const int rows = cells.band_count() * kRowsPerBand;
+  const size_t count = static_cast<size_t>(rows) * cells.column_count();
+  areas.squares_.reserve(count);
+  int64_t allowance =
+      kAllowedSteps * static_cast<int64_t>(count + cells.border_count());
   Candidates crossed;
-  for (int row = 0; row < cells.band_count() * kRowsPerBand; ++row) {
+  for (int row = 0; row < rows && allowance > 0; ++row) {
     Point2 from = LeftOfAll(layout, Anchor(cells, 0, row));
     std::set<uint32_t> within = {layout.unbounded_area};
     within.erase(Owner::kNoArea);
-    for (int column = 0; column < cells.column_count(); ++column) {
+    for (int column = 0; column < cells.column_count() && allowance > 0;
+         ++column) {
       const Point2 to = Anchor(cells, column, row);
-      FindCrossings({from, to}, layout, cells, crossed);
+      allowance -= FindCrossings({from, to}, layout, cells, crossed, budget);
+      if (!budget.status().ok()) return budget.status();
       for (const uint32_t area : crossed) {
         if (within.erase(area) == 0) within.insert(area);
       }
       from = to;
       const Rect box = {Corner(cells, column, row),
                         Corner(cells, column + 1, row + 1)};
-      Square& square = squares_.emplace_back();
+      Square& square = areas.squares_.emplace_back();
       square.is_touched = cells.FindsAny(box, crossed);
+      const int64_t steps = kStepsPerSquare + crossed.steps();
+      if (!budget.Spend(steps)) return budget.status();
+      allowance -= steps;
       if (within.empty()) continue;
       square.area = within.size() > 1
                         ? kSeveralAreas
                         : std::min(*within.begin(), kSeveralAreas);
     }
   }
+  // Any that are left are for the queries to work out, each within its budget.
+  areas.squares_.resize(count, {.area = kSeveralAreas, .is_touched = 1});
+  return areas;
 }
 
 bool Areas::Contain(Point2 point, const Layout& layout,
@@ -80,7 +108,8 @@ bool Areas::Contain(Point2 point, const Layout& layout,
   if (const std::optional<bool> known = Glance(point, cells)) return *known;
   const size_t index = IndexOf(point, cells);
   const auto row = static_cast<int>(index / cells.column_count());
-  auto column = static_cast<int>(index % cells.column_count());
+  const auto own_column = static_cast<int>(index % cells.column_count());
+  int column = own_column;
   const Square* const squares = &squares_[index - column];
   while (column >= 0 && squares[column].area == kSeveralAreas) --column;
   const bool anchored = column >= 0;
@@ -89,9 +118,8 @@ bool Areas::Contain(Point2 point, const Layout& layout,
   const uint32_t start =
       anchored ? squares[column].area : layout.unbounded_area;
 
-  if (!budget.Spend(FindCrossings({from, point}, layout, cells, scratch))) {
-    return false;
-  }
+  FindCrossings({from, point}, layout, cells, scratch, budget);
+  if (!budget.Spend(own_column - column)) return false;
   if (scratch.size() == 0) return start != Owner::kNoArea;
 
   // The point is in each area that is listed an odd number of times.

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "core/base/budget.h"
 #include "core/bezier/decomposition.h"
 #include "core/bezier/layout.h"
@@ -19,11 +20,13 @@ namespace hullcast::bezier {
 // A grid of squares lies over the map. Each has an anchor, a point whose area
 // is worked out at load. In a square that no segment touches that is the
 // answer; elsewhere a query counts the rings crossed on the way to a near
-// anchor. Every call must pass the layout and cells that the constructor was
-// given.
+// anchor. Every call must pass the layout and cells that Create() was given.
 class Areas {
  public:
-  Areas(const Layout& layout, const Decomposition& cells);
+  // Fails only if `budget` stops it.
+  static absl::StatusOr<Areas> Create(const Layout& layout,
+                                      const Decomposition& cells,
+                                      Budget& budget);
 
   // Whether `point` is in an area, if that is known with no search.
   std::optional<bool> Glance(Point2 point, const Decomposition& cells) const {
@@ -40,13 +43,16 @@ class Areas {
 
  private:
   static constexpr int kRowsPerBand = 3;
-  // In place of an anchor's area: it is in more than one.
+  // In place of an anchor's area: it is in more than one. With `is_touched`, it
+  // may instead not have been worked out.
   static constexpr uint32_t kSeveralAreas = (uint32_t{1} << 31) - 1;
 
   struct Square {
     uint32_t area : 31;
     uint32_t is_touched : 1;
   };
+
+  Areas() = default;
 
   // Of the square that holds `point`, or the nearest.
   size_t IndexOf(Point2 point, const Decomposition& cells) const {

@@ -19,8 +19,7 @@
 namespace hullcast::bezier {
 namespace {
 
-// For sorting one, and for whoever passes it on.
-constexpr int kStepsPerContact = 200;
+constexpr int kStepsToSortContact = 100;
 
 // Along the trajectory, and then by segment.
 bool IsEarlier(const Contact& a, const Contact& b) {
@@ -231,19 +230,23 @@ Verdict Conclude(const Scene& scene, Curve curve, const Search& search) {
 // Leaves in `search` the contacts that its report asks for.
 absl::Status FindContacts(const Scene& scene, Trajectory trajectory,
                           Search& search) {
-  ForEachLeg(trajectory, [&](const Leg& leg, const auto& curve) {
-    return SearchLeg(scene, leg, curve, search);
-  });
   std::vector<Contact>& contacts = search.contacts;
+  ForEachLeg(trajectory, [&](const Leg& leg, const auto& curve) {
+    const ptrdiff_t sorted = std::ssize(contacts);
+    const bool goes_on = SearchLeg(scene, leg, curve, search);
+    if (contacts.size() > kMaxContacts) return false;
+    // Legs come in order, so each sorts only its own.
+    const ptrdiff_t added = std::ssize(contacts) - sorted;
+    if (added > 1 && search.budget.Spend(kStepsToSortContact * added)) {
+      std::sort(contacts.begin() + sorted, contacts.end(), IsEarlier);
+    }
+    return goes_on;
+  });
   if (contacts.size() > kMaxContacts) {
     return OverLimit("it has more than the limit of ", kMaxContacts,
                      " contacts: ask for the first, or for the verdict");
   }
-  if (!search.budget.Spend(kStepsPerContact * std::ssize(contacts))) {
-    return search.budget.status();
-  }
-  std::ranges::sort(contacts, IsEarlier);
-  return absl::OkStatus();
+  return search.budget.status();
 }
 
 absl::Status Measure(const Scene& scene, Trajectory trajectory,

@@ -3,6 +3,7 @@
 #include "core/bezier/decomposition.h"
 
 #include <cmath>
+#include <deque>
 #include <utility>
 
 #include "core/base/status.h"
@@ -27,7 +28,16 @@ constexpr double kGrain = 1;
 // Bands are made higher until a segment crosses this many, on average.
 constexpr double kMaxBandsPerSegment = 3;
 
+// Budget steps: for a stretch at each level, and for an entry of any table.
 constexpr int kStepsPerStretch = 20;
+constexpr int kStepsPerEntry = 10;
+
+// With fewer segments or curves than these, dividing costs more than it saves.
+constexpr size_t kSegmentsWorthDividing = 64;
+constexpr size_t kCurvesWorthDividing = 1000;
+// How much cutting to risk, for each segment, on a brief decomposition.
+constexpr int64_t kBriefStepsPerSegment = 2000;
+constexpr int64_t kNoLimit = std::numeric_limits<int64_t>::max();
 
 // The part of a segment that lies in the region being divided.
 struct Stretch {
@@ -88,42 +98,64 @@ void Divide(Stretch stretch, const Line& line, Stretches& before, Stretches& on,
 
 class DecompositionBuilder {
  public:
-  DecompositionBuilder(absl::Span<const Segment2> segments, bool divide,
-                       Budget& budget)
+  // Gives up once the cuts alone have taken `max_cut_steps`.
+  DecompositionBuilder(absl::Span<const Segment2> segments, int max_depth,
+                       int64_t max_cut_steps, Budget& budget)
       : segments_(segments),
-        max_depth_(divide ? kMaxDepth : 0),
+        max_depth_(max_depth),
         max_borders_(std::min<size_t>(
             kMaxBorders + kMaxBordersPerSegment * segments.size(),
             std::numeric_limits<int32_t>::max() / 2)),
+        cut_steps_left_(max_cut_steps),
         budget_(budget),
         levels_(max_depth_ + 1) {}
 
   absl::StatusOr<CellTables> Build() && {
     ChooseTiles();
-    for (const Stretches& band : CutIntoBands()) {
-      const auto first = static_cast<uint32_t>(out_.segment.size());
-      const uint32_t root = DivideRegion(band, 0);
-      HULLCAST_RETURN_IF_ERROR(status_);
-      out_.band_regions.push_back(
-          {root, first, static_cast<uint32_t>(out_.segment.size())});
+    DivideBands();
+    if (!status_.ok()) {
+      Discard(cuts_);
+      Discard(borders_);
+      return status_;
     }
-    out_.border_count = out_.segment.size();
+    StoreCuts();
+    StoreBorders();
+    HULLCAST_RETURN_IF_ERROR(budget_.status());
     IndexTiles();
-    const size_t padded = out_.border_count + CellTables::kPadding;
-    constexpr float kFarAway = 100;
-    for (auto* field : {&out_.low_x, &out_.low_y, &out_.high_x, &out_.high_y,
-                        &out_.a_x, &out_.a_y, &out_.b_x, &out_.b_y}) {
-      field->resize(padded, kFarAway);
-    }
-    out_.segment.resize(padded);
+    HULLCAST_RETURN_IF_ERROR(budget_.status());
     return std::move(out_);
   }
 
  private:
+  struct Border {
+    float low_x, low_y, high_x, high_y;
+    uint32_t segment;
+  };
+
   // The lists of one depth of the recursion, kept for their memory.
   struct Level {
     Stretches before, on, after;
   };
+
+  // Calls `visit` with each number below `count`, unless the budget stops it.
+  template <typename Visit>
+  void Repeat(size_t count, int steps_each, Visit visit) {
+    constexpr size_t kRun = 1024;
+    for (size_t i = 0; i < count;) {
+      const size_t end = std::min(i + kRun, count);
+      if (!budget_.Spend(steps_each * static_cast<int64_t>(end - i))) {
+        status_ = budget_.status();
+        return;
+      }
+      for (; i < end; ++i) visit(i);
+    }
+  }
+
+  // Even to free so much takes long enough that it should be counted.
+  template <typename T>
+  void Discard(std::deque<T>& list) {
+    Repeat(list.size(), kStepsPerEntry, [&](size_t) { list.pop_back(); });
+  }
 
   void ChooseTiles() {
     Rect bounds = segments_.empty() ? Rect{{0, 0}, {1, 1}} : Rect{};
@@ -163,31 +195,50 @@ class DecompositionBuilder {
         Point2{size.x / out_.columns, size.y / out_.bands} * extent;
   }
 
-  std::vector<Stretches> CutIntoBands() const {
-    std::vector<Stretches> bands(out_.bands);
-    for (uint32_t i = 0; i < segments_.size(); ++i) {
-      const Point2 a = out_.ToUnit(segments_[i].a);
-      const Point2 b = out_.ToUnit(segments_[i].b);
-      const auto [first, last] =
-          std::minmax({out_.TileAtUnit(a).band, out_.TileAtUnit(b).band});
-      const Stretch whole = {{a, false}, {b, false}, i};
-      for (int band = first; band <= last; ++band) {
-        // Cutting the whole segment each time keeps errors from adding up.
-        Stretch part = whole;
-        const auto trim = [&](Stretch::End& end) {
-          double y = end.point.y;
-          if (band > first) y = std::max(y, BandEdge(band));
-          if (band < last) y = std::min(y, BandEdge(band + 1));
-          if (y == end.point.y) return;
-          end = {Lerp(a, b, std::clamp((y - a.y) / (b.y - a.y), 0.0, 1.0)),
-                 true};
-        };
-        trim(part.a);
-        trim(part.b);
-        bands[band].push_back(part);
-      }
+  void DivideBands() {
+    std::vector<std::vector<uint32_t>> members(out_.bands);
+    Repeat(segments_.size(), kStepsPerEntry, [&](size_t i) {
+      const auto [first, last] = BandsOf(Whole(i));
+      for (int band = first; band <= last; ++band) members[band].push_back(i);
+    });
+    Stretches stretches;
+    for (int band = 0; band < out_.bands && status_.ok(); ++band) {
+      stretches.clear();
+      stretches.reserve(members[band].size());
+      Repeat(members[band].size(), kStepsPerStretch, [&](size_t i) {
+        stretches.push_back(PartIn(band, Whole(members[band][i])));
+      });
+      const auto first = static_cast<uint32_t>(borders_.size());
+      const uint32_t root = DivideRegion(stretches, 0);
+      out_.band_regions.push_back(
+          {root, first, static_cast<uint32_t>(borders_.size())});
     }
-    return bands;
+  }
+
+  Stretch Whole(uint32_t segment) const {
+    return {{out_.ToUnit(segments_[segment].a), false},
+            {out_.ToUnit(segments_[segment].b), false},
+            segment};
+  }
+
+  std::pair<int, int> BandsOf(const Stretch& stretch) const {
+    return std::minmax({out_.TileAtUnit(stretch.a.point).band,
+                        out_.TileAtUnit(stretch.b.point).band});
+  }
+
+  // Cutting the whole segment each time keeps errors from adding up.
+  Stretch PartIn(int band, const Stretch& whole) const {
+    const auto [first, last] = BandsOf(whole);
+    const Point2 a = whole.a.point;
+    const Point2 b = whole.b.point;
+    const auto trimmed = [&](const Stretch::End& end) -> Stretch::End {
+      double y = end.point.y;
+      if (band > first) y = std::max(y, BandEdge(band));
+      if (band < last) y = std::min(y, BandEdge(band + 1));
+      if (y == end.point.y) return end;
+      return {Lerp(a, b, std::clamp((y - a.y) / (b.y - a.y), 0.0, 1.0)), true};
+    };
+    return {trimmed(whole.a), trimmed(whole.b), whole.segment};
   }
 
   double BandEdge(int band) const { return band / out_.tiles_per_unit.y; }
@@ -218,51 +269,86 @@ class DecompositionBuilder {
   // Returns the index of the region's first cut.
   uint32_t DivideRegion(const Stretches& stretches, int depth) {
     if (stretches.empty() || !status_.ok()) return CellTables::kCell;
-    if (!budget_.Spend(kStepsPerStretch * std::ssize(stretches))) {
-      status_ = budget_.status();
-    } else if (out_.segment.size() + stretches.size() > max_borders_) {
+    cut_steps_left_ -= kStepsPerStretch * std::ssize(stretches);
+    if (cut_steps_left_ < 0 ||
+        borders_.size() + stretches.size() > max_borders_) {
       status_ = OverLimit(
           "the segments cross too often: they cut each other "
           "into more than the limit of ",
           max_borders_, " parts");
+      return CellTables::kCell;
     }
-    const Line line = depth < max_depth_ ? ChooseCut(stretches) : Line{};
-    auto& [before, on, after] = levels_[depth];
-    before.clear();
-    on.clear();
-    after.clear();
-    for (const Stretch& stretch : stretches) {
-      Divide(stretch, line, before, on, after);
+    Level& level = levels_[depth];
+    level.before.clear();
+    level.on.clear();
+    level.after.clear();
+    const bool divides = depth < max_depth_;
+    const Line line = divides ? ChooseCut(stretches) : Line{};
+    if (divides) {
+      level.before.reserve(stretches.size());
+      level.after.reserve(stretches.size());
+      Repeat(stretches.size(), kStepsPerStretch, [&](size_t i) {
+        Divide(stretches[i], line, level.before, level.on, level.after);
+      });
     }
+    const Stretches& on = divides ? level.on : stretches;
 
-    const auto index = static_cast<uint32_t>(out_.cuts.size());
-    out_.cuts.emplace_back();
-    const uint32_t before_cut = DivideRegion(before, depth + 1);
-    const auto first = static_cast<uint32_t>(out_.segment.size());
-    for (const Stretch& stretch : on) AddBorder(stretch);
-    const auto end = static_cast<uint32_t>(out_.segment.size());
-    const uint32_t after_cut = DivideRegion(after, depth + 1);
-    out_.cuts[index] = {line.normal, line.offset, before_cut,
-                        after_cut,   first,       end};
+    const auto index = static_cast<uint32_t>(cuts_.size());
+    CellTables::Cut& cut = cuts_.emplace_back(
+        CellTables::Cut{line.normal, line.offset, 0, 0, 0, 0});
+    cut.before = DivideRegion(level.before, depth + 1);
+    cut.first_border = borders_.size();
+    Repeat(on.size(), kStepsPerEntry, [&](size_t i) { AddBorder(on[i]); });
+    cut.end_border = borders_.size();
+    cut.after = DivideRegion(level.after, depth + 1);
     return index;
   }
 
   void AddBorder(const Stretch& stretch) {
     // Rounding keeps order, so boxes that touch still touch as floats.
-    const Rect box = Rect::Around(stretch.a.point, stretch.b.point);
-    out_.low_x.push_back(static_cast<float>(box.low.x));
-    out_.low_y.push_back(static_cast<float>(box.low.y));
-    out_.high_x.push_back(static_cast<float>(box.high.x));
-    out_.high_y.push_back(static_cast<float>(box.high.y));
-    out_.segment.push_back(stretch.segment);
-    const Point2 a = out_.ToUnit(segments_[stretch.segment].a);
-    const Point2 b = out_.ToUnit(segments_[stretch.segment].b);
-    out_.a_x.push_back(static_cast<float>(a.x));
-    out_.a_y.push_back(static_cast<float>(a.y));
-    out_.b_x.push_back(static_cast<float>(b.x));
-    out_.b_y.push_back(static_cast<float>(b.y));
+    const auto [low, high] = Rect::Around(stretch.a.point, stretch.b.point);
+    borders_.push_back({static_cast<float>(low.x), static_cast<float>(low.y),
+                        static_cast<float>(high.x), static_cast<float>(high.y),
+                        stretch.segment});
   }
 
+  void StoreCuts() {
+    out_.cuts.reserve(cuts_.size());
+    Repeat(cuts_.size(), kStepsPerEntry, [&](size_t) {
+      out_.cuts.push_back(cuts_.front());
+      cuts_.pop_front();
+    });
+  }
+
+  void StoreBorders() {
+    out_.border_count = borders_.size();
+    const size_t padded = out_.border_count + CellTables::kPadding;
+    const auto fields = {&out_.low_x, &out_.low_y, &out_.high_x, &out_.high_y,
+                         &out_.a_x,   &out_.a_y,   &out_.b_x,    &out_.b_y};
+    for (auto* field : fields) field->reserve(padded);
+    out_.segment.reserve(padded);
+    Repeat(borders_.size(), 2 * kStepsPerEntry, [&](size_t) {
+      const Border& border = borders_.front();
+      out_.low_x.push_back(border.low_x);
+      out_.low_y.push_back(border.low_y);
+      out_.high_x.push_back(border.high_x);
+      out_.high_y.push_back(border.high_y);
+      out_.segment.push_back(border.segment);
+      const Stretch whole = Whole(border.segment);
+      out_.a_x.push_back(static_cast<float>(whole.a.point.x));
+      out_.a_y.push_back(static_cast<float>(whole.a.point.y));
+      out_.b_x.push_back(static_cast<float>(whole.b.point.x));
+      out_.b_y.push_back(static_cast<float>(whole.b.point.y));
+      borders_.pop_front();
+    });
+    if (!status_.ok()) return;
+    constexpr float kFarAway = 100;
+    for (auto* field : fields) field->resize(padded, kFarAway);
+    out_.segment.resize(padded);
+  }
+
+  // Goes column by column, as the sums lie in memory, and keeps in `rest` each
+  // band's borders that it has yet to pass.
   void IndexTiles() {
     const size_t bands = out_.bands;
     out_.first_sums.resize(out_.columns * (bands + 1) + CellTables::kPadding);
@@ -277,35 +363,42 @@ class DecompositionBuilder {
     const auto column_at = [&](double x) {
       return out_.TileAtUnit({x, 0}).column;
     };
-    for (size_t band = 0; band < bands; ++band) {
-      const CellTables::Region& region = out_.band_regions[band];
-      uint32_t first = region.first_border;
-      for (int column = 0; column < out_.columns; ++column) {
-        while (first < region.end_border &&
+    std::vector<CellTables::Region> rest = out_.band_regions;
+    for (int column = 0; column < out_.columns; ++column) {
+      Repeat(bands, kStepsPerEntry, [&](size_t band) {
+        auto& [cut, first, end] = rest[band];
+        while (first < end &&
                column_at(out_.high_x[first] + kRounding) < column) {
           ++first;
         }
         add(out_.first_sums, column, band, first);
-      }
-      uint32_t end = region.end_border;
-      for (int column = out_.columns - 1; column >= 0; --column) {
-        while (end > region.first_border &&
+      });
+    }
+    rest = out_.band_regions;
+    for (int column = out_.columns - 1; column >= 0; --column) {
+      Repeat(bands, kStepsPerEntry, [&](size_t band) {
+        auto& [cut, first, end] = rest[band];
+        while (end > first &&
                column_at(out_.low_x[end - 1] - kRounding) > column) {
           --end;
         }
         add(out_.end_sums, column, band, end);
-      }
+      });
     }
   }
 
   const absl::Span<const Segment2> segments_;
   const int max_depth_;
   const size_t max_borders_;
+  int64_t cut_steps_left_;
   Budget& budget_;
   absl::Status status_;
   std::vector<Level> levels_;
   std::vector<const Stretch*> across_;
   std::vector<double> ends_;
+  // Unlike vectors, these grow without stopping to copy all that they hold.
+  std::deque<CellTables::Cut> cuts_;
+  std::deque<Border> borders_;
   CellTables out_;
 };
 
@@ -315,15 +408,26 @@ absl::StatusOr<Decomposition> Decomposition::Build(
     absl::Span<const Segment2> segments, Budget& budget) {
   HULLCAST_ASSIGN_OR_RETURN(
       CellTables tables,
-      DecompositionBuilder(segments, /*divide=*/true, budget).Build());
+      DecompositionBuilder(segments, kMaxDepth, kNoLimit, budget).Build());
   return Decomposition(std::move(tables));
 }
 
-Decomposition Decomposition::Undivided(absl::Span<const Segment2> segments) {
-  // The work is linear and passes no limit, so it cannot fail.
-  Budget ample(nullptr, kStepsPerStretch * std::ssize(segments));
-  return Decomposition(
-      *DecompositionBuilder(segments, /*divide=*/false, ample).Build());
+absl::StatusOr<Decomposition> Decomposition::BuildBrief(
+    absl::Span<const Segment2> segments, size_t curve_count, Budget& budget) {
+  if (segments.size() >= kSegmentsWorthDividing &&
+      curve_count >= kCurvesWorthDividing) {
+    auto tables = DecompositionBuilder(
+                      segments, kMaxDepth,
+                      kBriefStepsPerSegment * std::ssize(segments), budget)
+                      .Build();
+    if (tables.ok()) return Decomposition(*std::move(tables));
+    HULLCAST_RETURN_IF_ERROR(budget.status());
+  }
+  HULLCAST_ASSIGN_OR_RETURN(
+      CellTables tables,
+      DecompositionBuilder(segments, /*max_depth=*/0, kNoLimit, budget)
+          .Build());
+  return Decomposition(std::move(tables));
 }
 
 }  // namespace hullcast::bezier

@@ -84,9 +84,11 @@ class Decomposition {
   static absl::StatusOr<Decomposition> Build(
       absl::Span<const Segment2> segments, Budget& budget);
 
-  // Makes no cuts, so every search compares with every segment's box. Quicker
-  // for a few segments, or a few searches.
-  static Decomposition Undivided(absl::Span<const Segment2> segments);
+  // For about `curve_count` curves. Where cuts would not pay, or the segments
+  // cross too often, it makes none, and every search compares with every
+  // segment's box. Fails only if `budget` stops it.
+  static absl::StatusOr<Decomposition> BuildBrief(
+      absl::Span<const Segment2> segments, size_t curve_count, Budget& budget);
 
   // Sets `found` to the segments of the borders that `box` touches. That
   // includes every segment that it touches, some perhaps more than once.

@@ -71,7 +71,14 @@ void Descend(const CellTables& tables, const Rect& box,
             wanted, found);
   }
   if (least <= 0 && greatest >= 0) {
-    Scan(tables, box, cut.first_border, cut.end_border, found);
+    size_t first = cut.first_border;
+    // Repeated segments can put any number of borders on one line.
+    for (; wanted == Wanted::kAny && cut.end_border - first > kBordersPerScan;
+         first += kBordersPerScan) {
+      Scan(tables, box, first, first + kBordersPerScan, found);
+      if (found.size() > 0) return;
+    }
+    Scan(tables, box, first, cut.end_border, found);
   }
   if (greatest >= 0) {
     Descend(tables, box, {cut.after, cut.end_border, region.end_border}, wanted,

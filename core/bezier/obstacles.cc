@@ -9,32 +9,7 @@
 namespace hullcast::bezier {
 namespace {
 
-// With fewer segments or curves than these, decomposing costs more than it
-// saves.
-constexpr size_t kSegmentsWorthDividing = 64;
-constexpr size_t kCurvesWorthDividing = 1000;
-// How much work to risk, for each segment, on a brief decomposition.
-constexpr int64_t kBriefStepsPerSegment = 2000;
-
-// A small budget for work that may be given up, whose steps count against a
-// larger one too, so that it can be interrupted.
-class Trial final : private Interrupt {
- public:
-  Trial(int64_t steps, Budget& outer) : budget_(this, steps), outer_(outer) {}
-
-  Budget& budget() { return budget_; }
-
- private:
-  absl::Status Check() const override {
-    const int64_t before = std::exchange(passed_on_, budget_.spent());
-    return outer_.Spend(passed_on_ - before) ? absl::OkStatus()
-                                             : outer_.status();
-  }
-
-  Budget budget_;
-  Budget& outer_;
-  mutable int64_t passed_on_ = 0;
-};
+constexpr int kStepsPerFrame = 20;
 
 // Checks `layout`, and widens its bounds to its segments.
 absl::Status Prepare(Layout& layout) {
@@ -83,32 +58,31 @@ absl::StatusOr<Obstacles> Obstacles::Create(Layout layout, Budget& budget) {
   HULLCAST_RETURN_IF_ERROR(Prepare(layout));
   HULLCAST_ASSIGN_OR_RETURN(Decomposition cells,
                             Decomposition::Build(layout.segments, budget));
-  return Obstacles(std::move(layout), std::move(cells));
+  return Assemble(std::move(layout), std::move(cells), budget);
 }
 
 absl::StatusOr<Obstacles> Obstacles::CreateBrief(Layout layout,
                                                  size_t curve_count,
                                                  Budget& budget) {
   HULLCAST_RETURN_IF_ERROR(Prepare(layout));
-  if (layout.segments.size() >= kSegmentsWorthDividing &&
-      curve_count >= kCurvesWorthDividing) {
-    Trial trial(kBriefStepsPerSegment * std::ssize(layout.segments), budget);
-    auto cells = Decomposition::Build(layout.segments, trial.budget());
-    if (!budget.status().ok()) return budget.status();
-    if (cells.ok()) return Obstacles(std::move(layout), *std::move(cells));
-  }
-  Decomposition cells = Decomposition::Undivided(layout.segments);
-  return Obstacles(std::move(layout), std::move(cells));
+  HULLCAST_ASSIGN_OR_RETURN(
+      Decomposition cells,
+      Decomposition::BuildBrief(layout.segments, curve_count, budget));
+  return Assemble(std::move(layout), std::move(cells), budget);
 }
 
-Obstacles::Obstacles(Layout layout, Decomposition cells)
-    : layout_(std::move(layout)),
-      cells_(std::move(cells)),
-      areas_(layout_, cells_) {
-  frames_.reserve(layout_.segments.size());
-  for (const Segment2& segment : layout_.segments) {
-    frames_.push_back(FrameOf(segment));
+absl::StatusOr<Obstacles> Obstacles::Assemble(Layout layout,
+                                              Decomposition cells,
+                                              Budget& budget) {
+  HULLCAST_ASSIGN_OR_RETURN(Areas areas, Areas::Create(layout, cells, budget));
+  std::vector<SegmentFrame> frames;
+  frames.reserve(layout.segments.size());
+  for (const Segment2& segment : layout.segments) {
+    if (!budget.Spend(kStepsPerFrame)) return budget.status();
+    frames.push_back(FrameOf(segment));
   }
+  return Obstacles(std::move(layout), std::move(cells), std::move(areas),
+                   std::move(frames));
 }
 
 }  // namespace hullcast::bezier

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -63,7 +64,15 @@ class Obstacles {
   }
 
  private:
-  Obstacles(Layout layout, Decomposition cells);
+  Obstacles(Layout layout, Decomposition cells, Areas areas,
+            std::vector<SegmentFrame> frames)
+      : layout_(std::move(layout)),
+        cells_(std::move(cells)),
+        areas_(std::move(areas)),
+        frames_(std::move(frames)) {}
+
+  static absl::StatusOr<Obstacles> Assemble(Layout layout, Decomposition cells,
+                                            Budget& budget);
 
   Layout layout_;
   Decomposition cells_;

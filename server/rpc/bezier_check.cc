@@ -57,6 +57,10 @@ struct ResultRecord {
 };
 static_assert(sizeof(ResultRecord) == 80);
 
+// Budget steps, for decoding one and for encoding one.
+constexpr int kStepsPerObstacle = 30;
+constexpr int kStepsPerContact = 100;
+
 // Memory that a worker keeps from one query to the next.
 struct Scratch {
   bezier::Checker checker;
@@ -136,10 +140,12 @@ absl::StatusOr<bezier::Options> DecodeOptions(const Request& request) {
   return options;
 }
 
-absl::StatusOr<bezier::Layout> DecodeObstacles(const Request& request) {
+absl::StatusOr<bezier::Layout> DecodeObstacles(const Request& request,
+                                               Budget& budget) {
   bezier::Layout layout;
   layout.segments.reserve(request.obstacles_size());
   for (const v1::Segment& wall : request.obstacles()) {
+    if (!budget.Spend(kStepsPerObstacle)) return budget.status();
     const Segment2 segment = FromProto(wall);
     if (!bezier::InRange(segment.a) || !bezier::InRange(segment.b)) {
       return Invalid("obstacles[", layout.segments.size(), "].",
@@ -174,7 +180,7 @@ class ListedBatch final : public Batch {
         return Prefixed(status, "trajectories[", i, names_field ? "]." : "]: ");
       }
       HULLCAST_RETURN_IF_ERROR(
-          Encode(scratch.result, *response_.mutable_results(i)));
+          Encode(scratch.result, *response_.mutable_results(i), budget));
     }
     return absl::OkStatus();
   }
@@ -200,7 +206,8 @@ class ListedBatch final : public Batch {
     }
   }
 
-  absl::Status Encode(const bezier::Result& result, v1::CheckResult& out) {
+  absl::Status Encode(const bezier::Result& result, v1::CheckResult& out,
+                      Budget& budget) {
     // Count first: a small request can ask for very many contacts.
     size_t bytes =
         result.nearest
@@ -218,6 +225,7 @@ class ListedBatch final : public Batch {
     }
     out.set_verdict(static_cast<v1::Verdict>(result.verdict));
     for (const bezier::Contact& contact : result.contacts) {
+      if (!budget.Spend(kStepsPerContact)) return budget.status();
       v1::Contact& message = *out.add_contacts();
       EncodePlace(contact, message);
       message.set_proven(contact.proven);
@@ -352,7 +360,8 @@ absl::StatusOr<std::unique_ptr<Batch>> DecodeBezierCheck(const Request& request,
       CountQueries("trajectories", request.trajectories_size(),
                    request.packed(), sizeof(bezier::Cubic)));
   HULLCAST_ASSIGN_OR_RETURN(settings.options, DecodeOptions(request));
-  HULLCAST_ASSIGN_OR_RETURN(bezier::Layout walls, DecodeObstacles(request));
+  HULLCAST_ASSIGN_OR_RETURN(bezier::Layout walls,
+                            DecodeObstacles(request, budget));
   if (map != nullptr && map->planar == nullptr) {
     HULLCAST_ASSIGN_OR_RETURN(
         settings.outline, DecodeOutline(request, *map, walls.segments, budget));

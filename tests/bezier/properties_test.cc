@@ -4,7 +4,9 @@
 #include <cmath>
 #include <cstdint>
 #include <map>
+#include <numbers>
 #include <random>
+#include <utility>
 #include <vector>
 
 #include "core/bezier/check.h"
@@ -250,6 +252,61 @@ TEST(Cost, LongWorkIsSoonInterrupted) {
                                         {Curve(curve)}, checking, result),
                         "cancelled"));
   EXPECT_LT(checking.spent(), kSoon);
+}
+
+// A triangle, and a pile of walls at `y` that is far wider than it is high.
+Layout TriangleAndPile(int count, double y) {
+  Layout layout;
+  for (int i = 0; i < count; ++i) layout.Add({{-1e12, y}, {1e12, y}});
+  layout.Add({{0, 0}, {4, 8}}, {1, 1});
+  layout.Add({{4, 8}, {8, 0}}, {1, 1});
+  layout.Add({{8, 0}, {0, 0}}, {1, 1});
+  return layout;
+}
+
+TEST(Cost, FindingAreasAmongAPileOfWallsIsCountedAndLinear) {
+  constexpr int kCount = 10'000;
+  // The height of the first row of anchors, so that each search finds the pile.
+  const double anchors = 2e12 / (kCount + 3) * std::numbers::log10e / 3;
+  for (const double y : {0.0, anchors}) {
+    Budget budget;
+    ASSERT_OK_AND_ASSIGN(const Obstacles map,
+                         Obstacles::Create(TriangleAndPile(kCount, y), budget));
+    EXPECT_GT(budget.spent(), (y == 0 ? 300 : 5000) * kCount);
+    EXPECT_LT(budget.spent(), (y == 0 ? 1000 : 10'000) * kCount);
+    for (const auto& [point, verdict] :
+         {std::pair{Point2{4, 1}, Verdict::kInside},
+          {{9, 1}, Verdict::kClear},
+          {{4, 1e8}, Verdict::kClear}}) {
+      Result result;
+      ASSERT_OK(
+          Checker().Check({&map}, {}, {Curve(&point, 1)}, budget, result));
+      EXPECT_EQ(result.verdict, verdict) << y;
+    }
+  }
+}
+
+TEST(Cost, ExactTestsOfWhetherAPointIsInsideCount) {
+  const auto steps = [](double far) {
+    Layout layout;
+    for (int i = 0; i < 100; ++i) {
+      layout.Add({{0, 0}, {4, 8}}, {1, 1});
+      layout.Add({{4, 8}, {0, 0}}, {1, 1});
+    }
+    layout.Add({{-far, -far}, {-far, -far}});
+    layout.Add({{far, far}, {far, far}});
+    Budget budget;
+    return Steps(Obstacles::CreateBrief(layout, 1, budget).value(), {{1, 4}});
+  };
+  // On the way to an anchor that far off, products overflow.
+  EXPECT_GT(steps(1e300), 10 * steps(1e3));
+}
+
+TEST(Cost, SegmentsLeftUndividedAreCountedToo) {
+  const AlwaysCancelled interrupt;
+  Budget budget(&interrupt);
+  EXPECT_TRUE(
+      FailsWith(Obstacles::CreateBrief(Fan(20'000), 1, budget), "cancelled"));
 }
 
 TEST(Cost, ExtremeExponentsRunOutOfBudget) {
