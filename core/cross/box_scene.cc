@@ -10,8 +10,7 @@ namespace {
 
 constexpr double kEyeLevel = 0.9;
 
-// Indexing a unit, which cannot be interrupted once it has begun.
-constexpr int64_t kStepsPerUnit = 1000;
+constexpr int64_t kStepsPerUnit = 100;
 
 absl::Status Validate(const BoxUnit& unit) {
   HULLCAST_RETURN_IF_ERROR(trace::CheckVector(unit.origin, "origin"));
@@ -74,6 +73,7 @@ absl::StatusOr<BoxScene> BoxScene::Make(const trace::World& world,
   }
   for (size_t i = 0; i < units.size(); ++i) {
     if (!units[i].stands_for) continue;
+    if (!budget.Spend(kStepsPerUnit)) return budget.status();
     const auto real = places.find(*units[i].stands_for);
     if (real == places.end() || units[real->second].ghost) {
       return Invalid("units[", i, "].stands_for is ", *units[i].stands_for,

@@ -13,10 +13,14 @@ namespace {
 constexpr double kEdgeSlackDegrees = 1e-9;
 
 constexpr int kStepsPerPair = 30;
+constexpr int kStepsPerId = 10;
 
 absl::Status FindAll(const BoxScene& scene, absl::Span<const uint32_t> ids,
-                     const char* field, std::vector<const BoxUnit*>& units) {
+                     const char* field, std::vector<const BoxUnit*>& units,
+                     Budget& budget) {
+  units.reserve(ids.size());
   for (const uint32_t id : ids) {
+    if (!budget.Spend(kStepsPerId)) return budget.status();
     const absl::StatusOr<const BoxUnit*> unit = scene.Find(id, "");
     if (!unit.ok()) {
       return Prefixed(unit.status(), field, "[", units.size(), "]");
@@ -30,12 +34,14 @@ absl::Status FindAll(const BoxScene& scene, absl::Span<const uint32_t> ids,
 
 absl::StatusOr<BoxSurvey> BoxSurvey::Create(
     const BoxScene& scene, absl::Span<const uint32_t> observers,
-    absl::Span<const uint32_t> targets, const scan::FieldOfView& field) {
+    absl::Span<const uint32_t> targets, const scan::FieldOfView& field,
+    Budget& budget) {
   HULLCAST_RETURN_IF_ERROR(scan::CheckSurvey(observers, targets, field));
   BoxSurvey survey(scene, field);
   HULLCAST_RETURN_IF_ERROR(
-      FindAll(scene, observers, "observers", survey.observers_));
-  HULLCAST_RETURN_IF_ERROR(FindAll(scene, targets, "targets", survey.targets_));
+      FindAll(scene, observers, "observers", survey.observers_, budget));
+  HULLCAST_RETURN_IF_ERROR(
+      FindAll(scene, targets, "targets", survey.targets_, budget));
   for (const BoxUnit* observer : survey.observers_) {
     if (field.cone && !observer->yaw) {
       return Invalid("cone needs each observer's yaw, and unit ", observer->id,

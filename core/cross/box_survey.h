@@ -21,11 +21,12 @@ class BoxSurvey {
  public:
   // Takes unit ids. The range is in map units, and the cone is about each
   // observer's yaw. Both are judged between origins, seen from above. An error
-  // starts with the name of the field at fault.
+  // starts with the name of the field at fault, or is the budget's.
   static absl::StatusOr<BoxSurvey> Create(const BoxScene& scene,
                                           absl::Span<const uint32_t> observers,
                                           absl::Span<const uint32_t> targets,
-                                          const scan::FieldOfView& field = {});
+                                          const scan::FieldOfView& field,
+                                          Budget& budget);
 
   size_t pair_count() const { return observers_.size() * targets_.size(); }
 

@@ -6,10 +6,26 @@
 #include "core/base/status.h"
 
 namespace hullcast::scan {
+namespace {
+
+constexpr int kStepsPerUnit = 100;
+constexpr int kStepsPerChange = 100;
+constexpr int kStepsPerShape = 200;
+constexpr int kStepsPerBox = 10;
+
+}  // namespace
 
 absl::StatusOr<Scene> Scene::Create(const Battle& battle,
                                     absl::Span<const Unit> units,
                                     absl::Span<const TerrainChange> changes) {
+  Budget budget;
+  return Create(battle, units, changes, budget);
+}
+
+absl::StatusOr<Scene> Scene::Create(const Battle& battle,
+                                    absl::Span<const Unit> units,
+                                    absl::Span<const TerrainChange> changes,
+                                    Budget& budget) {
   if (units.size() > kMaxUnits) {
     return OverLimit("units has ", units.size(), "; the limit is ", kMaxUnits);
   }
@@ -18,18 +34,20 @@ absl::StatusOr<Scene> Scene::Create(const Battle& battle,
                      kMaxChanges);
   }
   Scene scene(battle);
-  HULLCAST_RETURN_IF_ERROR(scene.ChangeTerrain(changes));
+  HULLCAST_RETURN_IF_ERROR(scene.ChangeTerrain(changes, budget));
 
   scene.bodies_.reserve(units.size());  // So that no body moves.
   scene.bodies_by_id_.reserve(units.size());
   scene.occupants_ =
       SparseTiles<const Body*>(std::ranges::count(units, false, &Unit::ghost));
   for (size_t i = 0; i < units.size(); ++i) {
+    if (!budget.Spend(kStepsPerUnit)) return budget.status();
     HULLCAST_RETURN_IF_ERROR(
         Prefixed(scene.AddUnit(units[i]), "units[", i, "]."));
   }
   for (size_t i = 0; i < units.size(); ++i) {
     if (!units[i].stands_for) continue;
+    if (!budget.Spend(kStepsPerUnit)) return budget.status();
     const Body* real = scene.Find(*units[i].stands_for);
     if (real == nullptr || real->unit.ghost) {
       return Invalid("units[", i, "].stands_for is ", *units[i].stands_for,
@@ -40,7 +58,8 @@ absl::StatusOr<Scene> Scene::Create(const Battle& battle,
   return scene;
 }
 
-absl::Status Scene::ChangeTerrain(absl::Span<const TerrainChange> changes) {
+absl::Status Scene::ChangeTerrain(absl::Span<const TerrainChange> changes,
+                                  Budget& budget) {
   absl::flat_hash_map<int, TileParts> contents;
   const auto edit = [&](Vec3i tile) -> TileParts& {
     return contents
@@ -58,6 +77,7 @@ absl::Status Scene::ChangeTerrain(absl::Span<const TerrainChange> changes) {
     return Apply(*battle_, change, edit(change.tile));
   };
   for (size_t i = 0; i < changes.size(); ++i) {
+    if (!budget.Spend(kStepsPerChange)) return budget.status();
     HULLCAST_RETURN_IF_ERROR(Prefixed(apply(changes[i]), "changes[", i, "]."));
   }
 
@@ -75,6 +95,9 @@ absl::Status Scene::ChangeTerrain(absl::Span<const TerrainChange> changes) {
     TileShape& shape = changed_[index];
     shape = battle_->MakeShape(tile, floor_below(index));
     box_count += shape.boxes.size();
+    if (!budget.Spend(kStepsPerShape + kStepsPerBox * shape.boxes.size())) {
+      return budget.status();
+    }
     if (box_count > kMaxBoxes) {
       return OverLimit("changes come to more than the limit of ", kMaxBoxes,
                        " boxes");

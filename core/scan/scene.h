@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "core/base/budget.h"
 #include "core/geometry/vec3.h"
 #include "core/scan/battle.h"
 #include "core/scan/body.h"
@@ -41,6 +42,11 @@ class Scene {
   static absl::StatusOr<Scene> Create(
       const Battle& battle, absl::Span<const Unit> units,
       absl::Span<const TerrainChange> changes = {});
+  // The same, within a budget.
+  static absl::StatusOr<Scene> Create(const Battle& battle,
+                                      absl::Span<const Unit> units,
+                                      absl::Span<const TerrainChange> changes,
+                                      Budget& budget);
 
   // Bodies point at one another, so a scene is moved and never copied.
   Scene(Scene&&) = default;
@@ -74,7 +80,8 @@ class Scene {
  private:
   explicit Scene(const Battle& battle) : battle_(&battle) {}
 
-  absl::Status ChangeTerrain(absl::Span<const TerrainChange> changes);
+  absl::Status ChangeTerrain(absl::Span<const TerrainChange> changes,
+                             Budget& budget);
   absl::Status AddUnit(const Unit& unit);
   const Body* Occupant(Vec3i tile, const Pairing& pairing) const;
 

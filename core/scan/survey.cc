@@ -15,14 +15,17 @@ namespace {
 constexpr double kEdgeSlack = 1e-13;
 
 constexpr int kStepsPerPair = 10;
+constexpr int kStepsPerId = 10;
 
 absl::StatusOr<std::vector<const Body*>> FindAll(const Scene& scene,
                                                  absl::Span<const uint32_t> ids,
-                                                 const char* field) {
-  std::vector<const Body*> bodies(ids.size());
+                                                 const char* field,
+                                                 Budget& budget) {
+  std::vector<const Body*> bodies;
+  bodies.reserve(ids.size());
   for (size_t i = 0; i < ids.size(); ++i) {
-    bodies[i] = scene.Find(ids[i]);
-    if (bodies[i] == nullptr) {
+    if (!budget.Spend(kStepsPerId)) return budget.status();
+    if (bodies.emplace_back(scene.Find(ids[i])) == nullptr) {
       return Invalid(field, "[", i, "] is ", ids[i],
                      ", and no unit has that id");
     }
@@ -62,15 +65,16 @@ absl::Status CheckSurvey(absl::Span<const uint32_t> observers,
 absl::StatusOr<Survey> Survey::Create(const Scene& scene,
                                       absl::Span<const uint32_t> observers,
                                       absl::Span<const uint32_t> targets,
-                                      const FieldOfView& field) {
+                                      const FieldOfView& field,
+                                      Budget& budget) {
   HULLCAST_RETURN_IF_ERROR(CheckSurvey(observers, targets, field));
   Survey survey;
   survey.scene_ = &scene;
   survey.range_ = field.range;
   HULLCAST_ASSIGN_OR_RETURN(survey.observers_,
-                            FindAll(scene, observers, "observers"));
+                            FindAll(scene, observers, "observers", budget));
   HULLCAST_ASSIGN_OR_RETURN(survey.targets_,
-                            FindAll(scene, targets, "targets"));
+                            FindAll(scene, targets, "targets", budget));
   if (field.cone) {
     survey.cosine_ = std::cos(*field.cone / 360 * std::numbers::pi);
     for (const Body* observer : survey.observers_) {
@@ -79,22 +83,24 @@ absl::StatusOr<Survey> Survey::Create(const Scene& scene,
                      observer->unit.id, " has none");
     }
   }
-  HULLCAST_RETURN_IF_ERROR(survey.CheckVoxels());
+  HULLCAST_RETURN_IF_ERROR(survey.CheckVoxels(budget));
   return survey;
 }
 
-absl::Status Survey::CheckVoxels() const {
+absl::Status Survey::CheckVoxels(Budget& budget) const {
   int64_t voxels = 0;
   for (const Body* target : targets_) {
+    if (!budget.Spend(kStepsPerId)) return budget.status();
     voxels += VoxelsOf(*target) * std::ssize(observers_);
   }
   // Only an outsize survey needs its pairs looked at.
   for (const Body* target : targets_) {
     if (voxels <= kMaxSurveyVoxels) break;
-    voxels -= VoxelsOf(*target) *
-              std::ranges::count_if(observers_, [&](const Body* observer) {
-                return !InView({observer, target});
-              });
+    const int64_t each = VoxelsOf(*target);
+    for (const Body* observer : observers_) {
+      if (!budget.Spend(kStepsPerPair)) return budget.status();
+      if (!InView({observer, target})) voxels -= each;
+    }
   }
   if (voxels <= kMaxSurveyVoxels) return absl::OkStatus();
   return OverLimit("targets have ", voxels,

@@ -40,11 +40,13 @@ absl::Status CheckSurvey(absl::Span<const uint32_t> observers,
 // Immutable, so threads may share its pairs out. The scene must outlive it.
 class Survey {
  public:
-  // Takes unit ids. An error starts with the name of the field at fault.
+  // Takes unit ids. An error starts with the name of the field at fault, or is
+  // the budget's.
   static absl::StatusOr<Survey> Create(const Scene& scene,
                                        absl::Span<const uint32_t> observers,
                                        absl::Span<const uint32_t> targets,
-                                       const FieldOfView& field = {});
+                                       const FieldOfView& field,
+                                       Budget& budget);
 
   size_t pair_count() const { return observers_.size() * targets_.size(); }
 
@@ -57,7 +59,7 @@ class Survey {
  private:
   Survey() = default;
 
-  absl::Status CheckVoxels() const;
+  absl::Status CheckVoxels(Budget& budget) const;
   bool InView(const Unit& observer, Vec3i tile) const;
   bool InView(const Pairing& pairing) const;
 

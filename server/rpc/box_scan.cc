@@ -15,6 +15,8 @@
 namespace hullcast::server {
 namespace {
 
+constexpr int kStepsToDecodeUnit = 50;
+
 absl::StatusOr<cross::BoxUnit> Decode(const v1::Unit& in) {
   if (in.has_tile() || in.has_height() || in.has_float_height() ||
       in.has_radius() || in.has_size() || !in.templates().empty() ||
@@ -106,6 +108,7 @@ absl::StatusOr<cross::BoxScene> DecodeBoxScene(
   std::vector<cross::BoxUnit> units;
   units.reserve(request.units_size());
   for (const v1::Unit& listed : request.units()) {
+    if (!budget.Spend(kStepsToDecodeUnit)) return budget.status();
     const absl::StatusOr<cross::BoxUnit> unit = Decode(listed);
     if (!unit.ok()) {
       return Prefixed(unit.status(), "units[", units.size(), "].");
@@ -135,7 +138,7 @@ absl::StatusOr<std::unique_ptr<Batch>> DecodeBoxScans(
   const cross::BoxScanSettings probing = {settings.method, settings.exposure};
   if (request.has_survey()) {
     return DecodeSurvey<cross::BoxSurvey>(request.survey(), std::move(scene),
-                                          probing, response);
+                                          probing, response, budget);
   }
   return std::make_unique<BoxScans>(request, size, std::move(scene), probing,
                                     response);

@@ -100,13 +100,13 @@ class SurveyBatch final : public Batch {
   SurveyBatch(Scene scene, const Settings& settings, v1::SurveyResult& result)
       : scene_(std::move(scene)), settings_(settings), result_(result) {}
 
-  absl::Status Decode(const v1::Survey& survey) {
+  absl::Status Decode(const v1::Survey& survey, Budget& budget) {
     scan::FieldOfView field;
     if (survey.has_range()) field.range = survey.range();
     if (survey.has_cone()) field.cone = survey.cone();
     HULLCAST_ASSIGN_OR_RETURN(
-        survey_,
-        Survey::Create(scene_, survey.observers(), survey.targets(), field));
+        survey_, Survey::Create(scene_, survey.observers(), survey.targets(),
+                                field, budget));
     answers_.resize(survey_->pair_count());
     run_ = DivideUp(answers_.size(), v1::LIMIT_QUERIES);
     return absl::OkStatus();
@@ -139,10 +139,12 @@ class SurveyBatch final : public Batch {
 template <typename Survey, typename Scene, typename Settings>
 absl::StatusOr<std::unique_ptr<Batch>> DecodeSurvey(
     const v1::Survey& survey, Scene scene, const Settings& settings,
-    v1::TargetScanResponse& response) {
+    v1::TargetScanResponse& response, Budget& budget) {
   auto batch = std::make_unique<SurveyBatch<Survey, Scene, Settings>>(
       std::move(scene), settings, *response.mutable_survey());
-  HULLCAST_RETURN_IF_ERROR(Prefixed(batch->Decode(survey), "survey."));
+  const absl::Status status = batch->Decode(survey, budget);
+  HULLCAST_RETURN_IF_ERROR(budget.status());
+  HULLCAST_RETURN_IF_ERROR(Prefixed(status, "survey."));
   return batch;
 }
 

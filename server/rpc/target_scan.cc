@@ -141,7 +141,7 @@ absl::StatusOr<std::unique_ptr<Batch>> DecodeTargetScan(
                             DecodeScene(request, *map->voxels, budget));
   if (request.has_survey()) {
     return DecodeSurvey<scan::Survey>(request.survey(), std::move(scene),
-                                      settings, response);
+                                      settings, response, budget);
   }
   return std::make_unique<VoxelScans>(request, size, std::move(scene), settings,
                                       response);

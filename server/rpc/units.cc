@@ -13,9 +13,8 @@
 namespace hullcast::server {
 namespace {
 
-// For making the scene, which cannot be interrupted once it has begun.
-constexpr int64_t kStepsPerUnit = 100;
-constexpr int64_t kStepsPerChange = 300;
+// For decoding a unit or a change.
+constexpr int kStepsPerItem = 100;
 
 // What is too large stays too large, for the core to refuse.
 int Narrow(uint32_t value) {
@@ -42,7 +41,10 @@ absl::StatusOr<scan::Build> DecodeBuild(const v1::Unit& unit,
     build.templates =
         build.size == 1 ? scan::Build().templates : scan::kUsualBigTemplates;
   }
-  if (unit.has_radius() && build.size == 1) {
+  if (unit.has_radius()) {
+    if (build.size == 2) {
+      return Invalid("radius is for a unit of size 1; here, give templates");
+    }
     build.templates[0] = Narrow(unit.radius());
   }
   if (!unit.templates().empty()) {
@@ -110,14 +112,15 @@ absl::StatusOr<scan::TerrainChange> Decode(const v1::TerrainChange& in,
 
 template <typename T, typename List>
 absl::StatusOr<std::vector<T>> DecodeAll(const List& list, const char* field,
-                                         int limit,
-                                         const scan::Battle& battle) {
+                                         int limit, const scan::Battle& battle,
+                                         Budget& budget) {
   if (list.size() > limit) {
     return OverLimit(field, " has ", list.size(), "; the limit is ", limit);
   }
   std::vector<T> all;
   all.reserve(list.size());
   for (const auto& item : list) {
+    if (!budget.Spend(kStepsPerItem)) return budget.status();
     const absl::StatusOr<T> one = Decode(item, battle);
     if (!one.ok()) return Prefixed(one.status(), field, "[", all.size(), "].");
     all.push_back(*one);
@@ -180,18 +183,14 @@ absl::StatusOr<scan::Scene> DecodeScene(const v1::TargetScanRequest& request,
         "world_only and placements are for a map of solids; here, give "
         "changes");
   }
-  if (!budget.Spend(kStepsPerUnit * request.units_size() +
-                    kStepsPerChange * request.changes_size())) {
-    return budget.status();
-  }
   HULLCAST_ASSIGN_OR_RETURN(
-      const auto units,
-      DecodeAll<scan::Unit>(request.units(), "units", scan::kMaxUnits, battle));
+      const auto units, DecodeAll<scan::Unit>(request.units(), "units",
+                                              scan::kMaxUnits, battle, budget));
   HULLCAST_ASSIGN_OR_RETURN(
       const auto changes,
       DecodeAll<scan::TerrainChange>(request.changes(), "changes",
-                                     scan::kMaxChanges, battle));
-  return scan::Scene::Create(battle, units, changes);
+                                     scan::kMaxChanges, battle, budget));
+  return scan::Scene::Create(battle, units, changes, budget);
 }
 
 absl::Status GetBattle(const v1::GetBattleRequest& request, const MapSet& maps,

@@ -213,7 +213,7 @@ TEST(BoxScan, BatchesAndSurveysAgreeWithASlowTraceOfEachProbe) {
       ASSERT_OK(Scan(scene, {method}, views, absl::MakeSpan(quick), budget));
       ASSERT_OK(
           Scan(scene, {method, true}, views, absl::MakeSpan(full), budget));
-      ASSERT_OK(BoxSurvey::Create(scene, ids, ids)
+      ASSERT_OK(BoxSurvey::Create(scene, ids, ids, {}, budget)
                     ->Run({method, true}, 0, absl::MakeSpan(surveyed), budget));
       for (size_t i = 0; i < views.size(); ++i) {
         SCOPED_TRACE(i);

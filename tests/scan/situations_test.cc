@@ -335,25 +335,55 @@ TEST_F(Situation, BadInputIsRefusedByName) {
   EXPECT_TRUE(FailsWith(Try({}, {0, 5}), "target is 5"));
   EXPECT_TRUE(FailsWith(Try({}, {0, 1, {{0, 0, 72}}}), "look_from (0, 0, 72)"));
 
+  Budget budget;
   const std::vector<uint32_t> many(2001, 0);
-  EXPECT_TRUE(FailsWith(Survey::Create(*scene, many, many), "the limit is"));
+  EXPECT_TRUE(FailsWith(Survey::Create(*scene, many, many, {}, budget),
+                        "the limit is"));
+  EXPECT_TRUE(FailsWith(Survey::Create(*scene, {0}, {1, 7}, {}, budget),
+                        "targets[1] is 7"));
   EXPECT_TRUE(
-      FailsWith(Survey::Create(*scene, {0}, {1, 7}), "targets[1] is 7"));
-  EXPECT_TRUE(FailsWith(Survey::Create(*scene, {0}, {1}, {-1}), "range"));
-  EXPECT_TRUE(FailsWith(Survey::Create(*scene, {0}, {1}, {.cone = 90}),
+      FailsWith(Survey::Create(*scene, {0}, {1}, {-1}, budget), "range"));
+  EXPECT_TRUE(FailsWith(Survey::Create(*scene, {0}, {1}, {.cone = 90}, budget),
                         "unit 0 has none"));
   EXPECT_TRUE(FailsWith(CheckSize({161, 1, 1}), "limit of 160"));
+}
+
+TEST_F(Situation, SettingUpIsCountedAsItGoes) {
+  constexpr int64_t kLittle = 10'000;
+  ASSERT_OK(Try());
+  const auto stops_soon = [&](auto set_up) {
+    Budget budget(nullptr, kLittle);
+    return FailsWith(set_up(budget).status(), "steps of work") &&
+           budget.spent() < 2 * kLittle;
+  };
+  const std::vector<uint32_t> ids(100'000, 1);
+  EXPECT_TRUE(stops_soon([&](Budget& budget) {
+    return Survey::Create(*scene, {0}, ids, {}, budget);
+  }));
+  changes.assign(kMaxChanges, {{}, kObject, Action::kReplace});
+  EXPECT_TRUE(stops_soon([&](Budget& budget) {
+    return Scene::Create(*battle, {}, changes, budget);
+  }));
+  std::vector<Unit> ghosts(10'000, units[0]);
+  for (uint32_t i = 0; i < ghosts.size(); ++i) {
+    ghosts[i].id = i;
+    ghosts[i].ghost = true;
+  }
+  EXPECT_TRUE(stops_soon([&](Budget& budget) {
+    return Scene::Create(*battle, ghosts, {}, budget);
+  }));
 }
 
 TEST_F(Situation, OutsizeRequestsAreRefusedBeforeAnyScan) {
   units[1].build = kTank;
   ASSERT_OK(Try());
+  Budget budget;
   const std::vector<uint32_t> soldiers(2000, 0);
   const std::vector<uint32_t> tanks(2000, 1);
-  EXPECT_TRUE(FailsWith(Survey::Create(*scene, soldiers, tanks),
+  EXPECT_TRUE(FailsWith(Survey::Create(*scene, soldiers, tanks, {}, budget),
                         "pairs in view; the limit is 4000000000"));
-  ASSERT_OK(Survey::Create(*scene, soldiers, tanks, {.range = 6}));
-  ASSERT_OK(Survey::Create(*scene, tanks, soldiers));
+  ASSERT_OK(Survey::Create(*scene, soldiers, tanks, {.range = 6}, budget));
+  ASSERT_OK(Survey::Create(*scene, tanks, soldiers, {}, budget));
 
   changes.assign(kMaxChanges, {{}, kObject, Action::kReplace});
   ASSERT_OK(Try());

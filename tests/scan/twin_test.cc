@@ -323,10 +323,10 @@ TEST(Survey, EqualsSingleScansWithinRangeAndCone) {
   std::vector<uint32_t> ids(units.size());
   std::ranges::transform(units, ids.begin(), &Unit::id);
   const auto observers = absl::MakeConstSpan(ids).first(45);
+  Budget budget;
   ASSERT_OK_AND_ASSIGN(
       const Survey survey,
-      Survey::Create(scene, observers, ids, {.range = 5, .cone = 90}));
-  Budget budget;
+      Survey::Create(scene, observers, ids, {.range = 5, .cone = 90}, budget));
   for (const bool exposure : {false, true}) {
     const Settings settings{.method = Method::kFixed, .exposure = exposure};
     std::vector<uint8_t> answers(survey.pair_count(), 99);
