@@ -5,7 +5,7 @@ find_package(Threads REQUIRED)
 
 # Free of gRPC and protobuf, so that ThreadSanitizer can check it.
 hullcast_library(workers
-  SOURCES cpu_count.cc slicer.cc worker_pool.cc
+  SOURCES background_thread.cc cpu_count.cc slicer.cc worker_pool.cc
   PUBLIC hullcast::base Threads::Threads)
 
 add_subdirectory(rpc)

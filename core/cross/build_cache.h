@@ -28,18 +28,13 @@ namespace hullcast::cross {
 //      same one wait, and heed their budgets meanwhile.
 //  (2) An interrupted build leaves nothing behind, and the next caller starts
 //      again. Any other failure would recur, and is kept like a value.
-//  (3) Callers that are all too hasty for a build do not starve. After one has
-//      given up, the next build to outlast kTrial is seen through. ABORTED,
-//      which moves the work to another thread, is always heeded.
-//  (4) What was used longest ago goes first. A value lives while it is held.
+//  (3) What was used longest ago goes first. A value lives while it is held.
 template <typename Key, typename Value>
 class BuildCache {
  public:
   using Held = absl::StatusOr<std::shared_ptr<const Value>>;
   using Build = absl::FunctionRef<absl::StatusOr<Value>(Budget&)>;
 
-  // Longer than a thread that must not be held up would ever allow.
-  static constexpr std::chrono::microseconds kTrial{500};
   // Counted for each entry, besides its value.
   static constexpr size_t kBytesPerEntry = 256;
 
@@ -54,17 +49,15 @@ class BuildCache {
       finished_.wait_for(lock, kPollInterval);
       if (!Poll(budget)) return budget.status();
     }
-    bool insists = false;
     if (const auto found = places_.find(key); found != places_.end()) {
       entries_.splice(entries_.begin(), entries_, found->second);
-      if (entries_.front().held) return *entries_.front().held;
-      insists = true;
+      return entries_.front().held;
     }
     building_.insert(key);
     lock.unlock();
 
-    const Patience patience(budget, insists);
-    Budget own(&patience);
+    const Relay relay(budget);
+    Budget own(&relay);
     absl::StatusOr<Value> built = build(own);
     std::optional<Held> held;
     if (built.ok()) {
@@ -76,7 +69,7 @@ class BuildCache {
     std::list<Entry> evicted;  // Freed once the lock is let go.
     lock.lock();
     building_.erase(key);
-    if (held || !absl::IsAborted(budget.status())) Keep(key, held, evicted);
+    if (held) Keep(key, *held, evicted);
     lock.unlock();
     finished_.notify_all();
     if (!budget.status().ok()) return budget.status();
@@ -90,36 +83,27 @@ class BuildCache {
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   static constexpr std::chrono::microseconds kPollInterval{100};
 
   struct Entry {
     Key key;
-    // Empty if the last build was given up.
-    std::optional<Held> held;
+    Held held;
     size_t bytes;
   };
 
   using Place = std::list<Entry>::iterator;
 
   // Passes a caller's interruptions on to its build.
-  class Patience final : public Interrupt {
+  class Relay final : public Interrupt {
    public:
-    Patience(Budget& caller, bool insists)
-        : caller_(caller), insists_(insists) {}
+    explicit Relay(Budget& caller) : caller_(caller) {}
 
     absl::Status Check() const override {
-      if (Poll(caller_)) return absl::OkStatus();
-      const bool goes_on = insists_ && !absl::IsAborted(caller_.status()) &&
-                           Clock::now() - start_ > kTrial;
-      return goes_on ? absl::OkStatus() : caller_.status();
+      return Poll(caller_) ? absl::OkStatus() : caller_.status();
     }
 
    private:
     Budget& caller_;
-    const bool insists_;
-    const Clock::time_point start_ = Clock::now();
   };
 
   // Spends enough to make `budget` look at its interrupt, and gives it back.
@@ -131,11 +115,8 @@ class BuildCache {
     return goes_on;
   }
 
-  void Keep(const Key& key, const std::optional<Held>& held,
-            std::list<Entry>& evicted) {
-    if (places_.contains(key)) Evict(places_[key], evicted);
-    const size_t bytes =
-        kBytesPerEntry + (held && held->ok() ? (**held)->bytes() : 0);
+  void Keep(const Key& key, const Held& held, std::list<Entry>& evicted) {
+    const size_t bytes = kBytesPerEntry + (held.ok() ? (*held)->bytes() : 0);
     if (bytes > max_bytes_) return;
     entries_.push_front({key, held, bytes});
     places_[key] = entries_.begin();

@@ -247,15 +247,15 @@ class FreshBuilder {
 absl::StatusOr<std::shared_ptr<const SharedLayer>> FindShared(
     const trace::Scene& scene, Band band, const Outline::Sharing& sharing,
     Budget& budget) {
-  const SolidSet& set = scene.world().solids();
-  const Box3f& bounds = set.bounds();
+  const Box3f& bounds = scene.world().solids().bounds();
   if (sharing.cache == nullptr || band.low > bounds.maxs.z ||
       band.high < bounds.mins.z) {
     return nullptr;
   }
   const SharedLayer::Key key = KeyOf(band, scene, sharing.map_hash);
-  return sharing.cache->Get(
-      key, budget, [&](Budget& own) { return BuildShared(set, key, own); });
+  auto layer = GetLayer(scene.world(), key, *sharing.cache, budget);
+  if (!budget.status().ok() && sharing.on_given_up) sharing.on_given_up(key);
+  return layer;
 }
 
 // `band`, less the heights at which the scene has nothing.
@@ -279,6 +279,14 @@ size_t SharedLayer::bytes() const {
          steady.obstacles.segments().size() * kBytesPerSegment +
          cells.cell_count() * kBytesPerCell +
          cells.border_count() * kBytesPerBorder;
+}
+
+OutlineCache::Held GetLayer(const trace::World& world,
+                            const SharedLayer::Key& key, OutlineCache& cache,
+                            Budget& budget) {
+  return cache.Get(key, budget, [&](Budget& own) {
+    return BuildShared(world.solids(), key, own);
+  });
 }
 
 absl::StatusOr<Outline> Outline::Make(const trace::Scene& scene, const Use& use,

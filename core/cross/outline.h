@@ -20,6 +20,7 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -89,6 +90,11 @@ struct SharedLayer {
 
 using OutlineCache = BuildCache<SharedLayer::Key, SharedLayer>;
 
+// The layer of `world` that has `key`, built and cached if need be.
+OutlineCache::Held GetLayer(const trace::World& world,
+                            const SharedLayer::Key& key, OutlineCache& cache,
+                            Budget& budget);
+
 // Immutable, so the threads that share a batch may share its outline.
 class Outline {
  public:
@@ -111,6 +117,9 @@ class Outline {
     OutlineCache* cache = nullptr;
     // Tells the scene's world from the others in the cache.
     uint64_t map_hash = 0;
+    // If set, is told of a layer that the budget did not wait for. Unless
+    // someone calls GetLayer() for it, hasty callers may never see it built.
+    std::function<void(const SharedLayer::Key&)> on_given_up{};
   };
 
   // Outlines what stops the mover of `scene`, whose box and skin are ignored.

@@ -1,4 +1,4 @@
-# From request messages to response messages, with no gRPC and no threads.
+# From request messages to response messages, with no gRPC.
 hullcast_library(rpcs
   SOURCES
     map_set.cc
@@ -19,4 +19,5 @@ hullcast_library(rpcs
     queries.cc
     scan_batch.cc
     solids.cc
-  PUBLIC hullcast::core hullcast::proto)
+  PUBLIC hullcast::core hullcast::proto
+  PRIVATE hullcast::workers)

@@ -1,9 +1,11 @@
 #include "server/rpc/heights.h"
 
-#include <cstdint>
+#include <cstddef>
+#include <functional>
 #include <vector>
 
 #include "core/base/status.h"
+#include "server/background_thread.h"
 #include "server/rpc/geometry.h"
 #include "server/rpc/records.h"
 #include "server/rpc/solids.h"
@@ -11,10 +13,11 @@
 namespace hullcast::server {
 namespace {
 
-// A request with less time could never see a build through its trial, so it
-// would fail for as long as nobody else built its layer. It does without.
-constexpr uint64_t kLeastTimeoutToShareUs =
-    2 * cross::OutlineCache::kTrial.count();
+struct Layers {
+  cross::OutlineCache cache{cross::kOutlineCacheBytes};
+  // Builds what requests gave up on, so that short timeouts cannot starve.
+  BackgroundThread finisher;
+};
 
 size_t CountCurves(const v1::BezierCheckRequest& request) {
   size_t count = request.packed().size() / sizeof(bezier::Cubic);
@@ -64,6 +67,11 @@ absl::StatusOr<cross::Outline> DecodeOutline(
     return Invalid("heights is missing, and \"", map.name,
                    "\" has three dimensions");
   }
+  if (request.heights().low() == 0 && request.heights().high() == 0) {
+    return Invalid(
+        "heights is empty, or 0 to 0: give the low and high of the mover's "
+        "body");
+  }
   const trace::World& world = *map.AsSolids();
   trace::Settings settings = {.acceleration = Vec3f{},
                               .world_only = request.world_only(),
@@ -82,11 +90,18 @@ absl::StatusOr<cross::Outline> DecodeOutline(
     regions = RegionsOf(request);
     use.regions = regions;
   }
-  static cross::OutlineCache cache(cross::kOutlineCacheBytes);
-  const bool is_hasty =
-      request.timeout_us() > 0 && request.timeout_us() < kLeastTimeoutToShareUs;
-  return cross::Outline::Make(scene, use,
-                              {is_hasty ? nullptr : &cache, map.hash}, budget);
+  static Layers layers;
+  const auto finish = [&](const cross::SharedLayer::Key& key) {
+    // A request that is only moving to a worker will build it there.
+    if (absl::IsAborted(budget.status()) && request.timeout_us() == 0) return;
+    // The copy keeps the map alive through a reload.
+    layers.finisher.RunIfIdle([map, key](Budget& own) {
+      GetLayer(*map.AsSolids(), key, layers.cache, own).IgnoreError();
+    });
+  };
+  // By reference, so that nothing is allocated.
+  return cross::Outline::Make(
+      scene, use, {&layers.cache, map.hash, std::cref(finish)}, budget);
 }
 
 absl::Status CheckNoHeights(const v1::BezierCheckRequest& request) {

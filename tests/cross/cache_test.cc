@@ -1,6 +1,7 @@
 // The cache under threads. These also run under ThreadSanitizer.
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <latch>
 #include <thread>
@@ -10,6 +11,7 @@
 #include "core/cross/build_cache.h"
 #include "core/cross/outline.h"
 #include "gtest/gtest.h"
+#include "server/background_thread.h"
 #include "tests/cross/worlds.h"
 #include "tests/support/status.h"
 
@@ -51,19 +53,6 @@ bool Builds(Cache& cache, int key, size_t size = 1000) {
   });
   EXPECT_EQ(blob.value()->size, size);
   return built;
-}
-
-// A build that outlasts the trial, and is then interrupted for `reason`.
-absl::Status BuildTooSlowly(Cache& cache, const absl::Status& reason) {
-  Cord cord(reason);
-  Budget budget(&cord);
-  const auto build = [&](Budget& own) -> absl::StatusOr<Blob> {
-    std::this_thread::sleep_for(2 * Cache::kTrial);
-    cord.Pull();
-    if (!own.Spend(kManySteps)) return own.status();
-    return Blob{1000};
-  };
-  return cache.Get(1, budget, build).status();
 }
 
 TEST(BuildCache, ThreadsThatWantOneValueShareOneBuild) {
@@ -111,27 +100,21 @@ TEST(BuildCache, ABuildHoldsUpOnlyThoseWhoWantItAndCanWait) {
 
   // One that waits takes over.
   const std::jthread waiter([&] { EXPECT_TRUE(Builds(cache, 1)); });
-  std::this_thread::sleep_for(Cache::kTrial);
+  std::this_thread::sleep_for(std::chrono::milliseconds(1));
   evicted.Pull();
 }
 
-TEST(BuildCache, HastyCallersDoNotStarve) {
-  const absl::Status late = absl::DeadlineExceededError("late");
-  Cache once(kRoom);
-  EXPECT_EQ(BuildTooSlowly(once, late), late);
-  EXPECT_TRUE(Builds(once, 1));
-
-  Cache twice(kRoom);
-  EXPECT_EQ(BuildTooSlowly(twice, late), late);
-  EXPECT_EQ(BuildTooSlowly(twice, late), late);
-  EXPECT_FALSE(Builds(twice, 1));
-}
-
-TEST(BuildCache, WorkThatMustMoveIsNeverHeldBack) {
-  const absl::Status moving = absl::AbortedError("moving");
+TEST(BuildCache, AnInterruptedBuildLeavesNothing) {
   Cache cache(kRoom);
-  EXPECT_FALSE(BuildTooSlowly(cache, absl::CancelledError("")).ok());
-  EXPECT_EQ(BuildTooSlowly(cache, moving), moving);
+  Cord late(absl::DeadlineExceededError("late"));
+  late.Pull();
+  Budget budget(&late);
+  const auto build = [&](Budget& own) -> absl::StatusOr<Blob> {
+    if (!own.Spend(kManySteps)) return own.status();
+    return Blob{1000};
+  };
+  EXPECT_TRUE(FailsWith(cache.Get(1, budget, build), "late"));
+  EXPECT_EQ(cache.bytes(), 0);
   EXPECT_TRUE(Builds(cache, 1));
 }
 
@@ -162,6 +145,49 @@ TEST(BuildCache, DropsWhatWasUsedLongestAgo) {
   EXPECT_TRUE(
       Builds(cache, 100, kRoom));  // Too large to keep, so it evicts nothing.
   EXPECT_FALSE(Builds(cache, 99));
+}
+
+TEST(OutlineCache, ALayerThatWasGivenUpIsFinishedInTheBackground) {
+  const trace::World world = Jumble(1, 600);
+  const trace::Scene scene = trace::SceneOf(world, {.acceleration = Vec3f{}});
+  OutlineCache cache(kOutlineCacheBytes);
+  std::latch finished(1);
+  server::BackgroundThread background;
+  const auto finish = [&](const SharedLayer::Key& key) {
+    background.RunIfIdle([&, key](Budget& own) {
+      EXPECT_OK(GetLayer(world, key, cache, own));
+      finished.count_down();
+    });
+  };
+  Cord late(absl::DeadlineExceededError("late"));
+  late.Pull();
+  Budget hasty(&late);
+  const Outline::Use use = {.band = {50, 90}};
+  ASSERT_TRUE(
+      FailsWith(Outline::Make(scene, use, {&cache, 0, finish}, hasty), "late"));
+  finished.wait();
+  const size_t bytes = cache.bytes();
+  EXPECT_GT(bytes, 0);
+  Budget budget;
+  EXPECT_OK(Outline::Make(scene, use, {&cache}, budget));
+  EXPECT_EQ(cache.bytes(), bytes);
+}
+
+TEST(BackgroundThread, DoesOneThingAtATimeAndStopsWhenDestroyed) {
+  std::atomic<int> runs = 0;
+  const auto endless = [&](Budget& budget) {
+    ++runs;
+    while (budget.Spend(kManySteps)) {
+      budget.StartQuery();
+      std::this_thread::yield();
+    }
+  };
+  {
+    server::BackgroundThread background;
+    background.RunIfIdle(endless);
+    background.RunIfIdle(endless);
+  }
+  EXPECT_EQ(runs, 1);
 }
 
 TEST(OutlineCache, ThreadsGetTheSameOutlinesFromACacheThatKeepsEvicting) {

@@ -1,7 +1,9 @@
 """Every query on every kind of map, through the server and its clients."""
 
+import contextlib
 import re
 import shlex
+import time
 
 import numpy as np
 import pytest
@@ -129,6 +131,35 @@ def test_packed_checks_equal_listed_ones_in_any_batches(client, name, heights, s
             ].item()
 
 
+@pytest.mark.parametrize(
+    ("name", "heights", "size"), [("arena", (70, 99), 2000), ("village", (9, 30), 320)]
+)
+def test_short_timeouts_neither_starve_nor_change_an_answer(client, name, heights, size):
+    # No other test asks for these bands, so the hasty requests come first.
+    settings = {"map": name, "heights": heights, "distance": True, "report": "first"}
+    random = np.random.default_rng(3)
+    cubics = size * (random.uniform(0, 0.6, (40, 1, 2)) + random.normal(0, 0.02, (40, 4, 2)))
+    give_up = time.monotonic() + 60
+
+    def hastily(cubic):
+        while time.monotonic() < give_up:
+            with contextlib.suppress(hullcast.DeadlineExceededError):
+                return client.check([cubic], timeout_us=900, **settings)
+        pytest.fail("starved")
+
+    assert [hastily(cubic) for cubic in cubics] == [
+        client.check([cubic], **settings) for cubic in cubics
+    ]
+
+
+def test_settings_that_voxels_have_no_use_for_change_nothing(client):
+    path, place = [[(88, 200), (88, 150)]], {"map": "village", "heights": (3, 20)}
+    plain = client.check(path, **place)
+    assert plain.verdict == Verdict.COLLISION
+    for setting in ({"world_only": True}, {"blocked_by": "shot"}, {"blocked_by": "sight"}):
+        assert client.check(path, **place, **setting) == plain
+
+
 def test_a_mesh_answers_checks_and_scans(tmp_path):
     fence = tmp_path / "fence.obj"
     fence.write_text("v 0 -5 0\nv 0 5 0\nv 0 5 1.7\nv 0 -5 1.7\nf 1 2 3 4\n")
@@ -219,11 +250,19 @@ def scan(client, **settings):
     ("ask", "settings", "message"),
     [
         (check, {"heights": None}, "heights is missing"),
+        (check, {"heights": (0, 0)}, "heights is empty"),
         (check, {"heights": (9, 1)}, "heights.low is 9"),
         (check, {"heights": (0, np.inf)}, "heights must be finite"),
         (check, {"map": "warehouse"}, "are for a map of solids or voxels"),
         (check, {"obstacles_only": True}, "are for a map of solids or voxels"),
         (check, {"placements": [(7,)]}, "placements[0].submodel is 7"),
+        (check, {"map": "village", "placements": [(1,)]}, "placements[0].submodel is 1"),
+        (scan, {"map": "village", "world_only": True}, "world_only and placements are for"),
+        (
+            scan,
+            {"map": "village", "units": [Unit(1, (9, 12, 0), type="tank", radius=2)]},
+            "units[0].radius is for a unit of size 1",
+        ),
         (scan, {"method": "exact"}, "needs a voxel map"),
         (scan, {"changes": [((0, 0, 0), "floor", "remove")]}, "changes are for a voxel map"),
         (scan, {"look_from": (np.nan, 0, 0)}, "scans[0].look_from"),
