@@ -43,7 +43,6 @@ absl::StatusOr<std::string> ReadFile(const fs::path& path) {
 
 absl::StatusOr<std::string> ReadTextFile(const fs::path& path) {
   HULLCAST_ASSIGN_OR_RETURN(std::string text, ReadFile(path));
-  constexpr absl::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (absl::StartsWith(text, kByteOrderMark)) {
     text.erase(0, kByteOrderMark.size());
   }

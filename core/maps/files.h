@@ -7,11 +7,14 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
 
 namespace hullcast::maps {
 
 // The most that one file or archive entry may hold.
 inline constexpr size_t kMaxFileBytes = size_t{1} << 29;
+
+inline constexpr absl::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 // Refuses all but a regular file, since reading a pipe might never end.
 absl::Status CheckIsFile(const std::filesystem::path& path);

@@ -170,6 +170,8 @@ TEST(PlanarMaps, DamageIsNamed) {
   EXPECT_TRUE(FailsWith(ParseWkt("POINT(1 2)\nPOINT(1 x)"), "line 2"));
   EXPECT_TRUE(FailsWith(ParseWkt("LINESTRING(0 0,1 1 2 2)"), "2 numbers"));
   EXPECT_TRUE(FailsWith(ParseWkt("LINESTRING(0 0,1.5.2)"), "a number"));
+  EXPECT_TRUE(FailsWith(ParseWkt("LINESTRING(0 0 9 9)"), "commas between"));
+  EXPECT_OK(ParseWkt("POINT(0 0 9 9) MULTIPOINT((0 0 9 9))"));
   EXPECT_TRUE(FailsWith(ParseWkt("POINT(nan 1)"), "finite"));
   EXPECT_TRUE(FailsWith(ParseWkt("POINT(1e999 1)"), "finite"));
   EXPECT_TRUE(FailsWith(ParseWkt("POLYGON((0 0,1 1"), "end of the file"));
@@ -183,6 +185,12 @@ TEST(PlanarMaps, DamageIsNamed) {
   EXPECT_TRUE(FailsWith(
       ParseGeoJson(absl::StrReplaceAll(kGeoJson, {{"[20,20]", "[20]"}})),
       "features[2]: a position"));
+  EXPECT_TRUE(FailsWith(
+      ParseGeoJson(absl::StrReplaceAll(
+          kGeoJson, {{"[20,20]", R"([20,20], "coordinates" : [1,1])"}})),
+      "line 7: \"coordinates\" is given twice"));
+  EXPECT_TRUE(
+      FailsWith(ParseGeoJson(std::string(kGeoJson) + '\0' + kGeoJson), "NUL"));
 
   const auto grid = [](const char* from, const char* to) {
     return ParseMovingAi(absl::StrReplaceAll(kGrid, {{from, to}}));
@@ -202,6 +210,16 @@ TEST(PlanarMaps, DamageIsNamed) {
   EXPECT_TRUE(FailsWith(ros("negate: 0", "mode: [a]"), "mode"));
   EXPECT_TRUE(FailsWith(DarkPixels("P5 2 2 255\nabc"), "3 of its 4 pixels"));
   EXPECT_TRUE(FailsWith(DarkPixels("P5 99999 99999 255\n"), "limit"));
+  EXPECT_TRUE(
+      FailsWith(DarkPixels("P5 2 1 255\nabcd"), "more than its 2 by 1"));
+  EXPECT_TRUE(FailsWith(DarkPixels("P2 1 1 255 0 0"), "more than its 1 by 1"));
+  EXPECT_TRUE(FailsWith(DarkPixels("P5 2 1 255\r\na "), "CR LF"));
+  EXPECT_TRUE(FailsWith(DarkPixels("P5 2 1 255#\na"), "header is damaged"));
+  EXPECT_TRUE(FailsWith(DarkPixels("P2 2 1 255 0 x"), "pixel 1 is not"));
+  EXPECT_OK(DarkPixels("P5 2 1 255\nab\n"));
+  EXPECT_OK(DarkPixels("\xEF\xBB\xBFP2\r\n1 1\r\n255\r\n0 # end\r\n"));
+  EXPECT_TRUE(FailsWith(ros("negate", "Negate"), "lower case"));
+  EXPECT_TRUE(FailsWith(ros("negate: 0", "negate: 0\nnegate: 1"), "twice"));
 }
 
 TEST(PlanarMaps, AreTheSameHoweverTheyWereSaved) {

@@ -166,6 +166,9 @@ TEST_F(HostileMaps, AMeshIsCountedBeforeItIsBuilt) {
   const std::string face = "f" + Repeated(" 1", 1002) + "\n";
   EXPECT_TRUE(FailsWith(Open("a.obj", Repeated(face, 2100)),
                         "limit of 2097152 triangles"));
+  EXPECT_TRUE(FailsWith(Open("a.obj", "f" + Repeated(" 1", 1025)),
+                        "1025 corners; the limit is 1024"));
+  EXPECT_TRUE(FailsWith(Open("a.obj", "v 0 0 1.1e9"), "limit of 1e9"));
 }
 
 TEST_F(HostileMaps, DeepNestingIsRefused) {
@@ -214,17 +217,40 @@ TEST_F(HostileMaps, ABattleCannotRepeatItsWorkWithoutEnd) {
       "limit of 8000000 tiles"));
 }
 
+TEST_F(HostileMaps, ABattlesFilesAreCountedBeforeTheyAreUsed) {
+  ASSERT_OK(OpenSample("battle", "game", "game"));
+  const auto blocks = [&](int count) {
+    return Open("a.battle",
+                "data: game\nterrain: FARM\nsize: [2, 2, 64]\nblocks:\n" +
+                    Repeated("- {name: BARN, at: [0, 0, 0]}\n", count));
+  };
+  EXPECT_OK(blocks(2000));
+  EXPECT_TRUE(FailsWith(blocks(2001), "blocks is over the limit of 2000"));
+  folder.Write("game/TERRAIN/BLANKS.MCD",
+               std::string(size_t{62} * 65'535, '\0'));
+  EXPECT_TRUE(FailsWith(blocks(1), "limit of 65534 records"));
+  EXPECT_TRUE(FailsWith(Open("a.battle", std::string((32 << 20) + 1, ' ')),
+                        "limit for YAML is 33554432"));
+}
+
 TEST_F(HostileMaps, DamageToAPngIsSeen) {
   const auto decode = [](absl::string_view bytes) {
     return DecodeImage(bytes, [](Pixel) { return false; });
   };
-  const std::string sound = fuzz::FindTarget("ros").samples.back().back();
-  ASSERT_OK(decode(sound));
-  constexpr size_t kEndChunkBytes = 12;
-  for (size_t i = 0; i + kEndChunkBytes < sound.size(); ++i) {
-    std::string damaged = sound;
-    damaged[i] ^= 0x40;
-    EXPECT_FALSE(decode(damaged).ok()) << i;
+  // One white pixel, and a chunk that makes white transparent.
+  const std::string transparent = absl::HexStringToBytes(
+      "89504e470d0a1a0a0000000d49484452000000010000000108000000003a7e9b55"
+      "0000000274524e5300ff5b9122b50000000a49444154789c63f80f0001010100b1"
+      "38f6140000000049454e44ae426082");
+  for (const std::string& sound :
+       {fuzz::FindTarget("ros").samples.back().back(), transparent}) {
+    ASSERT_OK(decode(sound));
+    constexpr size_t kEndChunkBytes = 12;
+    for (size_t i = 0; i + kEndChunkBytes < sound.size(); ++i) {
+      std::string damaged = sound;
+      damaged[i] ^= 0x40;
+      EXPECT_FALSE(decode(damaged).ok()) << i;
+    }
   }
   // A header for 30,000 by 30,000 pixels, and the start of their chunk.
   EXPECT_TRUE(FailsWith(decode(absl::HexStringToBytes(

@@ -230,6 +230,10 @@ TEST(Obj, IsTheSameHoweverItWasSaved) {
         {"\n", " # v\n\n  "},
         {" ", "\t "},
         {"f 1 2 3", "vn 0 0 1\nf -4//1 -3//1 \\\n-2//1"},
+        {"f 1", "g walls\\\nf 1"},
+        {"f 1", "g walls \\\nfloors\nf 1"},
+        {" 9", " \f9"},
+        {"9", "0x9"},
         {"9", "+0.9e1"}}) {
     EXPECT_EQ(
         ParseObjMap(absl::StrReplaceAll(kSquare, {{from, to}})).value().hash,
@@ -246,6 +250,8 @@ TEST(Obj, RefusesWhatWouldLeaveAHole) {
   EXPECT_TRUE(FailsWith(with("v nan 2 3"), "no coordinate"));
   EXPECT_TRUE(FailsWith(with("v 1 2"), "at least three"));
   EXPECT_TRUE(FailsWith(with("F 1 2 3"), "no OBJ keyword"));
+  EXPECT_TRUE(FailsWith(with("f1 2 3"), "no OBJ keyword"));
+  EXPECT_TRUE(FailsWith(with("call walls.obj"), "`call` are not read"));
   EXPECT_TRUE(
       FailsWith(with("f 1 2 5"), "face 1 names a vertex that does not exist"));
   EXPECT_TRUE(FailsWith(with("f 0 1 2"), "does not exist"));

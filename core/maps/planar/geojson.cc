@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <string>
 #include <utility>
 #include <vector>
@@ -20,25 +21,54 @@ namespace {
 using Json = nlohmann::json;
 
 // Room for collections at their limit, and for any sensible properties.
-constexpr int kMaxJsonDepth = 256;
+constexpr size_t kMaxJsonDepth = 256;
 
-// The library has no such limit, and takes 70 bytes for each open bracket.
-bool IsTooDeep(absl::string_view text) {
-  int depth = 0;
+// Refuses what the library would take badly. It spends 70 bytes on each open
+// bracket, stops at a NUL, and keeps only the last of a repeated member.
+absl::Status CheckStructure(absl::string_view text) {
+  constexpr std::array<absl::string_view, 4> kMembers = {
+      R"("features")", R"("geometry")", R"("geometries")", R"("coordinates")"};
+  // For each open bracket, which of those members it has had.
+  std::vector<std::bitset<kMembers.size()>> open;
+  size_t string_start = 0;
+  absl::string_view last_string;
   bool in_string = false;
-  for (size_t i = 0; i < text.size() && depth <= kMaxJsonDepth; ++i) {
+  for (size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
-    if (c == '\\') ++i;
-    if (c == '"') in_string = !in_string;
-    if (!in_string) depth += (c == '[' || c == '{') - (c == ']' || c == '}');
+    if (c == '\\') {
+      ++i;
+    } else if (c == '"') {
+      in_string = !in_string;
+      if (in_string) string_start = i;
+      last_string = text.substr(string_start, i + 1 - string_start);
+    } else if (in_string) {
+      continue;
+    } else if (c == '\0') {
+      return Invalid("not valid JSON: it has a NUL byte; save it as UTF-8");
+    } else if (c == '[' || c == '{') {
+      if (open.size() == kMaxJsonDepth) {
+        return OverLimit("the JSON nests deeper than the limit of ",
+                         kMaxJsonDepth);
+      }
+      open.emplace_back();
+    } else if ((c == ']' || c == '}') && !open.empty()) {
+      open.pop_back();
+    } else if (c == ':' && !open.empty()) {
+      const size_t member =
+          std::ranges::find(kMembers, last_string) - kMembers.begin();
+      if (member == kMembers.size()) continue;
+      if (open.back()[member]) {
+        return Invalid("line ", std::ranges::count(text.substr(0, i), '\n') + 1,
+                       ": ", last_string, " is given twice in one object");
+      }
+      open.back().set(member);
+    }
   }
-  return depth > kMaxJsonDepth;
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Json> ParseJson(absl::string_view text) {
-  if (IsTooDeep(text)) {
-    return OverLimit("the JSON nests deeper than the limit of ", kMaxJsonDepth);
-  }
+  HULLCAST_RETURN_IF_ERROR(CheckStructure(text));
   try {
     return Json::parse(text);
   } catch (const Json::exception& error) {

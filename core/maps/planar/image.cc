@@ -14,7 +14,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 #include "core/base/status.h"
+#include "core/maps/files.h"
 
 namespace hullcast::maps {
 namespace {
@@ -42,11 +44,12 @@ absl::StatusOr<Grid> DecodePgm(absl::string_view rest, bool is_binary,
   const auto height = TakeNumber(rest);
   const auto white = TakeNumber(rest);
   if (!width || !height || !white || *white == 0 || *white > UINT16_MAX ||
-      rest.empty()) {
+      rest.empty() || (is_binary && !absl::ascii_isspace(rest.front()))) {
     return Invalid("the PGM header is damaged");
   }
   HULLCAST_RETURN_IF_ERROR(CheckGridSize(*width, *height));
-  rest.remove_prefix(1);
+  const bool ends_in_crlf = is_binary && absl::StartsWith(rest, "\r\n");
+  if (is_binary) rest.remove_prefix(1);
 
   Grid grid = {static_cast<int>(*width), static_cast<int>(*height)};
   const size_t bytes_per_level = *white > UINT8_MAX ? 2 : 1;
@@ -61,12 +64,24 @@ absl::StatusOr<Grid> DecodePgm(absl::string_view rest, bool is_binary,
   };
   for (uint32_t i = 0; i < *width * *height; ++i) {
     const auto level = is_binary ? take_binary() : TakeNumber(rest);
+    if (!level && !is_binary && !rest.empty()) {
+      return Invalid("pixel ", i, " is not a whole number from 0 to ", *white);
+    }
     if (!level) {
       return Invalid("it ends after ", i, " of its ", *width * *height,
                      " pixels");
     }
     if (*level > *white) return Invalid("pixel ", i, " is whiter than white");
     grid.blocked.push_back(is_blocked({*level, *white}));
+  }
+  // Whatever is left over has pushed the walls out of place.
+  if (ends_in_crlf && !rest.empty()) {
+    return Invalid("its header ends in CR LF: a binary PGM was saved as text");
+  }
+  if (is_binary ? !absl::StripAsciiWhitespace(rest).empty()
+                : TakeNumber(rest) || !rest.empty()) {
+    return Invalid("it holds more than its ", *width, " by ", *height,
+                   " pixels");
   }
   return grid;
 }
@@ -87,6 +102,8 @@ class PngReader {
     png_set_read_fn(png_, this, Read);
     // Skips the chunks that say nothing of the pixels, such as packed text.
     png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
+    // A damaged chunk would be dropped, and one says what is transparent.
+    png_set_crc_action(png_, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
     png_read_info(png_, info_);
     grid_.width = static_cast<int>(png_get_image_width(png_, info_));
     grid_.height = static_cast<int>(png_get_image_height(png_, info_));
@@ -143,6 +160,7 @@ class PngReader {
 
 absl::StatusOr<Grid> DecodeTopRowFirst(absl::string_view bytes,
                                        IsBlocked is_blocked) {
+  absl::ConsumePrefix(&bytes, kByteOrderMark);
   const bool is_binary = absl::StartsWith(bytes, "P5");
   if (is_binary || absl::StartsWith(bytes, "P2")) {
     return DecodePgm(bytes.substr(2), is_binary, is_blocked);

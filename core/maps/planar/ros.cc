@@ -36,6 +36,22 @@ absl::StatusOr<YAML::Node> ParseYaml(absl::string_view text) {
   }
 }
 
+// A key that went unread, such as `Negate`, could turn walls into floor.
+absl::Status CheckKeys(const YAML::Node& root) {
+  for (const absl::string_view key :
+       {"image", "resolution", "origin", "occupied_thresh", "free_thresh",
+        "negate", "mode", "unknown"}) {
+    int count = 0;
+    for (const auto& entry : root) {
+      const std::string& written = entry.first.Scalar();
+      if (!absl::EqualsIgnoreCase(written, key)) continue;
+      if (written != key) return Invalid(written, " must be in lower case");
+      if (++count > 1) return Invalid(key, " is given twice");
+    }
+  }
+  return absl::OkStatus();
+}
+
 // In lower case; `fallback` if the key is missing.
 std::string Word(const YAML::Node& node, const char* fallback) {
   return node ? absl::AsciiStrToLower(node.Scalar()) : fallback;
@@ -123,6 +139,7 @@ bool LooksLikeRosMap(absl::string_view text) {
 
 absl::StatusOr<RosMetadata> ParseRosMetadata(absl::string_view text) {
   HULLCAST_ASSIGN_OR_RETURN(const YAML::Node root, ParseYaml(text));
+  if (root.IsMap()) HULLCAST_RETURN_IF_ERROR(CheckKeys(root));
   if (!root.IsMap() || !root["image"] || root["image"].Scalar().empty()) {
     return Invalid("image must name a file");
   }

@@ -117,17 +117,33 @@ class WktParser {
     return List([&] { return Position(); });
   }
 
+  // Of a line or a ring.
+  absl::Status Vertices() {
+    SkipSpace();
+    const absl::string_view start = rest_;
+    HULLCAST_RETURN_IF_ERROR(Positions());
+    // Without its comma, a wall would shrink to a point with a Z and an M.
+    if (points_.size() != 1 || ordinates_ != 4) return absl::OkStatus();
+    rest_ = start;
+    return Expected("two points or more, with commas between");
+  }
+
   absl::Status Line() {
+    HULLCAST_RETURN_IF_ERROR(Vertices());
+    return shapes_.AddLine(points_);
+  }
+
+  absl::Status Point() {
     HULLCAST_RETURN_IF_ERROR(Positions());
     return shapes_.AddLine(points_);
   }
 
   // Within a MULTIPOINT, the brackets round each point are optional.
-  absl::Status Point() {
+  absl::Status ListedPoint() {
     SkipSpace();
     if (absl::StartsWith(rest_, "(") ||
         absl::StartsWithIgnoreCase(rest_, "E")) {
-      return Line();
+      return Point();
     }
     points_.clear();
     HULLCAST_RETURN_IF_ERROR(Position());
@@ -137,7 +153,7 @@ class WktParser {
   absl::Status Polygon() {
     shapes_.StartPolygon();
     return List([&] {
-      HULLCAST_RETURN_IF_ERROR(Positions());
+      HULLCAST_RETURN_IF_ERROR(Vertices());
       return shapes_.AddRing(points_);
     });
   }
@@ -155,12 +171,10 @@ class WktParser {
       return OverLimit("collections nest deeper than the limit of ",
                        kMaxShapeNesting);
     }
-    if (AcceptType("POINT") || AcceptType("LINESTRING") ||
-        AcceptType("LINEARRING")) {
-      return Line();
-    }
+    if (AcceptType("POINT")) return Point();
+    if (AcceptType("LINESTRING") || AcceptType("LINEARRING")) return Line();
     if (AcceptType("POLYGON") || AcceptType("TRIANGLE")) return Polygon();
-    if (AcceptType("MULTIPOINT")) return List([&] { return Point(); });
+    if (AcceptType("MULTIPOINT")) return List([&] { return ListedPoint(); });
     if (AcceptType("MULTILINESTRING")) return List([&] { return Line(); });
     if (AcceptType("MULTIPOLYGON") || AcceptType("TIN") ||
         AcceptType("POLYHEDRALSURFACE")) {

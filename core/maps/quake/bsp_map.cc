@@ -15,6 +15,7 @@
 #include "absl/strings/strip.h"
 #include "core/base/budget.h"
 #include "core/base/status.h"
+#include "core/maps/files.h"
 #include "core/maps/quake/bsp_file.h"
 #include "core/maps/quake/entities.h"
 #include "core/maps/quake/game.h"
@@ -255,7 +256,7 @@ class BspMapBuilder {
 absl::StatusOr<Map> ParseBspMap(absl::string_view bytes,
                                 absl::string_view entities) {
   HULLCAST_ASSIGN_OR_RETURN(const bsp::File file, bsp::Parse(bytes));
-  entities = absl::StripPrefix(entities, "\xEF\xBB\xBF");
+  entities = absl::StripPrefix(entities, kByteOrderMark);
   const bool replaces = !absl::StripAsciiWhitespace(entities).empty();
   // Reading stops at a NUL, so the doors after one would be lost.
   if (entities.find_first_not_of('\0', entities.find('\0')) !=

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <sstream>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,14 +9,12 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "core/base/status.h"
 #include "core/maps/quake/game.h"
 #include "core/maps/quake/solid_map.h"
 #include "core/trace/limits.h"
-#include "tiny_obj_loader.h"
 
 namespace hullcast::maps {
 namespace {
@@ -32,91 +29,112 @@ struct Mesh {
   std::vector<Vec3d> vertices;
   // Each corner is a vertex's number from 0, and not yet checked.
   std::vector<std::vector<int64_t>> faces;
+  size_t triangle_count = 0;
 };
 
-absl::Status CheckStatement(absl::Span<const absl::string_view> words) {
-  const absl::string_view keyword = words.front();
-  if (keyword == "surf") return Invalid("free-form surfaces are not read");
-  if (keyword != "v" && keyword != "f") {
-    const bool is_known = std::ranges::all_of(keyword, [](char c) {
-      return absl::ascii_islower(c) || absl::ascii_isdigit(c) || c == '_';
-    });
-    return is_known ? absl::OkStatus()
-                    : Invalid("\"", absl::CHexEscape(keyword.substr(0, 20)),
-                              "\" is no OBJ keyword");
-  }
-  if (words.size() < 4) return Invalid(keyword, " needs at least three values");
-  for (const absl::string_view word : words.subspan(1)) {
+// Statements that make no surface. Any other might be a damaged `v` or `f`.
+constexpr absl::string_view kPassedOver[] = {
+    "vt",       "vn",       "s",          "g",         "o",     "usemtl",
+    "mtllib",   "l",        "p",          "vp",        "vc",    "vw",
+    "t",        "mg",       "usemap",     "maplib",    "lod",   "bevel",
+    "c_interp", "d_interp", "shadow_obj", "trace_obj", "ctech", "stech",
+    "cstype",   "deg",      "bmat",       "step",      "curv",  "curv2",
+    "parm",     "trim",     "hole",       "scrv",      "sp",    "end",
+    "con"};
+
+using Words = absl::Span<const absl::string_view>;
+
+bool IsRead(absl::string_view keyword) {
+  return keyword == "v" || keyword == "f";
+}
+
+absl::Status IsNo(absl::string_view word, absl::string_view expected) {
+  return Invalid("\"", absl::CHexEscape(word.substr(0, 20)), "\" is no ",
+                 expected);
+}
+
+// Values after the third are a weight or a colour.
+absl::Status ReadVertex(Words values, Mesh& mesh) {
+  Vec3d& vertex = mesh.vertices.emplace_back();
+  for (int i = 0; i < std::ssize(values); ++i) {
     float coordinate = 0;
-    int index = 0;
-    if (keyword == "v"
-            ? !absl::SimpleAtof(word, &coordinate) ||
-                  !trace::InRange(coordinate)
-            : !absl::SimpleAtoi(word.substr(0, word.find('/')), &index)) {
-      return Invalid("\"", absl::CHexEscape(word.substr(0, 20)), "\" is no ",
-                     keyword == "v" ? "coordinate within the limit of 1e9"
-                                    : "vertex number");
+    if (!absl::SimpleAtof(values[i], &coordinate) ||
+        !trace::InRange(coordinate)) {
+      return IsNo(values[i], "coordinate within the limit of 1e9");
     }
+    if (i < 3) vertex[i] = coordinate;
   }
   return absl::OkStatus();
 }
 
-// The library takes a bad number for 0 and skips a line that it cannot read,
-// which would move a wall or leave a hole in it. So it gets only statements
-// that have been checked, one to a line and without comments.
-absl::StatusOr<std::string> CheckedStatements(absl::string_view text) {
+absl::Status ReadFace(Words corners, Mesh& mesh) {
+  if (corners.size() > kMaxCorners) {
+    return OverLimit("the face has ", corners.size(), " corners; the limit is ",
+                     kMaxCorners);
+  }
+  mesh.triangle_count += corners.size() - 2;
+  if (mesh.triangle_count > kMaxTriangles) {
+    return OverLimit("the mesh passes the limit of ", kMaxTriangles,
+                     " triangles");
+  }
+  std::vector<int64_t>& face = mesh.faces.emplace_back();
+  for (const absl::string_view corner : corners) {
+    int index = 0;
+    if (!absl::SimpleAtoi(corner.substr(0, corner.find('/')), &index)) {
+      return IsNo(corner, "vertex number");
+    }
+    face.push_back(index < 0 ? std::ssize(mesh.vertices) + index : index - 1);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ReadStatement(absl::string_view keyword, Words values,
+                           Mesh& mesh) {
+  if (IsRead(keyword)) {
+    if (values.size() < 3) {
+      return Invalid(keyword, " needs at least three values");
+    }
+    return keyword == "v" ? ReadVertex(values, mesh) : ReadFace(values, mesh);
+  }
+  if (keyword == "surf") return Invalid("free-form surfaces are not read");
+  if (keyword == "call") return Invalid("the files of `call` are not read");
+  return std::ranges::count(kPassedOver, keyword) > 0
+             ? absl::OkStatus()
+             : IsNo(keyword, "OBJ keyword");
+}
+
+// The usual libraries take a bad number for 0 and skip a line that they cannot
+// read, which would move a wall or leave a hole in it.
+absl::StatusOr<Mesh> ReadMesh(absl::string_view text) {
   const std::string lines =
       absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
-  std::string statements;
+  Mesh mesh;
   std::vector<absl::string_view> words;
   int number = 0;
-  size_t triangles = 0;
   for (absl::string_view line : absl::StrSplit(lines, '\n')) {
     ++number;
-    line = absl::StripTrailingAsciiWhitespace(line.substr(0, line.find('#')));
+    line = absl::StripAsciiWhitespace(line.substr(0, line.find('#')));
     const bool continues = absl::ConsumeSuffix(&line, "\\");
+    // A name that ends in a backslash must not swallow a vertex or a face.
+    if (!words.empty() && !IsRead(words.front()) &&
+        IsRead(line.substr(0, line.find_first_of(" \t")))) {
+      words.clear();
+    }
     for (const absl::string_view word :
          absl::StrSplit(line, absl::ByAnyChar(" \t"), absl::SkipEmpty())) {
       words.push_back(word);
     }
     if (continues || words.empty()) continue;
     HULLCAST_RETURN_IF_ERROR(
-        Prefixed(CheckStatement(words), "line ", number, ": "));
-    if (words.front() == "f") triangles += words.size() - 3;
-    if (triangles > kMaxTriangles) {
-      return OverLimit("has more than the limit of ", kMaxTriangles,
-                       " triangles");
-    }
-    if (words.front() == "v" || words.front() == "f") {
-      absl::StrAppend(&statements, absl::StrJoin(words, " "), "\n");
-    }
+        Prefixed(ReadStatement(words.front(), Words(words).subspan(1), mesh),
+                 "line ", number, ": "));
     words.clear();
   }
   if (!words.empty()) return Invalid("line ", number, ": ends in a backslash");
-  return statements;
-}
-
-Mesh ReadMesh(std::string statements) {
-  tinyobj::callback_t callbacks;
-  callbacks.vertex_cb = [](void* mesh, float x, float y, float z, float) {
-    static_cast<Mesh*>(mesh)->vertices.push_back({x, y, z});
-  };
-  callbacks.index_cb = [](void* context, tinyobj::index_t* corners, int count) {
-    Mesh& mesh = *static_cast<Mesh*>(context);
-    std::vector<int64_t>& face = mesh.faces.emplace_back();
-    for (const tinyobj::index_t& corner : absl::MakeSpan(corners, count)) {
-      const int64_t index = corner.vertex_index;
-      face.push_back(index < 0 ? std::ssize(mesh.vertices) + index : index - 1);
-    }
-  };
-  Mesh mesh;
-  std::istringstream stream(std::move(statements));
-  tinyobj::LoadObjWithCallback(stream, callbacks, &mesh);
   return mesh;
 }
 
-// Cuts off one ear after another. The library's own cuts cover the notch of a
-// concave quadrilateral, and drop what they cannot cut.
+// Cuts off one ear after another, so the notch of a concave face stays open.
 absl::StatusOr<std::vector<std::array<Vec3d, 3>>> Triangulate(Polygon face,
                                                               Budget& budget) {
   Vec3d normal;
@@ -158,13 +176,8 @@ absl::StatusOr<std::vector<std::array<Vec3d, 3>>> Triangulate(Polygon face,
 
 absl::Status AddFace(const Mesh& mesh, uint32_t number, trace::SolidSet& solids,
                      Budget& budget) {
-  const std::vector<int64_t>& indexes = mesh.faces[number];
-  if (indexes.size() > kMaxCorners) {
-    return OverLimit("has ", indexes.size(), " corners; the limit is ",
-                     kMaxCorners);
-  }
   Polygon face;
-  for (const int64_t index : indexes) {
+  for (const int64_t index : mesh.faces[number]) {
     if (index < 0 || index >= std::ssize(mesh.vertices)) {
       return Invalid("names a vertex that does not exist");
     }
@@ -185,8 +198,7 @@ absl::Status AddFace(const Mesh& mesh, uint32_t number, trace::SolidSet& solids,
 }  // namespace
 
 absl::StatusOr<Map> ParseObjMap(absl::string_view text) {
-  HULLCAST_ASSIGN_OR_RETURN(std::string statements, CheckedStatements(text));
-  const Mesh mesh = ReadMesh(std::move(statements));
+  HULLCAST_ASSIGN_OR_RETURN(const Mesh mesh, ReadMesh(text));
   trace::World::Parts parts;
   Budget budget;
   for (uint32_t face = 0; face < mesh.faces.size(); ++face) {

@@ -93,7 +93,8 @@ absl::Status AddPartSet(absl::string_view name, absl::string_view bytes,
   HULLCAST_RETURN_IF_ERROR(CheckWhole(bytes, sizeof(Record), "record"));
   const size_t count = bytes.size() / sizeof(Record);
   if (terrain.parts.size() + count > scan::kMaxParts) {
-    return OverLimit("takes the map over the limit of ", scan::kMaxParts,
+    // One of the parts stands for none.
+    return OverLimit("takes the map over the limit of ", scan::kMaxParts - 1,
                      " records");
   }
   std::vector<Record> records(count);
