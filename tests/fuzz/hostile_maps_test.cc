@@ -15,6 +15,7 @@
 #include "core/maps/catalog.h"
 #include "core/maps/files.h"
 #include "core/maps/planar/image.h"
+#include "core/maps/planar/shapes.h"
 #include "gtest/gtest.h"
 #include "tests/fuzz/samples.h"
 #include "tests/support/files.h"
@@ -144,6 +145,32 @@ TEST_F(HostileMaps, ASmallBspBuysLittleWork) {
       kLimit));
   EXPECT_TRUE(
       FailsWith(OpenLevel(std::string(8 << 20, ' ')), "limit is 8388608"));
+}
+
+TEST_F(HostileMaps, ABrushHasALimitOfSides) {
+  bsp::File file = SmallLevel();
+  file.sides.resize(513, file.sides.front());
+  file.brushes[0].sides.count = 513;
+  EXPECT_TRUE(
+      FailsWith(Open("a.bsp", Bytes(file)), "513 sides; the limit is 512"));
+}
+
+TEST_F(HostileMaps, ShapesHaveLimits) {
+  EXPECT_OK(Open("a.wkt", "POINT(1e300 0)"));
+  EXPECT_TRUE(FailsWith(Open("a.wkt", "POINT(2e300 0)"), "than 1e+300"));
+  EXPECT_TRUE(FailsWith(
+      Open("a.geojson", R"({"type":"Point","coordinates":[2e300,0]})"),
+      "than 1e+300"));
+  const std::string collections =
+      Repeated(R"({"type":"GeometryCollection","geometries":[)", 34) +
+      Repeated("]}", 34);
+  EXPECT_TRUE(FailsWith(Open("a.geojson", collections), "limit of 32"));
+
+  Shapes shapes;
+  shapes.StartFeature("");
+  EXPECT_TRUE(
+      FailsWith(shapes.AddLine(std::vector<Point2>(bezier::kMaxSegments + 2)),
+                "limit of 8388608 segments"));
 }
 
 TEST_F(HostileMaps, DoorsAndPadsMoveByFiniteAmounts) {
