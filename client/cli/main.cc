@@ -135,6 +135,9 @@ int main(int argc, char** argv) {
   std::ios::sync_with_stdio(false);
   std::cin.tie(nullptr);
   absl::Status status = hullcast::cli::Run(absl::MakeSpan(argv + 1, argc - 1));
+  if (std::cin.bad()) {
+    status.Update(absl::DataLossError("cannot read standard input"));
+  }
   if (!std::cout.flush()) {
     status.Update(absl::DataLossError("cannot write to standard output"));
   }

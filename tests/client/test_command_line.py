@@ -1,6 +1,7 @@
 """What all the commands of `hullcast` share."""
 
 import json
+import os
 import re
 import shlex
 import socket
@@ -104,6 +105,14 @@ def test_a_program_can_talk_to_it_through_pipes(server):
         assert json.loads(bot.stdout.readline())["id"] == "3"
         assert json.loads(bot.communicate(": 4}")[0])["id"] == "4"
     assert bot.returncode == 0
+
+
+def test_input_that_cannot_be_read_is_not_taken_for_its_end(server, tmp_path):
+    command = [BIN / "hullcast", f"--server={server.address}", "trace", "--map=arena"]
+    folder = os.open(tmp_path, os.O_RDONLY)
+    run = subprocess.run(command, stdin=folder, capture_output=True, text=True, check=False)
+    os.close(folder)
+    assert (run.returncode, run.stderr) == (1, "hullcast: cannot read standard input\n")
 
 
 def test_a_host_that_accepts_and_never_speaks_is_out_of_reach():
