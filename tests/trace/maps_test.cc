@@ -73,6 +73,13 @@ TEST(Bsp, ReadsVersions46And47AndRefusesOtherKindsByName) {
   EXPECT_TRUE(FailsWith(ParseBspMap(""), "not a BSP"));
 }
 
+TEST(Bsp, EnemyTerritorysClassesBlockOnlyInItsVersion) {
+  const bsp::File file = SmallLevel(
+      std::string(kWorld) + " { classname func_constructible model *1 }");
+  EXPECT_EQ(ParseBspMap(Bytes(file, 46))->solids->submodels().size(), 0U);
+  EXPECT_EQ(ParseBspMap(Bytes(file, 47))->solids->submodels().size(), 1U);
+}
+
 TEST(Bsp, TheClassDecidesWhatBlocksAndWhereItRests) {
   const auto top = [](const std::string& fields) {
     return Drop(WithEntity(fields), 130, 30).position.z;
@@ -156,6 +163,7 @@ TEST(Entities, FollowTheGamesRules) {
   EXPECT_EQ(entities.at(0).Vector("v"), (Vec3f{1, 2, 0}));
   EXPECT_TRUE(FailsWith(ParseEntities("{\n a b\n"), "line 3: a } is missing"));
   EXPECT_TRUE(FailsWith(ParseEntities("{ a }"), "no value"));
+  EXPECT_TRUE(FailsWith(ParseEntities("{ }\n/* { }"), "line 2: expected a {"));
 }
 
 TEST(Patches, AreRefinedUntilTheyBulgeLessThan16) {

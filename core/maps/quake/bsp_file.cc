@@ -158,6 +158,7 @@ absl::Status CheckReferences(const File& file) {
 absl::StatusOr<File> Parse(absl::string_view bytes) {
   HULLCAST_ASSIGN_OR_RETURN(const Header header, ParseHeader(bytes));
   File file;
+  file.version = header.version;
   LumpReader reader(bytes, header);
   reader.Read(0, "entities", file.entities);
   reader.Read(1, "shaders", file.shaders);

@@ -83,6 +83,7 @@ struct Surface {
 };
 
 struct File {
+  uint32_t version = 0;
   std::string entities;
   std::vector<Shader> shaders;
   std::vector<Plane> planes;

@@ -97,7 +97,7 @@ class BspMapBuilder {
       return trace::CheckVector(parts_.spawn_points.back(), "origin");
     }
     Instance instance = {.trigger = quake::TriggerKind(class_name)};
-    const bool blocks = quake::IsSolidClass(class_name);
+    const bool blocks = quake::IsSolidClass(class_name, file_.version);
     absl::string_view model = entity.Text("model");
     if ((!blocks && instance.trigger == VolumeKind::kNone) ||
         !absl::ConsumePrefix(&model, "*")) {

@@ -59,6 +59,13 @@ class Tokenizer {
     return taken;
   }
 
+  // One that is left open would hide every entity after it, so it is text. Only
+  // the first such one searches to the end.
+  bool IsClosedComment() {
+    may_close_ = may_close_ && rest_.find("*/", 2) != absl::string_view::npos;
+    return may_close_;
+  }
+
   void SkipSpaceAndComments() {
     while (!rest_.empty()) {
       if (IsSpace(rest_.front())) {
@@ -66,7 +73,8 @@ class Tokenizer {
       } else if (absl::ConsumePrefix(&rest_, "//")) {
         rest_.remove_prefix(
             std::min(rest_.size(), rest_.find_first_of("\r\n")));
-      } else if (absl::ConsumePrefix(&rest_, "/*")) {
+      } else if (absl::StartsWith(rest_, "/*") && IsClosedComment()) {
+        rest_.remove_prefix(2);
         TakeUntil("*/");
       } else {
         break;
@@ -76,6 +84,7 @@ class Tokenizer {
 
   absl::string_view text_;
   absl::string_view rest_;
+  bool may_close_ = true;
 };
 
 absl::StatusOr<Entity> ParseFields(Tokenizer& tokens) {

@@ -18,6 +18,10 @@ constexpr absl::string_view kSolidClasses[] = {
     "func_dynamic",  "func_pendulum",   "func_plat",
     "func_rotating", "func_spawn",      "func_static",
     "func_train"};
+// Their scripts decide when these are solid, so they block until removed.
+constexpr absl::string_view kEnemyTerritoryClasses[] = {
+    "func_constructible", "func_explosive", "script_mover"};
+constexpr uint32_t kEnemyTerritoryVersion = 47;
 
 // The games grow a model's bounds by 1 on every side.
 constexpr Vec3f kPadding = {2, 2, 2};
@@ -56,8 +60,10 @@ uint32_t LiquidBits(uint32_t contents) {
          ((contents & kWater) != 0 ? BitOf(VolumeKind::kWater) : 0);
 }
 
-bool IsSolidClass(absl::string_view class_name) {
-  return std::ranges::count(kSolidClasses, class_name) > 0;
+bool IsSolidClass(absl::string_view class_name, uint32_t bsp_version) {
+  return std::ranges::count(kSolidClasses, class_name) > 0 ||
+         (bsp_version == kEnemyTerritoryVersion &&
+          std::ranges::count(kEnemyTerritoryClasses, class_name) > 0);
 }
 
 VolumeKind TriggerKind(absl::string_view class_name) {

@@ -37,7 +37,7 @@ uint32_t LiquidBits(uint32_t contents);
 
 // Whether the game makes a submodel of this class block. Its brushes' contents
 // do not tell: those of most triggers say solid.
-bool IsSolidClass(absl::string_view class_name);
+bool IsSolidClass(absl::string_view class_name, uint32_t bsp_version);
 
 // What a trigger of this class does, if that is reported.
 trace::VolumeKind TriggerKind(absl::string_view class_name);
