@@ -8,6 +8,7 @@
 
 #include "absl/strings/strip.h"
 #include "client/byte_stream.h"
+#include "client/look_before_sleeping.h"
 #include "core/base/status.h"
 #include "grpcpp/impl/codegen/proto_utils.h"
 #include "hullcast/v1/common.pb.h"
@@ -66,7 +67,13 @@ class ResendingPipeline final : public RawPipeline {
       return absl::FailedPreconditionError(
           "every request sent has been received");
     }
-    WaitUntil(Clock::time_point::max());
+    if (!entries_.front().outcome.has_value()) {
+      static const bool may_run_beside_server =
+          std::thread::hardware_concurrency() > 1;
+      if (may_run_beside_server)
+        lookout_.Look([this] { return WaitUntil({}); });
+      WaitUntil(Clock::time_point::max());
+    }
     absl::Status status = *entries_.front().outcome;
     if (status.ok() &&
         !Codec::Deserialize(&entries_.front().bytes, &response).ok()) {
@@ -187,6 +194,7 @@ class ResendingPipeline final : public RawPipeline {
   std::unique_ptr<ByteStream> stream_;
   Clock::time_point last_progress_;
   Clock::time_point retry_at_;
+  LookBeforeSleeping lookout_;
   std::optional<Clock::time_point> failing_since_;
 };
 

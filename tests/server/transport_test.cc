@@ -9,6 +9,7 @@
 
 #include "client/byte_stream.h"
 #include "client/client.h"
+#include "client/look_before_sleeping.h"
 #include "gtest/gtest.h"
 #include "server/rpc/get_segments.h"
 #include "server/rpc/list_maps.h"
@@ -452,6 +453,25 @@ TEST_F(Transport, TheLongestTimeoutsMeanWaitingForEver) {
     server_->Serve(OneMap(1));
   });
   EXPECT_OK(client::Client::Connect(client_options_)->Call(Ask("a")));
+}
+
+TEST(LookBeforeSleeping, BecomesRareWhileInVainAndResumesWhenItPays) {
+  client::LookBeforeSleeping lookout;
+  const auto looks_in = [&](int waits, bool ready) {
+    int looks = 0;
+    for (int i = 0; i < waits; ++i) {
+      bool looked = false;
+      lookout.Look([&] {
+        looked = true;
+        return ready;
+      });
+      looks += looked ? 1 : 0;
+    }
+    return looks;
+  };
+  EXPECT_EQ(looks_in(100, true), 100);
+  EXPECT_EQ(looks_in(3000, false), 11);
+  EXPECT_GT(looks_in(3000, true), 1900);
 }
 
 TEST_F(Transport, ManyThreadsShareOneClient) {
