@@ -1,5 +1,7 @@
 // hullcast-server: flags, signals and the order of start-up.
 
+#include <malloc.h>
+
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
@@ -93,6 +95,13 @@ sigset_t BlockSignals() {
   return signals;
 }
 
+// By default glibc hands large buffers back to the kernel, and faulting them in
+// again for each batch holds up other streams for a millisecond.
+void KeepFreedMemory() {
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+}
+
 bool StopIsPending() {
   sigset_t pending;
   sigpending(&pending);
@@ -152,6 +161,7 @@ int Main(int argc, char** argv) {
   }
   const std::vector<char*> arguments = absl::ParseCommandLine(argc, argv);
   TurnOffDeadlockDetection();
+  KeepFreedMemory();
   // A log reader that goes away must not take the server with it.
   std::signal(SIGPIPE, SIG_IGN);
   const absl::Status status = Run({arguments.begin() + 1, arguments.end()});

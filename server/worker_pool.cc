@@ -6,6 +6,20 @@
 #include <utility>
 
 namespace hullcast::server {
+namespace {
+
+// Offers the CPU to other threads, and returns when to do so next. A thread
+// that keeps it for long is a busy program's, and the worker then takes as long
+// for itself.
+std::chrono::steady_clock::time_point GiveWay() {
+  constexpr std::chrono::milliseconds kLong{2};
+  const auto left = std::chrono::steady_clock::now();
+  std::this_thread::yield();
+  const auto back = std::chrono::steady_clock::now();
+  return back - left > kLong ? back + (back - left) : back;
+}
+
+}  // namespace
 
 struct WorkerPool::Turn {
   WorkerPool* pool = nullptr;
@@ -92,6 +106,7 @@ void WorkerPool::Rotate(const std::shared_ptr<Lane>& lane) {
 
 void WorkerPool::Work() {
   pthread_setname_np(pthread_self(), "hullcast-worker");
+  std::chrono::steady_clock::time_point may_give_way_at;
   std::unique_lock lock(mutex_);
   while (true) {
     wake_.wait(lock, [this] { return stopping_ || !rotation_.empty(); });
@@ -108,10 +123,11 @@ void WorkerPool::Work() {
     Rotate(lane);
     if (this_threads_turn_.replaced) {
       WaitAsSpare(lock);
-    } else if (this_threads_turn_.began <
-               give_way_until_.load(std::memory_order_relaxed)) {
+    } else if (const auto began = this_threads_turn_.began;
+               began < give_way_until_.load(std::memory_order_relaxed) &&
+               began >= may_give_way_at) {
       lock.unlock();
-      std::this_thread::yield();
+      may_give_way_at = GiveWay();
       lock.lock();
     }
   }

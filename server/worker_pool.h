@@ -54,8 +54,7 @@ class WorkerPool {
   void Share(const std::shared_ptr<Lane>& lane, std::function<bool()> turn);
 
   // Until `time`, workers offer their CPU to other threads after each turn,
-  // where the kernel would make those wait for milliseconds. It is not always
-  // on, because on an overloaded machine it costs the workers their share.
+  // where the kernel would make those wait for milliseconds.
   void GiveWayUntil(std::chrono::steady_clock::time_point time) {
     give_way_until_.store(time, std::memory_order_relaxed);
   }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include "core/base/status.h"
@@ -134,6 +135,11 @@ class TraceBatch : public Batch {
 
   template <typename T>
   void Write(size_t index, absl::Span<const T> answers) {
+    if (std::is_same_v<T, ResultRecord> && packed_ != nullptr) {
+      std::memcpy(&(*packed_)[index * sizeof(T)], answers.data(),
+                  answers.size() * sizeof(T));
+      return;
+    }
     for (const T& answer : answers) {
       if (packed_ != nullptr) {
         WriteRecord(ToRecord(answer), index++, *packed_);
