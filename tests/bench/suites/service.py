@@ -2,7 +2,7 @@
 
 import subprocess
 import tempfile
-from statistics import median
+from statistics import geometric_mean, median
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from tests.trace import quake
 
 MAP = "plat23"
 FRAME_MAPS = ("oa_dm4", "oa_koth1", "ps37ctf", "atcshd", "plat23")
-FRAME_ARCS, FRAME_BODIES = 64, 30
+FRAME_ARCS, FRAME_BODIES, FRAME_RATE = 64, 30, 60
 ROUNDS = 5
 
 
@@ -135,34 +135,44 @@ def two_workers(subject, arcs):
     return Figure("Two workers against one, in process", f"{one / two:.2f} times", "1.8")
 
 
+def frames_on(path, engine, options, seconds):
+    """Our percentiles and the engine's time, back to back and paced; and what breaks even."""
+    arcs = engine.workload("pounce", BATCH, options.seed)
+    places = engine.workload("walk", FRAME_BODIES, options.seed + 1)
+    boxes = np.stack([places["start"] + places["mins"], places["start"] + places["maxs"]], 1)
+    bodies = list(enumerate(boxes.tolist()))
+    arc_us = engine.trace(arcs, timed=True)[1] / 1000
+    with Subject(path, options) as subject:
+
+        def frame(size, rate=0):
+            lines = as_json(packed_requests(arcs[: 64 * size], size, obstacles=bodies))
+            return load(subject, "trace", lines, seconds, rate=rate, window=1)["latency_us"]
+
+        sizes = (1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64)
+        return (
+            (frame(FRAME_ARCS), FRAME_ARCS * arc_us),
+            (frame(FRAME_ARCS, FRAME_RATE), engine.paced_frame_us(arcs, FRAME_ARCS, FRAME_RATE)),
+            next((n for n in sizes if frame(n)["p50"] < n * arc_us), np.inf),
+        )
+
+
+def frames_compared(pairs):
+    p50, p99 = (geometric_mean(ours[rank] for ours, _ in pairs) for rank in ("p50", "p99"))
+    return (
+        f"{p50:.0f} µs against the engine's {geometric_mean(its for _, its in pairs):.0f}, "
+        f"sooner on {sum(ours['p50'] < its for ours, its in pairs)} of {len(pairs)} maps; "
+        f"99th percentile {p99:.0f} µs"
+    )
+
+
 def bots_frame(options, seconds):
     """The engine is spared the bodies, which its probe cannot hold."""
-    medians, tails, engine_us, even = [], [], [], []
-    for path, engine in quake.engines(FRAME_MAPS[-1:] if options.quick else FRAME_MAPS):
-        arcs = engine.workload("pounce", BATCH, options.seed)
-        places = engine.workload("walk", FRAME_BODIES, options.seed + 1)
-        boxes = np.stack([places["start"] + places["mins"], places["start"] + places["maxs"]], 1)
-        bodies = list(enumerate(boxes.tolist()))
-        arc_us = engine.trace(arcs, timed=True)[1] / 1000
-        with Subject(path, options) as subject:
-
-            def frame(size, arcs=arcs, bodies=bodies, subject=subject):
-                lines = as_json(packed_requests(arcs[: 64 * size], size, obstacles=bodies))
-                return round_trip(subject, lines, seconds)
-
-            latency = frame(FRAME_ARCS)
-            sizes = (1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64)
-            even.append(next((n for n in sizes if frame(n)["p50"] < n * arc_us), np.inf))
-        medians.append(latency["p50"])
-        tails.append(latency["p99"])
-        engine_us.append(FRAME_ARCS * arc_us)
-    sooner = sum(ours < its for ours, its in zip(medians, engine_us, strict=True))
-    value = (
-        f"{median(medians):.0f} µs against the engine's {median(engine_us):.0f}, "
-        f"sooner on {sooner} of {len(medians)} maps; 99th percentile {median(tails):.0f} µs; "
-        f"breaks even at {median(even):g} arcs ({min(even):g} to {max(even):g})"
-    )
-    return Figure("A bot's frame: 64 pounces among 30 bodies, round trip", value, "sooner")
+    maps = quake.engines(FRAME_MAPS[-1:] if options.quick else FRAME_MAPS)
+    unpaced, paced, even = zip(*(frames_on(*each, options, seconds) for each in maps), strict=True)
+    name = "A bot's frame: 64 pounces among 30 bodies, round trip"
+    breaks_even = f"breaks even at {median(even):g} arcs ({min(even):g} to {max(even):g})"
+    yield Figure(name, f"{frames_compared(unpaced)}; {breaks_even}", "sooner")
+    yield Figure(f"The same, idle between {FRAME_RATE} frames a second", frames_compared(paced))
 
 
 def rows(options):
@@ -176,4 +186,4 @@ def rows(options):
                 yield beside_a_saturating_stream(subject, arcs, seconds, size)
             yield after_an_idle_second(subject, arcs, options)
             yield two_workers(subject, arcs)
-    yield bots_frame(options, seconds)
+    yield from bots_frame(options, seconds)

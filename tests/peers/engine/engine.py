@@ -78,6 +78,16 @@ class Engine:
 
     def trace(self, arcs: np.ndarray, step: float = 0.05, timed: bool = False):
         """The engine's answers and its nanoseconds per arc, with chords `step` seconds long."""
+        printed = self._run(arcs, step, timed)
+        nanoseconds = float(re.search(r"ns_per_arc=([\d.]+)", printed)[1])
+        return np.fromfile(self._root / "out", ANSWER), nanoseconds
+
+    def paced_frame_us(self, arcs: np.ndarray, size: int, frames_a_second: int) -> float:
+        """The median time of `size` arcs, when it sleeps from one frame to the next."""
+        printed = self._run(arcs, frame=size, pause_us=10**6 // frames_a_second)
+        return np.median(np.array(re.findall(r"us_per_frame=([\d.]+)", printed), float))
+
+    def _run(self, arcs: np.ndarray, step=0.05, timed=False, frame=0, pause_us=0) -> str:
         arcs.tofile(self._root / "in")
         settings = {
             "net_enabled": 0,
@@ -98,6 +108,8 @@ class Engine:
             "PROBE_OUT": str(self._root / "out"),
             "PROBE_STEP": str(step),
             "PROBE_TIMED": str(int(timed)),
+            "PROBE_FRAME": str(frame),
+            "PROBE_PAUSE": str(pause_us),
         }
         run = subprocess.run(
             [*command, "+map", "probe", "+quit"],
@@ -108,10 +120,9 @@ class Engine:
             capture_output=True,
             errors="replace",
         )
-        timing = re.search(r"ns_per_arc=([\d.]+)", run.stdout)
-        if not timing:
+        if "ns_per_arc=" not in run.stdout:
             raise RuntimeError(f"the engine gave no answers:\n{run.stderr[-600:]}")
-        return np.fromfile(self._root / "out", ANSWER), float(timing[1])
+        return run.stdout
 
     def workload(self, kind: str, count: int, seed: int) -> np.ndarray:
         """Arcs of one kind, from places a few hops away from a spawn point or an item."""

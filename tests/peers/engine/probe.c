@@ -1,14 +1,15 @@
 /* A game module for the ioquake3 dedicated server that plays no game. On start
  * it follows each arc of $PROBE_IN the way a bot does, as a chain of straight
  * traces $PROBE_STEP seconds long, writes the answers to $PROBE_OUT, prints the
- * best of five timings and exits. */
+ * best of five timings and exits. With $PROBE_FRAME above 0 it also times that
+ * many arcs at a time, with $PROBE_PAUSE microseconds of sleep between. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { kCallTrace = 24, kNoEntity = 1023, kRuns = 5 };
+enum { kCallTrace = 24, kNoEntity = 1023, kRuns = 5, kFrames = 30 };
 
 typedef struct {
   int32_t all_solid, start_solid;
@@ -81,6 +82,14 @@ intptr_t vmMain(void) {
     for (size_t i = 0; i < count; ++i) answers[i] = Follow(&arcs[i], step);
     const double took = Seconds() - began;
     if (took < best) best = took;
+  }
+  const size_t frame = (size_t)atoi(getenv("PROBE_FRAME"));
+  for (size_t n = 0; frame > 0 && n < kFrames && (n + 1) * frame <= count; ++n) {
+    usleep((useconds_t)atoi(getenv("PROBE_PAUSE")));
+    const double began = Seconds();
+    for (size_t i = n * frame; i < (n + 1) * frame; ++i)
+      answers[i] = Follow(&arcs[i], step);
+    printf("us_per_frame=%.1f\n", 1e6 * (Seconds() - began));
   }
   if (fwrite(answers, sizeof(Answer), count, out) != count || fclose(out))
     _exit(1);
