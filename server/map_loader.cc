@@ -12,6 +12,7 @@
 #include "core/base/text.h"
 #include "core/maps/catalog.h"
 #include "server/log.h"
+#include "server/try_thread.h"
 
 namespace hullcast::server {
 namespace {
@@ -46,7 +47,8 @@ std::vector<absl::StatusOr<maps::Map>> LoadInParallel(
   };
   std::vector<std::jthread> threads(
       std::min<size_t>(options.threads, sources.size()));
-  for (std::jthread& thread : threads) thread = std::jthread(work);
+  for (std::jthread& thread : threads) thread = TryThread(work);
+  if (std::ranges::none_of(threads, &std::jthread::joinable)) work();
   threads.clear();
   return results;
 }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "server/try_thread.h"
+
 namespace hullcast::server {
 namespace {
 
@@ -82,7 +84,9 @@ bool WorkerPool::CallSpare() {
     return true;
   }
   if (std::ssize(threads_) == workers_ * (1 + kSparesPerWorker)) return false;
-  threads_.emplace_back([this] { Work(); });
+  std::jthread spare = TryThread([this] { Work(); });
+  if (!spare.joinable()) return false;
+  threads_.push_back(std::move(spare));
   return true;
 }
 
@@ -140,6 +144,8 @@ void WorkerPool::TakeTurn(const std::shared_ptr<Lane>& lane,
       std::ranges::min_element(lane->shared_, {}, &Job::turns_running);
   if (loneliest != lane->shared_.end() &&
       ((*loneliest)->turns_running == 0 || lane->waiting_.empty())) {
+    // A copy, since other workers erase jobs while this one holds no lock.
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
     const std::shared_ptr<Job> job = *loneliest;
     ++job->turns_running;
     Rotate(lane);

@@ -11,10 +11,12 @@
 #include "client/client.h"
 #include "client/look_before_sleeping.h"
 #include "gtest/gtest.h"
+#include "server/map_loader.h"
 #include "server/rpc/get_segments.h"
 #include "server/rpc/list_maps.h"
 #include "server/server.h"
 #include "server/transport/wire.h"
+#include "tests/server/no_more_threads.h"
 #include "tests/server/scripted_rpc.h"
 #include "tests/support/status.h"
 
@@ -453,6 +455,13 @@ TEST_F(Transport, TheLongestTimeoutsMeanWaitingForEver) {
     server_->Serve(OneMap(1));
   });
   EXPECT_OK(client::Client::Connect(client_options_)->Call(Ask("a")));
+}
+
+TEST(LoadMaps, NeedsNoThreadOfItsOwn) {
+  const test::NoMoreThreads no_more;
+  const auto maps = LoadMaps({.paths = {}, .threads = 2});
+  ASSERT_OK(maps);
+  EXPECT_OK((*maps)->Find("arena"));
 }
 
 TEST(LookBeforeSleeping, BecomesRareWhileInVainAndResumesWhenItPays) {

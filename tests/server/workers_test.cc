@@ -6,6 +6,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -16,6 +17,7 @@
 #include "server/cpu_count.h"
 #include "server/slicer.h"
 #include "server/worker_pool.h"
+#include "tests/server/no_more_threads.h"
 #include "tests/support/files.h"
 #include "tests/support/status.h"
 
@@ -131,6 +133,20 @@ TEST(WorkerPool, LongTurnsHoldUpNoOtherLane) {
     finished->wait();
   }
   EXPECT_LE(most_running, kWorkers);
+}
+
+TEST(WorkerPool, GoesOnWithoutASpareThatCannotStart) {
+  std::latch finished(2);
+  WorkerPool pool(1);
+  const test::NoMoreThreads no_more;
+  ASSERT_THROW(std::jthread([] {}), std::system_error);
+  for (int i = 0; i < 2; ++i) {
+    pool.Run(NewLane(), [&] {
+      WorkerPool::StepAsideIfBegunBefore(Clock::time_point::max());
+      finished.count_down();
+    });
+  }
+  finished.wait();
 }
 
 class CountingBatch : public Batch {
