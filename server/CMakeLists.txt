@@ -12,7 +12,7 @@ add_subdirectory(rpc)
 
 # Apart, so that the benchmark's echo pays for messages just what the server does.
 hullcast_library(wire
-  SOURCES transport/wire.cc
+  SOURCES transport/unknown_fields.cc transport/wire.cc
   PUBLIC hullcast::base hullcast::proto gRPC::grpc++)
 
 hullcast_library(server

@@ -60,7 +60,8 @@ struct Exchange::Work {
   Rpc::Message* request;
   Rpc::Message* response;
   std::unique_ptr<Batch> batch;
-  // Of the request's bytes, and of packed queries and results.
+  // Of the request's bytes and unknown fields, and of packed queries and
+  // results.
   size_t bytes_outside_arena = 0;
 };
 
@@ -139,10 +140,7 @@ absl::Status Exchange::Open(size_t first_slice_size) {
   work_ = std::make_unique<Work>(rpc);
   work_->bytes_outside_arena = 2 * request_.Length();
   if (cancelled_) return Check();
-  const absl::Status parsed =
-      Parse(request_, *work_->request, shared_.limits.parsed_bytes);
-  if (absl::IsInvalidArgument(parsed)) fatal_error_ = parsed;
-  HULLCAST_RETURN_IF_ERROR(parsed);
+  HULLCAST_RETURN_IF_ERROR(ParseRequest());
   HULLCAST_RETURN_IF_ERROR(refusal_);
   if (const uint64_t timeout_us = rpc.timeout_us(*work_->request);
       timeout_us > 0) {
@@ -161,6 +159,21 @@ absl::Status Exchange::Open(size_t first_slice_size) {
   HULLCAST_RETURN_IF_ERROR(Check());
   slicer_ = std::make_unique<Slicer>(*work_->batch, first_slice_size);
   return absl::OkStatus();
+}
+
+absl::Status Exchange::ParseRequest() {
+  const absl::StatusOr<size_t> unknown_bytes =
+      Parse(request_, *work_->request, shared_.limits.parsed_bytes);
+  if (unknown_bytes.ok()) {
+    work_->bytes_outside_arena += *unknown_bytes;
+  } else if (absl::IsInvalidArgument(unknown_bytes.status())) {
+    fatal_error_ = unknown_bytes.status();
+  } else {
+    // The refusal must still bear the request's id.
+    request_ = OnlyField(request_, method_.rpc.id_field);
+    Parse(request_, *work_->request).IgnoreError();
+  }
+  return unknown_bytes.status();
 }
 
 // Changes this exchange's share of the server's queued bytes.

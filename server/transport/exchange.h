@@ -48,6 +48,7 @@ class Exchange final : public std::enable_shared_from_this<Exchange>,
   absl::Status Check() const override;
 
   absl::Status Open(size_t first_slice_size);
+  absl::Status ParseRequest();
   absl::Status Hold(size_t size) const;
   void ShareSlices(const std::shared_ptr<WorkerPool::Lane>& lane);
   absl::Status Respond(const absl::Status& status);

@@ -1,5 +1,6 @@
 #include "server/transport/health_call.h"
 
+#include <cstddef>
 #include <optional>
 
 #include "core/base/status.h"
@@ -11,6 +12,9 @@ namespace {
 
 using grpc::health::v1::HealthCheckRequest;
 using grpc::health::v1::HealthCheckResponse;
+
+// It holds only a name, and anyone may send one, without a token.
+constexpr size_t kMostRequestBytes = 4096;
 
 class HealthCall final : public Call {
  public:
@@ -32,8 +36,10 @@ class HealthCall final : public Call {
 
   void OnRead(grpc::ByteBuffer* message) override {
     HealthCheckRequest request;
-    if (message == nullptr || !Parse(*message, request).ok()) {
-      Finish(Invalid("expected a HealthCheckRequest"));
+    if (message == nullptr || message->Length() > kMostRequestBytes ||
+        !Parse(*message, request).ok()) {
+      Finish(Invalid("expected a HealthCheckRequest of at most ",
+                     kMostRequestBytes, " bytes"));
       return;
     }
     known_ = request.service().empty() || request.service() == kServiceName;

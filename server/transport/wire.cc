@@ -1,6 +1,7 @@
 #include "server/transport/wire.h"
 
 #include <array>
+#include <optional>
 #include <utility>
 
 #include "core/base/status.h"
@@ -10,6 +11,7 @@
 #include "grpc/slice.h"
 #include "grpcpp/support/proto_buffer_reader.h"
 #include "hullcast/v1/collision_service.pb.h"
+#include "server/transport/unknown_fields.h"
 
 namespace hullcast::server {
 namespace {
@@ -19,6 +21,9 @@ using google::protobuf::io::CodedOutputStream;
 
 // A field's tag, and its number or its length.
 constexpr size_t kMostFieldHeadBytes = 15;
+// Counting unknown fields takes a pass of its own, which a small message is
+// spared.
+constexpr size_t kMostBytesUncounted = 64 << 10;
 
 // Two bytes on the wire can be a whole message in memory, so this feeds the
 // parser a little at a time, and stops once the arena holds too much.
@@ -47,6 +52,16 @@ class BoundedReader final : public grpc::ProtoBufferReader {
   int64_t limit_;
 };
 
+absl::Status NotA(const google::protobuf::Message& message) {
+  return Invalid("the bytes sent are not a ", message.GetDescriptor()->name());
+}
+
+absl::Status TooMany(const char* things, int64_t most_bytes) {
+  return OverLimit("holds too many ", things,
+                   ": the limit for a parsed request is ", most_bytes,
+                   " bytes");
+}
+
 grpc::Slice FieldHead(uint32_t tag, uint64_t value) {
   std::array<uint8_t, kMostFieldHeadBytes> head;
   const uint8_t* end = CodedOutputStream::WriteVarint64ToArray(
@@ -67,19 +82,24 @@ void LinkServiceDescriptor() {
       descriptor_table_hullcast_2fv1_2fcollision_5fservice_2eproto);
 }
 
-absl::Status Parse(grpc::ByteBuffer& bytes,
-                   google::protobuf::MessageLite& message, int64_t most_bytes) {
-  BoundedReader reader(bytes, message.GetArena(), most_bytes);
+absl::StatusOr<size_t> Parse(grpc::ByteBuffer& bytes,
+                             google::protobuf::Message& message,
+                             int64_t most_bytes) {
+  const std::optional<size_t> unknown =
+      bytes.Length() > kMostBytesUncounted
+          ? MemoryForUnknownFields(bytes, *message.GetDescriptor())
+          : 0;
+  if (!unknown.has_value()) return NotA(message);
+  if (std::cmp_greater(*unknown, most_bytes)) {
+    return TooMany("unknown fields", most_bytes);
+  }
+  BoundedReader reader(bytes, message.GetArena(),
+                       most_bytes - static_cast<int64_t>(*unknown));
   const bool parsed =
       reader.status().ok() && message.ParseFromZeroCopyStream(&reader);
-  if (reader.over_limit()) {
-    return OverLimit(
-        "holds too many messages: the limit for a parsed request is ",
-        most_bytes, " bytes");
-  }
-  if (parsed) return absl::OkStatus();
-  const std::string type = message.GetTypeName();
-  return Invalid("the bytes sent are not a ", type.substr(type.rfind('.') + 1));
+  if (reader.over_limit()) return TooMany("messages", most_bytes);
+  if (!parsed) return NotA(message);
+  return *unknown;
 }
 
 grpc::ByteBuffer OnlyField(grpc::ByteBuffer& bytes, int number) {

@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <string>
 
-#include "absl/status/status.h"
-#include "google/protobuf/message_lite.h"
+#include "absl/status/statusor.h"
+#include "google/protobuf/message.h"
 #include "grpcpp/support/byte_buffer.h"
 
 namespace hullcast::server {
@@ -19,11 +19,13 @@ inline constexpr char kServiceName[] = "hullcast.v1.CollisionService";
 // something names it, as this does.
 void LinkServiceDescriptor();
 
-// INVALID_ARGUMENT if the bytes are no such message. If `message` is in an
-// arena, RESOURCE_EXHAUSTED as soon as that holds more than `most_bytes`.
-absl::Status Parse(grpc::ByteBuffer& bytes,
-                   google::protobuf::MessageLite& message,
-                   int64_t most_bytes = INT64_MAX);
+// Returns the memory taken by unknown fields, which lie outside any arena and
+// are counted only in a message of over 64 KiB. INVALID_ARGUMENT if the bytes
+// are no such message, and RESOURCE_EXHAUSTED as soon as those fields and the
+// message's arena need more than `most_bytes`.
+absl::StatusOr<size_t> Parse(grpc::ByteBuffer& bytes,
+                             google::protobuf::Message& message,
+                             int64_t most_bytes = INT64_MAX);
 
 // A message of only the whole number in field `number` of `bytes`, if any.
 // Takes no memory for the other fields.

@@ -10,6 +10,7 @@ import time
 import grpc
 import numpy as np
 import pytest
+from google.protobuf.internal.encoder import _VarintBytes
 
 import hullcast
 from tests.support.files import BIN, SANITIZED
@@ -116,6 +117,38 @@ def test_a_message_of_millions_of_empty_queries(server):
     with channel_to(server.address) as channel:
         answers = list(channel.stream_stream(path)(iter([empty_arcs] * 4)))
     assert [b"the limit for a parsed request" in answer for answer in answers] == [True] * 4
+
+
+def delimited(tag, content):
+    return tag + _VarintBytes(len(content)) + content
+
+
+ID_7, ARENA, ARC_TAG, UNKNOWN = b"\x08\x07", b"\x12\x05arena", b"\x22", b"\xfa\x07\x00"
+UNKNOWN_FIELDS = {
+    "at the top": lambda count: UNKNOWN * count,
+    "in an arc": lambda count: delimited(ARC_TAG, UNKNOWN * count),
+    "in a group": lambda count: b"\xfb\x07" + b"\x12\x00" * count + b"\xfc\x07",
+    "as the id in another encoding": lambda count: b"\x0a\x00" * count,
+}
+
+
+@pytest.mark.parametrize("where", UNKNOWN_FIELDS)
+def test_unknown_fields_count_towards_a_requests_memory(where):
+    path, _ = on_the_wire(ARCS.first(1).requests(1)[0])
+    many, some = (ARENA + UNKNOWN_FIELDS[where](count) + ID_7 for count in (5_000_000, 262_144))
+    with Server() as server, channel_to(server.address) as channel:
+        before = megabytes(server, "VmHWM")
+        refusal = channel.unary_unary(path)(many)
+        assert refusal.startswith(ID_7)
+        assert b"too many unknown fields" in refusal
+        with pytest.raises(grpc.RpcError, match="at most 4096 bytes"):
+            channel.unary_unary("/grpc.health.v1.Health/Check")(many)
+        # A length that overruns its message must not hide them from the count.
+        with pytest.raises(grpc.RpcError, match="not a ParabolicTraceRequest"):
+            channel.unary_unary(path)(delimited(ARC_TAG, b"\x0a\xff\xff\xff\x07") + many)
+        assert SANITIZED or megabytes(server, "VmHWM") - before < 128
+        # A later client may add a field to every query.
+        assert b"too many" not in channel.unary_unary(path)(some)
 
 
 def test_a_thousand_streams_at_once(server, known):
