@@ -70,8 +70,9 @@ class ResendingPipeline final : public RawPipeline {
     if (!entries_.front().outcome.has_value()) {
       static const bool may_run_beside_server =
           std::thread::hardware_concurrency() > 1;
-      if (may_run_beside_server)
+      if (may_run_beside_server) {
         lookout_.Look([this] { return WaitUntil({}); });
+      }
       WaitUntil(Clock::time_point::max());
     }
     absl::Status status = *entries_.front().outcome;

@@ -227,6 +227,7 @@ class SolidTest {
       const V b = hn::Load(d, gaps.b + lane);
       const V c = hn::Load(d, gaps.c + lane);
       // On a straight path `a` is the nudge, which spares the slow operations.
+      // Only roots far beyond any horizon come out differently for it.
       const V root =
           is_straight_ ? hn::Abs(b)
                        : hn::Sqrt(hn::Max(b * b - hn::Set(d, 4) * a * c, zero));

@@ -7,7 +7,7 @@ import time
 from statistics import median
 
 import tests.conftest  # noqa: F401  It generates the Python client's messages.
-from tests.support.server import Server
+from tests.support.server import Server, wait_for
 from tests.support.traffic import Traffic, known_answers, megabytes
 from tests.support.workloads import unary_requests
 
@@ -26,7 +26,7 @@ def main():
     memory, unary_count = [], 0
     with Server("--metrics_listen=127.0.0.1:0") as server:
         with Traffic(server, known_answers(4096)) as traffic:
-            for _ in range(SAMPLES):
+            for done in range(1, SAMPLES + 1):
                 until = time.monotonic() + seconds / SAMPLES
                 with server.client() as newcomer:
                     while time.monotonic() < until:
@@ -36,6 +36,7 @@ def main():
                 traffic.advance(1)
                 memory.append(megabytes(server))
                 server.process.send_signal(signal.SIGHUP)
+                wait_for(lambda done=done: server.log().count("reload finished") == done)
         metrics = server.metrics()
 
     def total(name):

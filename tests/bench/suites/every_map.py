@@ -43,7 +43,7 @@ def outline_rows(subject, name, cubics, heights, peer=(), is_clear=None):
         ("Paths in a band, distances", BATCH, cubics, 0, {"distance": True}),
         ("Paths in a band, 64 to a request", 64, cubics, 0, {}),
         ("Paths in a band, one to a request", 1, few, 0, {}),
-        ("Paths in a band, one to a request, each band new", 1, few, 1e-3, {}),
+        ("Paths in a band, one to a request, heights that vary", 1, few, 1e-3, {}),
     ]:
         settings = {"world_only": True, **extra}
         requests = [
