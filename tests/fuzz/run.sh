@@ -3,7 +3,7 @@
 # Usage: run.sh BUILD_FOLDER [SECONDS] [TARGET...]
 set -euo pipefail
 
-readonly all_targets=(bsp package obj wkt geojson moving_ai ros battle request)
+readonly all_targets=(bsp package obj wkt geojson moving_ai ros battle request wire)
 
 build=$1
 shift
@@ -27,7 +27,7 @@ trap 'rm -r "$scratch"' EXIT
 status=0
 for target; do
   program=map_fuzzer
-  [[ $target != request ]] || program=request_fuzzer
+  [[ $target != request && $target != wire ]] || program=${target}_fuzzer
   folder=$build/runs/$target
   mkdir -p "$folder/corpus"
   if TMPDIR=$scratch HULLCAST_FUZZ_TARGET=$target HULLCAST_FUZZ_SEEDS=$folder/corpus \
