@@ -17,18 +17,20 @@ BODIES = [(22, 0, 3), (14, 0, 3), (21, 0, 3), (21, 2, 3), (16, 0, 2), (12, 6, 3)
 class Battle:
     """A random town with units on it. A unit's id is its row in `units`."""
 
-    def __init__(self, seed: int, unit_count: int = 300) -> None:
+    def __init__(
+        self, seed: int, unit_count: int = 300, blocks_across: int = BLOCKS_ACROSS
+    ) -> None:
         self.data = data = data_path("xcom")
         random = np.random.default_rng(seed)
         sets = b"".join((data / f"TERRAIN/{name}.MCD").read_bytes() for name in ("BLANKS", "DAWN"))
         self.parts = np.frombuffer(sets, np.uint8).reshape(-1, 62)
-        self.size = [10 * BLOCKS_ACROSS, 10 * BLOCKS_ACROSS, LEVELS]
+        self.size = [10 * blocks_across, 10 * blocks_across, LEVELS]
         self.tiles = np.zeros((*reversed(self.size), 4), np.uint8)
         self.blocks = []
         small = [
             f for f in sorted(data.glob("MAPS/*.MAP")) if f.read_bytes()[:2] == bytes([10, 10])
         ]
-        for y, x in 10 * np.indices((BLOCKS_ACROSS, BLOCKS_ACROSS)).reshape(2, -1).T:
+        for y, x in 10 * np.indices((blocks_across, blocks_across)).reshape(2, -1).T:
             file = small[random.integers(len(small))]
             block = np.frombuffer(file.read_bytes(), np.uint8, offset=3).reshape(-1, 10, 10, 4)
             self.tiles[: len(block), y : y + 10, x : x + 10] = block[::-1]
