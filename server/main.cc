@@ -1,7 +1,5 @@
 // hullcast-server: flags, signals and the order of start-up.
 
-#include <malloc.h>
-
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
@@ -93,13 +91,6 @@ sigset_t BlockSignals() {
   }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   return signals;
-}
-
-// By default glibc hands large buffers back to the kernel, and faulting them in
-// again for each batch holds up other streams for a millisecond.
-void KeepFreedMemory() {
-  mallopt(M_MMAP_THRESHOLD, 8 << 20);
-  mallopt(M_TRIM_THRESHOLD, 32 << 20);
 }
 
 bool StopIsPending() {

@@ -1,6 +1,8 @@
 #ifndef HULLCAST_CORE_BASE_PROGRAM_H_
 #define HULLCAST_CORE_BASE_PROGRAM_H_
 
+#include <malloc.h>
+
 #include "absl/synchronization/mutex.h"
 
 namespace hullcast {
@@ -10,6 +12,13 @@ namespace hullcast {
 // this.
 inline void TurnOffDeadlockDetection() {
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+}
+
+// By default glibc hands large buffers back to the kernel, and faulting them in
+// again for each batch holds up other streams for a millisecond. For `main`.
+inline void KeepFreedMemory() {
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
 }
 
 }  // namespace hullcast

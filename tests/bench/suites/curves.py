@@ -51,8 +51,8 @@ def verdict_rows(subject, case, segments, curves):
     geos = peers.pop("geos")
     rtree = min(peers.values(), key=lambda timing: timing.nanoseconds)
     for name, peer, reach, least in (("best R-tree", rtree, 2.5, 0.9999), ("GEOS", geos, 8, 0.99)):
-        # These peers give only how many curves hit, and are not exact.
-        agreement = 1 - abs(peer.hits - hits(records).sum()) / len(curves)
+        # These peers are not exact.
+        agreement = np.mean(peer.hits == hits(records))
         yield Row("Cubics, verdict", case, ours, name, peer.nanoseconds, reach, agreement, least)
     return rtree
 

@@ -63,6 +63,22 @@ def packed_requests(arcs, size, **settings):
     ]
 
 
+def check(subject, engine, arcs, requests):
+    """`hullcast load` reads no answers, so the same requests are sent once more."""
+    with subject.client() as client:
+        responses = client.call_many(requests)
+    if requests[0].packed:
+        results = quake.results_of(responses)
+        ends = results["position"]
+        counts = results["struck_kind"] != hullcast.SolidKind.OBSTACLE
+    else:
+        ends = np.array([each.position for response in responses for each in response.results])
+        counts = np.ones(len(ends), bool)
+    agrees = quake.within_a_unit(ends, engine.trace(arcs)[0]["end"])[counts].mean()
+    if not agrees >= 0.95:
+        raise RuntimeError(f"only {agrees:.1%} of the arcs end where the engine's do")
+
+
 def round_trip(server, lines, seconds):
     return load(server, "trace", lines, seconds, rate=0, window=1)["latency_us"]
 
@@ -148,6 +164,7 @@ def frames_on(path, engine, options, seconds):
             lines = as_json(packed_requests(arcs[: 64 * size], size, obstacles=bodies))
             return load(subject, "trace", lines, seconds, rate=rate, window=1)["latency_us"]
 
+        check(subject, engine, arcs, packed_requests(arcs, FRAME_ARCS, obstacles=bodies))
         sizes = (1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64)
         return (
             (frame(FRAME_ARCS), FRAME_ARCS * arc_us),
@@ -180,6 +197,12 @@ def rows(options):
     for path, engine in quake.engines([MAP]):
         arcs = engine.workload("pounce", 4 * BATCH, options.seed)
         with Subject(path, options) as subject:
+            for form, size in (
+                (readable_requests, 1),
+                (readable_requests, 256),
+                (packed_requests, BATCH),
+            ):
+                check(subject, engine, arcs[:BATCH], form(arcs[:BATCH], size))
             yield from one_query_messages(subject, arcs, seconds)
             yield readable_batches(subject, arcs, seconds)
             for size in (BATCH, 8 * BATCH):

@@ -7,6 +7,9 @@
 // per ray that a pass took.
 
 #include <embree3/rtcore.h>
+#ifdef __SSE3__
+#include <pmmintrin.h>
+#endif
 
 #include <algorithm>
 #include <cstdint>
@@ -93,6 +96,11 @@ int main(int argc, char** argv) {
     std::cerr << "usage: peer-embree TRIANGLES ARCS TIMES\n";
     return EXIT_FAILURE;
   }
+#ifdef __SSE3__
+  // Denormals could only slow it.
+  _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+  _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON);
+#endif
   RTCDevice device = rtcNewDevice("threads=1");
   RTCScene scene = BuildScene(device, Read<float>(argv[1]));
   const std::vector<Ray> rays = Read<Ray>(argv[2]);

@@ -62,7 +62,7 @@ def as_wkt(segments: np.ndarray) -> str:
 @dataclasses.dataclass(frozen=True)
 class Timing:
     nanoseconds: float  # For each curve.
-    hits: int
+    hits: np.ndarray  # Whether each curve does.
     tested: float | None  # Segments for each curve, if the peer says.
 
 
@@ -72,8 +72,11 @@ def _run(segments: np.ndarray, curves: np.ndarray, folder: str, *more: str) -> d
     command = [BIN / "peer-planar", "segments", "curves", *more]
     report = subprocess.check_output(command, cwd=folder, text=True)
     tested = {name: float(count) for name, count in re.findall(r"(\w+) tested=([\d.]+)", report)}
-    rows = re.findall(r"(\w+) ns_per_curve=([\d.]+) hits=(\d+)", report)
-    return {name: Timing(float(ns), int(hits), tested.get(name)) for name, ns, hits in rows}
+    rows = re.findall(r"(\w+) ns_per_curve=([\d.]+)", report)
+    return {
+        name: Timing(float(ns), np.fromfile(f"{folder}/{name}", bool), tested.get(name))
+        for name, ns in rows
+    }
 
 
 def time_peers(segments: np.ndarray, curves: np.ndarray) -> dict[str, Timing]:
