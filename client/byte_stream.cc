@@ -15,7 +15,9 @@ gpr_timespec ToTimespec(std::chrono::steady_clock::time_point deadline) {
 
 }  // namespace
 
-ByteStream::ByteStream(const Connection& connection, const std::string& path) {
+ByteStream::ByteStream(const Connection& connection, const std::string& path,
+                       bool patient) {
+  context_.set_wait_for_ready(patient);
   if (!connection.authorization.empty()) {
     context_.AddMetadata("authorization", connection.authorization);
   }

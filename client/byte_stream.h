@@ -20,7 +20,9 @@ namespace hullcast::client {
 // progress inside Poll(), which spares every response a hand-off.
 class ByteStream {
  public:
-  ByteStream(const Connection& connection, const std::string& path);
+  // A `patient` one waits for a server to be ready, where another would fail.
+  ByteStream(const Connection& connection, const std::string& path,
+             bool patient = false);
 
   // Cancels the call.
   ~ByteStream();

@@ -99,31 +99,39 @@ class ResendingPipeline final : public RawPipeline {
       if (stream_ == nullptr) {
         std::this_thread::sleep_until(std::min(retry_at_, deadline));
         if (Clock::now() < retry_at_) return false;
-        stream_ = std::make_unique<ByteStream>(*connection_, path_);
+        stream_ = std::make_unique<ByteStream>(*connection_, path_,
+                                               refusal_.has_value());
         last_progress_ = Clock::now();  // Reconnecting has its own timeout.
       }
       const Options& options = connection_->options;
-      const Clock::time_point give_up =
-          stream_->connected()
-              ? last_progress_ + options.response_timeout
-              : std::max(last_progress_ + kLeastTimeToConnect,
-                         failing_since_.value_or(last_progress_) +
-                             options.reconnect_timeout);
+      const bool connected = stream_->connected();
+      const Clock::time_point give_up = WhenToGiveUp();
       if (written_ < unanswered_.size() && stream_->can_write()) {
         stream_->Write(unanswered_[written_++]->bytes);
       } else if (stream_->Poll(std::min(deadline, give_up))) {
+        if (!connected) last_progress_ = Clock::now();
         Collect();
       } else if (deadline < give_up) {
         return false;
-      } else if (stream_->connected()) {
+      } else if (connected) {
         FailAll(absl::DeadlineExceededError(
             absl::StrCat(options.server, " sent no response for ",
                          options.response_timeout.count(), " ms")));
       } else {
-        FailAll(Unreachable("it does not answer"));
+        FailAll(Unreachable(refusal_.value_or("it does not answer")));
       }
     }
     return true;
+  }
+
+  Clock::time_point WhenToGiveUp() const {
+    const Options& options = connection_->options;
+    if (stream_->connected()) return last_progress_ + options.response_timeout;
+    const Clock::time_point end =
+        failing_since_.value_or(last_progress_) + options.reconnect_timeout;
+    return refusal_.has_value()
+               ? end
+               : std::max(end, last_progress_ + kLeastTimeToConnect);
   }
 
   // Responses come in request order, so each belongs to the oldest request.
@@ -140,7 +148,7 @@ class ResendingPipeline final : public RawPipeline {
       unanswered_.pop_front();
       --written_;
       last_progress_ = Clock::now();
-      failing_since_.reset();
+      StopFailing();
     }
     if (const std::optional<absl::Status> outcome = stream_->outcome()) {
       Recover(*outcome);
@@ -156,6 +164,7 @@ class ResendingPipeline final : public RawPipeline {
       FailAll(Unreachable(outcome.message()));
     } else {
       // The first retry is at once, as another replica is usually ready.
+      if (failing_since_.has_value()) refusal_ = std::string(outcome.message());
       failing_since_ = now - failing_for;
       retry_at_ = now + std::min<Clock::duration>(failing_for, kLongestPause);
       DropStream();
@@ -171,15 +180,20 @@ class ResendingPipeline final : public RawPipeline {
   void FailOldest(const absl::Status& status) {
     unanswered_.front()->outcome = status;
     unanswered_.pop_front();
-    failing_since_.reset();
+    StopFailing();
     DropStream();
   }
 
   void FailAll(const absl::Status& status) {
     for (Entry* entry : unanswered_) entry->outcome = status;
     unanswered_.clear();
-    failing_since_.reset();
+    StopFailing();
     DropStream();
+  }
+
+  void StopFailing() {
+    failing_since_.reset();
+    refusal_.reset();
   }
 
   void DropStream() {
@@ -197,6 +211,9 @@ class ResendingPipeline final : public RawPipeline {
   Clock::time_point retry_at_;
   LookBeforeSleeping lookout_;
   std::optional<Clock::time_point> failing_since_;
+  // Why the retry at once failed too. Later streams then wait inside gRPC,
+  // which finishes a connection only while some call waits on it.
+  std::optional<std::string> refusal_;
 };
 
 }  // namespace

@@ -6,11 +6,12 @@ import re
 import shlex
 import socket
 import subprocess
+import time
 
 import pytest
 
 from tests.support.files import BIN, ROOT
-from tests.support.server import run_cli
+from tests.support.server import Server, run_cli
 
 FALL = ["--map=arena", "--start=0,0,64", "--velocity=300,0,0", "--duration=2"]
 FALL_JSON = {"arcs": [{"start": {"z": 64}, "velocity": {"x": 300}, "duration": 2}]}
@@ -113,6 +114,22 @@ def test_input_that_cannot_be_read_is_not_taken_for_its_end(server, tmp_path):
     run = subprocess.run(command, stdin=folder, capture_output=True, text=True, check=False)
     os.close(folder)
     assert (run.returncode, run.stderr) == (1, "hullcast: cannot read standard input\n")
+
+
+def test_it_waits_for_a_server_that_starts_late_or_starts_again(monkeypatch):
+    # Without this, a thread of gRPC's own would connect in the end, after many seconds.
+    monkeypatch.setenv("GRPC_CLIENT_CHANNEL_BACKUP_POLL_INTERVAL_MS", "0")
+    with Server() as gone:
+        address = gone.address
+    command = [BIN / "hullcast", f"--server={address}", "--wait=60s", "trace", "--map=arena"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as bot:
+        for number in range(2):
+            print(json.dumps({"id": number, **FALL_JSON}), file=bot.stdin, flush=True)
+            time.sleep(0.3)
+            with Server(f"--listen={address}"):
+                assert json.loads(bot.stdout.readline())["id"] == str(number)
+    assert bot.returncode == 0
+    assert "refused" in run_cli(f"--server={address}", "--wait=200ms", "maps").stderr
 
 
 def test_a_host_that_accepts_and_never_speaks_is_out_of_reach():
