@@ -23,6 +23,11 @@ struct Limits {
   // The memory that one request may take once it is parsed.
   int64_t parsed_bytes = int64_t{128} << 20;
 
+  // Counting a request's unknown fields takes half as long as parsing it, so
+  // requests of this size together are spared. At worst they hide forty times
+  // as much.
+  int64_t uncounted_bytes = int64_t{1} << 20;
+
   // What all requests and unsent responses together may hold. Past it, a
   // request is refused unless it needs no more than `small_bytes`.
   int64_t queued_bytes = int64_t{1} << 30;

@@ -50,11 +50,25 @@ absl::Status FitForTheWire(const absl::Status& status) {
 
 // What is freed as soon as the response is serialised.
 struct Exchange::Work {
-  explicit Work(const Rpc& rpc)
-      : arena(ArenaOptionsFor(absl::MakeSpan(first_block))),
+  Work(SharedState& shared, const Rpc& rpc)
+      : shared(shared),
+        arena(ArenaOptionsFor(absl::MakeSpan(first_block))),
         request(rpc.request->New(&arena)),
         response(rpc.response->New(&arena)) {}
+  ~Work() { shared.uncounted_bytes -= uncounted_bytes; }
 
+  // Whether a request of `size` bytes may go without a count of unknown fields.
+  bool SpareFromCounting(int64_t size) {
+    if ((shared.uncounted_bytes += size) <= shared.limits.uncounted_bytes) {
+      uncounted_bytes = size;
+      return true;
+    }
+    shared.uncounted_bytes -= size;
+    return false;
+  }
+
+  SharedState& shared;
+  int64_t uncounted_bytes = 0;
   alignas(std::max_align_t) std::array<char, 2048> first_block;
   google::protobuf::Arena arena;
   Rpc::Message* request;
@@ -137,7 +151,7 @@ absl::Status Exchange::Check() const {
 // Parses and decodes. If there are queries to answer, it makes `slicer_`.
 absl::Status Exchange::Open(size_t first_slice_size) {
   const Rpc& rpc = method_.rpc;
-  work_ = std::make_unique<Work>(rpc);
+  work_ = std::make_unique<Work>(shared_, rpc);
   work_->bytes_outside_arena = 2 * request_.Length();
   if (cancelled_) return Check();
   HULLCAST_RETURN_IF_ERROR(ParseRequest());
@@ -162,8 +176,10 @@ absl::Status Exchange::Open(size_t first_slice_size) {
 }
 
 absl::Status Exchange::ParseRequest() {
+  const bool spared =
+      work_->SpareFromCounting(static_cast<int64_t>(request_.Length()));
   const absl::StatusOr<size_t> unknown_bytes =
-      Parse(request_, *work_->request, shared_.limits.parsed_bytes);
+      Parse(request_, *work_->request, shared_.limits.parsed_bytes, !spared);
   if (unknown_bytes.ok()) {
     work_->bytes_outside_arena += *unknown_bytes;
   } else if (absl::IsInvalidArgument(unknown_bytes.status())) {

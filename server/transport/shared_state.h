@@ -46,6 +46,7 @@ class SharedState {
   std::atomic<int> open_queries = 0;
   std::atomic<int> open_health_calls = 0;
   std::atomic<int64_t> queued_bytes = 0;
+  std::atomic<int64_t> uncounted_bytes = 0;
   // After the counters, which the last of its work may still touch.
   WorkerPool pool;
 

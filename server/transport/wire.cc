@@ -21,9 +21,6 @@ using google::protobuf::io::CodedOutputStream;
 
 // A field's tag, and its number or its length.
 constexpr size_t kMostFieldHeadBytes = 15;
-// Counting unknown fields takes a pass of its own, which a small message is
-// spared.
-constexpr size_t kMostBytesUncounted = 64 << 10;
 
 // Two bytes on the wire can be a whole message in memory, so this feeds the
 // parser a little at a time, and stops once the arena holds too much.
@@ -84,11 +81,10 @@ void LinkServiceDescriptor() {
 
 absl::StatusOr<size_t> Parse(grpc::ByteBuffer& bytes,
                              google::protobuf::Message& message,
-                             int64_t most_bytes) {
+                             int64_t most_bytes, bool count_unknown) {
   const std::optional<size_t> unknown =
-      bytes.Length() > kMostBytesUncounted
-          ? MemoryForUnknownFields(bytes, *message.GetDescriptor())
-          : 0;
+      count_unknown ? MemoryForUnknownFields(bytes, *message.GetDescriptor())
+                    : 0;
   if (!unknown.has_value()) return NotA(message);
   if (std::cmp_greater(*unknown, most_bytes)) {
     return TooMany("unknown fields", most_bytes);

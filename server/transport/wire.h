@@ -19,13 +19,14 @@ inline constexpr char kServiceName[] = "hullcast.v1.CollisionService";
 // something names it, as this does.
 void LinkServiceDescriptor();
 
-// Returns the memory taken by unknown fields, which lie outside any arena and
-// are counted only in a message of over 64 KiB. INVALID_ARGUMENT if the bytes
-// are no such message, and RESOURCE_EXHAUSTED as soon as those fields and the
-// message's arena need more than `most_bytes`.
+// Returns the memory taken by unknown fields, which lie outside any arena, or 0
+// without `count_unknown`. INVALID_ARGUMENT if the bytes are no such message,
+// and RESOURCE_EXHAUSTED as soon as those fields and the message's arena need
+// more than `most_bytes`.
 absl::StatusOr<size_t> Parse(grpc::ByteBuffer& bytes,
                              google::protobuf::Message& message,
-                             int64_t most_bytes = INT64_MAX);
+                             int64_t most_bytes = INT64_MAX,
+                             bool count_unknown = false);
 
 // A message of only the whole number in field `number` of `bytes`, if any.
 // Takes no memory for the other fields.

@@ -19,6 +19,7 @@
 #include <vector>
 
 #include "core/base/instruction_set.h"
+#include "core/base/program.h"
 #include "core/base/status.h"
 #include "core/maps/files.h"
 #include "google/protobuf/arena.h"
@@ -119,6 +120,7 @@ absl::Status Run(absl::Span<char*> arguments) {
 }  // namespace hullcast::server
 
 int main(int argc, char** argv) {
+  hullcast::KeepFreedMemory();
   const absl::Status status = hullcast::server::Run(absl::MakeSpan(argv, argc));
   if (!status.ok()) std::cerr << status.message() << "\n";
   return status.ok() ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -299,6 +299,28 @@ TEST_F(Transport, RefusesWhatDoesNotFitAsItArrives) {
   }
 }
 
+TEST_F(Transport, CountsUnknownFieldsOnceOthersHaveUsedTheAllowance) {
+  options_.limits.uncounted_bytes = 30'000;
+  options_.limits.parsed_bytes = 500'000;
+  const client::Client client = Start();
+  const auto padded = [](const char* queries) {
+    ScriptedRequest request = Ask(queries);
+    auto& unknown =
+        *ScriptedRequest::GetReflection()->MutableUnknownFields(&request);
+    for (int i = 0; i < 6000; ++i) unknown.AddVarint(99, 0);
+    return request;
+  };
+  EXPECT_OK(client.Call(padded("a")));
+  auto holder = client.OpenPipeline<ScriptedRequest>();
+  holder.Send(padded("####"));
+  // With both workers in it, it is past being moved, which parses it again.
+  ASSERT_TRUE(Eventually([&] { return script_.waiting == 2; }));
+  EXPECT_TRUE(FailsWith(client.Call(padded("a")), "too many unknown fields"));
+  script_.gate_open = true;
+  EXPECT_OK(holder.Receive());
+  EXPECT_OK(client.Call(padded("a")));
+}
+
 TEST_F(Transport, CountsResultsAsTheyGrow) {
   options_.limits.queued_bytes = 4 << 20;
   const client::Client client = Start();
