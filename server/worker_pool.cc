@@ -64,7 +64,7 @@ void WorkerPool::Share(const std::shared_ptr<Lane>& lane,
     lane->shared_.push_back(std::move(job));
     Rotate(lane);
   }
-  wake_.notify_all();
+  wake_.notify_one();
 }
 
 void WorkerPool::StepAsideIfBegunBefore(
@@ -137,7 +137,16 @@ void WorkerPool::Work() {
   }
 }
 
-// The lane rejoins the rotation first, so that other workers can share it.
+// Lets go of `lock`, and has the next worker take what is left. Workers that
+// were all woken at once would often queue for one CPU while another fell idle.
+void WorkerPool::PassOn(const std::shared_ptr<Lane>& lane,
+                        std::unique_lock<std::mutex>& lock) {
+  Rotate(lane);
+  const bool work_is_left = !rotation_.empty();
+  lock.unlock();
+  if (work_is_left) wake_.notify_one();
+}
+
 void WorkerPool::TakeTurn(const std::shared_ptr<Lane>& lane,
                           std::unique_lock<std::mutex>& lock) {
   const auto loneliest =
@@ -148,8 +157,7 @@ void WorkerPool::TakeTurn(const std::shared_ptr<Lane>& lane,
     // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
     const std::shared_ptr<Job> job = *loneliest;
     ++job->turns_running;
-    Rotate(lane);
-    lock.unlock();
+    PassOn(lane, lock);
     const bool more = job->turn();
     lock.lock();
     --job->turns_running;
@@ -157,8 +165,7 @@ void WorkerPool::TakeTurn(const std::shared_ptr<Lane>& lane,
   } else if (!lane->waiting_.empty()) {
     std::function<void()> work = std::move(lane->waiting_.front());
     lane->waiting_.pop_front();
-    Rotate(lane);
-    lock.unlock();
+    PassOn(lane, lock);
     std::exchange(work, nullptr)();
     lock.lock();
   }

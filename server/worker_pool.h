@@ -70,6 +70,8 @@ class WorkerPool {
   void Work();
   void TakeTurn(const std::shared_ptr<Lane>& lane,
                 std::unique_lock<std::mutex>& lock);
+  void PassOn(const std::shared_ptr<Lane>& lane,
+              std::unique_lock<std::mutex>& lock);
   bool CallSpare();
   void WaitAsSpare(std::unique_lock<std::mutex>& lock);
   void Rotate(const std::shared_ptr<Lane>& lane);
