@@ -21,7 +21,7 @@ using Codec = grpc::SerializationTraits<google::protobuf::MessageLite>;
 using std::chrono_literals::operator""ms;
 
 constexpr auto kLongestPause = 100ms;
-// However short `reconnect_timeout` is, a handshake gets this long.
+// However short `reconnect_timeout` is, a first handshake gets this long.
 constexpr auto kLeastTimeToConnect = 2000ms;
 
 // Whether another stream, perhaps to another replica, may do better. A stream
@@ -99,8 +99,7 @@ class ResendingPipeline final : public RawPipeline {
       if (stream_ == nullptr) {
         std::this_thread::sleep_until(std::min(retry_at_, deadline));
         if (Clock::now() < retry_at_) return false;
-        stream_ = std::make_unique<ByteStream>(*connection_, path_,
-                                               refusal_.has_value());
+        stream_ = std::make_unique<ByteStream>(*connection_, path_, patient_);
         last_progress_ = Clock::now();  // Reconnecting has its own timeout.
       }
       const Options& options = connection_->options;
@@ -111,14 +110,16 @@ class ResendingPipeline final : public RawPipeline {
       } else if (stream_->Poll(std::min(deadline, give_up))) {
         if (!connected) last_progress_ = Clock::now();
         Collect();
-      } else if (deadline < give_up) {
-        return false;
+      } else if (const Clock::time_point now = Clock::now(); now < give_up) {
+        if (now >= deadline) return false;
       } else if (connected) {
         FailAll(absl::DeadlineExceededError(
             absl::StrCat(options.server, " sent no response for ",
                          options.response_timeout.count(), " ms")));
+      } else if (std::exchange(patient_, false)) {
+        DropStream();  // A last try, which fails at once and tells the cause.
       } else {
-        FailAll(Unreachable(refusal_.value_or("it does not answer")));
+        FailAll(Unreachable("it does not answer"));
       }
     }
     return true;
@@ -129,9 +130,7 @@ class ResendingPipeline final : public RawPipeline {
     if (stream_->connected()) return last_progress_ + options.response_timeout;
     const Clock::time_point end =
         failing_since_.value_or(last_progress_) + options.reconnect_timeout;
-    return refusal_.has_value()
-               ? end
-               : std::max(end, last_progress_ + kLeastTimeToConnect);
+    return patient_ ? end : std::max(end, last_progress_ + kLeastTimeToConnect);
   }
 
   // Responses come in request order, so each belongs to the oldest request.
@@ -164,7 +163,7 @@ class ResendingPipeline final : public RawPipeline {
       FailAll(Unreachable(outcome.message()));
     } else {
       // The first retry is at once, as another replica is usually ready.
-      if (failing_since_.has_value()) refusal_ = std::string(outcome.message());
+      patient_ = failing_since_.has_value();
       failing_since_ = now - failing_for;
       retry_at_ = now + std::min<Clock::duration>(failing_for, kLongestPause);
       DropStream();
@@ -193,7 +192,7 @@ class ResendingPipeline final : public RawPipeline {
 
   void StopFailing() {
     failing_since_.reset();
-    refusal_.reset();
+    patient_ = false;
   }
 
   void DropStream() {
@@ -211,9 +210,9 @@ class ResendingPipeline final : public RawPipeline {
   Clock::time_point retry_at_;
   LookBeforeSleeping lookout_;
   std::optional<Clock::time_point> failing_since_;
-  // Why the retry at once failed too. Later streams then wait inside gRPC,
+  // Whether the retry at once failed too. Later streams then wait inside gRPC,
   // which finishes a connection only while some call waits on it.
-  std::optional<std::string> refusal_;
+  bool patient_ = false;
 };
 
 }  // namespace

@@ -456,6 +456,17 @@ TEST_F(Transport, TheClientGivesUpOnAServerThatIsGoneOrSilent) {
       FailsWith(client.Call(Ask("a")), "UNAVAILABLE: cannot reach 127.0.0.1"));
 }
 
+TEST_F(Transport, ACallerThatOnlyPollsGivesUpToo) {
+  options_.grace = 10ms;
+  client_options_.reconnect_timeout = 100ms;
+  auto pipeline = Start().OpenPipeline<ScriptedRequest>();
+  pipeline.Send(Ask("#"));
+  ASSERT_TRUE(Eventually([&] { return script_.waiting == 1; }));
+  server_ = nullptr;
+  EXPECT_TRUE(Eventually([&] { return pipeline.WaitUntil({}); }));
+  EXPECT_TRUE(FailsWith(pipeline.Receive(), "cannot reach"));
+}
+
 TEST_F(Transport, ReconnectingMayOutlastTheResponseTimeout) {
   client_options_.response_timeout = 1s;
   server_ = StartServer();
