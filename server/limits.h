@@ -24,7 +24,7 @@ struct Limits {
   int64_t parsed_bytes = int64_t{128} << 20;
 
   // Counting a request's unknown fields takes half as long as parsing it, so
-  // requests of this size together are spared. At worst they hide forty times
+  // requests of this size together are spared. At worst they hide fifty times
   // as much.
   int64_t uncounted_bytes = int64_t{1} << 20;
 

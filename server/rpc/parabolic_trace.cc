@@ -135,10 +135,12 @@ class TraceBatch : public Batch {
 
   template <typename T>
   void Write(size_t index, absl::Span<const T> answers) {
-    if (std::is_same_v<T, ResultRecord> && packed_ != nullptr) {
-      std::memcpy(&(*packed_)[index * sizeof(T)], answers.data(),
-                  answers.size() * sizeof(T));
-      return;
+    if constexpr (std::is_same_v<T, ResultRecord>) {
+      if (packed_ != nullptr) {
+        std::memcpy(&(*packed_)[index * sizeof(T)], answers.data(),
+                    answers.size() * sizeof(T));
+        return;
+      }
     }
     for (const T& answer : answers) {
       if (packed_ != nullptr) {

@@ -59,7 +59,8 @@ struct Exchange::Work {
 
   // Whether a request of `size` bytes may go without a count of unknown fields.
   bool SpareFromCounting(int64_t size) {
-    if ((shared.uncounted_bytes += size) <= shared.limits.uncounted_bytes) {
+    const int64_t total = shared.uncounted_bytes += size;
+    if (total <= shared.limits.uncounted_bytes) {
       uncounted_bytes = size;
       return true;
     }
