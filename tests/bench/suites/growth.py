@@ -35,7 +35,9 @@ def requests_at(scale, seed):
     chain[1:, 0] = chain[:-1, 3]
     tiles = [(x, y, 0) for x, y in random.integers(20, size=(2000 * scale, 2)).tolist()]
     ghosts = [{"id": n, "tile": at, "height": 22, "ghost": True} for n, at in enumerate(tiles)]
-    lows = random.uniform(1, 20, 20 * scale)
+    floors = random.permutation(list(np.ndindex(20, 20, 3)))[: 120 * scale].tolist()
+    # No two of these share a layer.
+    bands = (random.permutation(list(np.ndindex(20, 15)))[: 20 * scale] + 1).tolist()
     return {
         "4,096 arcs": whole("arcs"),
         "4,096 aims": whole("aiming"),
@@ -48,15 +50,15 @@ def requests_at(scale, seed):
             "curves", packed=b"", trajectories=[chain], report="all"
         ),
         "2,000 units": few("scans", units=ghosts),
-        "2,000 changes": few("scans", changes=[(at, "floor", "remove") for at in tiles]),
+        "120 changed tiles": few("scans", changes=[(at, "floor", "remove") for at in floors]),
         "A survey of 20 by 2,000": [
             TargetScanRequest(
-                map="village", units=ghosts, survey=Survey(range(20), range(20, len(ghosts)))
+                map="village", units=ghosts, survey=Survey(range(20), range(len(ghosts)))
             )
         ],
         "20 new bands of heights": [
-            few("curves", map="village", heights=(low, low * (1 + 1.03**-n)))[0]
-            for n, low in enumerate(lows)
+            few("curves", map="village", heights=(low, low + 2.5), contents_mask=mask)[0]
+            for low, mask in bands
         ],
     }
 
