@@ -1,4 +1,4 @@
 hullcast_test(workers THREADED SOURCES workers_test.cc LIBRARIES hullcast::workers)
 hullcast_test(server
-  SOURCES security_test.cc transport_test.cc unknown_fields_test.cc
+  SOURCES client_test.cc security_test.cc transport_test.cc unknown_fields_test.cc
   LIBRARIES hullcast::client hullcast::server hullcast::wire)

@@ -1,52 +1,19 @@
-// The server's streams and the C++ client, together, on loopback.
+// The server's streams: their order, windows, limits and end.
 
-#include <atomic>
-#include <chrono>
-#include <memory>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "client/byte_stream.h"
-#include "client/client.h"
-#include "client/look_before_sleeping.h"
-#include "gtest/gtest.h"
 #include "server/map_loader.h"
-#include "server/rpc/get_segments.h"
-#include "server/rpc/list_maps.h"
-#include "server/server.h"
 #include "server/transport/wire.h"
 #include "tests/server/no_more_threads.h"
-#include "tests/server/scripted_rpc.h"
-#include "tests/support/status.h"
+#include "tests/server/transport_fixture.h"
 
 namespace hullcast::server {
 namespace {
 
-using std::chrono_literals::operator""ms;
-using std::chrono_literals::operator""s;
-using Clock = std::chrono::steady_clock;
-using test::Ask;
-using test::FailsWith;
-using test::ScriptedRequest;
 using test::ScriptedResponse;
-
-// Too large to be answered where it arrives.
-std::string Large(char query) { return std::string(100'000, query); }
-
-template <typename Condition>
-bool Eventually(const Condition& condition) {
-  const auto give_up = Clock::now() + 30s;
-  while (!condition() && Clock::now() < give_up) {
-    std::this_thread::sleep_for(1ms);
-  }
-  return Clock::now() < give_up;
-}
-
-std::shared_ptr<const MapSet> OneMap(uint64_t hash) {
-  return std::make_shared<const MapSet>(
-      std::vector<NamedMap>{{{.hash = hash}, "Only"}});
-}
 
 // A stream with none of the client's manners.
 class BareStream {
@@ -94,30 +61,6 @@ class BareStream {
 
  private:
   client::ByteStream stream_;
-};
-
-class Transport : public testing::Test {
- protected:
-  std::unique_ptr<Server> StartServer() {
-    auto server =
-        Server::Start(options_, {test::ScriptedRpc(script_), UnaryRpc(ListMaps),
-                                 UnaryRpc(GetSegments)});
-    EXPECT_OK(server);
-    client_options_.server = (*server)->address().ToString();
-    return *std::move(server);
-  }
-
-  client::Client Start() {
-    server_ = StartServer();
-    server_->Serve(OneMap(1));
-    return *client::Client::Connect(client_options_);
-  }
-
-  test::Script script_;
-  ServerOptions options_{.listen = *Address::Parse("127.0.0.1:0"),
-                         .workers = 2};
-  client::Options client_options_;
-  std::unique_ptr<Server> server_;
 };
 
 TEST_F(Transport, AnswersBatchesOfEverySize) {
@@ -429,104 +372,11 @@ TEST_F(Transport, APortInUseIsAnError) {
   EXPECT_TRUE(FailsWith(Server::Start(options_, {}), "the port is in use"));
 }
 
-TEST_F(Transport, TheClientResendsToARestartedServer) {
-  auto pipeline = Start().OpenPipeline<ScriptedRequest>();
-  pipeline.Send(Ask("a"));
-  EXPECT_EQ(pipeline.Receive()->map_hash(), 1);
-  options_.listen = server_->address();
-  server_ = nullptr;
-
-  const std::jthread restarter([&] {
-    std::this_thread::sleep_for(50ms);
-    server_ = StartServer();
-    server_->Serve(OneMap(2));
-  });
-  pipeline.Send(Ask("b"));
-  EXPECT_EQ(pipeline.Receive()->map_hash(), 2);
-}
-
-TEST_F(Transport, TheClientGivesUpOnAServerThatIsGoneOrSilent) {
-  client_options_.reconnect_timeout = 50ms;
-  client_options_.response_timeout = 1s;
-  const client::Client client = Start();
-  EXPECT_TRUE(FailsWith(client.Call(Ask("#")), "sent no response for 1000 ms"));
-  EXPECT_OK(client.Call(Ask("a")));
-  server_ = nullptr;
-  EXPECT_TRUE(
-      FailsWith(client.Call(Ask("a")), "UNAVAILABLE: cannot reach 127.0.0.1"));
-}
-
-TEST_F(Transport, ACallerThatOnlyPollsGivesUpToo) {
-  options_.grace = 10ms;
-  client_options_.reconnect_timeout = 100ms;
-  auto pipeline = Start().OpenPipeline<ScriptedRequest>();
-  pipeline.Send(Ask("#"));
-  ASSERT_TRUE(Eventually([&] { return script_.waiting == 1; }));
-  server_ = nullptr;
-  EXPECT_TRUE(Eventually([&] { return pipeline.WaitUntil({}); }));
-  EXPECT_TRUE(FailsWith(pipeline.Receive(), "cannot reach"));
-}
-
-TEST_F(Transport, ReconnectingMayOutlastTheResponseTimeout) {
-  client_options_.response_timeout = 1s;
-  server_ = StartServer();
-  const std::jthread loader([&] {
-    std::this_thread::sleep_for(1200ms);
-    server_->Serve(OneMap(1));
-    std::this_thread::sleep_for(300ms);
-    script_.gate_open = true;
-  });
-  EXPECT_OK(client::Client::Connect(client_options_)->Call(Ask("#")));
-}
-
-TEST_F(Transport, TheLongestTimeoutsMeanWaitingForEver) {
-  client_options_.reconnect_timeout = std::chrono::milliseconds::max();
-  client_options_.response_timeout = std::chrono::milliseconds::max();
-  server_ = StartServer();
-  const std::jthread loader([&] {
-    std::this_thread::sleep_for(30ms);
-    server_->Serve(OneMap(1));
-  });
-  EXPECT_OK(client::Client::Connect(client_options_)->Call(Ask("a")));
-}
-
 TEST(LoadMaps, NeedsNoThreadOfItsOwn) {
   const test::NoMoreThreads no_more;
   const auto maps = LoadMaps({.paths = {}, .threads = 2});
   ASSERT_OK(maps);
   EXPECT_OK((*maps)->Find("arena"));
-}
-
-TEST(LookBeforeSleeping, BecomesRareWhileInVainAndResumesWhenItPays) {
-  client::LookBeforeSleeping lookout;
-  const auto looks_in = [&](int waits, bool ready) {
-    int looks = 0;
-    for (int i = 0; i < waits; ++i) {
-      bool looked = false;
-      lookout.Look([&] {
-        looked = true;
-        return ready;
-      });
-      looks += looked ? 1 : 0;
-    }
-    return looks;
-  };
-  EXPECT_EQ(looks_in(100, true), 100);
-  EXPECT_EQ(looks_in(3000, false), 11);
-  EXPECT_GT(looks_in(3000, true), 1900);
-}
-
-TEST_F(Transport, ManyThreadsShareOneClient) {
-  const client::Client client = Start();
-  std::vector<std::jthread> threads;
-  for (const char letter : {'a', 'b', 'c', 'd', 'e', 'f'}) {
-    threads.emplace_back([&client, letter] {
-      for (size_t size = 1; size < 100'000; size += 1 + size / 8) {
-        const std::string queries(size, letter);
-        ASSERT_TRUE(client.Call(Ask(queries))->packed() == queries);
-      }
-    });
-  }
 }
 
 }  // namespace
