@@ -8,6 +8,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 #include "core/base/status.h"
 
 namespace hullcast::maps {
@@ -47,6 +48,10 @@ absl::StatusOr<std::string> ReadTextFile(const fs::path& path) {
     text.erase(0, kByteOrderMark.size());
   }
   return text;
+}
+
+std::string WithLfLineEnds(absl::string_view text) {
+  return absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
 }
 
 absl::StatusOr<std::vector<fs::path>> ListFolder(const fs::path& folder) {

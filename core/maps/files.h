@@ -25,6 +25,9 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path);
 // The same, less a leading UTF-8 byte order mark.
 absl::StatusOr<std::string> ReadTextFile(const std::filesystem::path& path);
 
+// `text` with each CR LF, and each lone CR, as LF.
+std::string WithLfLineEnds(absl::string_view text);
+
 // A folder's entries, sorted by name without case, as the games sort them.
 absl::StatusOr<std::vector<std::filesystem::path>> ListFolder(
     const std::filesystem::path& folder);

@@ -5,8 +5,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_replace.h"
 #include "core/base/status.h"
+#include "core/maps/files.h"
 #include "core/maps/planar/grid.h"
 #include "core/maps/planar/image.h"
 #include "yaml-cpp/depthguard.h"
@@ -27,8 +27,7 @@ absl::StatusOr<YAML::Node> ParseYaml(absl::string_view text) {
   }
   try {
     // yaml-cpp does not take a lone CR for a line end, though YAML does.
-    return YAML::Load(
-        absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}}));
+    return YAML::Load(WithLfLineEnds(text));
   } catch (const YAML::DeepRecursion& error) {
     return OverLimit("nests deeper than the limit of ", error.depth() - 1);
   } catch (const YAML::Exception& error) {

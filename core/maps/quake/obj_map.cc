@@ -9,9 +9,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "core/base/status.h"
+#include "core/maps/files.h"
 #include "core/maps/quake/game.h"
 #include "core/maps/quake/solid_map.h"
 #include "core/trace/limits.h"
@@ -106,8 +106,7 @@ absl::Status ReadStatement(absl::string_view keyword, Words values,
 // The usual libraries take a bad number for 0 and skip a line that they cannot
 // read, which would move a wall or leave a hole in it.
 absl::StatusOr<Mesh> ReadMesh(absl::string_view text) {
-  const std::string lines =
-      absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
+  const std::string lines = WithLfLineEnds(text);
   Mesh mesh;
   std::vector<absl::string_view> words;
   int number = 0;

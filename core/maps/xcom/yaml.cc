@@ -11,9 +11,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "core/base/status.h"
+#include "core/maps/files.h"
 #include "yaml-cpp/eventhandler.h"
 
 namespace hullcast::maps::xcom {
@@ -242,7 +242,7 @@ absl::Status CatchYaml(absl::string_view text, int most,
                      kMaxYamlBytes);
   }
   // yaml-cpp takes a lone CR for text, so a comment would swallow the file.
-  std::string lines = absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
+  std::string lines = WithLfLineEnds(text);
   try {
     Gauge gauge;
     Feed feed(lines, gauge);
