@@ -17,8 +17,7 @@ std::optional<trace::World> SolidsOf(const scan::Battle& battle) {
     const Vec3i tile = grid.TileAt(index);
     for (int i = 0; i < shape.boxes.size(); ++i) {
       const Box3i voxels = scan::Moved(shape.boxes[i], scan::CornerOf(tile));
-      const Box3f box = {voxels.mins.As<float>(),
-                         (voxels.maxs + Vec3i{1, 1, 1}).As<float>()};
+      const Box3f box = SpaceOf(voxels);
       const TilePart part = {tile, shape.SlotOfBox(i)};
       parts.solids.Add(trace::MakeBox(box), {.kind = trace::SolidKind::kTile,
                                              .id = part.id(),

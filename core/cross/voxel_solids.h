@@ -37,6 +37,11 @@ static_assert(scan::kMaxTilesAcross <= 256 && scan::kMaxLevels <= 256);
 // gravity and no skin. Gives nothing past kMaxVoxelSolids.
 std::optional<trace::World> SolidsOf(const scan::Battle& battle);
 
+// The space that a box of voxels fills.
+inline Box3f SpaceOf(const Box3i& voxels) {
+  return {voxels.mins.As<float>(), (voxels.maxs + Vec3i{1, 1, 1}).As<float>()};
+}
+
 }  // namespace hullcast::cross
 
 #endif  // HULLCAST_CORE_CROSS_VOXEL_SOLIDS_H_

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/status.h"
+#include "core/cross/voxel_solids.h"
 #include "core/scan/scene.h"
 #include "core/trace/limits.h"
 #include "core/trace/scene.h"
@@ -188,10 +189,6 @@ absl::Status ListScanned(const v1::GetShapesRequest& request,
   return ListSolids(scene.lines(), probes.front().line, page);
 }
 
-Box3f SpaceOf(const Box3i& voxels) {
-  return {voxels.mins.As<float>(), (voxels.maxs + Vec3i{1, 1, 1}).As<float>()};
-}
-
 void AddTile(const scan::Scene& scene, const scan::Pairing& pairing, Vec3i tile,
              Page& page) {
   const Vec3i corner = scan::CornerOf(tile);
@@ -201,7 +198,7 @@ void AddTile(const scan::Scene& scene, const scan::Pairing& pairing, Vec3i tile,
   }
   const scan::BoxList& terrain = scene.ShapeAt(tile).boxes;
   for (int i = 0; i < terrain.size(); ++i) {
-    ToProto(SpaceOf(scan::Moved(terrain[i], corner)),
+    ToProto(cross::SpaceOf(scan::Moved(terrain[i], corner)),
             page.Add(v1::MATERIAL_SOLID).mutable_box());
   }
   const scan::Body* body =
@@ -210,8 +207,8 @@ void AddTile(const scan::Scene& scene, const scan::Pairing& pairing, Vec3i tile,
   const auto extrusion = body->ExtrusionIn(tile);
   const scan::BoxList& footprint = body->FootprintAt(tile).boxes;
   for (int i = 0; extrusion && i < footprint.size(); ++i) {
-    AddBody(body->unit.id, SpaceOf(scan::Moved(footprint[i], *extrusion)),
-            page);
+    AddBody(body->unit.id,
+            cross::SpaceOf(scan::Moved(footprint[i], *extrusion)), page);
   }
 }
 
