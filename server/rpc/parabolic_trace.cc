@@ -48,8 +48,6 @@ struct JourneyRecord {
 static_assert(sizeof(ArcRecord) == 28 && sizeof(ResultRecord) == 76 &&
               sizeof(JourneyRecord) == 124);
 
-ResultRecord ToRecord(const trace::Result& result) { return result; }
-
 JourneyRecord ToRecord(const trace::Journey& journey) {
   JourneyRecord record = {journey.first, journey.end,
                           static_cast<uint32_t>(journey.strikes.size())};
@@ -135,18 +133,16 @@ class TraceBatch : public Batch {
 
   template <typename T>
   void Write(size_t index, absl::Span<const T> answers) {
-    if constexpr (std::is_same_v<T, ResultRecord>) {
-      if (packed_ != nullptr) {
-        std::memcpy(&(*packed_)[index * sizeof(T)], answers.data(),
-                    answers.size() * sizeof(T));
-        return;
-      }
-    }
-    for (const T& answer : answers) {
-      if (packed_ != nullptr) {
-        WriteRecord(ToRecord(answer), index++, *packed_);
-      } else {
+    if (packed_ == nullptr) {
+      for (const T& answer : answers) {
         Encode(answer, response_.mutable_results(static_cast<int>(index++)));
+      }
+    } else if constexpr (std::is_same_v<T, ResultRecord>) {
+      std::memcpy(&(*packed_)[index * sizeof(T)], answers.data(),
+                  answers.size() * sizeof(T));
+    } else {
+      for (const T& answer : answers) {
+        WriteRecord(ToRecord(answer), index++, *packed_);
       }
     }
   }
