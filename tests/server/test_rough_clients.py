@@ -43,9 +43,11 @@ def server(running, known):
         yield running
         # Whatever the rough client left behind is freed.
         wait_for(lambda: running.metrics()[STREAMS] == 1)
-        assert running.metrics()[DEPTH] <= Traffic.WINDOW
+        # A stream closes first, and its requests are dropped at its lane's next turns.
         traffic.advance()
+        assert running.metrics()[DEPTH] <= Traffic.WINDOW
         assert SANITIZED or megabytes(running, "VmHWM") < 500
+    wait_for(lambda: running.metrics()[DEPTH] == 0)
 
 
 def test_one_that_never_reads_is_no_longer_read(server):
