@@ -20,8 +20,9 @@ def main():
     parser.add_argument("seconds", type=float, nargs="?", default=600)
     seconds = parser.parse_args().seconds
 
+    questions = unary_requests()
     with Server("--workers=1") as reference, reference.client() as client:
-        described = client.call_many(unary_requests())
+        described = client.call_many(questions)
 
     memory, unary_count = [], 0
     with Server("--metrics_listen=127.0.0.1:0") as server:
@@ -30,7 +31,7 @@ def main():
                 until = time.monotonic() + seconds / SAMPLES
                 with server.client() as newcomer:
                     while time.monotonic() < until:
-                        assert newcomer.call_many(unary_requests()) == described
+                        assert newcomer.call_many(questions) == described
                         unary_count += len(described)
                         time.sleep(0.1)
                 traffic.advance(1)

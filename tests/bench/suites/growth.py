@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from hullcast import Survey, TargetScanRequest
+from hullcast import Client, Survey, TargetScanRequest
 from tests.bench import large_maps
 from tests.bench.harness import BATCH, Figure, Subject, cpu_seconds
 from tests.bench.report import duration
-from tests.support.traffic import channel_to, megabytes, on_the_wire
+from tests.support.traffic import channel_to, megabytes
 from tests.support.workloads import workloads
 
 PASSES = 3
@@ -74,14 +74,15 @@ def to_load(path, options):
 
 def to_answer(requests, options):
     """On a new server, so that nothing is warm or cached."""
+    pieces = Client.call_many(requests).pieces
+    messages = [(piece.path, piece.write()) for piece in pieces]
     with Subject(None, options) as server, server.client() as client:
         client.maps()
         with channel_to(server.address) as channel:
-            messages = list(map(on_the_wire, requests))
             before = usage(server)
             answers = [channel.unary_unary(path)(message) for path, message in messages]
             used = usage(server) - before
-        for piece, answer in zip(type(client).call_many(requests).pieces, answers, strict=True):
+        for piece, answer in zip(pieces, answers, strict=True):
             piece.read(answer)  # It must be no error.
         return used
 

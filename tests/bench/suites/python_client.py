@@ -9,12 +9,12 @@ import json
 import time
 import timeit
 
-import grpc
 import numpy as np
 
 import hullcast
 from tests.bench.harness import Figure, batches
 from tests.support.server import Server
+from tests.support.traffic import channel_to
 
 
 def workloads(count, random):
@@ -60,7 +60,7 @@ def round_trips_us(server):
     """The median times of `trace`, and of grpcio alone on the same request's bytes."""
     arc = (0, 0, 64), (300, 0, 270), 2
     (piece,) = hullcast.Client.trace(*arc, map="arena").pieces
-    with server.client() as client, grpc.insecure_channel(server.address) as channel:
+    with server.client() as client, channel_to(server.address) as channel:
         stub, request = channel.unary_unary(piece.path), piece.write()
         calls = (lambda: client.trace(*arc, map="arena"), lambda: stub(request))
         times = [[timeit.repeat(call, number=1, repeat=100) for call in calls] for _ in range(10)]

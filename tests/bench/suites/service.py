@@ -79,8 +79,8 @@ def check(subject, engine, arcs, requests):
         raise RuntimeError(f"only {agrees:.1%} of the arcs end where the engine's do")
 
 
-def round_trip(server, lines, seconds):
-    return load(server, "trace", lines, seconds, rate=0, window=1)["latency_us"]
+def round_trip(server, lines, seconds, rate=0):
+    return load(server, "trace", lines, seconds, rate=rate, window=1)["latency_us"]
 
 
 def one_query_messages(subject, arcs, seconds):
@@ -162,7 +162,7 @@ def frames_on(path, engine, options, seconds):
 
         def frame(size, rate=0):
             lines = as_json(packed_requests(arcs[: 64 * size], size, obstacles=bodies))
-            return load(subject, "trace", lines, seconds, rate=rate, window=1)["latency_us"]
+            return round_trip(subject, lines, seconds, rate)
 
         check(subject, engine, arcs, packed_requests(arcs, FRAME_ARCS, obstacles=bodies))
         sizes = (1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64)
