@@ -1,9 +1,10 @@
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET GLOBAL libzip)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 
 hullcast_library(map_files
-  SOURCES content_hash.cc files.cc
+  SOURCES content_hash.cc files.cc zip_archive.cc
   PUBLIC hullcast::base
-  PRIVATE PkgConfig::xxhash)
+  PRIVATE PkgConfig::libzip PkgConfig::xxhash)
 
 add_subdirectory(quake)
 add_subdirectory(planar)

@@ -1,19 +1,15 @@
 #include "core/maps/quake/package.h"
 
-#include <zip.h>
-
 #include <algorithm>
 #include <map>
-#include <memory>
 #include <string>
-#include <system_error>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/types/span.h"
 #include "core/base/status.h"
 #include "core/maps/files.h"
 #include "core/maps/quake/bsp_map.h"
+#include "core/maps/zip_archive.h"
 
 namespace hullcast::maps {
 namespace {
@@ -23,87 +19,22 @@ namespace fs = std::filesystem;
 constexpr size_t kMaxMapsPerArchive = 1024;
 // Each map reads the archive's whole directory.
 constexpr uint64_t kMaxMapsTimesEntries = uint64_t{1} << 24;
-// Real maps unpack to under ten times their size. Those of one archive may come
-// to the greater of these two.
-constexpr uint64_t kMaxUnpackedRatio = 100;
-constexpr uint64_t kFreeUnpackedBytes = uint64_t{64} << 20;
 
-using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
-
-absl::StatusOr<Archive> Open(const fs::path& path) {
-  HULLCAST_RETURN_IF_ERROR(CheckIsFile(path));
-  int code = 0;
-  Archive archive(zip_open(path.c_str(), ZIP_RDONLY, &code), zip_discard);
-  if (archive != nullptr) return archive;
-  zip_error_t error;
-  zip_error_init_with_code(&error, code);
-  absl::Status status = Invalid("cannot open it: ", zip_error_strerror(&error));
-  zip_error_fini(&error);
-  return status;
-}
-
-absl::StatusOr<std::string> Unpack(zip_t* archive, const std::string& entry) {
-  zip_stat_t stat;
-  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
-      zip_fopen(archive, entry.c_str(), 0), zip_fclose);
-  if (file == nullptr || zip_stat(archive, entry.c_str(), 0, &stat) != 0) {
-    return Invalid("cannot unpack it: ", zip_strerror(archive));
-  }
-  if (stat.size > kMaxFileBytes) {
-    return OverLimit("unpacks to ", stat.size,
-                     " bytes; the limit for a file is ", kMaxFileBytes);
-  }
-  std::string bytes(stat.size, '\0');
-  // The checksum is compared only by a read that finds the end.
-  char beyond = 0;
-  if (zip_fread(file.get(), bytes.data(), bytes.size()) != std::ssize(bytes) ||
-      zip_fread(file.get(), &beyond, 1) != 0) {
-    return Invalid("is damaged in the archive: ",
-                   zip_file_strerror(file.get()));
-  }
-  return bytes;
-}
-
-// Entries may share their packed bytes, so only the whole archive's size
-// counts.
-absl::Status CheckUnpackedSize(zip_t* archive,
-                               absl::Span<const zip_int64_t> entries,
-                               const fs::path& path) {
-  std::error_code error;
-  const uint64_t packed = fs::file_size(path, error);
-  if (error) return absl::ErrnoToStatus(error.value(), "cannot read it");
-  const uint64_t limit =
-      std::max(kFreeUnpackedBytes, kMaxUnpackedRatio * packed);
-  uint64_t left = limit;
-  for (const zip_int64_t entry : entries) {
-    zip_stat_t stat;
-    if (zip_stat_index(archive, entry, 0, &stat) != 0) {
-      return Invalid(zip_strerror(archive));
-    }
-    if (stat.size > left) {
-      return OverLimit("its maps unpack to more than the limit of ", limit,
-                       " bytes for an archive of its size");
-    }
-    left -= stat.size;
-  }
-  return absl::OkStatus();
-}
-
-// The names of one map's entries. Either may be empty.
+// One map's entries. The name of one that is missing is empty.
 struct Entries {
   std::string name;
-  std::string bsp;
-  std::string ent;
+  ZipArchive::Entry bsp;
+  ZipArchive::Entry ent;
 };
 
-// Opens the archive afresh, as one zip_t may not be shared between threads.
+// Opens the archive afresh, as it may not be shared between threads.
 absl::StatusOr<Map> LoadEntries(const fs::path& path, const Entries& entries) {
-  HULLCAST_ASSIGN_OR_RETURN(const Archive archive, Open(path));
+  HULLCAST_ASSIGN_OR_RETURN(const auto archive, ZipArchive::Open(path));
   HULLCAST_ASSIGN_OR_RETURN(const std::string bytes,
-                            Unpack(archive.get(), entries.bsp));
+                            archive.Unpack(entries.bsp));
   std::string entities;
-  if (!entries.ent.empty()) {
-    HULLCAST_ASSIGN_OR_RETURN(entities, Unpack(archive.get(), entries.ent));
+  if (!entries.ent.name.empty()) {
+    HULLCAST_ASSIGN_OR_RETURN(entities, archive.Unpack(entries.ent));
   }
   return ParseBspMap(bytes, entities);
 }
@@ -122,20 +53,17 @@ absl::StatusOr<fs::path> FindEntry(const fs::path& folder,
 }  // namespace
 
 absl::StatusOr<std::vector<MapSource>> ListArchive(const fs::path& path) {
-  HULLCAST_ASSIGN_OR_RETURN(const Archive archive, Open(path));
+  HULLCAST_ASSIGN_OR_RETURN(const auto archive, ZipArchive::Open(path));
+  HULLCAST_ASSIGN_OR_RETURN(const auto listed, archive.List());
   std::map<std::string, Entries> by_name;
-  std::vector<zip_int64_t> used;
-  const zip_int64_t entry_count = zip_get_num_entries(archive.get(), 0);
-  for (zip_int64_t i = 0; i < entry_count; ++i) {
-    const char* stored = zip_get_name(archive.get(), i, 0);
-    if (stored == nullptr) return Invalid(zip_strerror(archive.get()));
-    std::string with_slashes = stored;
-    std::ranges::replace(with_slashes, '\\', '/');
-    const fs::path entry = with_slashes;
+  std::vector<ZipArchive::Entry> used;
+  const size_t entry_count = listed.size();
+  for (const ZipArchive::Entry& stored : listed) {
+    const fs::path entry = stored.name;
     if (!absl::EqualsIgnoreCase(entry.parent_path().native(), "maps")) continue;
     const std::string extension = ExtensionOf(entry);
     if (extension != ".bsp" && extension != ".ent") continue;
-    used.push_back(i);
+    used.push_back(stored);
     Entries& entries = by_name[absl::AsciiStrToLower(entry.stem().native())];
     if (extension == ".ent") {
       entries.ent = stored;
@@ -153,16 +81,17 @@ absl::StatusOr<std::vector<MapSource>> ListArchive(const fs::path& path) {
                      " entries; the limit for their product is ",
                      kMaxMapsTimesEntries);
   }
-  HULLCAST_RETURN_IF_ERROR(CheckUnpackedSize(archive.get(), used, path));
+  HULLCAST_RETURN_IF_ERROR(archive.CheckUnpackedSize(used, "maps"));
   std::vector<MapSource> sources;
   for (const auto& [key, entries] : by_name) {
-    if (entries.bsp.empty() || key.starts_with('.')) continue;
-    sources.push_back({.name = entries.name,
-                       .origin = absl::StrCat(path.native(), ": ", entries.bsp),
-                       .in_archive = true,
-                       .load = [path, entries = entries] {
-                         return LoadEntries(path, entries);
-                       }});
+    if (entries.bsp.name.empty() || key.starts_with('.')) continue;
+    sources.push_back(
+        {.name = entries.name,
+         .origin = absl::StrCat(path.native(), ": ", entries.bsp.name),
+         .in_archive = true,
+         .load = [path, entries = entries] {
+           return LoadEntries(path, entries);
+         }});
   }
   return sources;
 }
