@@ -1,7 +1,9 @@
 #include "server/log.h"
 
 #include <memory>
+#include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "core/base/text.h"
 #include "spdlog/logger.h"
 #include "spdlog/sinks/stdout_sinks.h"
@@ -24,5 +26,24 @@ void Log(spdlog::level::level_enum level, absl::string_view message) {
 
 void LogInfo(absl::string_view message) { Log(spdlog::level::info, message); }
 void LogError(absl::string_view message) { Log(spdlog::level::err, message); }
+
+void RateLimitedLog::Error(absl::string_view message,
+                           std::chrono::steady_clock::time_point now) {
+  std::unique_lock lock(mutex_);
+  if (now >= period_end_) {
+    period_end_ = now + kPeriod;
+    written_ = 0;
+  }
+  if (written_ == kLinesPerPeriod) {
+    ++dropped_;
+    return;
+  }
+  ++written_;
+  const int64_t dropped = std::exchange(dropped_, 0);
+  lock.unlock();
+  LogError(dropped == 0 ? message
+                        : absl::StrCat(message, " (", dropped,
+                                       " similar lines were dropped)"));
+}
 
 }  // namespace hullcast::server

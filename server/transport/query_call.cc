@@ -38,6 +38,9 @@ class QueryCall final : public Call {
         header != metadata.end() ? header->second : "";
     if (!shared().security.Admits(
             {authorization.data(), authorization.size()})) {
+      static RateLimitedLog log;
+      log.Error(absl::StrCat(authorization.empty() ? "no" : "wrong",
+                             " token from ", context().peer()));
       return absl::UnauthenticatedError("the bearer token is missing or wrong");
     }
     if (shared().phase == Phase::kLoading) {

@@ -40,7 +40,7 @@ class SharedState {
   }
 
   const Limits limits;
-  const Security security;
+  Security security;
   std::atomic<Phase> phase = Phase::kLoading;
   // Counted apart, since anyone may ask after health without a token.
   std::atomic<int> open_queries = 0;
