@@ -1,4 +1,4 @@
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto SSL)
 find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_package(Threads REQUIRED)
@@ -18,10 +18,12 @@ hullcast_library(wire
 hullcast_library(server
   SOURCES log.cc map_loader.cc metrics.cc security.cc server.cc
           transport/call.cc transport/event_loop.cc transport/exchange.cc
-          transport/health_call.cc transport/query_call.cc
+          transport/grpc_log.cc transport/health_call.cc transport/listener.cc
+          transport/query_call.cc transport/tls.cc
   PUBLIC hullcast::rpcs hullcast::workers
   PRIVATE hullcast::secrets hullcast::wire absl::flat_hash_map absl::time gRPC::grpc++
-          gRPC::grpc++_reflection OpenSSL::Crypto prometheus-cpp::pull spdlog::spdlog)
+          gRPC::grpc++_reflection OpenSSL::Crypto OpenSSL::SSL prometheus-cpp::pull
+          spdlog::spdlog)
 
 add_executable(hullcast-server main.cc)
 target_link_libraries(hullcast-server PRIVATE hullcast::server hullcast::usage absl::flags_parse)

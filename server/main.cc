@@ -18,6 +18,7 @@
 #include "server/log.h"
 #include "server/map_loader.h"
 #include "server/server.h"
+#include "server/transport/listener.h"
 
 ABSL_FLAG(std::string, listen, "127.0.0.1:50051",
           "HOST:PORT to serve on. Port 0 takes a free port.");
@@ -38,7 +39,7 @@ ABSL_FLAG(
     std::string, tls_client_ca, "",
     "PEM roots. Clients must show a certificate that one of them signed.");
 ABSL_FLAG(std::string, token_file, "",
-          "File holding a bearer token that clients must send.");
+          "File of bearer tokens, one to a line. Clients must send one.");
 ABSL_FLAG(
     bool, allow_anonymous, false,
     "Serve beyond loopback with neither --tls_client_ca nor --token_file.");
@@ -50,8 +51,8 @@ constexpr int kMostWorkers = 1024;
 constexpr char kUsage[] = R"(Usage: hullcast-server [FLAG...] [PATH...]
 
 Answers collision queries over gRPC on the maps in these files, archives or
-folders, or with no PATH on the built-in maps. SIGHUP reloads the maps. SIGTERM
-answers what was accepted, then exits.
+folders, or with no PATH on the built-in maps. SIGHUP reloads the maps, tokens
+and certificates. SIGTERM answers what was accepted, then exits.
 
 )";
 
@@ -74,7 +75,8 @@ absl::StatusOr<ServerOptions> OptionsFromFlags() {
                    .token_file = absl::GetFlag(FLAGS_token_file),
                    .allow_anonymous = absl::GetFlag(FLAGS_allow_anonymous)},
       .workers = workers > 0 ? workers : UsableCpuCount(),
-      .grace = absl::ToChronoMilliseconds(grace)};
+      .grace = absl::ToChronoMilliseconds(grace),
+      .capture_grpc_log = true};
   if (const std::string text = absl::GetFlag(FLAGS_metrics_listen);
       !text.empty()) {
     HULLCAST_ASSIGN_OR_RETURN(options.metrics_listen, Address::Parse(text));
@@ -124,12 +126,14 @@ absl::Status Run(std::vector<std::filesystem::path> paths) {
   std::cout.flush();
 
   for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) {
-    LogInfo("reloading the maps");
+    LogInfo("reloading");
+    server->ReloadSecrets();
     if (auto reloaded = LoadMaps(load, maps.get()); reloaded.ok()) {
       maps = *std::move(reloaded);
       server->Serve(maps);
       LogInfo("reload finished");
     } else {
+      server->metrics().CountFailedReload(Reloaded::kMaps);
       LogError(absl::StrCat(reloaded.status().message(),
                             "; keeping all the old maps"));
     }
@@ -153,6 +157,7 @@ int Main(int argc, char** argv) {
   const std::vector<char*> arguments = absl::ParseCommandLine(argc, argv);
   TurnOffDeadlockDetection();
   KeepFreedMemory();
+  RaiseDescriptorLimit();
   // A log reader that goes away must not take the server with it.
   std::signal(SIGPIPE, SIG_IGN);
   const absl::Status status = Run({arguments.begin() + 1, arguments.end()});

@@ -1,6 +1,7 @@
 #include "server/metrics.h"
 
 #include <exception>
+#include <initializer_list>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -18,6 +19,17 @@ prometheus::Family<Metric>& FamilyOf(prometheus::Registry& registry,
                                      const char* name, const char* help) {
   return prometheus::detail::Builder<Metric>().Name(name).Help(help).Register(
       registry);
+}
+
+// One counter for each value of `label`, so that every series starts at zero.
+std::vector<prometheus::Counter*> CountersOf(
+    prometheus::Family<prometheus::Counter>& family, const char* label,
+    std::initializer_list<const char*> values) {
+  std::vector<prometheus::Counter*> counters;
+  for (const char* value : values) {
+    counters.push_back(&family.Add({{label, value}}));
+  }
+  return counters;
 }
 
 prometheus::Histogram::BucketBoundaries LatencyBuckets() {
@@ -74,7 +86,17 @@ Metrics::Metrics()
     : registry_(std::make_shared<prometheus::Registry>()),
       maps_(FamilyOf<prometheus::Gauge>(*registry_, "hullcast_maps",
                                         "Maps loaded.")
-                .Add({})) {}
+                .Add({})),
+      refusals_(CountersOf(
+          FamilyOf<prometheus::Counter>(
+              *registry_, "hullcast_refusals_total",
+              "Connections and messages turned away before any RPC saw them."),
+          "reason", {"compressed", "descriptors", "handshake", "oversized"})),
+      failed_reloads_(CountersOf(
+          FamilyOf<prometheus::Counter>(
+              *registry_, "hullcast_reload_failures_total",
+              "Reloads that kept something old because its new file was bad."),
+          "what", {"certificate", "client_ca", "maps", "tokens"})) {}
 
 Metrics::~Metrics() = default;
 
@@ -93,6 +115,14 @@ absl::StatusOr<int> Metrics::Expose(const Address& address) {
 
 void Metrics::SetMapCount(size_t count) {
   maps_.Set(static_cast<double>(count));
+}
+
+void Metrics::Count(Refusal refusal) {
+  refusals_[static_cast<size_t>(refusal)]->Increment();
+}
+
+void Metrics::CountFailedReload(Reloaded what) {
+  failed_reloads_[static_cast<size_t>(what)]->Increment();
 }
 
 }  // namespace hullcast::server

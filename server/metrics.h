@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "core/base/address.h"
@@ -22,6 +23,12 @@ class Family;
 }  // namespace prometheus
 
 namespace hullcast::server {
+
+// Why a connection or a message was turned away before any RPC saw it.
+enum class Refusal { kCompressed, kDescriptors, kHandshake, kOversized };
+
+// What SIGHUP reads again.
+enum class Reloaded { kCertificate, kClientCa, kMaps, kTokens };
 
 // The metrics of one RPC. Thread-safe.
 class RpcMetrics {
@@ -55,10 +62,14 @@ class Metrics {
 
   RpcMetrics ForRpc(const std::string& rpc) { return {*registry_, rpc}; }
   void SetMapCount(size_t count);
+  void Count(Refusal refusal);
+  void CountFailedReload(Reloaded what);
 
  private:
   std::shared_ptr<prometheus::Registry> registry_;
   prometheus::Gauge& maps_;
+  std::vector<prometheus::Counter*> refusals_;        // By Refusal.
+  std::vector<prometheus::Counter*> failed_reloads_;  // By Reloaded.
   std::unique_ptr<prometheus::Exposer> exposer_;
 };
 

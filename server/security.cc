@@ -3,10 +3,14 @@
 #include <openssl/crypto.h>
 #include <openssl/sha.h>
 
+#include <utility>
+
 #include "absl/strings/match.h"
 #include "core/base/secrets.h"
 #include "core/base/status.h"
 #include "grpcpp/security/server_credentials.h"
+#include "server/log.h"
+#include "server/transport/tls.h"
 
 namespace hullcast::server {
 namespace {
@@ -38,41 +42,71 @@ absl::Status CheckPolicy(const SecurityOptions& options,
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> MakeCredentials(
-    const SecurityOptions& options) {
-  if (options.tls_cert.empty()) return grpc::InsecureServerCredentials();
-  grpc::SslServerCredentialsOptions ssl(
-      options.tls_client_ca.empty()
-          ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
-          : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
-  auto& identity = ssl.pem_key_cert_pairs.emplace_back();
-  HULLCAST_ASSIGN_OR_RETURN(identity.cert_chain, ReadPem(options.tls_cert));
-  HULLCAST_ASSIGN_OR_RETURN(identity.private_key, ReadPem(options.tls_key));
-  HULLCAST_ASSIGN_OR_RETURN(ssl.pem_root_certs, ReadPem(options.tls_client_ca));
-  return grpc::SslServerCredentials(ssl);
-}
-
 }  // namespace
 
 absl::StatusOr<Security> Security::Load(const SecurityOptions& options,
                                         const Address& listen) {
   HULLCAST_RETURN_IF_ERROR(CheckPolicy(options, listen));
   Security security;
-  HULLCAST_ASSIGN_OR_RETURN(security.credentials_, MakeCredentials(options));
-  if (!options.token_file.empty()) {
-    HULLCAST_ASSIGN_OR_RETURN(const std::string token,
-                              ReadToken(options.token_file));
-    security.token_ = DigestOf(token);
+  security.options_ = options;
+  if (!options.tls_cert.empty()) {
+    security.tls_ = std::make_shared<TlsCredentials>();
   }
+  HULLCAST_RETURN_IF_ERROR(security.LoadCertificate());
+  HULLCAST_RETURN_IF_ERROR(security.LoadClientCa());
+  HULLCAST_RETURN_IF_ERROR(security.LoadTokens());
   return security;
+}
+
+void Security::Reload(Metrics& metrics) {
+  const auto report = [&](const absl::Status& status, Reloaded what,
+                          const char* name) {
+    if (status.ok()) return;
+    metrics.CountFailedReload(what);
+    LogError(absl::StrCat(status.message(), "; keeping the old ", name));
+  };
+  report(LoadCertificate(), Reloaded::kCertificate, "certificate and key");
+  report(LoadClientCa(), Reloaded::kClientCa, "client CA");
+  report(LoadTokens(), Reloaded::kTokens, "tokens");
+}
+
+absl::Status Security::LoadCertificate() {
+  if (options_.tls_cert.empty()) return absl::OkStatus();
+  return tls_->LoadIdentity(options_.tls_cert, options_.tls_key);
+}
+
+absl::Status Security::LoadClientCa() {
+  if (options_.tls_client_ca.empty()) return absl::OkStatus();
+  return tls_->LoadClientRoots(options_.tls_client_ca);
+}
+
+absl::Status Security::LoadTokens() {
+  if (options_.token_file.empty()) return absl::OkStatus();
+  HULLCAST_ASSIGN_OR_RETURN(const auto tokens, ReadTokens(options_.token_file));
+  std::vector<Digest> digests;
+  digests.reserve(tokens.size());
+  for (const std::string& token : tokens) digests.push_back(DigestOf(token));
+  const std::lock_guard lock(tokens_->mutex);
+  tokens_->digests = std::move(digests);
+  return absl::OkStatus();
+}
+
+std::shared_ptr<grpc::ServerCredentials> Security::credentials() const {
+  if (tls_ == nullptr) return grpc::InsecureServerCredentials();
+  return tls_;
 }
 
 bool Security::Admits(absl::string_view authorization) const {
   constexpr absl::string_view kScheme = "Bearer ";
-  if (!token_.has_value()) return true;
+  if (options_.token_file.empty()) return true;
   if (!absl::StartsWithIgnoreCase(authorization, kScheme)) return false;
   const Digest offered = DigestOf(authorization.substr(kScheme.size()));
-  return CRYPTO_memcmp(offered.data(), token_->data(), offered.size()) == 0;
+  const std::lock_guard lock(tokens_->mutex);
+  bool known = false;
+  for (const Digest& digest : tokens_->digests) {
+    known |= CRYPTO_memcmp(offered.data(), digest.data(), digest.size()) == 0;
+  }
+  return known;
 }
 
 Security::Digest Security::DigestOf(absl::string_view text) {

@@ -5,18 +5,22 @@
 
 #include <array>
 #include <memory>
-#include <optional>
+#include <mutex>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "core/base/address.h"
+#include "server/metrics.h"
 
 namespace grpc {
 class ServerCredentials;
 }
 
 namespace hullcast::server {
+
+class TlsCredentials;
 
 // File names; empty means unused.
 struct SecurityOptions {
@@ -27,6 +31,7 @@ struct SecurityOptions {
   bool allow_anonymous = false;
 };
 
+// Thread-safe.
 class Security {
  public:
   // Reads the files. Beyond loopback it refuses a token without TLS, and
@@ -34,21 +39,34 @@ class Security {
   static absl::StatusOr<Security> Load(const SecurityOptions& options,
                                        const Address& listen);
 
-  const std::shared_ptr<grpc::ServerCredentials>& credentials() const {
-    return credentials_;
-  }
+  // Reads the files again, for the handshakes and calls that start from now on.
+  // A bad file is logged and counted, and what it would replace stays in use.
+  void Reload(Metrics& metrics);
+
+  std::shared_ptr<grpc::ServerCredentials> credentials() const;
 
   // Whether a call with this `authorization` header may go on. The time taken
-  // reveals nothing of the token, not even its length.
+  // reveals nothing of any token, not even its length.
   bool Admits(absl::string_view authorization) const;
 
  private:
   using Digest = std::array<unsigned char, 32>;
 
+  struct Tokens {
+    std::mutex mutex;
+    std::vector<Digest> digests;
+  };
+
   static Digest DigestOf(absl::string_view text);
 
-  std::shared_ptr<grpc::ServerCredentials> credentials_;
-  std::optional<Digest> token_;
+  // Each does nothing if its file is unused.
+  absl::Status LoadCertificate();
+  absl::Status LoadClientCa();
+  absl::Status LoadTokens();
+
+  SecurityOptions options_;
+  std::shared_ptr<TlsCredentials> tls_;  // Null without TLS.
+  std::unique_ptr<Tokens> tokens_ = std::make_unique<Tokens>();
 };
 
 }  // namespace hullcast::server

@@ -14,7 +14,9 @@
 #include "hullcast/v1/collision_service.pb.h"
 #include "server/metrics.h"
 #include "server/slicer.h"
+#include "server/transport/grpc_log.h"
 #include "server/transport/health_call.h"
+#include "server/transport/listener.h"
 #include "server/transport/query_call.h"
 #include "server/transport/wire.h"
 
@@ -22,13 +24,15 @@ namespace hullcast::server {
 namespace {
 
 using std::chrono_literals::operator""ms;
+using Acceptor = grpc::experimental::ExternalConnectionAcceptor;
 
 // Reflection is the only user of gRPC's own handler threads.
 constexpr int kMostReflectionThreads = 8;
+// Kept free of connections: for the metrics port, and the files of a reload.
+constexpr int kReservedDescriptors = 32;
+constexpr int kReservedDescriptorsPerWorker = 4;
 
 void Configure(grpc::ServerBuilder& builder, const Limits& limits) {
-  // By default a second server would silently share the port.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.SetMaxReceiveMessageSize(v1::LIMIT_REQUEST_BYTES);
   // gRPC inflates a message in full before it checks that limit.
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
@@ -65,12 +69,16 @@ class GrpcServer final : public Server {
            Clock::now() < give_up) {
       std::this_thread::sleep_for(2ms);
     }
+    listener_ = nullptr;
     // The last responses may still be on their way out.
     server_->Shutdown(std::chrono::system_clock::now() + 1000ms);
     loops_.clear();
   }
 
   absl::Status Listen(std::vector<Rpc> rpcs) {
+    if (options_.capture_grpc_log) grpc_log_.emplace(metrics_);
+    HULLCAST_ASSIGN_OR_RETURN(listener_, Listener::Bind(options_.listen));
+    options_.listen.port = listener_->port();
     if (options_.metrics_listen.has_value()) {
       HULLCAST_ASSIGN_OR_RETURN(options_.metrics_listen->port,
                                 metrics_.Expose(*options_.metrics_listen));
@@ -78,11 +86,11 @@ class GrpcServer final : public Server {
     AddRoutes(std::move(rpcs));
     EnableReflection();
 
-    const std::string wanted = options_.listen.Pinned().ToString();
     grpc::ServerBuilder builder;
     Configure(builder, options_.limits);
-    builder.AddListeningPort(wanted, shared_.security.credentials(),
-                             &options_.listen.port);
+    acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
+        grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
+        shared_.security.credentials());
     builder.RegisterService(&collision_service_)
         .RegisterService(&health_service_);
     // Queues take turns at polling the sockets, so idle ones only add
@@ -91,14 +99,7 @@ class GrpcServer final : public Server {
         (options_.workers + 1) / 2);
     for (auto& queue : queues) queue = builder.AddCompletionQueue();
     server_ = builder.BuildAndStart();
-    if (server_ == nullptr) {
-      return absl::UnavailableError(absl::StrCat(
-          "cannot listen on ", wanted,
-          ": the port is in use, or the address is not this machine's",
-          options_.security.tls_cert.empty()
-              ? ""
-              : ", or the TLS certificate and key are bad or do not match"));
-    }
+    if (server_ == nullptr) return absl::InternalError("gRPC did not start");
 
     for (auto& queue : queues) {
       EventLoop& loop = loops_.emplace_back(std::move(queue));
@@ -106,6 +107,7 @@ class GrpcServer final : public Server {
         for (const Call::Route& route : routes_) Call::Listen(route, loop);
       });
     }
+    StartAccepting();
     ticker_ = std::jthread([this](const std::stop_token& stop) { Tick(stop); });
     return absl::OkStatus();
   }
@@ -116,6 +118,9 @@ class GrpcServer final : public Server {
     Enter(Phase::kServing);
   }
 
+  void ReloadSecrets() override { shared_.security.Reload(metrics_); }
+
+  Metrics& metrics() override { return metrics_; }
   const Address& address() const override { return options_.listen; }
   const std::optional<Address>& metrics_address() const override {
     return options_.metrics_listen;
@@ -139,6 +144,20 @@ class GrpcServer final : public Server {
                        }});
   }
 
+  void StartAccepting() {
+    listener_->Start(
+        {.reserved_descriptors =
+             kReservedDescriptors +
+             kReservedDescriptorsPerWorker * options_.workers,
+         .on_connection =
+             [this](int socket) {
+               Acceptor::NewConnectionParameters connection;
+               connection.fd = socket;
+               acceptor_->HandleNewConnection(&connection);
+             },
+         .on_refusal = [this] { metrics_.Count(Refusal::kDescriptors); }});
+  }
+
   void Enter(Phase phase) {
     shared_.phase = phase;
     for (EventLoop& loop : loops_) loop.AdvanceAll();
@@ -157,12 +176,15 @@ class GrpcServer final : public Server {
 
   ServerOptions options_;
   Metrics metrics_;
+  std::optional<GrpcLogCapture> grpc_log_;
   std::deque<Method> methods_;
   SharedState shared_;
   RawService collision_service_{kServiceName};
   RawService health_service_{"grpc.health.v1.Health"};
   std::vector<Call::Route> routes_;
   std::unique_ptr<grpc::Server> server_;
+  std::unique_ptr<Acceptor> acceptor_;
+  std::unique_ptr<Listener> listener_;
   std::deque<EventLoop> loops_;
   std::jthread ticker_;
 };

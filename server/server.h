@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "core/base/address.h"
 #include "server/limits.h"
+#include "server/metrics.h"
 #include "server/rpc/map_set.h"
 #include "server/rpc/rpc.h"
 #include "server/security.h"
@@ -23,6 +24,8 @@ struct ServerOptions {
   // How long shutting down waits for accepted requests before dropping them.
   std::chrono::milliseconds grace{10'000};
   Limits limits{};
+  // See GrpcLogCapture. Only one server in a process may set it.
+  bool capture_grpc_log = false;
 };
 
 // The gRPC server: CollisionService, health and reflection.
@@ -41,6 +44,11 @@ class Server {
 
   // Answers later requests from `maps`. Those under way keep theirs.
   virtual void Serve(std::shared_ptr<const MapSet> maps) = 0;
+
+  // Reads the certificates and tokens again. See Security::Reload().
+  virtual void ReloadSecrets() = 0;
+
+  virtual Metrics& metrics() = 0;
 
   // Where it listens, with the port that it took if asked for port 0.
   virtual const Address& address() const = 0;

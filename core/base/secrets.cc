@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
 #include "core/base/status.h"
 #include "core/maps/files.h"
 
@@ -27,14 +28,27 @@ absl::StatusOr<std::string> ReadPem(const std::string& path) {
   return pem;
 }
 
-absl::StatusOr<std::string> ReadToken(const std::string& path) {
-  HULLCAST_ASSIGN_OR_RETURN(std::string token, ReadNamed(path));
-  absl::StripAsciiWhitespace(&token);
-  if (token.empty() || !std::ranges::all_of(token, absl::ascii_isgraph)) {
-    return Invalid(path,
-                   ": a token file must hold one word of printable ASCII");
+absl::StatusOr<std::vector<std::string>> ReadTokens(const std::string& path) {
+  HULLCAST_ASSIGN_OR_RETURN(const std::string text, ReadNamed(path));
+  std::vector<std::string> tokens;
+  int number = 0;
+  for (const absl::string_view line :
+       absl::StrSplit(maps::WithLfLineEnds(text), '\n')) {
+    ++number;
+    const absl::string_view token = absl::StripAsciiWhitespace(line);
+    if (!std::ranges::all_of(token, absl::ascii_isgraph)) {
+      return Invalid(path, ": line ", number,
+                     ": a token must be one word of printable ASCII");
+    }
+    if (!token.empty()) tokens.emplace_back(token);
   }
-  return token;
+  if (tokens.empty()) return Invalid(path, ": holds no token");
+  return tokens;
+}
+
+absl::StatusOr<std::string> ReadToken(const std::string& path) {
+  HULLCAST_ASSIGN_OR_RETURN(const auto tokens, ReadTokens(path));
+  return tokens.front();
 }
 
 }  // namespace hullcast

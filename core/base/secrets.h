@@ -4,6 +4,7 @@
 #define HULLCAST_CORE_BASE_SECRETS_H_
 
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 
@@ -12,7 +13,11 @@ namespace hullcast {
 // The text of a PEM file, or nothing if `path` is empty.
 absl::StatusOr<std::string> ReadPem(const std::string& path);
 
-// A bearer token, without the white space around it. No error quotes it.
+// The bearer tokens in a file: at least one, each on its own line. White space
+// around them and blank lines are ignored. No error quotes a token.
+absl::StatusOr<std::vector<std::string>> ReadTokens(const std::string& path);
+
+// The first of those, which is the one that a client sends.
 absl::StatusOr<std::string> ReadToken(const std::string& path);
 
 }  // namespace hullcast

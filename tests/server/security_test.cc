@@ -2,8 +2,16 @@
 
 #include "server/security.h"
 
+#include <openssl/ec.h>
+#include <openssl/pem.h>
+
+#include <algorithm>
+#include <chrono>
+
 #include "client/connection.h"
+#include "core/base/secrets.h"
 #include "gtest/gtest.h"
+#include "server/log.h"
 #include "tests/support/files.h"
 #include "tests/support/status.h"
 
@@ -11,6 +19,24 @@ namespace hullcast::server {
 namespace {
 
 using test::FailsWith;
+
+// One file that holds both.
+std::string MakeKeyAndCertificate(const test::ScratchFolder& folder) {
+  std::string path = folder.Write("any.pem", "");
+  EVP_PKEY* key = EVP_EC_gen("P-256");
+  X509* certificate = X509_new();
+  X509_gmtime_adj(X509_getm_notBefore(certificate), -60);
+  X509_gmtime_adj(X509_getm_notAfter(certificate), 3600);
+  X509_set_pubkey(certificate, key);
+  X509_sign(certificate, key, EVP_sha256());
+  BIO* file = BIO_new_file(path.c_str(), "w");
+  PEM_write_bio_PrivateKey(file, key, nullptr, nullptr, 0, nullptr, nullptr);
+  PEM_write_bio_X509(file, certificate);
+  BIO_free(file);
+  X509_free(certificate);
+  EVP_PKEY_free(key);
+  return path;
+}
 
 // Nothing here opens a socket.
 class Access : public testing::Test {
@@ -21,7 +47,7 @@ class Access : public testing::Test {
   }
 
   test::ScratchFolder folder_;
-  std::string pem_ = folder_.Write("any.pem", "-----BEGIN CERTIFICATE-----\n");
+  std::string pem_ = MakeKeyAndCertificate(folder_);
   std::string token_ = folder_.Write("token", "\xEF\xBB\xBF s3cret\r\n\r\n");
 };
 
@@ -65,11 +91,29 @@ TEST_F(Access, OnlyTheWholeTokenAdmits) {
   }
 }
 
+TEST_F(Access, TheServerAdmitsEachTokenAndTheClientSendsTheFirst) {
+  for (const char* text : {"new\nold", "\xEF\xBB\xBFnew\r\nold\r\n",
+                           "new\rold\r", "\n \n\tnew \n\n old\n\n"}) {
+    const std::string file = folder_.Write("tokens", text);
+    ASSERT_OK_AND_ASSIGN(const Security security,
+                         Load("localhost:1", {.token_file = file}));
+    EXPECT_TRUE(security.Admits("Bearer new")) << text;
+    EXPECT_TRUE(security.Admits("Bearer old")) << text;
+    EXPECT_FALSE(security.Admits("Bearer ")) << text;
+    ASSERT_OK_AND_ASSIGN(const std::string sent, ReadToken(file));
+    EXPECT_EQ(sent, "new");
+  }
+}
+
 TEST_F(Access, ABadTokenFileIsRefusedAndNotQuoted) {
-  for (const char* text : {"", "\n", "s3cret\nother"}) {
+  for (const auto& [text, cause] :
+       {std::pair("", "holds no token"), std::pair(" \n\n", "holds no token"),
+        std::pair("good\r\n\r\ns3cret other",
+                  "line 3: a token must be one word"),
+        std::pair("s3cret\xC2\xA0", "line 1")}) {
     const auto result =
         Load("localhost:1", {.token_file = folder_.Write("bad", text)});
-    EXPECT_TRUE(FailsWith(result, "one word"));
+    EXPECT_TRUE(FailsWith(result, cause));
     EXPECT_FALSE(FailsWith(result, "s3cret"));
   }
 }
@@ -80,6 +124,20 @@ TEST_F(Access, TheClientSendsATokenOnlyOverTlsOrToLoopback) {
         client::Connection::Open({.server = server, .token_file = token_}),
         "only over TLS"));
   }
+}
+
+TEST(RateLimitedLog, DropsAFloodAndThenSaysHowMuch) {
+  RateLimitedLog log;
+  const auto start = std::chrono::steady_clock::now();
+  testing::internal::CaptureStderr();
+  for (int i = 0; i < RateLimitedLog::kLinesPerPeriod + 100; ++i) {
+    log.Error("flood", start + std::chrono::milliseconds(i));
+  }
+  log.Error("later", start + RateLimitedLog::kPeriod);
+  const std::string lines = testing::internal::GetCapturedStderr();
+  EXPECT_EQ(std::ranges::count(lines, '\n'),
+            RateLimitedLog::kLinesPerPeriod + 1);
+  EXPECT_TRUE(lines.ends_with("later (100 similar lines were dropped)\n"));
 }
 
 }  // namespace

@@ -1,13 +1,20 @@
-"""Real handshakes between the server and the C++ client, on loopback."""
+"""Real handshakes and tokens, and what the server tells of those it refuses, on loopback."""
 
+import re
+import time
 from types import SimpleNamespace
 
+import grpc
 import pytest
 
+import hullcast
 from tests.support.certificates import make_certificate
-from tests.support.server import Server
+from tests.support.server import PATIENCE, Server, wait_for
+from tests.support.traffic import channel_to
 
 TOKEN = "correct-horse"
+METRICS = "--metrics_listen=127.0.0.1:0"
+SERVICE = "/hullcast.v1.CollisionService/"
 
 
 @pytest.fixture(scope="module")
@@ -69,3 +76,65 @@ def test_a_token_guards_every_rpc_but_health_and_is_never_logged(flags, tls):
 def test_a_key_that_does_not_match_stops_start_up(flags):
     with pytest.raises(RuntimeError, match="do not match"):
         Server(flags.server[0], flags.bot[1])
+
+
+def refusals(server):
+    counts = {
+        re.fullmatch(r'hullcast_refusals_total{reason="(.*)"}', series): count
+        for series, count in server.metrics().items()
+    }
+    return {match[1]: count for match, count in counts.items() if match and count}
+
+
+def code_of(channel, method, message=b"", **options):
+    with pytest.raises(grpc.RpcError) as ending:
+        channel.unary_unary(SERVICE + method)(message, timeout=PATIENCE, **options)
+    return ending.value.code()
+
+
+def test_failed_handshakes_are_counted_and_logged(flags):
+    with Server(*flags.server, flags.client_ca, METRICS) as server:
+        assert served(server, *flags.trust, *flags.bot)
+        assert refusals(server) == {}
+        for client_flags, cause in [
+            (flags.trust, "peer did not return a certificate"),
+            (flags.trust + flags.stranger, "certificate verify failed"),
+            ([], "wrong version number"),
+            (flags.distrust + flags.bot, "Handshaking failed"),
+        ]:
+            before = refusals(server).get("handshake", 0)
+            assert not served(server, *client_flags)
+            wait_for(lambda before=before: refusals(server).get("handshake", 0) > before)
+            wait_for(lambda cause=cause: cause in server.log())
+
+
+def test_compressed_and_oversized_messages_are_counted_once_each():
+    oversized = bytes(hullcast.Limit.REQUEST_BYTES + 1)
+    with Server(METRICS) as server, channel_to(server.address) as channel:
+        for method in ("ListMaps", "BezierCheck"):
+            assert code_of(channel, method, oversized) == grpc.StatusCode.RESOURCE_EXHAUSTED
+            for compression in (grpc.Compression.Gzip, grpc.Compression.Deflate):
+                code = code_of(channel, method, bytes(1000), compression=compression)
+                assert code == grpc.StatusCode.UNIMPLEMENTED
+        wait_for(lambda: refusals(server) == {"compressed": 4, "oversized": 2})
+        wait_for(lambda: "larger than max" in server.log())
+
+
+def test_refusals_are_all_counted_but_logged_at_a_limited_rate(flags):
+    right, wrong = ([("authorization", f"Bearer {each}")] for each in (TOKEN, "battery-staple"))
+    started = time.monotonic()
+    with Server(flags.token, METRICS) as server, channel_to(server.address) as channel:
+        for _ in range(200):
+            code_of(channel, "ListMaps", metadata=wrong)
+            code_of(
+                channel, "ListMaps", bytes(1000), metadata=right, compression=grpc.Compression.Gzip
+            )
+        assert refusals(server) == {"compressed": 200}
+        assert (
+            server.metrics()['hullcast_errors_total{code="UNAUTHENTICATED",rpc="ListMaps"}'] == 200
+        )
+        log = server.log()
+    allowed = 5 * (1 + (time.monotonic() - started) // 10)
+    assert 5 <= len(re.findall(r"error wrong token from ipv4:127\.0\.0\.1:\d+", log)) <= allowed
+    assert 5 <= log.count("Compression algorithm") <= allowed
+    assert "battery-staple" not in log

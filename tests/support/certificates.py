@@ -3,8 +3,8 @@
 import subprocess
 
 
-def make_certificate(folder, name, signed_by=None):
-    """Writes NAME.pem and NAME.key, valid for the host NAME, and returns their paths.
+def make_certificate(folder, name, signed_by=None, host=None):
+    """Writes NAME.pem and NAME.key, valid for `host` or else NAME, and returns their paths.
 
     `signed_by` is the result of an earlier call. Without it this is a root.
     """
@@ -14,6 +14,13 @@ def make_certificate(folder, name, signed_by=None):
     command += ["-out", certificate, "-keyout", key]
     if signed_by:
         command += ["-CA", signed_by[0], "-CAkey", signed_by[1]]
-        command += ["-addext", "basicConstraints=CA:FALSE", "-addext", f"subjectAltName=DNS:{name}"]
+        command += ["-addext", "basicConstraints=CA:FALSE"]
+        command += ["-addext", f"subjectAltName=DNS:{host or name}"]
     subprocess.run(command, check=True, capture_output=True)
     return certificate, key
+
+
+def expired(certificate, key):
+    """The bytes of `certificate`, signed again with its own key so that it expired yesterday."""
+    command = ["openssl", "x509", "-in", certificate, "-key", key, "-days", "-1"]
+    return subprocess.run(command, check=True, capture_output=True).stdout

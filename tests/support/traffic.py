@@ -15,13 +15,17 @@ from tests.support.server import PATIENCE, Server
 from tests.support.workloads import workloads
 
 
-def channel_to(address):
-    """A connection of its own, which carries bytes."""
+def channel_to(address, credentials=None, host=None):
+    """A connection of its own, which carries bytes. With TLS, the server must be `host`."""
     options = [
         ("grpc.enable_http_proxy", 0),
         ("grpc.use_local_subchannel_pool", 1),
         ("grpc.max_receive_message_length", -1),
     ]
+    if credentials:
+        return grpc.secure_channel(
+            address, credentials, [*options, ("grpc.default_authority", host)]
+        )
     return grpc.insecure_channel(address, options)
 
 
