@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 
 namespace hullcast {
 
@@ -31,6 +32,9 @@ struct Map {
 
   // `voxels` as boxes, unless those would pass cross::kMaxVoxelSolids.
   std::shared_ptr<const trace::World> voxel_solids{};
+
+  // For the log, if the reader had to leave something out.
+  std::string warning{};
 
   // What arcs and outlines meet. Null if the map has no such form.
   const trace::World* AsSolids() const {

@@ -28,8 +28,9 @@ absl::Status CheckTerrain(const Terrain& terrain) {
     if (std::ranges::max(part.layers) >= terrain.templates.size()) {
       return Invalid("a part names a template that is missing");
     }
-    last_part =
-        std::max<int>({last_part, part.when_destroyed, part.when_opened});
+    for (const int successor : {part.when_destroyed, part.when_opened}) {
+      if (successor != kUnknownPart) last_part = std::max(last_part, successor);
+    }
   }
   for (const PartSet& set : terrain.sets) {
     last_part = std::max(last_part, set.first + set.count - 1);

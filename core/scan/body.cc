@@ -19,7 +19,7 @@ absl::Status CheckRange(const char* field, int value, int least, int most) {
 
 absl::Status CheckUnit(const Unit& unit) {
   const Build& build = unit.build;
-  HULLCAST_RETURN_IF_ERROR(CheckRange("height", build.height, 1, kMaxHeight));
+  HULLCAST_RETURN_IF_ERROR(CheckRange("height", build.height, 0, kMaxHeight));
   HULLCAST_RETURN_IF_ERROR(
       CheckRange("float_height", build.float_height, 0, kTileHeight));
   HULLCAST_RETURN_IF_ERROR(CheckRange("size", build.size, 1, 2));
@@ -64,11 +64,9 @@ absl::StatusOr<Body> SetDown(const Scene& scene, const Unit& unit) {
     HULLCAST_RETURN_IF_ERROR(Prefixed(CheckTile(scene.grid(), tile), "tile "));
     // A big unit lists each eastern template before the western one.
     const int number = unit.build.templates[big ? i ^ 1 : 0];
-    if (number < 0 || number >= std::ssize(footprints) ||
-        footprints[number].cells.empty()) {
+    if (number < 0 || number >= std::ssize(footprints)) {
       return Invalid(big ? "templates" : "radius", " names template ", number,
-                     ", which is empty or not among the map's ",
-                     footprints.size());
+                     ", which is not among the map's ", footprints.size());
     }
     const Footprint& footprint = footprints[number];
     const Box3i bounds = Moved(footprint.bounds, CornerOf(tile));

@@ -26,7 +26,7 @@ struct Body {
   Unit unit;
   // North-west, north-east, south-west, south-east; or just the one.
   absl::InlinedVector<Piece, 1> pieces{};
-  // The least box of voxels that holds it.
+  // A box of voxels that holds it: the least, unless a template is empty.
   Box3i bounds{};
   // The real body that a ghost stands for, if any.
   const Body* stands_for = nullptr;

@@ -45,6 +45,8 @@ inline constexpr std::array kSlots{kFloor, kWestWall, kNorthWall, kObject};
 // An index into Terrain::parts.
 using PartId = uint16_t;
 inline constexpr PartId kNoPart = 0;
+// What a part turns into when its data names a record that cannot be placed.
+inline constexpr PartId kUnknownPart = kMaxParts;
 
 struct Part {
   // A template number for each layer, bottom first.

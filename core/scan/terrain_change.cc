@@ -12,18 +12,24 @@ void Put(PartId part, Slot slot, TileParts& tile) {
   tile.open[slot] = false;
 }
 
-// The successor takes the slot that it names, which is how a door swings from
-// the west wall to the north one.
-void TurnInto(const Battle& battle, PartId successor, Slot slot,
-              TileParts& tile) {
-  Put(kNoPart, slot, tile);
-  if (successor != kNoPart) Put(successor, battle.part(successor).slot, tile);
-}
-
 absl::Status Refusal(const TerrainChange& change, const char* cause) {
   constexpr std::array kNames{"floor", "west wall", "north wall", "object"};
   return Invalid("part: the ", kNames[change.slot], " of tile ",
                  Describe(change.tile), " ", cause);
+}
+
+// The successor takes the slot that it names, which is how a door swings from
+// the west wall to the north one.
+absl::Status TurnInto(const Battle& battle, PartId successor,
+                      const TerrainChange& change, TileParts& tile) {
+  if (successor == kUnknownPart) {
+    return Refusal(change,
+                   "turns into a record that its data set lacks, or that has "
+                   "no slot; use REMOVE or REPLACE");
+  }
+  Put(kNoPart, change.slot, tile);
+  if (successor != kNoPart) Put(successor, battle.part(successor).slot, tile);
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -41,7 +47,8 @@ absl::Status Apply(const Battle& battle, const TerrainChange& change,
   switch (change.action) {
     case Action::kOpenDoor:
       if (part.hinged_door) {
-        TurnInto(battle, part.when_opened, slot, tile);
+        HULLCAST_RETURN_IF_ERROR(
+            TurnInto(battle, part.when_opened, change, tile));
       } else if (slides) {
         tile.open[slot] = true;
       } else {
@@ -53,7 +60,9 @@ absl::Status Apply(const Battle& battle, const TerrainChange& change,
       tile.open[slot] = false;
       break;
     case Action::kDestroy:
-      if (!part.grav_lift) TurnInto(battle, part.when_destroyed, slot, tile);
+      if (part.grav_lift) break;
+      HULLCAST_RETURN_IF_ERROR(
+          TurnInto(battle, part.when_destroyed, change, tile));
       break;
     case Action::kReplace:
       Put(change.replacement, slot, tile);

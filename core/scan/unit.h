@@ -21,7 +21,8 @@ inline constexpr int kMaxHeight = 2 * kTileHeight;
 inline constexpr int kUsualTemplate = 3;
 inline constexpr std::array kUsualBigTemplates{92, 89, 90, 91};
 
-// A body's form: a template, extruded upwards.
+// A body's form: a template, extruded upwards. With an empty template or a
+// height of 0 there is no body, which blocks nothing and is never seen.
 struct Build {
   // In voxels.
   int height = 0;

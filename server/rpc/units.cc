@@ -34,7 +34,12 @@ absl::StatusOr<scan::Build> DecodeBuild(const v1::Unit& unit,
   } else if (unit.kneeling()) {
     return Invalid("kneeling needs a type; without one, give that height");
   }
-  if (unit.has_height()) build.height = Narrow(unit.height());
+  if (unit.has_height()) {
+    // A client that failed to fill it in would be told "hidden".
+    if (unit.height() == 0)
+      return Invalid("height is 0, and must be from 1 to ", scan::kMaxHeight);
+    build.height = Narrow(unit.height());
+  }
   if (unit.has_float_height()) build.float_height = Narrow(unit.float_height());
   if (unit.has_size() && Narrow(unit.size()) != build.size) {
     build.size = Narrow(unit.size());

@@ -312,6 +312,23 @@ TEST_F(Situation, BreakingALiftMakesAFloorOfTheOneAbove) {
   EXPECT_FALSE(Sees());
 }
 
+TEST_F(Situation, AUnitWithNoBodyBlocksNothingAndIsNeverSeen) {
+  units.push_back({2, {4, 5, 0}, {.height = 24, .templates = {kFull}}});
+  ASSERT_FALSE(Sees());
+  for (const Build& build : {Build{.height = 24, .templates = {0}},
+                             Build{.height = 0, .templates = {kFull}},
+                             Build{.height = 24, .size = 2, .templates = {}}}) {
+    units[2].build = build;
+    for (const Method method : kMethods) {
+      const Settings settings{.method = method, .exposure = true};
+      EXPECT_EQ(Look(settings).exposure, 1);
+      EXPECT_FALSE(Look(settings, {0, 2}).visible);
+    }
+    // It still has eyes, unless they are in the floor.
+    EXPECT_EQ(Look({}, {2, 1}).visible, build.height > 0);
+  }
+}
+
 TEST_F(Situation, BadInputIsRefusedByName) {
   const auto with = [&](const Unit& unit) {
     units.resize(2);
@@ -320,10 +337,10 @@ TEST_F(Situation, BadInputIsRefusedByName) {
   };
   constexpr int kHuge = std::numeric_limits<int>::max();
   EXPECT_TRUE(FailsWith(with({1, {}, kSoldier}), "units[2].id is 1"));
-  EXPECT_TRUE(FailsWith(with({2, {}, {0}}), "units[2].height is 0"));
+  EXPECT_TRUE(FailsWith(with({2, {}, {-1}}), "units[2].height is -1"));
   EXPECT_TRUE(FailsWith(with({2, {}, {9, kHuge}}), "units[2].float_height"));
   EXPECT_TRUE(FailsWith(with({2, {}, {9, 0, 3}}), "units[2].size is 3"));
-  EXPECT_TRUE(FailsWith(with({2, {}, {9, 0, 1, {40}}}), "units[2].radius"));
+  EXPECT_TRUE(FailsWith(with({2, {}, {9, 0, 1, {400}}}), "units[2].radius"));
   EXPECT_TRUE(FailsWith(with({2, {kHuge}, kTank}), "is outside the map"));
   EXPECT_TRUE(FailsWith(with({2, {11}, kTank}), "(12, 0, 0) is outside"));
   EXPECT_TRUE(FailsWith(with({2, {7, 4}, kTank}), "is taken by unit 1"));

@@ -102,6 +102,9 @@ std::vector<Unit> RandomUnits(Dice& dice, const Terrain& terrain,
     for (int& number : unit.build.templates) {
       number = 1 + dice.Below(dice.OneIn(2) ? 5 : kTemplates - 2);
     }
+    // No body, or for a big unit a quarter less.
+    if (dice.OneIn(20)) unit.build.templates[0] = 0;
+    if (dice.OneIn(40)) unit.build.height = 0;
     const int extra = unit.build.size - 1;
     unit.tile = dice.Within(grid.size - Vec3i{extra, extra, 0});
     if (RisesAWholeLevel(terrain, unit.tile)) continue;

@@ -5,14 +5,19 @@
 #include <initializer_list>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
+#include "core/base/status.h"
 #include "core/maps/catalog.h"
 #include "core/scan/battle.h"
+#include "core/scan/scene.h"
+#include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tests/support/files.h"
 #include "tests/support/status.h"
+#include "tests/trace/levels.h"
 
 namespace hullcast::maps {
 namespace {
@@ -143,6 +148,13 @@ class XcomMaps : public testing::Test {
     return Open("data: game\nsave: saves/ambush.sav");
   }
 
+  // With these data folders after the game's.
+  absl::StatusOr<Map> OpenMods(absl::string_view mods, int version = 2) {
+    return Open(absl::StrReplaceAll(
+        kVersion1, {{"[game]", absl::StrCat("[game, ", mods, "]")},
+                    {"version: 1", absl::StrCat("version: ", version)}}));
+  }
+
   test::ScratchFolder folder;
 };
 
@@ -224,6 +236,157 @@ TEST_F(XcomMaps, WithinAFolderTheFirstRulesetByNameWins) {
   EXPECT_EQ(map.voxels->FindType("STR_DISC").value()->standing.height, 9);
 }
 
+std::string DiscRule(int height) {
+  return absl::StrCat("units: [{type: STR_DISC, standHeight: ", height, "}]");
+}
+
+absl::StatusOr<int> HeightIn(const absl::StatusOr<Map>& map,
+                             absl::string_view name = "STR_DISC") {
+  HULLCAST_RETURN_IF_ERROR(map.status());
+  HULLCAST_ASSIGN_OR_RETURN(const auto* type, map->voxels->FindType(name));
+  return type->standing.height;
+}
+
+TEST_F(XcomMaps, RulesetsAreReadAtAnyDepthFromTheLastPathToTheFirst) {
+  int height = 0;
+  for (const char* name : {"z/y/x/a.RUL", "m.rul", "Ruleset/b.rul",
+                           "Ruleset/Terrain/p.rul", "A/a.rul"}) {
+    folder.Write(absl::StrCat("mod/", name), DiscRule(++height));
+    EXPECT_EQ(HeightIn(OpenMods("mod", 1)).value(), height) << name;
+  }
+  folder.Write("mod/.git/a.rul", "[");
+  folder.Write("mod/A/._a.rul", "[");
+  std::filesystem::create_directory_symlink("..", folder.path() / "mod/A/A");
+  EXPECT_EQ(HeightIn(OpenMods("mod")).value(), height);
+}
+
+TEST_F(XcomMaps, ModsKeptInTheGamesFolderAreReadOnlyIfListed) {
+  folder.Write("game/mods/low/metadata.yml", "id: low");
+  folder.Write("game/mods/low/a.rul",
+               "units: [{type: RAT, standHeight: 5, armor: SHIRT}]");
+  EXPECT_TRUE(FailsWith(HeightIn(Open(), "RAT"), "no unit type"));
+  EXPECT_EQ(HeightIn(OpenMods("game/mods/low"), "RAT").value(), 5);
+}
+
+TEST_F(XcomMaps, NothingInASubfolderKeepsAVersion1FileFromOpening) {
+  ASSERT_OK_AND_ASSIGN(const Map before, Open());
+  EXPECT_EQ(before.warning, "");
+  using Case = std::pair<const char*, const char*>;
+  for (const auto& [text, cause] :
+       {Case{"units: 3", "old/a.rul: line 1: units must be a list"},
+        {"terrains: [{delete: FARM}]", "no terrain \"FARM\""}}) {
+    folder.Write("mod/old/a.rul", text);
+    ASSERT_OK_AND_ASSIGN(const Map map, OpenMods("mod", 1));
+    EXPECT_EQ(map.hash, before.hash);
+    EXPECT_THAT(map.warning, testing::HasSubstr(cause));
+    EXPECT_TRUE(FailsWith(OpenMods("mod", 2), cause));
+  }
+}
+
+TEST_F(XcomMaps, AZippedModIsTheSameAsItsFolder) {
+  const std::string hull = Record({{13, 1}});
+  folder.Write("mod/TERRAIN/HULL.MCD", hull);
+  folder.Write("mod/Ruleset/Units/a.rul", DiscRule(9));
+  ASSERT_OK_AND_ASSIGN(const Map unzipped, OpenMods("mod"));
+  EXPECT_EQ(HeightIn(unzipped).value(), 9);
+  const auto zip = folder.path() / "Mod.zip";
+  for (const std::string top : {"", "My Mod/", "download\\mod\\"}) {
+    for (const char* other : {"metadata.yml", "readme.txt"}) {
+      std::filesystem::remove(zip);
+      WriteZip(zip, {{top + "Terrain/hull.mcd", hull},
+                     {top + "Ruleset/Units/a.rul", DiscRule(9)},
+                     {top + other, "id: mod"},
+                     {"__MACOSX/._a.rul", "["}});
+      ASSERT_OK_AND_ASSIGN(const Map zipped, OpenMods("mod.zip"));
+      EXPECT_EQ(zipped.hash, unzipped.hash) << top << other;
+    }
+  }
+}
+
+TEST_F(XcomMaps, OneOfSeveralModsInAnArchiveMustBeNamed) {
+  WriteZip(folder.path() / "mods.zip", {{"a/metadata.yml", "id: a"},
+                                        {"a/a.rul", DiscRule(8)},
+                                        {"b/metadata.yml", "id: b"},
+                                        {"b/b.rul", "units: 3"}});
+  EXPECT_EQ(HeightIn(OpenMods("mods.zip/A/")).value(), 8);
+  EXPECT_TRUE(FailsWith(OpenMods("mods.zip", 1), "mods.zip: holds 2 mods"));
+  EXPECT_TRUE(FailsWith(OpenMods("mods.zip/b", 1), "mods.zip/b/b.rul: line 1"));
+  EXPECT_TRUE(FailsWith(OpenMods("mods.zip/c"), "or terrain in \"c/\""));
+  folder.Write("mod.rar", "Rar!");
+  EXPECT_TRUE(FailsWith(OpenMods("mod.rar"), "mod.rar: cannot open it"));
+}
+
+TEST_F(XcomMaps, MergeKeysAreFollowed) {
+  folder.Write("mod/a.rul", R"(
+low: &low {standHeight: 10}
+high: &high {standHeight: 20, armor: SHIRT}
+nested: &nested {<<: *low}
+units:
+  - {type: STR_DISC, <<: *low}
+  - {type: OWN_KEY_WINS, <<: *high, standHeight: 10}
+  - {type: FIRST_WINS, <<: [*nested, *high]}
+  - {type: TWO_KEYS, <<: *low, <<: *high}
+  - {type: INHERITED, refNode: *high, <<: *low}
+)");
+  const absl::StatusOr<Map> map = OpenMods("mod");
+  for (const char* name :
+       {"STR_DISC", "OWN_KEY_WINS", "FIRST_WINS", "TWO_KEYS", "INHERITED"}) {
+    EXPECT_EQ(HeightIn(map, name).value(), 10) << name;
+  }
+  EXPECT_EQ(OpenWith("{name: FARM00,", "{<<: {name: FARM00},").value().hash,
+            Open().value().hash);
+  EXPECT_TRUE(FailsWith(OpenWith("{name: FARM00,", "{<<: {nmae: FARM00},"),
+                        "\"nmae\" is not a key"));
+}
+
+TEST_F(XcomMaps, ADanglingReferenceFailsOnlyTheChangeThatFollowsIt) {
+  // A wreck past the end; a wreck with no slot; an open form past the end.
+  folder.Write("mod/TERRAIN/BARN.MCD",
+               Record({{44, 3}}) + Record({{44, 2}}) +
+                   Record({{35, 1}, {46, 200}, {53, 9}}));
+  ASSERT_OK_AND_ASSIGN(const Map map, OpenMods("mod"));
+  const auto change = [&](Vec3i tile, scan::Slot slot, scan::Action action) {
+    return scan::Scene::Create(*map.voxels, {}, {{tile, slot, action}})
+        .status();
+  };
+  using enum scan::Action;
+  EXPECT_TRUE(FailsWith(change({1, 0, 0}, kObject, kDestroy),
+                        "the object of tile (1, 0, 0) turns into a record"));
+  EXPECT_TRUE(FailsWith(change({13, 2, 1}, kObject, kDestroy), "turns into"));
+  EXPECT_TRUE(FailsWith(change({0, 0, 0}, kWestWall, kOpenDoor), "turns into"));
+  EXPECT_OK(change({0, 0, 0}, kWestWall, kDestroy));
+  EXPECT_OK(change({1, 0, 0}, kObject, kReplace));
+}
+
+TEST_F(XcomMaps, ASavedUnitMayHaveNoBody) {
+  for (const char* rule : {"armors: [{type: PLATE, loftempsSet: [0, 0, 0, 0]}]",
+                           "armors: [{type: PLATE, standHeight: 0}]"}) {
+    folder.Write("game/a.rul", rule);
+    ASSERT_OK_AND_ASSIGN(const Map map, OpenSave());
+    EXPECT_OK(scan::Scene::Create(*map.voxels,
+                                  {map.voxels->roster().units.at(1).unit}));
+  }
+}
+
+TEST_F(XcomMaps, TheHashCoversUnitTypesAndSavedUnits) {
+  const uint64_t hash = OpenSave().value().hash;
+  using Edit = std::pair<const char*, const char*>;
+  for (const auto& [from, to] : {Edit{"[1, 2, 0]", "[1, 1, 0]"},
+                                 {"id: 1000000", "id: 1000002"},
+                                 {"direction: 3", "direction: 4"},
+                                 {"faction: 1", "faction: 2"},
+                                 {"kneeled: true", "kneeled: false"},
+                                 {"Armor: SUIT", "Armor: SHIRT"},
+                                 {"1, status: 0", "1, status: 6"}}) {
+    EXPECT_NE(OpenSave(from, to).value().hash, hash) << to;
+  }
+  for (const char* key : {"standHeight", "kneelHeight", "floatHeight"}) {
+    folder.Write("game/a.rul",
+                 absl::StrCat("units: [{type: STR_TALL_DISC, ", key, ": 7}]"));
+    EXPECT_NE(OpenSave().value().hash, hash) << key;
+  }
+}
+
 TEST_F(XcomMaps, EachWayOfNamingARuleIsRead) {
   folder.Write("mod/mod.rul", R"(
 units:
@@ -263,7 +426,7 @@ TEST_F(XcomMaps, ADataSetShortByWholeRecordsIsRefused) {
 TEST_F(XcomMaps, BadLayoutsAreRefusedByLine) {
   const std::array<std::array<const char*, 3>, 15> cases{{
       {"  - ", "\t- ", "is indented with a tab"},
-      {"version: 1", "version: 2\nsky: 1", "line 1: version 2 needs a later"},
+      {"version: 1", "version: 3\nsky: 1", "line 1: version 3 needs a later"},
       {"version: 1", "version: one", "version must be a whole number"},
       {"size:", "sise:", "line 4: \"sise\" is not a key"},
       {"name: SCOUT", "nmae: SCOUT", "line 9: \"nmae\" is not a key"},
@@ -302,8 +465,6 @@ TEST_F(XcomMaps, MissingOrShortFilesAreNamedWithTheirRecord) {
   };
   EXPECT_TRUE(FailsWith(with("TERRAIN/BARN.MCD", Zeros(100)),
                         "BARN.MCD: record 1 is cut short"));
-  EXPECT_TRUE(FailsWith(with("TERRAIN/BARN.MCD", Record({{46, 1}})),
-                        "BARN.MCD: record 0 turns into record 1"));
   EXPECT_TRUE(FailsWith(with("TERRAIN/LOFTEMPS.DAT", Zeros(64)),
                         "barn.mcd: record 1 needs template 2"));
   EXPECT_TRUE(FailsWith(with("TERRAIN/LOFTEMPS.DAT", Zeros(70)),

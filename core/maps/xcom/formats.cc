@@ -40,6 +40,14 @@ uint64_t HashOf(const scan::Terrain& terrain, const scan::Roster& roster) {
     hash.AddAll(absl::AsciiStrToLower(type.name));
     hash.Add(type.standing).Add(type.kneeling_height);
   }
+  for (const scan::SavedUnit& saved : roster.units) {
+    const scan::Unit& unit = saved.unit;
+    hash.AddAll(absl::AsciiStrToLower(saved.type));
+    hash.Add(unit.id).Add(unit.tile).Add(unit.build);
+    hash.Add(unit.direction.value_or(-1))
+        .Add(saved.kneeling)
+        .Add(saved.faction);
+  }
   return hash.value();
 }
 
@@ -64,15 +72,15 @@ absl::StatusOr<Map> LoadSavedGame(const fs::path& path,
   return MakeVoxelMap(std::move(terrain), std::move(roster));
 }
 
-absl::StatusOr<Map> LoadBattle(const fs::path& path) {
-  HULLCAST_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
-  HULLCAST_ASSIGN_OR_RETURN(const xcom::Layout layout, xcom::ParseLayout(text));
+absl::StatusOr<Map> LoadLayout(const xcom::Layout& layout, const fs::path& path,
+                               xcom::Depth depth) {
   std::vector<fs::path> folders;
   folders.reserve(layout.data.size());
   for (const std::string& folder : layout.data) {
     folders.push_back(xcom::Resolve(path.parent_path(), folder));
   }
-  HULLCAST_ASSIGN_OR_RETURN(const auto data, xcom::GameData::Open(folders));
+  HULLCAST_ASSIGN_OR_RETURN(const auto data,
+                            xcom::GameData::Open(folders, depth));
   if (!layout.save.empty()) {
     const fs::path save = xcom::Resolve(path.parent_path(), layout.save);
     absl::StatusOr<Map> map = LoadSavedGame(save, data);
@@ -81,6 +89,21 @@ absl::StatusOr<Map> LoadBattle(const fs::path& path) {
   }
   HULLCAST_ASSIGN_OR_RETURN(auto terrain, xcom::Assemble(layout, data));
   return MakeVoxelMap(std::move(terrain), RosterOf(data.rules()));
+}
+
+absl::StatusOr<Map> LoadBattle(const fs::path& path) {
+  HULLCAST_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
+  HULLCAST_ASSIGN_OR_RETURN(const xcom::Layout layout, xcom::ParseLayout(text));
+  absl::StatusOr<Map> map = LoadLayout(layout, path, xcom::Depth::kAny);
+  if (map.ok() || layout.version > 1) return map;
+  // Version 1 was defined without subfolders, so nothing in one may keep such a
+  // file from opening.
+  absl::StatusOr<Map> shallow = LoadLayout(layout, path, xcom::Depth::kTop);
+  if (!shallow.ok()) return map;
+  shallow->warning = absl::StrCat(
+      "opened as version 1, without the rulesets in subfolders, because of ",
+      map.status().message());
+  return shallow;
 }
 
 absl::StatusOr<std::vector<MapSource>> ExplainSavedGame(const fs::path& path) {

@@ -20,12 +20,6 @@ bool Exists(const fs::path& path) {
   return fs::exists(path, ignored);
 }
 
-absl::StatusOr<std::vector<fs::path>> List(const fs::path& folder) {
-  absl::StatusOr<std::vector<fs::path>> entries = ListFolder(folder);
-  if (!entries.ok()) return Prefixed(entries.status(), folder.native(), ": ");
-  return entries;
-}
-
 }  // namespace
 
 fs::path Resolve(const fs::path& folder, const fs::path& relative) {
@@ -45,45 +39,26 @@ fs::path Resolve(const fs::path& folder, const fs::path& relative) {
   return path;
 }
 
-absl::StatusOr<GameData> GameData::Open(absl::Span<const fs::path> folders) {
+absl::StatusOr<GameData> GameData::Open(absl::Span<const fs::path> folders,
+                                        Depth depth) {
   GameData data;
   for (const fs::path& folder : folders) {
-    HULLCAST_RETURN_IF_ERROR(data.AddFolder(folder));
+    HULLCAST_ASSIGN_OR_RETURN(auto files, ListDataFolder(folder, depth));
+    HULLCAST_RETURN_IF_ERROR(data.AddFiles(std::move(files)));
   }
   return data;
 }
 
-absl::Status GameData::AddFolder(const fs::path& folder) {
-  HULLCAST_ASSIGN_OR_RETURN(const auto entries, List(folder));
-  std::vector<fs::path> rulesets = entries;
-  for (const fs::path& entry : entries) {
-    const std::string name = absl::AsciiStrToUpper(entry.filename().native());
-    if (name == "RULESET") {
-      HULLCAST_ASSIGN_OR_RETURN(const auto files, List(entry));
-      rulesets.insert(rulesets.end(), files.begin(), files.end());
-    } else if (name == "GEODATA" || name == "TERRAIN" || name == "MAPS") {
-      HULLCAST_ASSIGN_OR_RETURN(const auto files, List(entry));
-      for (const fs::path& file : files) {
-        files_[name / file.filename()] = file;
-      }
-    }
-  }
+absl::Status GameData::AddFiles(std::vector<DataFile> files) {
+  for (const DataFile& file : files) files_[file.name] = file;
   // OXCE reads a mod's rulesets from the last path to the first.
-  std::ranges::sort(rulesets, std::greater(), &fs::path::native);
-  return AddRulesets(rulesets);
-}
-
-absl::Status GameData::AddRulesets(absl::Span<const fs::path> entries) {
-  for (const fs::path& file : entries) {
-    // macOS leaves a hidden file of other bytes beside each that it copies.
-    if (ExtensionOf(file) != ".rul" ||
-        file.filename().native().starts_with('.')) {
-      continue;
-    }
-    const absl::StatusOr<std::string> text = ReadTextFile(file);
+  std::ranges::sort(files, std::greater(), &DataFile::name);
+  for (const DataFile& file : files) {
+    if (ExtensionOf(file.name) != ".rul") continue;
+    const absl::StatusOr<std::string> text = file.read();
     HULLCAST_RETURN_IF_ERROR(
         Prefixed(text.ok() ? AddRuleset(*text, rules_) : text.status(),
-                 file.native(), ": "));
+                 file.path, ": "));
   }
   return absl::OkStatus();
 }
@@ -93,8 +68,8 @@ absl::StatusOr<GameData::File> GameData::Read(const std::string& name) const {
   if (found == files_.end()) {
     return absl::NotFoundError(absl::StrCat(name, " is in no data folder"));
   }
-  const std::string& path = found->second.native();
-  absl::StatusOr<std::string> bytes = ReadFile(path);
+  const std::string& path = found->second.path;
+  absl::StatusOr<std::string> bytes = found->second.read();
   if (!bytes.ok()) return Prefixed(bytes.status(), path, ": ");
   return File{path, *std::move(bytes)};
 }

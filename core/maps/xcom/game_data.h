@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "core/maps/xcom/data_folder.h"
 #include "core/maps/xcom/records.h"
 #include "core/maps/xcom/rules.h"
 #include "core/scan/terrain.h"
@@ -27,7 +28,7 @@ class GameData {
  public:
   // Later folders win.
   static absl::StatusOr<GameData> Open(
-      absl::Span<const std::filesystem::path> folders);
+      absl::Span<const std::filesystem::path> folders, Depth depth);
 
   const Rules& rules() const { return rules_; }
 
@@ -46,12 +47,11 @@ class GameData {
     std::string bytes;
   };
 
-  absl::Status AddFolder(const std::filesystem::path& folder);
-  absl::Status AddRulesets(absl::Span<const std::filesystem::path> entries);
+  absl::Status AddFiles(std::vector<DataFile> files);
   absl::StatusOr<File> Read(const std::string& name) const;
 
   // By names like "TERRAIN/BLANKS.MCD".
-  ByName<std::filesystem::path> files_;
+  ByName<DataFile> files_;
   Rules rules_;
 };
 

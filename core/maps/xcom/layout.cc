@@ -7,7 +7,7 @@
 
 #include "absl/strings/match.h"
 #include "core/base/status.h"
-#include "core/maps/xcom/yaml.h"
+#include "core/maps/yaml.h"
 #include "core/scan/battle.h"
 
 namespace hullcast::maps::xcom {
@@ -58,6 +58,7 @@ Layout ReadLayout(const Field& file) {
   }
   file.AllowOnly({"version", "data", "save", "terrain", "size", "blocks"});
   Layout layout;
+  if (const Field version = file["version"]) layout.version = version.Int();
   const Field data = file["data"];
   for (const Field& folder : data.IsList() ? data.Items() : std::vector{data}) {
     layout.data.push_back(ReadPath(folder));

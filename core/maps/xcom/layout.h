@@ -14,13 +14,12 @@
 
 namespace hullcast::maps::xcom {
 
-// Every earlier version must go on opening, with the same meaning.
-inline constexpr int kLayoutVersion = 1;
+// Every earlier version must go on opening.
+inline constexpr int kLayoutVersion = 2;
 inline constexpr int kMaxPlacements = 2'000;
 // Blocks may overlap, so the map's size does not bound this.
 inline constexpr int kMaxPlacedTiles = 8'000'000;
 inline constexpr int kMaxDataFolders = 256;
-inline constexpr int kMaxPathBytes = 4096;
 
 struct Placement {
   enum class Kind { kGround, kUfo, kCraft };
@@ -37,6 +36,7 @@ struct Placement {
 };
 
 struct Layout {
+  int version = 1;
   std::vector<std::string> data;
   // A saved game, which then stands in for the size and the blocks.
   std::string save;

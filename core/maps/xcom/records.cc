@@ -18,9 +18,7 @@ absl::Status CheckWhole(absl::string_view bytes, size_t size,
                  bytes.size() % size, " of ", size, " bytes");
 }
 
-absl::Status CheckRecord(const Record& record,
-                         const std::vector<Record>& records,
-                         size_t template_count) {
+absl::Status CheckRecord(const Record& record, size_t template_count) {
   for (int layer = 0; layer < scan::kLayers; ++layer) {
     const size_t number = record[mcd::kLayers + layer];
     if (number >= template_count) {
@@ -28,24 +26,21 @@ absl::Status CheckRecord(const Record& record,
                      template_count);
     }
   }
-  for (const int offset : {mcd::kWhenDestroyed, mcd::kWhenOpened}) {
-    const size_t successor = record[offset];
-    if (successor >= records.size()) {
-      return Invalid("turns into record ", successor, ", and there are only ",
-                     records.size());
-    }
-    if (successor != 0 && records[successor][mcd::kSlot] > scan::kObject) {
-      return Invalid("turns into record ", successor, ", which has no slot");
-    }
-  }
   return absl::OkStatus();
 }
 
-scan::Part ToPart(const Record& record, scan::PartId first) {
+scan::Part ToPart(const Record& record, const std::vector<Record>& records,
+                  scan::PartId first) {
   constexpr int kImpassable = 255;
-  const auto successor = [&](int offset) {
-    return static_cast<scan::PartId>(
-        record[offset] == 0 ? scan::kNoPart : first + record[offset]);
+  const auto successor = [&](int offset) -> scan::PartId {
+    const size_t number = record[offset];
+    if (number == 0) return scan::kNoPart;
+    // Real mods have such references, and OXCE loads them.
+    if (number >= records.size() ||
+        records[number][mcd::kSlot] > scan::kObject) {
+      return scan::kUnknownPart;
+    }
+    return first + number;
   };
   scan::Part part{.rise = -static_cast<int8_t>(record[mcd::kTerrainLevel]),
                   .no_floor = record[mcd::kNoFloor] != 0,
@@ -109,10 +104,9 @@ absl::Status AddPartSet(absl::string_view name, absl::string_view bytes,
 
   const auto first = static_cast<scan::PartId>(terrain.parts.size());
   for (size_t i = 0; i < count; ++i) {
-    HULLCAST_RETURN_IF_ERROR(
-        Prefixed(CheckRecord(records[i], records, terrain.templates.size()),
-                 "record ", i, " "));
-    terrain.parts.push_back(ToPart(records[i], first));
+    HULLCAST_RETURN_IF_ERROR(Prefixed(
+        CheckRecord(records[i], terrain.templates.size()), "record ", i, " "));
+    terrain.parts.push_back(ToPart(records[i], records, first));
   }
   terrain.sets.push_back({std::string(name), first, static_cast<int>(count)});
   return absl::OkStatus();

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/base/status.h"
-#include "core/maps/xcom/yaml.h"
+#include "core/maps/yaml.h"
 
 namespace hullcast::maps::xcom {
 namespace {
@@ -145,10 +145,10 @@ absl::StatusOr<scan::UnitType> DressUnit(const Rules& rules,
     return of_armor >= 0 ? of_armor
                          : (unit->second.heights.*which).value_or(otherwise);
   };
-  scan::Build build{.height = height(&Heights::standing, 0),
+  scan::Build build{.height = height(&Heights::standing, -1),
                     .float_height = height(&Heights::floating, 0),
                     .size = worn.size.value_or(1)};
-  if (build.height < 1) return Invalid(type, " has no standHeight");
+  if (build.height < 0) return Invalid(type, " has no standHeight");
   const size_t needed = build.size == 1 ? 1 : build.templates.size();
   if (build.size < 1 || build.size > 2 || worn.templates.size() < needed) {
     return Invalid("armor ", armor_name,

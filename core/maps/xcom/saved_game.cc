@@ -9,7 +9,7 @@
 #include "absl/strings/escaping.h"
 #include "core/base/status.h"
 #include "core/maps/xcom/records.h"
-#include "core/maps/xcom/yaml.h"
+#include "core/maps/yaml.h"
 #include "core/scan/battle.h"
 
 namespace hullcast::maps::xcom {

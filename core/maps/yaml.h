@@ -1,8 +1,8 @@
 // Reads values out of YAML. yaml-cpp reports faults by throwing, and so do
 // these; CatchYaml is the one place where that becomes a status.
 
-#ifndef HULLCAST_CORE_MAPS_XCOM_YAML_H_
-#define HULLCAST_CORE_MAPS_XCOM_YAML_H_
+#ifndef HULLCAST_CORE_MAPS_YAML_H_
+#define HULLCAST_CORE_MAPS_YAML_H_
 
 #include <initializer_list>
 #include <optional>
@@ -15,7 +15,7 @@
 #include "core/geometry/vec3.h"
 #include "yaml-cpp/yaml.h"
 
-namespace hullcast::maps::xcom {
+namespace hullcast::maps {
 
 // A value and the key that it came under, so that a fault can name both.
 class Field {
@@ -27,6 +27,7 @@ class Field {
   bool IsList() const { return node_.IsSequence(); }
   int line() const { return mark_.line + 1; }
 
+  // Follows merge keys (`<<`).
   Field operator[](const char* key) const;
 
   std::string Text() const;
@@ -59,6 +60,6 @@ class Field {
 absl::Status CatchYaml(absl::string_view text, int most,
                        absl::FunctionRef<void(const Field&)> read);
 
-}  // namespace hullcast::maps::xcom
+}  // namespace hullcast::maps
 
-#endif  // HULLCAST_CORE_MAPS_XCOM_YAML_H_
+#endif  // HULLCAST_CORE_MAPS_YAML_H_

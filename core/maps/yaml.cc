@@ -1,4 +1,4 @@
-#include "core/maps/xcom/yaml.h"
+#include "core/maps/yaml.h"
 
 #include <algorithm>
 #include <cstddef>
@@ -16,7 +16,7 @@
 #include "core/maps/files.h"
 #include "yaml-cpp/eventhandler.h"
 
-namespace hullcast::maps::xcom {
+namespace hullcast::maps {
 namespace {
 
 // yaml-cpp takes a few hundred bytes of memory for each value.
@@ -24,6 +24,8 @@ constexpr size_t kMaxYamlBytes = size_t{32} << 20;
 constexpr size_t kMaxYamlValues = 4'000'000;
 constexpr size_t kMaxYamlDepth = 64;
 constexpr size_t kMaxYamlLookahead = 250'000;
+
+constexpr absl::string_view kMergeKey = "<<";
 
 // Measures a document before it is built, with every alias counted in full, so
 // that a small file cannot stand for a vast one.
@@ -139,6 +141,28 @@ bool IsTabIndented(absl::string_view text, int index) {
   return false;
 }
 
+// The maps that `map` takes in with merge keys. Earlier ones win.
+std::vector<YAML::Node> MergedInto(const YAML::Node& map) {
+  std::vector<YAML::Node> merged;
+  for (const auto& entry : map) {
+    if (entry.first.Scalar() != kMergeKey) continue;
+    if (entry.second.IsMap()) merged.push_back(entry.second);
+    if (!entry.second.IsSequence()) continue;
+    for (const YAML::Node& item : entry.second) {
+      if (item.IsMap()) merged.push_back(item);
+    }
+  }
+  return merged;
+}
+
+std::optional<YAML::Node> Find(const YAML::Node& map, const char* key) {
+  if (const YAML::Node own = map[key]) return own;
+  for (const YAML::Node& merged : MergedInto(map)) {
+    if (auto found = Find(merged, key)) return found;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Field::Field(const YAML::Node& node, std::string key)
@@ -146,7 +170,7 @@ Field::Field(const YAML::Node& node, std::string key)
 
 Field Field::operator[](const char* key) const {
   if (*this && !node_.IsMap()) Refuse("must hold keys and values");
-  if (*this && node_[key].IsDefined()) return {node_[key], key};
+  if (const auto found = Find(node_, key)) return {*found, key};
   Field missing(YAML::Node(), key);
   missing.mark_ = mark_;
   return missing;
@@ -219,9 +243,13 @@ void Field::Update(std::string& value) const {
 
 void Field::AllowOnly(std::initializer_list<absl::string_view> keys) const {
   if (!node_.IsMap()) Refuse("must hold keys and values");
+  for (const YAML::Node& merged : MergedInto(node_)) {
+    Field(merged, key_).AllowOnly(keys);
+  }
   std::set<std::string> seen;
   for (const auto& entry : node_) {
     const std::string name = Field(entry.first, "a key").Text();
+    if (name == kMergeKey && !entry.second.IsScalar()) continue;
     const Field key(entry.first, absl::StrCat("\"", name, "\""));
     if (std::ranges::find(keys, name) == keys.end()) {
       key.Refuse(absl::StrCat("is not a key here; the keys are ",
@@ -269,4 +297,4 @@ absl::Status CatchYaml(absl::string_view text, int most,
   }
 }
 
-}  // namespace hullcast::maps::xcom
+}  // namespace hullcast::maps
