@@ -1,6 +1,7 @@
 #include "core/maps/yaml.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <istream>
 #include <set>
@@ -131,14 +132,23 @@ class Feed : public std::streambuf {
   size_t marks_ = 0;
 };
 
-// Whether the line with this index, from 0, has a tab in its margin.
-bool IsTabIndented(absl::string_view text, int index) {
+// Names what cannot be seen, or came with pasted text, at the line with this
+// index, from 0.
+absl::string_view HintAt(absl::string_view text, int index) {
   for (const absl::string_view line : absl::StrSplit(text, '\n')) {
+    // The parser notices a no-break space as late as the next line.
+    if (index <= 1 && absl::StrContains(line, "\xC2\xA0")) {
+      return " (this line or the one before has a no-break space)";
+    }
     if (index-- > 0) continue;
-    return absl::StrContains(line.substr(0, line.find_first_not_of(" \t")),
-                             '\t');
+    if (absl::StartsWith(line, "```")) return " (remove the Markdown fence)";
+    if (absl::StrContains(line.substr(0, line.find_first_not_of(" \t")),
+                          '\t')) {
+      return " (it is indented with a tab, and YAML needs spaces)";
+    }
+    break;
   }
-  return false;
+  return "";
 }
 
 // The maps that `map` takes in with merge keys. Earlier ones win.
@@ -199,6 +209,14 @@ int Field::IntIn(int least, int most) const {
   return value;
 }
 
+double Field::Number() const {
+  double value = 0;
+  if (!absl::SimpleAtod(Text(), &value) || !std::isfinite(value)) {
+    Refuse("must be a finite number");
+  }
+  return value;
+}
+
 bool Field::Flag() const {
   bool value = false;
   if (*this && !absl::SimpleAtob(Text(), &value)) {
@@ -233,6 +251,16 @@ std::vector<std::string> Field::Texts() const {
   return texts;
 }
 
+std::vector<Field> Field::Keys() const {
+  if (!IsMap()) Refuse("must hold keys and values");
+  std::vector<Field> keys;
+  for (const auto& entry : node_) {
+    keys.emplace_back(entry.first,
+                      absl::StrCat("\"", entry.first.Scalar(), "\""));
+  }
+  return keys;
+}
+
 void Field::Update(std::optional<int>& value) const {
   if (*this) value = Int();
 }
@@ -242,20 +270,18 @@ void Field::Update(std::string& value) const {
 }
 
 void Field::AllowOnly(std::initializer_list<absl::string_view> keys) const {
-  if (!node_.IsMap()) Refuse("must hold keys and values");
-  for (const YAML::Node& merged : MergedInto(node_)) {
-    Field(merged, key_).AllowOnly(keys);
-  }
   std::set<std::string> seen;
-  for (const auto& entry : node_) {
-    const std::string name = Field(entry.first, "a key").Text();
-    if (name == kMergeKey && !entry.second.IsScalar()) continue;
-    const Field key(entry.first, absl::StrCat("\"", name, "\""));
+  for (const Field& key : Keys()) {
+    const std::string name = key.Text();
+    if (name == kMergeKey) continue;
     if (std::ranges::find(keys, name) == keys.end()) {
       key.Refuse(absl::StrCat("is not a key here; the keys are ",
                               absl::StrJoin(keys, ", ")));
     }
     if (!seen.insert(name).second) key.Refuse("is given twice");
+  }
+  for (const YAML::Node& merged : MergedInto(node_)) {
+    Field(merged, key_).AllowOnly(keys);
   }
 }
 
@@ -291,9 +317,7 @@ absl::Status CatchYaml(absl::string_view text, int most,
   } catch (const YAML::Exception& fault) {
     if (fault.mark.is_null()) return Invalid(fault.msg);
     return Invalid("line ", fault.mark.line + 1, ": ", fault.msg,
-                   IsTabIndented(lines, fault.mark.line)
-                       ? " (it is indented with a tab, and YAML needs spaces)"
-                       : "");
+                   HintAt(lines, fault.mark.line));
   }
 }
 

@@ -25,6 +25,7 @@ class Field {
   // False if it is left out or null.
   explicit operator bool() const { return !node_.IsNull(); }
   bool IsList() const { return node_.IsSequence(); }
+  bool IsMap() const { return node_.IsMap(); }
   int line() const { return mark_.line + 1; }
 
   // Follows merge keys (`<<`).
@@ -33,11 +34,15 @@ class Field {
   std::string Text() const;
   int Int() const;
   int IntIn(int least, int most) const;
+  // Finite.
+  double Number() const;
   bool Flag() const;
   Vec3i Triple() const;
   // None if it is left out.
   std::vector<Field> Items() const;
   std::vector<std::string> Texts() const;
+  // As written, so with any repeats and merge keys.
+  std::vector<Field> Keys() const;
 
   // Sets `value` if this is given.
   void Update(std::optional<int>& value) const;

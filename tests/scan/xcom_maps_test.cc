@@ -424,7 +424,9 @@ TEST_F(XcomMaps, ADataSetShortByWholeRecordsIsRefused) {
 }
 
 TEST_F(XcomMaps, BadLayoutsAreRefusedByLine) {
-  const std::array<std::array<const char*, 3>, 15> cases{{
+  const std::array<std::array<const char*, 3>, 17> cases{{
+      {"version: 1", "version:\u00A01", "has a no-break space"},
+      {"version: 1", "```yaml", "remove the Markdown fence"},
       {"  - ", "\t- ", "is indented with a tab"},
       {"version: 1", "version: 3\nsky: 1", "line 1: version 3 needs a later"},
       {"version: 1", "version: one", "version must be a whole number"},

@@ -123,7 +123,10 @@ void Unwrap(Files& files) {
 absl::Status LeaveOutOtherMods(Files& files) {
   std::set<fs::path> mods;
   for (const DataFile& file : files) {
-    if (IsMetadata(file.name)) mods.insert(fs::path(file.name).parent_path());
+    const fs::path folder = fs::path(file.name).parent_path();
+    if (IsMetadata(file.name) && !IsStandardFolder(folder.native() + "/")) {
+      mods.insert(folder);
+    }
   }
   if (mods.empty() || mods.contains("")) return absl::OkStatus();
   std::erase_if(files, [&](const DataFile& file) {
