@@ -1,6 +1,9 @@
+#include <array>
 #include <cmath>
+#include <cstdint>
 #include <map>
 #include <random>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -117,6 +120,118 @@ TEST(Ros, ReadsAnInterlacedPng) {
   EXPECT_EQ(bottom_first, ".##..#..##...#......##..#.#.#.....#.#..#.##..");
 }
 
+// A BMP of 3 by 2 pixels, from hexadecimal. `palette` may hold masks instead.
+std::string Bmp(int bits, int compression, absl::string_view palette,
+                absl::string_view pixels, int height = 2, int info_bytes = 40) {
+  const std::string table = absl::HexStringToBytes(palette);
+  std::string bmp = "BM";
+  for (const int word :
+       {0, 0, 54 + static_cast<int>(table.size()), info_bytes, 3, height,
+        bits << 16 | 1, compression, 0, 0, 0, 0, 0}) {
+    bmp.append(reinterpret_cast<const char*>(&word), sizeof(word));
+  }
+  return bmp + table + absl::HexStringToBytes(pixels);
+}
+
+TEST(Ros, ReadsBmpsAndSeesTheirDamage) {
+  constexpr char kWhiteAndBlack[] = "ffffff0000000000";
+  constexpr char kMasks[] = "0000ff0000ff0000ff000000";
+  const std::vector<uint8_t> wanted = {1, 0, 0, 1, 1, 0};
+  for (const std::string& bmp : {
+           Bmp(1, 0, kWhiteAndBlack, "80000000c0000000"),
+           Bmp(4, 0, kWhiteAndBlack, "1000000011000000"),
+           Bmp(8, 0, kWhiteAndBlack, "0100000001010000"),
+           Bmp(8, 0, kWhiteAndBlack, "0101000001000000", -2),
+           Bmp(8, 1, kWhiteAndBlack, "0101030000000003010100000001"),
+           Bmp(24, 0, "", "000000ff00000000ff000000000000000000ffffff000000"),
+           Bmp(32, 0, "", "000000ffff0000000000ff000000000000000000ffffff00"),
+           Bmp(32, 3, kMasks,
+               "000000ffff0000000000ff000000000000000000ffffff00"),
+       }) {
+    SCOPED_TRACE(absl::BytesToHexString(bmp));
+    ASSERT_OK_AND_ASSIGN(const Grid grid, DarkPixels(bmp));
+    EXPECT_EQ(grid.blocked, wanted);
+    for (size_t size = 0; size < bmp.size(); ++size) {
+      EXPECT_FALSE(DarkPixels(bmp.substr(0, size)).ok()) << size;
+    }
+  }
+  const std::string with_alpha =
+      Bmp(32, 3, absl::StrCat(kMasks, "000000ff"),
+          "ffffff00ffffffffffffffffffffff80fffffffeffffffff", 2, 56);
+  EXPECT_EQ(DecodeImage(with_alpha, [](Pixel pixel) { return !pixel.opaque; })
+                .value()
+                .blocked,
+            wanted);
+
+  const auto runs = [&](const char* pixels) {
+    return DarkPixels(Bmp(8, 1, kWhiteAndBlack, pixels));
+  };
+  EXPECT_TRUE(FailsWith(runs("0200000003000001"), "after 0 of its 2 rows"));
+  EXPECT_TRUE(FailsWith(runs("0900000003000001"), "after 0 of its 2 rows"));
+  EXPECT_TRUE(FailsWith(runs("03000000000203000001"), "after 1 of its 2 rows"));
+  EXPECT_TRUE(FailsWith(runs("0302000003000001"), "no colour 2"));
+  EXPECT_TRUE(FailsWith(DarkPixels(Bmp(16, 0, "", "")), "save it with 24"));
+  EXPECT_TRUE(FailsWith(DarkPixels(Bmp(24, 0, "", "", INT32_MIN)), "limit"));
+}
+
+TEST(Ros, RefusesMisspeltKeysAndAllowsOthers) {
+  const auto with = [](const std::string& line) {
+    return ParseRosMetadata(absl::StrReplaceAll(kRos, {{"negate: 0", line}}));
+  };
+  for (const std::string key :
+       {"negat", "negtae", "Negated", "nagate", "mod", "mdoe", "modes",
+        "unkown", "unknwon", "unknown_space"}) {
+    EXPECT_TRUE(FailsWith(with(key + ": 1"), key + "` looks like a misspelt"));
+  }
+  EXPECT_TRUE(FailsWith(with("<<: {negate: 1}"), "`<<`"));
+  EXPECT_OK(with("name: lab\nframe_id: map\ndate: today\nmap_type: grid"));
+  EXPECT_OK(with("model: rover\nmode: trinary"));
+}
+
+TEST(GeoJson, ReadsSequences) {
+  const std::string wall =
+      R"({"type":"Feature","id":"}","geometry":{"type":"LineString",)"
+      R"("coordinates":[[5,0],[5,10]]}})";
+  const test::ScratchFolder folder;
+  for (const auto& [name, before, after] : {std::array{"a.geojson", "", "\n"},
+                                            {"b.geojsonl", "", "\r\n\r\n"},
+                                            {"c.geojsons", "\x1e", "\n"},
+                                            {"d.json", "\x1e", ""}}) {
+    const std::string record = before + wall + after;
+    ASSERT_OK_AND_ASSIGN(
+        const Map map, LoadMap(folder.Write(name, record + record + kGeoJson)));
+    EXPECT_EQ(map.planar->layout().feature_names,
+              (std::vector<std::string>{"}", "}", "7", "beam", "", ""}));
+    EXPECT_EQ(map.planar->segments()[1], (Segment2{{5, 0}, {5, 10}}));
+    EXPECT_EQ(map.planar->owner(1).feature, 1);
+  }
+  EXPECT_TRUE(FailsWith(ParseGeoJson(wall + "\n" + wall.substr(0, 50)),
+                        "line 2: not valid JSON"));
+  EXPECT_TRUE(FailsWith(ParseGeoJson(wall + "\r\r{}"), "line 3: type"));
+  EXPECT_TRUE(FailsWith(ParseGeoJson(wall + ",\n" + wall), "not valid JSON"));
+  EXPECT_TRUE(FailsWith(ParseGeoJson("\x1e\n"), "not valid JSON"));
+}
+
+TEST(PlanarMaps, TheHashCoversAllOfTheLayout) {
+  using bezier::Layout;
+  std::set<uint64_t> hashes;
+  for (const auto change : std::vector<void (*)(Layout&)>{
+           [](Layout&) {},
+           [](Layout& layout) { layout.segments.back().b.y += 1; },
+           [](Layout& layout) { layout.owners.back().feature = 3; },
+           [](Layout& layout) { layout.owners[12].area = 9; },
+           [](Layout& layout) { layout.feature_names = {"7", "bean", "", ""}; },
+           [](Layout& layout) { layout.feature_names = {"7b", "eam", "", ""}; },
+           [](Layout& layout) { layout.feature_names.pop_back(); },
+           [](Layout& layout) { layout.unbounded_area = 1; },
+           [](Layout& layout) { layout.bounds = {{0, 0}, {99, 99}}; }}) {
+    ASSERT_OK_AND_ASSIGN(Layout layout, ParseGeoJson(kGeoJson));
+    change(layout);
+    EXPECT_TRUE(hashes.insert(MakePlanarMap(layout).value().hash).second)
+        << hashes.size();
+  }
+}
+
 TEST(Ros, PlacesAndClassifiesPixels) {
   const auto load = [](const std::string& yaml, absl::string_view image) {
     return bezier::Make(
@@ -139,7 +254,15 @@ TEST(Ros, PlacesAndClassifiesPixels) {
   const std::string unknown_free = absl::StrCat(kRos, "unknown: free\n");
   EXPECT_EQ(picture(kRos, kPlainPgm), "#.#.");
   EXPECT_EQ(picture(unknown_free, kPlainPgm), "#...");
-  EXPECT_EQ(picture(with("0.196", "0.25"), kPlainPgm), "#...");
+  // The savers' grey is unknown, even where the thresholds would make it free.
+  const std::string humble = with("0.196", "0.25");
+  EXPECT_EQ(picture(humble, "P2 2 2 255 0 206 205 204"), "#.#.");
+  EXPECT_EQ(picture(humble, "P2 2 2 65535 0 65535 52685 65535"), "#.#.");
+  EXPECT_EQ(picture(humble + "unknown: free", kPlainPgm), "#...");
+  EXPECT_EQ(picture(humble + "mode: scale", kPlainPgm), "#...");
+  EXPECT_EQ(picture(absl::StrReplaceAll(humble, {{"negate: 0", "negate: 1"}}),
+                    "P2 2 2 255 255 1 50 1"),
+            "#.#.");
   EXPECT_EQ(picture(with("negate: 0", "negate: true"), kPlainPgm), ".###");
   EXPECT_EQ(picture(with("negate: 0", "mode: raw"), "P2 2 2 255 0 100 255 5"),
             ".##.");
@@ -159,8 +282,12 @@ TEST(Ros, PlacesAndClassifiesPixels) {
   EXPECT_EQ(picture(unknown_free, png), ".#..");
   EXPECT_TRUE(FailsWith(DarkPixels(png.substr(0, 45)), "PNG is damaged"));
 
-  const bezier::Obstacles turned =
-      load(with("20, 0]", "20, 1.5708]"), kPlainPgm);
+  const std::string with_yaw = with("20, 0]", "20, 1.5708]");
+  EXPECT_TRUE(FailsWith(ParseRosMetadata(with_yaw), "add `yaw: apply` or"));
+  EXPECT_TRUE(FailsWith(ParseRosMetadata(with_yaw + "yaw: 1"), "or ignore"));
+  EXPECT_EQ(picture(with_yaw + "yaw: ignore", kPlainPgm), "#.#.");
+  EXPECT_EQ(picture(with("20, 0]", "20, -0.0]"), kPlainPgm), "#.#.");
+  const bezier::Obstacles turned = load(with_yaw + "yaw: apply", kPlainPgm);
   EXPECT_EQ(At(turned, 9.25, 20.75), Verdict::kClear);
   EXPECT_EQ(At(turned, 9.25, 20.25), Verdict::kInside);
   EXPECT_EQ(At(turned, 10.75, 20.75), Verdict::kInside);
@@ -278,7 +405,7 @@ TEST(PlanarMaps, RealOnesAgreeWithTestingEverySegment) {
   HULLCAST_REQUIRE_DATA(folder);
   const std::map<std::string, size_t> counts = {
       {"Berlin_1_256", 3114},          {"Milan_1_1024", 17570},
-      {"random512-20-0", 139238},      {"depot", 4082},
+      {"random512-20-0", 139238},      {"depot", 3308},
       {"floor-plan", 12509},           {"jungfernstieg-obstacles", 2558},
       {"germany-hh-dammtor", 964 + 20}};  // It has 20 points.
   ASSERT_OK_AND_ASSIGN(const auto sources, FindMaps({folder}));

@@ -3,6 +3,7 @@ pkg_check_modules(libpng REQUIRED IMPORTED_TARGET GLOBAL libpng)
 
 hullcast_library(planar_maps
   SOURCES
+    bmp.cc
     formats.cc
     geojson.cc
     grid.cc

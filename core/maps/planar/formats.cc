@@ -80,6 +80,8 @@ Sources ListRos(const fs::path& path) {
 std::vector<Format> PlanarFormats() {
   return {{".wkt", ListOne<LoadText<ParseWkt>>},
           {".geojson", ListOne<LoadText<ParseGeoJson>>},
+          {".geojsonl", ListOne<LoadText<ParseGeoJson>>},
+          {".geojsons", ListOne<LoadText<ParseGeoJson>>},
           {".json", ListJson},
           {".map", ListMovingAi},
           {".yaml", ListRos},
@@ -89,6 +91,8 @@ std::vector<Format> PlanarFormats() {
 absl::StatusOr<Map> MakePlanarMap(bezier::Layout layout) {
   ContentHash hash;
   hash.AddAll(layout.segments).AddAll(layout.owners).Add(layout.unbounded_area);
+  hash.Add(layout.bounds);
+  for (const std::string& name : layout.feature_names) hash.AddAll(name);
   HULLCAST_ASSIGN_OR_RETURN(bezier::Obstacles obstacles,
                             bezier::Obstacles::Create(std::move(layout)));
   return Map{

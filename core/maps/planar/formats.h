@@ -14,7 +14,7 @@ namespace hullcast::maps {
 
 std::vector<Format> PlanarFormats();
 
-// Decomposes `layout` and hashes it.
+// Decomposes `layout` and hashes all of it: answers quote the names too.
 absl::StatusOr<Map> MakePlanarMap(bezier::Layout layout);
 
 // The built-in map "warehouse": 60 by 40 metres of racks, pillars and an

@@ -12,6 +12,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "core/base/status.h"
+#include "core/maps/files.h"
 #include "core/maps/planar/shapes.h"
 #include "nlohmann/json.hpp"
 
@@ -23,9 +24,19 @@ using Json = nlohmann::json;
 // Room for collections at their limit, and for any sensible properties.
 constexpr size_t kMaxJsonDepth = 256;
 
+// White space, and the record separator of RFC 8142.
+constexpr absl::string_view kBetweenTexts = " \t\r\n\x1e";
+
+size_t LineAt(absl::string_view text, size_t offset) {
+  return std::ranges::count(WithLfLineEnds(text.substr(0, offset)), '\n') + 1;
+}
+
+// Where the JSON text that starts at `start` ends: after the bracket that
+// closes its first, or else at the end of `text`.
+//
 // Refuses what the library would take badly. It spends 70 bytes on each open
 // bracket, stops at a NUL, and keeps only the last of a repeated member.
-absl::Status CheckStructure(absl::string_view text) {
+absl::StatusOr<size_t> FindEnd(absl::string_view text, size_t start) {
   constexpr std::array<absl::string_view, 4> kMembers = {
       R"("features")", R"("geometry")", R"("geometries")", R"("coordinates")"};
   // For each open bracket, which of those members it has had.
@@ -33,7 +44,7 @@ absl::Status CheckStructure(absl::string_view text) {
   size_t string_start = 0;
   absl::string_view last_string;
   bool in_string = false;
-  for (size_t i = 0; i < text.size(); ++i) {
+  for (size_t i = start; i < text.size(); ++i) {
     const char c = text[i];
     if (c == '\\') {
       ++i;
@@ -53,22 +64,22 @@ absl::Status CheckStructure(absl::string_view text) {
       open.emplace_back();
     } else if ((c == ']' || c == '}') && !open.empty()) {
       open.pop_back();
+      if (open.empty()) return i + 1;
     } else if (c == ':' && !open.empty()) {
       const size_t member =
           std::ranges::find(kMembers, last_string) - kMembers.begin();
       if (member == kMembers.size()) continue;
       if (open.back()[member]) {
-        return Invalid("line ", std::ranges::count(text.substr(0, i), '\n') + 1,
-                       ": ", last_string, " is given twice in one object");
+        return Invalid("line ", LineAt(text, i), ": ", last_string,
+                       " is given twice in one object");
       }
       open.back().set(member);
     }
   }
-  return absl::OkStatus();
+  return text.size();
 }
 
 absl::StatusOr<Json> ParseJson(absl::string_view text) {
-  HULLCAST_RETURN_IF_ERROR(CheckStructure(text));
   try {
     return Json::parse(text);
   } catch (const Json::exception& error) {
@@ -76,6 +87,30 @@ absl::StatusOr<Json> ParseJson(absl::string_view text) {
     return Invalid("not valid JSON: ",
                    absl::string_view(error.what()).substr(0, kMaxQuoted));
   }
+}
+
+// Calls `visit` for each JSON text of a sequence, of which there must be one or
+// more. In a sequence of several, an error says where its text starts.
+absl::Status ForEachText(absl::string_view text,
+                         absl::FunctionRef<absl::Status(const Json&)> visit) {
+  const auto skip_gap = [&](size_t from) {
+    return std::min(text.find_first_not_of(kBetweenTexts, from), text.size());
+  };
+  size_t start = skip_gap(0);
+  do {
+    HULLCAST_ASSIGN_OR_RETURN(const size_t end, FindEnd(text, start));
+    const absl::StatusOr<Json> root =
+        ParseJson(text.substr(start, end - start));
+    const absl::Status status = root.ok() ? visit(*root) : root.status();
+    const size_t next = skip_gap(end);
+    if (!status.ok()) {
+      if (start == 0 && next == text.size()) return status;
+      return Prefixed(status, "the text that starts on line ",
+                      LineAt(text, start), ": ");
+    }
+    start = next;
+  } while (start < text.size());
+  return absl::OkStatus();
 }
 
 // Null if there is no such member.
@@ -181,6 +216,15 @@ absl::Status AddFeature(const Json& feature, Shapes& shapes) {
                             : AddGeometry(geometry, 0, shapes);
 }
 
+// A FeatureCollection, or whatever AddFeature() takes.
+absl::Status AddRoot(const Json& root, Shapes& shapes) {
+  if (TypeOf(root) != "featurecollection") return AddFeature(root, shapes);
+  size_t index = 0;
+  return ForEach(Member(root, "features"), "features", [&](const Json& each) {
+    return Prefixed(AddFeature(each, shapes), "features[", index++, "]: ");
+  });
+}
+
 }  // namespace
 
 bool LooksLikeGeoJson(absl::string_view text) {
@@ -188,27 +232,21 @@ bool LooksLikeGeoJson(absl::string_view text) {
       !absl::StrContains(text, "\"FeatureCollection\"")) {
     return false;
   }
-  const absl::StatusOr<Json> root = ParseJson(text);
-  if (!root.ok()) return true;
-  const std::string type = TypeOf(*root);
-  return std::ranges::any_of(
-      std::array{"feature", "collection", "point", "linestring", "polygon"},
-      [&](const char* end) { return absl::EndsWith(type, end); });
+  bool has_type = false;
+  const absl::Status status = ForEachText(text, [&](const Json& root) {
+    const std::string type = TypeOf(root);
+    has_type |= std::ranges::any_of(
+        std::array{"feature", "collection", "point", "linestring", "polygon"},
+        [&](const char* end) { return absl::EndsWith(type, end); });
+    return absl::OkStatus();
+  });
+  return has_type || !status.ok();
 }
 
 absl::StatusOr<bezier::Layout> ParseGeoJson(absl::string_view text) {
-  HULLCAST_ASSIGN_OR_RETURN(const Json root, ParseJson(text));
   Shapes shapes;
-  if (TypeOf(root) == "featurecollection") {
-    size_t index = 0;
-    HULLCAST_RETURN_IF_ERROR(
-        ForEach(Member(root, "features"), "features", [&](const Json& feature) {
-          return Prefixed(AddFeature(feature, shapes), "features[", index++,
-                          "]: ");
-        }));
-  } else {
-    HULLCAST_RETURN_IF_ERROR(AddFeature(root, shapes));
-  }
+  HULLCAST_RETURN_IF_ERROR(ForEachText(
+      text, [&](const Json& root) { return AddRoot(root, shapes); }));
   return std::move(shapes).Finish();
 }
 

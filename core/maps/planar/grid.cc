@@ -1,5 +1,7 @@
 #include "core/maps/planar/grid.h"
 
+#include <algorithm>
+
 #include "core/base/status.h"
 
 namespace hullcast::maps {
@@ -44,6 +46,15 @@ absl::Status CheckGridSize(int64_t width, int64_t height) {
                      ", is more than the limit of ", kMaxGridCells, " cells");
   }
   return absl::OkStatus();
+}
+
+void FlipRows(Grid& grid) {
+  const auto row = [&](int y) {
+    return grid.blocked.begin() + ptrdiff_t{y} * grid.width;
+  };
+  for (int y = 0; y < grid.height / 2; ++y) {
+    std::swap_ranges(row(y), row(y + 1), row(grid.height - 1 - y));
+  }
 }
 
 absl::StatusOr<bezier::Layout> Outline(const Grid& grid) {

@@ -23,6 +23,9 @@ struct Grid {
 // Fails unless a grid may have this size.
 absl::Status CheckGridSize(int64_t width, int64_t height);
 
+// Reverses the order of the rows.
+void FlipRows(Grid& grid);
+
 // The longest straight borders between free and blocked that keep the blocked
 // side the same: the horizontal ones by y then x, and then the vertical ones by
 // x then y.

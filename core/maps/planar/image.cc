@@ -17,6 +17,7 @@
 #include "absl/strings/strip.h"
 #include "core/base/status.h"
 #include "core/maps/files.h"
+#include "core/maps/planar/bmp.h"
 
 namespace hullcast::maps {
 namespace {
@@ -143,7 +144,7 @@ class PngReader {
           if (passes > 1 && !PNG_COL_IN_INTERLACE_PASS(x, pass)) continue;
           const auto [r, g, b, a] = row_[x];
           grid_.blocked[y * grid_.width + x] =
-              is_blocked({uint32_t{r} + g + b, 3 * UINT8_MAX, a == UINT8_MAX});
+              is_blocked(Pixel::FromColour(r, g, b, a == UINT8_MAX));
         }
       }
     }
@@ -158,31 +159,25 @@ class PngReader {
   png_infop info_ = png_create_info_struct(png_);
 };
 
-absl::StatusOr<Grid> DecodeTopRowFirst(absl::string_view bytes,
-                                       IsBlocked is_blocked) {
-  absl::ConsumePrefix(&bytes, kByteOrderMark);
-  const bool is_binary = absl::StartsWith(bytes, "P5");
-  if (is_binary || absl::StartsWith(bytes, "P2")) {
-    return DecodePgm(bytes.substr(2), is_binary, is_blocked);
-  }
-  if (absl::StartsWith(bytes, "\x89PNG")) {
-    return PngReader(bytes).Decode(is_blocked);
-  }
-  return Invalid("it is neither a PGM nor a PNG");
+absl::StatusOr<Grid> Flipped(absl::StatusOr<Grid> grid) {
+  if (grid.ok()) FlipRows(*grid);
+  return grid;
 }
 
 }  // namespace
 
 absl::StatusOr<Grid> DecodeImage(absl::string_view bytes,
                                  IsBlocked is_blocked) {
-  HULLCAST_ASSIGN_OR_RETURN(Grid grid, DecodeTopRowFirst(bytes, is_blocked));
-  const auto row = [&](int y) {
-    return grid.blocked.begin() + ptrdiff_t{y} * grid.width;
-  };
-  for (int y = 0; y < grid.height / 2; ++y) {
-    std::swap_ranges(row(y), row(y + 1), row(grid.height - 1 - y));
+  absl::ConsumePrefix(&bytes, kByteOrderMark);
+  const bool is_binary = absl::StartsWith(bytes, "P5");
+  if (is_binary || absl::StartsWith(bytes, "P2")) {
+    return Flipped(DecodePgm(bytes.substr(2), is_binary, is_blocked));
   }
-  return grid;
+  if (absl::StartsWith(bytes, "\x89PNG")) {
+    return Flipped(PngReader(bytes).Decode(is_blocked));
+  }
+  if (absl::StartsWith(bytes, "BM")) return DecodeBmp(bytes, is_blocked);
+  return Invalid("it is not a PGM, a PNG or a BMP");
 }
 
 }  // namespace hullcast::maps

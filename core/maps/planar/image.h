@@ -11,13 +11,18 @@
 namespace hullcast::maps {
 
 struct Pixel {
+  static Pixel FromColour(uint8_t red, uint8_t green, uint8_t blue,
+                          bool opaque) {
+    return {uint32_t{red} + green + blue, 3 * UINT8_MAX, opaque};
+  }
+
   // From 0, for black, to `white`. A colour's is the sum of its three channels.
   uint32_t level = 0;
   uint32_t white = 0;
   bool opaque = true;
 };
 
-// Decodes a PGM, binary or plain, or a PNG, in a byte for each pixel. The
+// Decodes a PGM, binary or plain, a PNG or a BMP, in a byte for each pixel. The
 // image's bottom row is the grid's y = 0.
 absl::StatusOr<Grid> DecodeImage(absl::string_view bytes,
                                  absl::FunctionRef<bool(Pixel)> is_blocked);

@@ -1,11 +1,14 @@
 #include "core/maps/planar/ros.h"
 
+#include <algorithm>
 #include <cmath>
+#include <string>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "core/base/status.h"
+#include "core/base/text.h"
 #include "core/maps/files.h"
 #include "core/maps/planar/grid.h"
 #include "core/maps/planar/image.h"
@@ -35,11 +38,32 @@ absl::StatusOr<YAML::Node> ParseYaml(absl::string_view text) {
   }
 }
 
-// A key that went unread, such as `Negate`, could turn walls into floor.
+// Map savers write 205 for a cell that was never explored.
+constexpr double kUnexploredDarkness = UINT8_MAX - 205;
+
+// Whether `written`, in lower case, is `key` with more after it, or with a
+// short stretch changed: by one letter, or for a longer key by two in a row.
+bool Resembles(absl::string_view written, absl::string_view key) {
+  if (absl::StartsWith(written, key)) return true;
+  const size_t most_changed = key.size() > 4 ? 2 : 1;
+  while (!written.empty() && !key.empty() && written.front() == key.front()) {
+    written.remove_prefix(1);
+    key.remove_prefix(1);
+  }
+  while (!written.empty() && !key.empty() && written.back() == key.back()) {
+    written.remove_suffix(1);
+    key.remove_suffix(1);
+  }
+  return std::max(written.size(), key.size()) <= most_changed ||
+         std::ranges::is_permutation(written, key);
+}
+
+// A key that went unread, such as `Negate` or `negtae`, could turn walls into
+// floor. Keys that resemble none of ours are other programs', and are allowed.
 absl::Status CheckKeys(const YAML::Node& root) {
   for (const absl::string_view key :
        {"image", "resolution", "origin", "occupied_thresh", "free_thresh",
-        "negate", "mode", "unknown"}) {
+        "negate", "mode", "unknown", "yaw"}) {
     int count = 0;
     for (const auto& entry : root) {
       const std::string& written = entry.first.Scalar();
@@ -48,6 +72,16 @@ absl::Status CheckKeys(const YAML::Node& root) {
       if (++count > 1) return Invalid(key, " is given twice");
     }
   }
+  for (const char* key : {"negate", "mode", "unknown"}) {
+    if (root[key]) continue;
+    for (const auto& entry : root) {
+      const std::string& written = entry.first.Scalar();
+      if (!Resembles(absl::AsciiStrToLower(written), key)) continue;
+      return Invalid("`", Printable(written), "` looks like a misspelt `", key,
+                     "`: correct it, or give `", key, "` as well");
+    }
+  }
+  if (root["<<"]) return Invalid("ROS does not read `<<`: write out its keys");
   return absl::OkStatus();
 }
 
@@ -65,6 +99,18 @@ absl::StatusOr<double> Number(const YAML::Node& node, const char* name) {
   return value;
 }
 
+absl::StatusOr<double> ReadYaw(const YAML::Node& yaw,
+                               const YAML::Node& choice) {
+  const std::string word = Word(choice, "apply");
+  if (word == "ignore") return 0.0;
+  if (word != "apply") return Invalid("yaw must be apply or ignore");
+  HULLCAST_ASSIGN_OR_RETURN(const double angle, Number(yaw, "origin's yaw"));
+  if (choice || angle == 0) return angle;
+  return Invalid("origin has a yaw of ", angle,
+                 ", which RViz applies and Nav2 ignores: add `yaw: apply` or "
+                 "`yaw: ignore`");
+}
+
 absl::Status ReadPlacement(const YAML::Node& root, RosMetadata& out) {
   HULLCAST_ASSIGN_OR_RETURN(out.resolution,
                             Number(root["resolution"], "resolution"));
@@ -75,7 +121,7 @@ absl::Status ReadPlacement(const YAML::Node& root, RosMetadata& out) {
   }
   HULLCAST_ASSIGN_OR_RETURN(out.origin.x, Number(origin[0], "origin's x"));
   HULLCAST_ASSIGN_OR_RETURN(out.origin.y, Number(origin[1], "origin's y"));
-  HULLCAST_ASSIGN_OR_RETURN(out.yaw, Number(origin[2], "origin's yaw"));
+  HULLCAST_ASSIGN_OR_RETURN(out.yaw, ReadYaw(origin[2], root["yaw"]));
   return absl::OkStatus();
 }
 
@@ -91,13 +137,14 @@ absl::Status ReadLevels(const YAML::Node& root, RosMetadata& out) {
   if (!absl::SimpleAtob(Word(root["negate"], "0"), &out.negate)) {
     return Invalid("negate must be 0, 1, true or false");
   }
-  // Scale differs from trinary only between the thresholds, where neither mode
-  // says that a cell is free.
   const std::string mode = Word(root["mode"], "trinary");
-  if (mode != "trinary" && mode != "scale" && mode != "raw") {
+  if (mode == "scale") {
+    out.mode = RosMetadata::Mode::kScale;
+  } else if (mode == "raw") {
+    out.mode = RosMetadata::Mode::kRaw;
+  } else if (mode != "trinary") {
     return Invalid("mode must be trinary, scale or raw");
   }
-  out.raw = mode == "raw";
   const std::string unknown = Word(root["unknown"], "blocked");
   if (unknown != "blocked" && unknown != "free") {
     return Invalid("unknown must be blocked or free");
@@ -112,12 +159,17 @@ bool IsBlocked(const RosMetadata& metadata, Pixel pixel) {
   const double level = pixel.level;
   const double white = pixel.white;
   double occupancy = (metadata.negate ? level : white - level) / white;
-  if (metadata.raw) {
+  if (metadata.mode == RosMetadata::Mode::kRaw) {
     occupancy = std::round(level * (UINT8_MAX / white)) / 100;
     if (occupancy > 1) return if_unknown;
   }
   // The ends of the scale keep their meaning under thresholds of 0 and 1.
   if (occupancy > metadata.occupied_threshold || occupancy == 1) return true;
+  // Nav2's saver long wrote a `free_thresh` under which its own grey is free.
+  if (metadata.mode == RosMetadata::Mode::kTrinary &&
+      std::abs(occupancy * UINT8_MAX - kUnexploredDarkness) < 0.5) {
+    return if_unknown;
+  }
   if (occupancy < metadata.free_threshold || occupancy == 0) return false;
   return if_unknown;
 }

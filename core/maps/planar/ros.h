@@ -11,18 +11,26 @@ namespace hullcast::maps {
 
 // The YAML half of a ROS occupancy map.
 struct RosMetadata {
+  enum class Mode {
+    // The grey that map savers give to unexplored cells is unknown.
+    kTrinary,
+    kScale,
+    // A level is the percentage occupied, and over 100 is unknown.
+    kRaw,
+  };
+
   // Relative to the YAML file, unless absolute.
   std::string image;
   // Metres a pixel.
   double resolution = 0;
   // Of the image's lower left corner.
   Point2 origin{};
+  // 0 unless the file has our own key, `yaw: apply`.
   double yaw = 0;
   bool negate = false;
   double occupied_threshold = 0;
   double free_threshold = 0;
-  // `mode: raw`: a level is the percentage occupied, and over 100 is unknown.
-  bool raw = false;
+  Mode mode = Mode::kTrinary;
   // Our own key, `unknown: free`. Unknown cells block without it.
   bool unknown_is_free = false;
 };
