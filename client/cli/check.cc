@@ -23,20 +23,32 @@ absl::Status AddObstacle(absl::string_view text, Request& request) {
   return SetField("obstacles", text, request);
 }
 
-// For v1::Contact and v1::Nearest.
+// These two are for v1::Contact and v1::Nearest.
+
+template <typename Place>
+std::string FeatureSuffix(const Place& place) {
+  if (!place.feature_name().empty()) {
+    return absl::StrCat(" (", Printable(place.feature_name()), ")");
+  }
+  if (place.feature() == 0) return "";
+  return absl::StrCat(" (feature ", place.feature(), ")");
+}
+
 template <typename Place>
 std::string Describe(const Place& place) {
-  std::string feature;
-  if (place.has_solid()) {
-    feature = absl::StrCat(" of ", Text(place.solid()));
-  } else if (!place.feature_name().empty()) {
-    feature = absl::StrCat(" (", Printable(place.feature_name()), ")");
-  } else if (place.feature() != 0) {
-    feature = absl::StrCat(" (feature ", place.feature(), ")");
-  }
+  const std::string feature = place.has_solid()
+                                  ? absl::StrCat(" of ", Text(place.solid()))
+                                  : FeatureSuffix(place);
   return absl::StrFormat("segment %d%s, %s %d at t = %.9g, %s", place.segment(),
                          feature, place.in_gap() ? "gap after curve" : "curve",
                          place.curve(), place.t(), Text(place.point()));
+}
+
+std::string DescribeInside(const v1::Contact& contact) {
+  const std::string area = contact.has_solid()
+                               ? Text(contact.solid())
+                               : "a blocked area" + FeatureSuffix(contact);
+  return absl::StrCat(area, ", curve 0 at t = 0, ", Text(contact.point()));
 }
 
 void Print(const Request& /*request*/, const v1::BezierCheckResponse& response,
@@ -44,8 +56,12 @@ void Print(const Request& /*request*/, const v1::BezierCheckResponse& response,
   for (const v1::CheckResult& result : response.results()) {
     out << Words(result.verdict()) << "\n";
     for (const v1::Contact& contact : result.contacts()) {
-      out << (contact.proven() ? "  touches " : "  may touch ")
-          << Describe(contact) << "\n";
+      if (contact.inside()) {
+        out << "  starts inside " << DescribeInside(contact) << "\n";
+      } else {
+        out << (contact.proven() ? "  touches " : "  may touch ")
+            << Describe(contact) << "\n";
+      }
     }
     if (result.has_nearest()) {
       out << absl::StrFormat("  distance %.9g from %s\n",

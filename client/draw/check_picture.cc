@@ -155,7 +155,8 @@ void DrawContacts(const v1::CheckResult& result, Panel& panel) {
   for (int i = 0; i < std::min(result.contacts_size(), kMostLabels); ++i) {
     const v1::Contact& contact = result.contacts(i);
     panel.Label(draw::FromProto(contact.point()),
-                absl::StrFormat("t = %.3g", contact.t()));
+                contact.inside() ? "starts inside"
+                                 : absl::StrFormat("t = %.3g", contact.t()));
   }
 }
 

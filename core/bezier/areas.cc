@@ -5,6 +5,7 @@
 #include <numbers>
 #include <set>
 
+#include "absl/container/inlined_vector.h"
 #include "core/geometry/predicates.h"
 
 namespace hullcast::bezier {
@@ -22,12 +23,14 @@ Point2 LeftOfAll(const Layout& layout, Point2 point) {
   return {std::nextafter(layout.bounds.low.x, -Rect::kInfinity), point.y};
 }
 
-// Sets `areas` to the area of each segment that `path` crosses, unless `budget`
-// runs out. Returns what it spent on all but exact arithmetic.
-int64_t FindCrossings(const Segment2& path, const Layout& layout,
-                      const Decomposition& cells, Candidates& areas,
-                      Budget& budget) {
-  cells.Find(Rect::Around(path.a, path.b), areas);
+// Sets `areas` to the area of each segment near `box` that passes `test`,
+// unless `budget` runs out. `test` takes the segment, and a count of exact
+// tests to add to. Returns what it spent on all but exact arithmetic.
+template <typename Test>
+int64_t FindAreasOfSegments(const Rect& box, Test test, const Layout& layout,
+                            const Decomposition& cells, Candidates& areas,
+                            Budget& budget) {
+  cells.Find(box, areas);
   const int64_t steps = areas.steps() + kStepsPerCandidate * std::ssize(areas);
   if (!budget.Spend(steps) || areas.size() == 0) return steps;
   areas.MakeDistinct();
@@ -36,9 +39,7 @@ int64_t FindCrossings(const Segment2& path, const Layout& layout,
     const uint32_t area = layout.owners[segment].area;
     if (area == Owner::kNoArea) continue;
     int exact_tests = 0;
-    if (CrossesWhenNudged(path, layout.segments[segment], exact_tests)) {
-      *out++ = area;
-    }
+    if (test(layout.segments[segment], exact_tests)) *out++ = area;
     if (exact_tests > 0 && !budget.Spend(kStepsPerExactTest * exact_tests)) {
       break;
     }
@@ -46,6 +47,30 @@ int64_t FindCrossings(const Segment2& path, const Layout& layout,
   areas.Clear();
   areas.Keep(out - areas.begin());
   return steps;
+}
+
+// The same for the segments that `path` crosses.
+int64_t FindCrossings(const Segment2& path, const Layout& layout,
+                      const Decomposition& cells, Candidates& areas,
+                      Budget& budget) {
+  const auto crosses = [&](const Segment2& wall, int& exact_tests) {
+    return CrossesWhenNudged(path, wall, exact_tests);
+  };
+  return FindAreasOfSegments(Rect::Around(path.a, path.b), crosses, layout,
+                             cells, areas, budget);
+}
+
+// Sets `areas` to those with `point` on their border, in order.
+void FindBorders(Point2 point, const Layout& layout, const Decomposition& cells,
+                 Candidates& areas, Budget& budget) {
+  const auto holds = [&](const Segment2& wall, int& exact_tests) {
+    const auto [low, high] = Rect::Around(wall.a, wall.b);
+    return low.x <= point.x && point.x <= high.x && low.y <= point.y &&
+           point.y <= high.y &&
+           Orientation(wall.a, wall.b, point, exact_tests) == 0;
+  };
+  FindAreasOfSegments({point, point}, holds, layout, cells, areas, budget);
+  std::ranges::sort(areas);
 }
 
 }  // namespace
@@ -56,13 +81,24 @@ Point2 Areas::Anchor(const Decomposition& cells, int column, int row) {
                 row + std::numbers::log10e);
 }
 
+std::vector<Areas::Run> Areas::ListRuns(const Layout& layout) {
+  std::vector<Run> runs;
+  for (uint32_t segment = 0; segment < layout.owners.size(); ++segment) {
+    const uint32_t area = layout.owners[segment].area;
+    if (area != Owner::kNoArea && (runs.empty() || runs.back().area != area)) {
+      runs.push_back({area, segment});
+    }
+  }
+  std::ranges::sort(runs);
+  return runs;
+}
+
 absl::StatusOr<Areas> Areas::Create(const Layout& layout,
                                     const Decomposition& cells,
                                     Budget& budget) {
   Areas areas;
-  const auto bounds_area = [](Owner o) { return o.area != Owner::kNoArea; };
-  if (layout.unbounded_area == Owner::kNoArea &&
-      std::ranges::none_of(layout.owners, bounds_area)) {
+  areas.runs_ = ListRuns(layout);
+  if (layout.unbounded_area == Owner::kNoArea && areas.runs_.empty()) {
     return areas;
   }
   const int rows = cells.band_count() * kRowsPerBand;
@@ -102,10 +138,9 @@ absl::StatusOr<Areas> Areas::Create(const Layout& layout,
   return areas;
 }
 
-bool Areas::Contain(Point2 point, const Layout& layout,
-                    const Decomposition& cells, Candidates& scratch,
-                    Budget& budget) const {
-  if (const std::optional<bool> known = Glance(point, cells)) return *known;
+void Areas::ListAround(Point2 point, const Layout& layout,
+                       const Decomposition& cells, Candidates& areas,
+                       Budget& budget) const {
   const size_t index = IndexOf(point, cells);
   const auto row = static_cast<int>(index / cells.column_count());
   const auto own_column = static_cast<int>(index % cells.column_count());
@@ -118,22 +153,59 @@ bool Areas::Contain(Point2 point, const Layout& layout,
   const uint32_t start =
       anchored ? squares[column].area : layout.unbounded_area;
 
-  FindCrossings({from, point}, layout, cells, scratch, budget);
-  if (!budget.Spend(own_column - column)) return false;
-  if (scratch.size() == 0) return start != Owner::kNoArea;
+  FindCrossings({from, point}, layout, cells, areas, budget);
+  if (!budget.Spend(own_column - column)) {
+    areas.Clear();
+    return;
+  }
+  if (start != Owner::kNoArea) {
+    *areas.Room(1) = start;
+    areas.Keep(1);
+  }
+  if (areas.size() < 2) return;
 
   // The point is in each area that is listed an odd number of times.
-  if (start != Owner::kNoArea) {
-    *scratch.Room(1) = start;
-    scratch.Keep(1);
+  std::ranges::sort(areas);
+  uint32_t* out = areas.begin();
+  for (const uint32_t area : areas) {
+    if (out != areas.begin() && out[-1] == area) {
+      --out;
+    } else {
+      *out++ = area;
+    }
   }
-  if (scratch.size() % 2 == 1) return true;
-  std::ranges::sort(scratch);
-  for (const uint32_t* pair = scratch.begin(); pair < scratch.end();
-       pair += 2) {
-    if (pair[0] != pair[1]) return true;
-  }
-  return false;
+  areas.Clear();
+  areas.Keep(out - areas.begin());
+}
+
+bool Areas::Contain(Point2 point, const Layout& layout,
+                    const Decomposition& cells, Candidates& scratch,
+                    Budget& budget) const {
+  if (const std::optional<bool> known = Glance(point, cells)) return *known;
+  ListAround(point, layout, cells, scratch, budget);
+  return scratch.size() > 0;
+}
+
+uint32_t Areas::LowestAround(Point2 point, const Layout& layout,
+                             const Decomposition& cells, Candidates& scratch,
+                             Budget& budget) const {
+  if (squares_.empty()) return Owner::kNoArea;
+  const Square square = squares_[IndexOf(point, cells)];
+  if (!square.is_touched && square.area != kSeveralAreas) return square.area;
+  ListAround(point, layout, cells, scratch, budget);
+  const absl::InlinedVector<uint32_t, 16> around(scratch.begin(),
+                                                 scratch.end());
+  if (around.empty()) return Owner::kNoArea;
+  FindBorders(point, layout, cells, scratch, budget);
+  const auto lowest = std::ranges::find_if(around, [&](uint32_t area) {
+    return !std::ranges::binary_search(scratch, area);
+  });
+  return lowest == around.end() ? Owner::kNoArea : *lowest;
+}
+
+uint32_t Areas::FirstSegmentOf(uint32_t area) const {
+  const auto run = std::ranges::lower_bound(runs_, area, {}, &Run::area);
+  return run != runs_.end() && run->area == area ? run->segment : kNoSegment;
 }
 
 }  // namespace hullcast::bezier

@@ -2,6 +2,7 @@
 #define HULLCAST_CORE_BEZIER_AREAS_H_
 
 #include <algorithm>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -41,6 +42,15 @@ class Areas {
   bool Contain(Point2 point, const Layout& layout, const Decomposition& cells,
                Candidates& scratch, Budget& budget) const;
 
+  // The lowest-numbered area that holds `point` other than on its border, or
+  // Owner::kNoArea. If `budget` runs out, the result means nothing.
+  uint32_t LowestAround(Point2 point, const Layout& layout,
+                        const Decomposition& cells, Candidates& scratch,
+                        Budget& budget) const;
+
+  // kNoSegment if no segment bounds `area`.
+  uint32_t FirstSegmentOf(uint32_t area) const;
+
  private:
   static constexpr int kRowsPerBand = 3;
   // In place of an anchor's area: it is in more than one. With `is_touched`, it
@@ -52,7 +62,23 @@ class Areas {
     uint32_t is_touched : 1;
   };
 
+  // Where a run of segments that bound the same area starts.
+  struct Run {
+    uint32_t area;
+    uint32_t segment;
+
+    friend auto operator<=>(const Run&, const Run&) = default;
+  };
+
   Areas() = default;
+
+  static std::vector<Run> ListRuns(const Layout& layout);
+
+  // Sets `areas` to the areas that hold `point`, in order. A point on an area's
+  // border may count as in it or not.
+  void ListAround(Point2 point, const Layout& layout,
+                  const Decomposition& cells, Candidates& areas,
+                  Budget& budget) const;
 
   // Of the square that holds `point`, or the nearest.
   size_t IndexOf(Point2 point, const Decomposition& cells) const {
@@ -73,6 +99,8 @@ class Areas {
 
   // By row, then column. Empty if there are no areas.
   std::vector<Square> squares_;
+  // Sorted.
+  std::vector<Run> runs_;
 };
 
 }  // namespace hullcast::bezier

@@ -227,6 +227,27 @@ Verdict Conclude(const Scene& scene, Curve curve, const Search& search) {
   return is_free ? Verdict::kClear : Verdict::kInside;
 }
 
+// If `start` is in a blocked area, puts that contact before those of `search`,
+// and returns true. `same_side` is `start`, or any point that is joined to it
+// without touching a segment.
+[[gnu::noinline]] bool AddInsideContact(const Scene& scene, Point2 start,
+                                        Point2 same_side, Search& search) {
+  return !ForEachLayer(scene, [&](const Layer& layer) {
+    const std::optional<uint32_t> segment = layer.obstacles.FindAreaAround(
+        start, same_side, search.workspace.candidates, search.budget);
+    if (!segment) return true;
+    if (search.options.report == Report::kFirst) search.contacts.clear();
+    search.contacts.insert(
+        search.contacts.begin(),
+        {.segment = *segment == kNoSegment ? kNoSegment
+                                           : layer.first_segment + *segment,
+         .point = start,
+         .proven = true,
+         .inside = true});
+    return false;
+  });
+}
+
 // Leaves in `search` the contacts that its report asks for.
 absl::Status FindContacts(const Scene& scene, Trajectory trajectory,
                           Search& search) {
@@ -271,8 +292,14 @@ inline absl::Status Answer(const Scene& scene, Trajectory trajectory,
                            Screened screened, Search search, Result& result) {
   result.contacts.clear();
   result.nearest.reset();
-  if (screened == Screened::kTouches &&
-      search.options.report == Report::kVerdict) {
+  const Report report = search.options.report;
+  const Curve first = trajectory[0];
+  // Where a collision is already proven, a start inside saves the search.
+  const bool tests_start_early =
+      screened == Screened::kTouches && report == Report::kFirst;
+  if ((screened == Screened::kTouches && report == Report::kVerdict) ||
+      (tests_start_early &&
+       AddInsideContact(scene, first[0], first[0], search))) {
     search.proven = true;
   } else if (screened != Screened::kMisses) {
     HULLCAST_RETURN_IF_ERROR(FindContacts(scene, trajectory, search));
@@ -280,7 +307,13 @@ inline absl::Status Answer(const Scene& scene, Trajectory trajectory,
   if (search.options.distance) {
     HULLCAST_RETURN_IF_ERROR(Measure(scene, trajectory, search, result));
   }
-  const Verdict verdict = Conclude(scene, trajectory[0], search);
+  const Verdict verdict = Conclude(scene, first, search);
+  if (report != Report::kVerdict && verdict != Verdict::kClear &&
+      !tests_start_early) {
+    AddInsideContact(scene, first[0],
+                     verdict == Verdict::kInside ? first.back() : first[0],
+                     search);
+  }
   if (!search.budget.status().ok()) return search.budget.status();
   result.verdict = verdict;
   return absl::OkStatus();

@@ -12,14 +12,17 @@
 //  (1) kClear is a guarantee under both methods, rounding included.
 //  (2) kCollision, and every contact that says so, is proven.
 //  (3) The exact method leaves nothing in doubt, with or without a clearance:
-//      its contacts are exactly the touching pairs, and each `t` is within
-//      kTimeTolerance of the pair's first.
+//      its contacts with segments are exactly the touching pairs, and each `t`
+//      is within kTimeTolerance of the pair's first.
 //  (4) The hull method's contacts include every touching pair, and each `t` is
 //      no later than the pair's first.
 //  (5) Contacts are ordered along the trajectory, then by segment.
 //  (6) A gap between one curve and the next is checked as a straight line.
 //  (7) Answers do not depend on the instruction set or on earlier queries, nor
 //      contacts on how the obstacles were decomposed.
+//  (8) If the trajectory starts in a blocked area, and not on that area's
+//      border, one more contact comes before all others: it is at t = 0, and is
+//      marked `inside`. This is exact under both methods.
 
 #ifndef HULLCAST_CORE_BEZIER_CHECK_H_
 #define HULLCAST_CORE_BEZIER_CHECK_H_
@@ -79,7 +82,7 @@ struct Options {
 enum class Verdict : uint32_t {
   kClear = 1,
   kCollision = 2,
-  // The hull method could neither prove a collision nor rule one out.
+  // The hull method could neither prove nor rule out touching a segment.
   kPossible = 3,
   // Touches no segment, but lies in a blocked area.
   kInside = 4,
@@ -95,6 +98,10 @@ struct Contact {
   // On the trajectory, at `t`.
   Point2 point{};
   bool proven = false;
+  // The trajectory starts in a blocked area: of several, the one with the
+  // lowest number. `segment` is that area's first, which need not be touched,
+  // or kNoSegment if the area is the whole plane.
+  bool inside = false;
 
   friend bool operator==(const Contact&, const Contact&) = default;
 };

@@ -15,6 +15,7 @@ namespace hullcast::bezier {
 // Beyond this, sums of coordinates could overflow.
 inline constexpr double kMaxCoordinate = 1e300;
 inline constexpr size_t kMaxSegments = size_t{1} << 23;
+inline constexpr uint32_t kNoSegment = 0xffffffff;
 
 // False for NaN too.
 inline bool InRange(Point2 point) {

@@ -2,6 +2,7 @@
 #define HULLCAST_CORE_BEZIER_OBSTACLES_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -61,6 +62,19 @@ class Obstacles {
               Budget& budget) const {
     if (const auto known = areas_.Glance(start, cells_)) return *known;
     return areas_.Contain(end, layout_, cells_, scratch, budget);
+  }
+
+  // The first segment of the lowest-numbered blocked area that holds `point`
+  // other than on its border, if any does. kNoSegment if that area has none.
+  // `same_side`, which must be in the same areas, is used if that is quicker.
+  std::optional<uint32_t> FindAreaAround(Point2 point, Point2 same_side,
+                                         Candidates& scratch,
+                                         Budget& budget) const {
+    if (!areas_.Glance(point, cells_).has_value()) point = same_side;
+    const uint32_t area =
+        areas_.LowestAround(point, layout_, cells_, scratch, budget);
+    if (area == Owner::kNoArea) return std::nullopt;
+    return areas_.FirstSegmentOf(area);
   }
 
  private:

@@ -38,24 +38,23 @@ static_assert(
 
 // As bezier_check.proto lays it out.
 struct ResultRecord {
-  static constexpr uint32_t kNoSegment = 0xffffffff;
-
   bezier::Verdict verdict;
-  uint32_t segment = kNoSegment;
+  uint32_t segment = bezier::kNoSegment;
   double t = 0;
   Point2 point{};
   uint32_t feature = 0;
   uint32_t proven = 0;
   double distance = std::numeric_limits<double>::infinity();
   double nearest_t = 0;
-  uint32_t nearest_segment = kNoSegment;
+  uint32_t nearest_segment = bezier::kNoSegment;
   uint32_t nearest_feature = 0;
   trace::SolidKind kind{};
   uint32_t submodel = 0;
   trace::SolidKind nearest_kind{};
   uint32_t nearest_submodel = 0;
+  uint32_t inside = 0;
 };
-static_assert(sizeof(ResultRecord) == 80);
+static_assert(offsetof(ResultRecord, inside) == 80);
 
 // Budget steps, for decoding one and for encoding one.
 constexpr int kStepsPerObstacle = 30;
@@ -115,7 +114,8 @@ absl::StatusOr<bezier::Report> DecodeReport(const Request& request) {
     case v1::REPORT_FIRST:
       return bezier::Report::kFirst;
     case v1::REPORT_VERDICT:
-      return bezier::Report::kVerdict;
+      if (!request.packed_inside()) return bezier::Report::kVerdict;
+      return Invalid("packed_inside needs a contact, so report must be first");
     default:
       return Invalid("report: ", int{request.report()}, " is unknown");
   }
@@ -229,6 +229,7 @@ class ListedBatch final : public Batch {
       v1::Contact& message = *out.add_contacts();
       EncodePlace(contact, message);
       message.set_proven(contact.proven);
+      message.set_inside(contact.inside);
     }
     if (result.nearest) {
       EncodePlace(result.nearest->where, *out.mutable_nearest());
@@ -265,7 +266,7 @@ class PackedBatch final : public Batch {
       : cubics_(request.packed()),
         size_(size),
         settings_(std::move(settings)),
-        record_size_(RecordSize(settings_)),
+        record_size_(RecordSize(request, settings_)),
         records_(*response.mutable_packed()) {
     response.set_record_size(record_size_);
     records_.resize(size * record_size_);
@@ -290,12 +291,15 @@ class PackedBatch final : public Batch {
   }
 
  private:
-  static size_t RecordSize(const Settings& settings) {
+  static size_t RecordSize(const Request& request, const Settings& settings) {
+    if (request.packed_inside()) {
+      return offsetof(ResultRecord, inside) + sizeof(ResultRecord::inside);
+    }
     const bezier::Options& options = settings.options;
     if (options.report == bezier::Report::kVerdict && !options.distance) {
       return offsetof(ResultRecord, segment);
     }
-    if (settings.outline) return sizeof(ResultRecord);
+    if (settings.outline) return offsetof(ResultRecord, inside);
     return options.distance ? offsetof(ResultRecord, kind)
                             : offsetof(ResultRecord, distance);
   }
@@ -321,6 +325,7 @@ class PackedBatch final : public Batch {
       record.kind = side.solid.kind;
       record.submodel = side.solid.submodel;
       record.proven = first.proven ? 1 : 0;
+      record.inside = first.inside ? 1 : 0;
     }
     if (result.nearest) {
       record.distance = result.nearest->distance;

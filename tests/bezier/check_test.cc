@@ -123,13 +123,50 @@ TEST(Check, FindsInsideAmongOverlappingPolygonsAndHoles) {
     const Obstacles map = Make(layout);
     for (const Point2 point : IntegerPoints(random, 60, 32)) {
       const Point2 start = point * 0.5 - Point2{2, 2};
-      const Verdict verdict =
-          Check({&map}, {{start}}, {.report = Report::kVerdict}).verdict;
-      if (verdict == Verdict::kCollision) continue;
-      ASSERT_EQ(verdict == Verdict::kInside, IsBlocked(layout, start))
-          << "seed " << seed << ": " << Describe({start});
+      ASSERT_TRUE(AgreesWithEverySegment(map, {start})) << "seed " << seed;
     }
   }
+}
+
+TEST(Check, AStartInABlockedAreaIsTheFirstContact) {
+  const Obstacles wall = Walls({{{3, -9}, {3, 9}}});
+  Layout layout;
+  AddRing(layout, {{0, 0}, {4, 0}, {4, 4}, {0, 4}}, 1);
+  AddRing(layout, {{-1, 3}, {1, 3}, {1, 5}, {-1, 5}}, 2);
+  const Obstacles squares = Make(layout);
+  const Scene scene = {&wall, &squares};
+  const auto inside = [](uint32_t segment, Point2 point) {
+    return Contact{0, false, 0, segment, point, true, true};
+  };
+
+  const std::vector<Points> leaves = {{{1, 2}, {2, 2}}, {{2, 2}, {6, 2}}};
+  const Result all = Check(scene, leaves);
+  EXPECT_EQ(all.verdict, Verdict::kCollision);
+  EXPECT_EQ(all.contacts,
+            (std::vector<Contact>{inside(1, {1, 2}),
+                                  {1, false, 0.25, 0, {3, 2}, true},
+                                  {1, false, 0.5, 2, {4, 2}, true}}));
+  // At a clearance of 1, a segment is touched at t = 0 too.
+  for (const double clearance : {0.0, 1.0}) {
+    for (const Method method : {Method::kExact, Method::kHull}) {
+      EXPECT_EQ(
+          Check(scene, leaves, {method, Report::kFirst, clearance}).contacts,
+          std::vector{inside(1, {1, 2})});
+    }
+  }
+
+  const Result stays = Check(scene, {{{1, 1}, {2, 2}}});
+  EXPECT_EQ(stays.verdict, Verdict::kInside);
+  EXPECT_EQ(stays.contacts, std::vector{inside(1, {1, 1})});
+
+  // A border is not the inside, though it may lie inside another area.
+  EXPECT_FALSE(Check(scene, {{{0, 1}, {1, 1}}}).contacts.at(0).inside);
+  EXPECT_FALSE(Check(scene, {{{4, 1}, {5, 1}}}).contacts.at(0).inside);
+  EXPECT_EQ(Check(scene, {{{0, 3.5}}}).contacts.at(0), inside(5, {0, 3.5}));
+
+  const Obstacles everywhere = Make({.unbounded_area = 1});
+  EXPECT_EQ(Check({&wall, &everywhere}, {{{0, 0}}}).contacts,
+            std::vector{inside(kNoSegment, {0, 0})});
 }
 
 TEST(Clearance, IsExactToTheLastBit) {
@@ -255,6 +292,8 @@ TEST(Batch, EqualsOneAtATimeOnTheBrinkOfTouching) {
         BatchAgrees(scene, curves,
                     {.report = Report::kVerdict, .clearance = seed % 2 * 0.5}))
         << seed;
+    curves.resize(50);
+    EXPECT_TRUE(BatchAgrees(scene, curves, {.report = Report::kFirst})) << seed;
   }
 }
 

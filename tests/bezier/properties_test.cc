@@ -47,11 +47,15 @@ Layout LatticeLayout(std::mt19937_64& random) {
   return layout;
 }
 
+uint32_t KeyOf(const Contact& contact) {
+  return contact.inside ? kNoSegment : contact.segment;
+}
+
 // Each segment's first contact, where every curve takes `span` of the time.
 std::map<uint32_t, double> Times(const Result& result, double span = 1) {
   std::map<uint32_t, double> times;
   for (const Contact& contact : result.contacts) {
-    times.emplace(contact.segment, (contact.curve + contact.t) * span);
+    times.emplace(KeyOf(contact), (contact.curve + contact.t) * span);
   }
   return times;
 }
@@ -62,7 +66,7 @@ void ExpectSame(const Result& wanted, const Result& result, double span = 1) {
   const auto times = Times(result, span);
   ASSERT_EQ(times.size(), wanted.contacts.size());
   for (const Contact& contact : wanted.contacts) {
-    EXPECT_NEAR(times.at(contact.segment), contact.t, 2 * kTimeTolerance);
+    EXPECT_NEAR(times.at(KeyOf(contact)), contact.t, 2 * kTimeTolerance);
   }
 }
 
@@ -100,10 +104,11 @@ TEST(Property, ABiggerClearanceNeverHitsLater) {
       const Options verdict = {.report = Report::kVerdict,
                                .clearance = clearance};
       ASSERT_EQ(Check({&map}, {curve}, verdict).verdict == Verdict::kCollision,
-                !times.empty());
+                times.size() > times.count(kNoSegment));
       smaller = times;
     }
-    EXPECT_EQ(smaller.size(), map.segments().size());
+    EXPECT_EQ(smaller.size() - smaller.count(kNoSegment),
+              map.segments().size());
   }
 }
 

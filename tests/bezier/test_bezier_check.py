@@ -71,6 +71,40 @@ def test_reports_verdicts_and_gaps(client):
     assert [(c.curve, c.in_gap, c.point.y) for c in jump] == [(0, True, 10), (0, True, 12)]
 
 
+def test_a_start_in_a_blocked_area_is_the_first_contact(client):
+    leaves, stays = [(10, 11), (10, 12), (10, 13), (10, 14)], [(5, 11)] * 4
+    enters = leaves[::-1]
+    for settings in ({}, {"report": "first"}, {"clearance": 1.5}, {"method": "hull"}):
+        results = client.check_many([[leaves], [stays], [enters]], map="warehouse", **settings)
+        firsts = [result.contacts[0] for result in results]
+        assert [(c.inside, c.feature_name) for c in firsts] == [
+            (True, "rack A1"),
+            (True, "rack A1"),
+            (False, "rack A1"),
+        ]
+        assert (firsts[0].t, firsts[0].point, firsts[0].proven) == (0, (10, 11), True)
+
+    cubics = [leaves, stays, enters]
+    records = client.check_array(cubics, map="warehouse", packed_inside=True)
+    assert records["verdict"].tolist() == [Verdict.COLLISION, Verdict.INSIDE, Verdict.COLLISION]
+    assert records["inside"].tolist() == [1, 1, 0]
+    assert client.check_array(cubics, map="warehouse")["t"] == pytest.approx([0, 0, 2 / 3])
+    with pytest.raises(hullcast.InvalidArgumentError, match="packed_inside"):
+        client.check_array(cubics, map="warehouse", report="verdict", packed_inside=True)
+
+
+def test_a_start_in_a_solid_names_it(server, client):
+    ask = {"map": "arena", "heights": (18, 56)}
+    entry = client.check([[(0, 0), (500, 0)]], **ask).contacts[0]
+    start, leaving = client.check([[(500, 0), (0, 0)]], **ask).contacts
+    assert (start.inside, start.t, start.solid) == (True, 0, entry.solid)
+    assert (leaving.inside, leaving.solid) == (False, entry.solid)
+    (record,) = client.check_array([[(500, 0)] * 3 + [(0, 0)]], packed_inside=True, **ask)
+    assert record[["inside", "t", "feature"]].item() == (1, 0, entry.solid.id)
+    done = server.cli("check", "--map=arena", "--heights=18,56", "--curve=500,0")
+    assert done.stdout == "inside\n  starts inside brush 5, curve 0 at t = 0, (500, 0)\n"
+
+
 def test_clearance_begins_at_the_distance(client):
     nearest = client.check(AISLE, map="warehouse", distance=True).nearest
     assert nearest.feature_name == "rack A1"
@@ -167,6 +201,10 @@ def test_the_command_line(server):
         "  touches segment 8 (rack A1), curve 1 at t = 0.5, (10, 10)\n"
         "  distance 0 from segment 8 (rack A1), curve 1 at t = 0.5, (10, 10)\n"
     )
+    assert run("check", "--curve=10,11 10,13", "--report=first") == (
+        "collision\n  starts inside a blocked area (rack A1), curve 0 at t = 0, (10, 11)\n"
+    )
+    assert ">starts inside<" in run("draw", "check", "--curve=10,11 10,13")
     assert run("segments", "--first=8", "--count=1").startswith(
         "feature 3: rack A1\n  segment 8: (4, 10) to (18, 10)\n1 of "
     )

@@ -71,9 +71,19 @@ class Scene:
     def is_blocked(self, point):
         return any(oracle.is_inside(map(oracle.exact, rings), point) for rings in self.polygons)
 
+    def is_strictly_inside(self, point):
+        for polygon in self.polygons:
+            rings = [oracle.exact(ring) for ring in polygon]
+            edges = (edge for ring in rings for edge in pairwise(ring))
+            if oracle.is_inside(rings, point) and all(
+                oracle.squared_distance(*edge, point) > 0 for edge in edges
+            ):
+                return True
+        return False
+
 
 def check_contacts(scene, curve, clearance, result, seen):
-    times = {contact.segment: Fraction(contact.t) for contact in result.contacts}
+    times = {c.segment: Fraction(c.t) for c in result.contacts if not c.inside}
     for number, wall in enumerate(scene.walls):
         truth = oracle.touches(curve, wall, clearance)
         seen[truth] += 1
@@ -85,6 +95,8 @@ def check_contacts(scene, curve, clearance, result, seen):
             assert oracle.touches(until_late, wall, clearance) is not False
     untouched = Verdict.INSIDE if scene.is_blocked(curve[0]) else Verdict.CLEAR
     assert result.verdict == (Verdict.COLLISION if times else untouched)
+    marked = [(i, c.t) for i, c in enumerate(result.contacts) if c.inside]
+    assert marked == ([(0, 0)] if scene.is_strictly_inside(curve[0]) else [])
 
 
 @pytest.mark.parametrize("name", LATTICES)

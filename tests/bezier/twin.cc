@@ -4,6 +4,8 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <optional>
+#include <set>
 #include <utility>
 
 #include "absl/strings/str_format.h"
@@ -38,16 +40,67 @@ TimeBySegment TestEverySegment(const Layout& layout, const Points& curve,
   return contacts;
 }
 
+// The areas that hold `point`, by a ray cast against every segment in rational
+// arithmetic.
+std::set<uint32_t> AreasAround(const Layout& layout, Point2 point) {
+  std::set<uint32_t> areas = {layout.unbounded_area};
+  for (size_t i = 0; i < layout.owners.size(); ++i) {
+    auto [low, high] = layout.segments[i];
+    if (low.y > high.y) std::swap(low, high);
+    const uint32_t area = layout.owners[i].area;
+    if (low.y <= point.y && point.y < high.y && area != Owner::kNoArea &&
+        ExactOrientation(low, high, point) > 0 && areas.erase(area) == 0) {
+      areas.insert(area);
+    }
+  }
+  areas.erase(Owner::kNoArea);
+  return areas;
+}
+
+// The contact that a trajectory from `start` must have first, if any.
+std::optional<Contact> InsideContact(const Layout& layout, Point2 start) {
+  std::set<uint32_t> areas = AreasAround(layout, start);
+  if (areas.empty()) return std::nullopt;
+  for (const auto& [segment, t] : TestEverySegment(layout, {start}, 0)) {
+    areas.erase(layout.owners[segment].area);
+  }
+  if (areas.empty()) return std::nullopt;
+  const auto first =
+      std::ranges::find(layout.owners, *areas.begin(), &Owner::area);
+  return Contact{
+      .segment = first == layout.owners.end()
+                     ? kNoSegment
+                     : static_cast<uint32_t>(first - layout.owners.begin()),
+      .point = start,
+      .proven = true,
+      .inside = true};
+}
+
+// Removes `inside` from the front of the contacts. False if it is not there, or
+// if any other contact is marked so.
+bool TakeInside(const std::optional<Contact>& inside, Result& result) {
+  std::vector<Contact>& contacts = result.contacts;
+  if (inside) {
+    if (contacts.empty() || contacts.front() != *inside) return false;
+    contacts.erase(contacts.begin());
+  }
+  return std::ranges::none_of(contacts, &Contact::inside);
+}
+
 // These two return what is wrong, or nothing.
 
 std::string ExactMethodFault(const Scene& scene, const Points& curve,
                              double clearance, const TimeBySegment& truth,
+                             const std::optional<Contact>& inside,
                              Verdict verdict) {
   const auto ask = [&](Report report) {
     return Check(scene, {curve}, {.report = report, .clearance = clearance});
   };
-  const Result all = ask(Report::kAll);
+  Result all = ask(Report::kAll);
   if (all.verdict != verdict) return "wrong verdict";
+  std::vector<Contact> wanted = all.contacts;
+  if (!wanted.empty()) wanted.resize(1);
+  if (!TakeInside(inside, all)) return "wrong inside contact";
   if (all.contacts.size() != truth.size()) return "wrong number of contacts";
   TimeBySegment unseen = truth;
   for (const Contact& contact : all.contacts) {
@@ -59,19 +112,21 @@ std::string ExactMethodFault(const Scene& scene, const Points& curve,
   }
   if (!std::ranges::is_sorted(all.contacts, {}, &Contact::t)) return "unsorted";
   const Result first = ask(Report::kFirst);
-  const std::vector<Contact> wanted(
-      all.contacts.begin(), all.contacts.begin() + (truth.empty() ? 0 : 1));
   if (first.verdict != verdict || first.contacts != wanted) {
     return "wrong first";
   }
-  if (ask(Report::kVerdict).verdict != verdict) return "wrong verdict alone";
+  if (ask(Report::kVerdict) !=
+      Result{.verdict = verdict, .contacts = {}, .nearest = {}})
+    return "wrong verdict alone";
   return "";
 }
 
 std::string HullMethodFault(const Scene& scene, const Points& curve,
                             const Options& options, TimeBySegment truth,
+                            const std::optional<Contact>& inside,
                             Verdict verdict) {
-  const Result hull = Check(scene, {curve}, options);
+  Result hull = Check(scene, {curve}, options);
+  if (!TakeInside(inside, hull)) return "wrong inside contact from hulls";
   if (hull.verdict != verdict && hull.verdict != Verdict::kPossible) {
     return "wrong hull verdict";
   }
@@ -100,21 +155,6 @@ Result Check(const Scene& scene, const std::vector<Points>& trajectory,
   return result;
 }
 
-bool IsBlocked(const Layout& layout, Point2 point) {
-  std::map<uint32_t, bool> inside = {{layout.unbounded_area, true}};
-  for (size_t i = 0; i < layout.owners.size(); ++i) {
-    auto [low, high] = layout.segments[i];
-    if (low.y > high.y) std::swap(low, high);
-    if (low.y <= point.y && point.y < high.y &&
-        layout.owners[i].area != Owner::kNoArea &&
-        ExactOrientation(low, high, point) > 0) {
-      inside[layout.owners[i].area] ^= true;
-    }
-  }
-  inside.erase(Owner::kNoArea);
-  return std::ranges::any_of(inside, [](auto entry) { return entry.second; });
-}
-
 double DistanceTo(const Segment2& segment, Point2 point) {
   const Point2 step = segment.b - segment.a;
   const Point2 offset = point - segment.a;
@@ -129,14 +169,16 @@ testing::AssertionResult AgreesWithEverySegment(const Obstacles& obstacles,
   const Scene scene = {.map = &obstacles};
   const auto truth = TestEverySegment(obstacles.layout(), curve, clearance);
   const Verdict verdict = !truth.empty() ? Verdict::kCollision
-                          : IsBlocked(obstacles.layout(), curve[0])
+                          : !AreasAround(obstacles.layout(), curve[0]).empty()
                               ? Verdict::kInside
                               : Verdict::kClear;
-  std::string fault = ExactMethodFault(scene, curve, clearance, truth, verdict);
+  const auto inside = InsideContact(obstacles.layout(), curve[0]);
+  std::string fault =
+      ExactMethodFault(scene, curve, clearance, truth, inside, verdict);
   for (const int depth : {0, 3, kDefaultHullDepth}) {
     const Options options = {
         .method = Method::kHull, .clearance = clearance, .max_depth = depth};
-    fault += HullMethodFault(scene, curve, options, truth, verdict);
+    fault += HullMethodFault(scene, curve, options, truth, inside, verdict);
   }
   if (fault.empty()) return testing::AssertionSuccess();
   return testing::AssertionFailure()

@@ -19,10 +19,6 @@ Obstacles Make(Layout layout);
 Result Check(const Scene& scene, const std::vector<Points>& trajectory,
              const Options& options = {});
 
-// Whether `point` is in a blocked area, by a ray cast against every segment in
-// rational arithmetic.
-bool IsBlocked(const Layout& layout, Point2 point);
-
 // The distance from a point to a segment, by the textbook formula.
 double DistanceTo(const Segment2& segment, Point2 point);
 

@@ -33,6 +33,7 @@ CHECK_RECORD = np.dtype(
         ("solid_submodel", "<u4"),
         ("nearest_solid_kind", "<u4"),
         ("nearest_solid_submodel", "<u4"),
+        ("inside", "<u4"),
     ]
 )
 _RPC = Rpc[CheckResult]("BezierCheck", CUBIC_RECORD, CHECK_RECORD)
