@@ -42,7 +42,8 @@ bezier::Result Check(const Outline& outline, bezier::Curve curve,
 auto Named(const Outline& outline, const bezier::Result& result) {
   std::vector<std::tuple<double, uint32_t, uint32_t>> contacts;
   for (const bezier::Contact& contact : result.contacts) {
-    const Side side = outline.SideOf(contact.segment);
+    // Of overlapping solids, the one with the lowest number is named.
+    const Side side = contact.inside ? Side{} : outline.SideOf(contact.segment);
     contacts.emplace_back(contact.t, side.solid.id, side.number);
   }
   std::ranges::sort(contacts);
@@ -85,6 +86,9 @@ TEST(Outline, StraightPathsEndWhereTheSlowTraceOfAnUprightLineDoes) {
       SCOPED_TRACE(testing::Message() << "seed " << seed << ": " << arc);
       ASSERT_EQ(ours.verdict == Verdict::kClear,
                 theirs.outcome == trace::Outcome::kClear);
+      ASSERT_EQ(!ours.contacts.empty() && ours.contacts[0].inside,
+                theirs.outcome == trace::Outcome::kAllSolid ||
+                    theirs.outcome == trace::Outcome::kStartSolid);
       if (ours.verdict == Verdict::kInside) {
         ASSERT_EQ(theirs.outcome, trace::Outcome::kAllSolid);
       } else if (theirs.outcome == trace::Outcome::kHit) {

@@ -52,7 +52,8 @@ def test_an_explained_check_touches_the_segments_of_its_contacts(client, method)
     for curve in np.random.default_rng(5).uniform((0, 0), (60, 40), (40, 4, 2)):
         contacts = client.check([curve], map="warehouse", method=method).contacts
         work = client.explain_check([curve], map="warehouse", method=method)
-        assert set(work.touched) == {segments[each.segment] for each in contacts if each.proven}
+        touched = {segments[each.segment] for each in contacts if each.proven and not each.inside}
+        assert set(work.touched) == touched
         assert set(work.touched) <= set(work.found)
         assert len(set(work.cells)) == len(work.cells) > 0
         assert not work.truncated

@@ -105,9 +105,16 @@ origin: [-1.5, 2, 0.3]
 negate: 0
 mode: trinary
 unknown: free
+yaw: apply
 occupied_thresh: 0.65
 free_thresh: 0.196
 )";
+
+// 3 by 2 pixels, with a palette of white and black.
+constexpr char kRunLengthBmp[] =
+    "424d4c000000000000003e0000002800000003000000020000000100080001000000"
+    "0e00000000000000000000000200000000000000ffffff0000000000"
+    "0101030000000003010100000001";
 
 std::string Png() {
   constexpr std::array<uint8_t, 6> kLevels = {0, 254, 205, 254, 0, 254};
@@ -213,6 +220,7 @@ MapTarget FindTarget(absl::string_view name) {
        {"floor.yaml", "floor.img"},
        {{kRos, "P2 # plain\n3 2 9\n0 9 5\n9 0 9\n"},
         {kRos, "P5 2 2 255\n\x01\xFE\xCD\xFE"},
+        {kRos, absl::HexStringToBytes(kRunLengthBmp)},
         {kRos, Png()}}},
       Battles()};
   const auto found = std::ranges::find(targets, name, &MapTarget::name);

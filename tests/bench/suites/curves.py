@@ -104,7 +104,7 @@ def trajectory_row(subject, case, curves):
     ours = subject.measure([BezierCheckRequest(trajectories=chains)], chains[..., 0, 0].size)
     _, alone = measure(subject, chains.reshape(-1, 4, 2))
     agreement = fmean(
-        {contact.curve for contact in result.contacts} == set(np.flatnonzero(wanted))
+        {each.curve for each in result.contacts if not each.inside} == set(np.flatnonzero(wanted))
         for result, wanted in zip(
             ours.responses[0].results, hits(alone).reshape(10, -1), strict=True
         )
