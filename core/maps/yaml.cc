@@ -166,7 +166,7 @@ std::vector<YAML::Node> MergedInto(const YAML::Node& map) {
 }
 
 std::optional<YAML::Node> Find(const YAML::Node& map, const char* key) {
-  if (const YAML::Node own = map[key]) return own;
+  if (YAML::Node own = map[key]) return own;
   for (const YAML::Node& merged : MergedInto(map)) {
     if (auto found = Find(merged, key)) return found;
   }
