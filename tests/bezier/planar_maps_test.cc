@@ -181,9 +181,9 @@ TEST(Ros, RefusesMisspeltKeysAndAllowsOthers) {
   for (const std::string key :
        {"negat", "negtae", "Negated", "nagate", "mod", "mdoe", "modes",
         "unkown", "unknwon", "unknown_space"}) {
-    EXPECT_TRUE(FailsWith(with(key + ": 1"), key + "` looks like a misspelt"));
+    EXPECT_TRUE(FailsWith(with(key + ": 1"), key + "\" looks like a misspelt"));
   }
-  EXPECT_TRUE(FailsWith(with("<<: {negate: 1}"), "`<<`"));
+  EXPECT_TRUE(FailsWith(with("<<: {negate: 1}"), "is not read by ROS"));
   EXPECT_OK(with("name: lab\nframe_id: map\ndate: today\nmap_type: grid"));
   EXPECT_OK(with("model: rover\nmode: trinary"));
 }
@@ -345,6 +345,7 @@ TEST(PlanarMaps, DamageIsNamed) {
   EXPECT_TRUE(FailsWith(DarkPixels("P2 2 1 255 0 x"), "pixel 1 is not"));
   EXPECT_OK(DarkPixels("P5 2 1 255\nab\n"));
   EXPECT_OK(DarkPixels("\xEF\xBB\xBFP2\r\n1 1\r\n255\r\n0 # end\r\n"));
+  EXPECT_TRUE(FailsWith(ros("negate: 0", "negate:"), "has no value"));
   EXPECT_TRUE(FailsWith(ros("negate", "Negate"), "lower case"));
   EXPECT_TRUE(FailsWith(ros("negate: 0", "negate: 0\nnegate: 1"), "twice"));
 }

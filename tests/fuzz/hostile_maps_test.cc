@@ -206,19 +206,18 @@ TEST_F(HostileMaps, DeepNestingIsRefused) {
   EXPECT_TRUE(FailsWith(Open("a.battle", brackets), "limit of 250000"));
   EXPECT_TRUE(FailsWith(Open("a.battle", Repeated("- ", 1000)), "64 deep"));
   EXPECT_TRUE(FailsWith(OpenSample("ros", "0.05", brackets), "YAML is 65536"));
-  EXPECT_TRUE(FailsWith(OpenSample("ros", "0.05", Repeated("[", 9000)),
-                        "nests deeper than the limit"));
+  EXPECT_TRUE(
+      FailsWith(OpenSample("ros", "0.05", Repeated("[", 9000)), "64 deep"));
 }
 
-TEST_F(HostileMaps, AliasesInARosMapAreNotExpanded) {
+TEST_F(HostileMaps, AliasesInARosMapAreCountedInFull) {
   std::string bomb = "a0: &a0 [x, x]\n";
   for (int i = 1; i < 60; ++i) {
     absl::StrAppend(&bomb, "a", i, ": &a", i, " [*a", i - 1, ", *a", i - 1,
                     "]\n");
   }
-  EXPECT_OK(OpenSample("ros", "negate: 0", bomb));
-  EXPECT_TRUE(FailsWith(OpenSample("ros", "negate: 0", bomb + "negate: *a59"),
-                        "negate must be"));
+  EXPECT_TRUE(FailsWith(OpenSample("ros", "negate: 0", bomb),
+                        "limit of 4000000 values"));
 }
 
 TEST_F(HostileMaps, ABattleCannotRepeatItsWorkWithoutEnd) {

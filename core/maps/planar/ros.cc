@@ -3,17 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <string>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "core/base/status.h"
-#include "core/base/text.h"
-#include "core/maps/files.h"
 #include "core/maps/planar/grid.h"
 #include "core/maps/planar/image.h"
-#include "yaml-cpp/depthguard.h"
-#include "yaml-cpp/yaml.h"
+#include "core/maps/yaml.h"
 
 namespace hullcast::maps {
 namespace {
@@ -22,20 +19,14 @@ namespace {
 // one that it reads.
 constexpr size_t kMaxRosYamlBytes = size_t{1} << 16;
 
-absl::StatusOr<YAML::Node> ParseYaml(absl::string_view text) {
+absl::Status ReadRosYaml(absl::string_view text,
+                         absl::FunctionRef<void(const Field&)> read) {
   if (text.size() > kMaxRosYamlBytes) {
     return OverLimit("holds ", text.size(),
                      " bytes; the limit for a ROS map's YAML is ",
                      kMaxRosYamlBytes);
   }
-  try {
-    // yaml-cpp does not take a lone CR for a line end, though YAML does.
-    return YAML::Load(WithLfLineEnds(text));
-  } catch (const YAML::DeepRecursion& error) {
-    return OverLimit("nests deeper than the limit of ", error.depth() - 1);
-  } catch (const YAML::Exception& error) {
-    return Invalid("not valid YAML: ", error.what());
-  }
+  return CatchYaml(text, 1, read);
 }
 
 // Map savers write 205 for a cell that was never explored.
@@ -60,97 +51,81 @@ bool Resembles(absl::string_view written, absl::string_view key) {
 
 // A key that went unread, such as `Negate` or `negtae`, could turn walls into
 // floor. Keys that resemble none of ours are other programs', and are allowed.
-absl::Status CheckKeys(const YAML::Node& root) {
-  for (const absl::string_view key :
-       {"image", "resolution", "origin", "occupied_thresh", "free_thresh",
-        "negate", "mode", "unknown", "yaw"}) {
+void CheckKeys(const Field& root) {
+  const std::vector<Field> keys = root.Keys();
+  for (const Field& written : keys) {
+    if (written.Text() == "<<")
+      written.Refuse("is not read by ROS: write out its keys");
+  }
+  for (const char* key : {"image", "resolution", "origin", "occupied_thresh",
+                          "free_thresh", "negate", "mode", "unknown", "yaw"}) {
     int count = 0;
-    for (const auto& entry : root) {
-      const std::string& written = entry.first.Scalar();
-      if (!absl::EqualsIgnoreCase(written, key)) continue;
-      if (written != key) return Invalid(written, " must be in lower case");
-      if (++count > 1) return Invalid(key, " is given twice");
+    for (const Field& written : keys) {
+      if (!absl::EqualsIgnoreCase(written.Text(), key)) continue;
+      if (written.Text() != key) written.Refuse("must be in lower case");
+      if (++count > 1) written.Refuse("is given twice");
+      if (!root[key]) written.Refuse("has no value");
     }
   }
   for (const char* key : {"negate", "mode", "unknown"}) {
     if (root[key]) continue;
-    for (const auto& entry : root) {
-      const std::string& written = entry.first.Scalar();
-      if (!Resembles(absl::AsciiStrToLower(written), key)) continue;
-      return Invalid("`", Printable(written), "` looks like a misspelt `", key,
-                     "`: correct it, or give `", key, "` as well");
+    for (const Field& written : keys) {
+      if (!Resembles(absl::AsciiStrToLower(written.Text()), key)) continue;
+      written.Refuse(absl::StrCat("looks like a misspelt `", key,
+                                  "`: correct it, or give `", key,
+                                  "` as well"));
     }
   }
-  if (root["<<"]) return Invalid("ROS does not read `<<`: write out its keys");
-  return absl::OkStatus();
 }
 
 // In lower case; `fallback` if the key is missing.
-std::string Word(const YAML::Node& node, const char* fallback) {
-  return node ? absl::AsciiStrToLower(node.Scalar()) : fallback;
+std::string Word(const Field& field, const char* fallback) {
+  return field ? absl::AsciiStrToLower(field.Text()) : fallback;
 }
 
-absl::StatusOr<double> Number(const YAML::Node& node, const char* name) {
-  if (!node) return Invalid(name, " is missing");
-  double value = 0;
-  if (!absl::SimpleAtod(node.Scalar(), &value) || !std::isfinite(value)) {
-    return Invalid(name, " must be a finite number");
-  }
-  return value;
-}
-
-absl::StatusOr<double> ReadYaw(const YAML::Node& yaw,
-                               const YAML::Node& choice) {
+double ReadYaw(const Field& yaw, const Field& choice) {
   const std::string word = Word(choice, "apply");
-  if (word == "ignore") return 0.0;
-  if (word != "apply") return Invalid("yaw must be apply or ignore");
-  HULLCAST_ASSIGN_OR_RETURN(const double angle, Number(yaw, "origin's yaw"));
+  if (word == "ignore") return 0;
+  if (word != "apply") choice.Refuse("must be apply or ignore");
+  const double angle = yaw.Number();
   if (choice || angle == 0) return angle;
-  return Invalid("origin has a yaw of ", angle,
-                 ", which RViz applies and Nav2 ignores: add `yaw: apply` or "
-                 "`yaw: ignore`");
+  yaw.Refuse(
+      absl::StrCat("is a yaw of ", angle,
+                   ", which RViz applies and Nav2 ignores: add `yaw: apply` or "
+                   "`yaw: ignore`"));
 }
 
-absl::Status ReadPlacement(const YAML::Node& root, RosMetadata& out) {
-  HULLCAST_ASSIGN_OR_RETURN(out.resolution,
-                            Number(root["resolution"], "resolution"));
-  if (out.resolution <= 0) return Invalid("resolution must be positive");
-  const YAML::Node origin = root["origin"];
-  if (!origin || !origin.IsSequence() || origin.size() != 3) {
-    return Invalid("origin must be [x, y, yaw]");
-  }
-  HULLCAST_ASSIGN_OR_RETURN(out.origin.x, Number(origin[0], "origin's x"));
-  HULLCAST_ASSIGN_OR_RETURN(out.origin.y, Number(origin[1], "origin's y"));
-  HULLCAST_ASSIGN_OR_RETURN(out.yaw, ReadYaw(origin[2], root["yaw"]));
-  return absl::OkStatus();
+void ReadPlacement(const Field& root, RosMetadata& out) {
+  out.resolution = root["resolution"].Number();
+  if (out.resolution <= 0) root["resolution"].Refuse("must be positive");
+  const Field origin = root["origin"];
+  const std::vector<Field> parts = origin.Items();
+  if (parts.size() != 3) origin.Refuse("must be [x, y, yaw]");
+  out.origin = {parts[0].Number(), parts[1].Number()};
+  out.yaw = ReadYaw(parts[2], root["yaw"]);
 }
 
-absl::Status ReadLevels(const YAML::Node& root, RosMetadata& out) {
-  HULLCAST_ASSIGN_OR_RETURN(out.occupied_threshold,
-                            Number(root["occupied_thresh"], "occupied_thresh"));
-  HULLCAST_ASSIGN_OR_RETURN(out.free_threshold,
-                            Number(root["free_thresh"], "free_thresh"));
+void ReadLevels(const Field& root, RosMetadata& out) {
+  out.occupied_threshold = root["occupied_thresh"].Number();
+  out.free_threshold = root["free_thresh"].Number();
   if (out.free_threshold < 0 || out.free_threshold > out.occupied_threshold ||
       out.occupied_threshold > 1) {
-    return Invalid("it needs 0 <= free_thresh <= occupied_thresh <= 1");
+    root.Refuse("needs 0 <= free_thresh <= occupied_thresh <= 1");
   }
-  if (!absl::SimpleAtob(Word(root["negate"], "0"), &out.negate)) {
-    return Invalid("negate must be 0, 1, true or false");
-  }
+  out.negate = root["negate"].Flag();
   const std::string mode = Word(root["mode"], "trinary");
   if (mode == "scale") {
     out.mode = RosMetadata::Mode::kScale;
   } else if (mode == "raw") {
     out.mode = RosMetadata::Mode::kRaw;
   } else if (mode != "trinary") {
-    return Invalid("mode must be trinary, scale or raw");
+    root["mode"].Refuse("must be trinary, scale or raw");
   }
   const std::string unknown = Word(root["unknown"], "blocked");
   if (unknown != "blocked" && unknown != "free") {
-    return Invalid("unknown must be blocked or free");
+    root["unknown"].Refuse("must be blocked or free");
   }
   out.unknown_is_free = unknown == "free";
-  return absl::OkStatus();
 }
 
 bool IsBlocked(const RosMetadata& metadata, Pixel pixel) {
@@ -177,26 +152,26 @@ bool IsBlocked(const RosMetadata& metadata, Pixel pixel) {
 }  // namespace
 
 bool LooksLikeRosMap(absl::string_view text) {
-  const absl::StatusOr<YAML::Node> root = ParseYaml(text);
-  if (!root.ok()) {
-    return absl::StrContains(text, "image") &&
-           absl::StrContains(text, "free_thresh");
-  }
-  // `image` alone is common in container manifests.
-  const auto has = [&](const char* key) { return (*root)[key].IsDefined(); };
-  return root->IsMap() && (has("free_thresh") || has("occupied_thresh") ||
-                           (has("image") && has("resolution")));
+  // The guess for text that does not parse.
+  bool looks = absl::StrContains(text, "image") &&
+               absl::StrContains(text, "free_thresh");
+  ReadRosYaml(text, [&](const Field& root) {
+    // `image` alone is common in container manifests.
+    looks = root.IsMap() && (root["free_thresh"] || root["occupied_thresh"] ||
+                             (root["image"] && root["resolution"]));
+  }).IgnoreError();
+  return looks;
 }
 
 absl::StatusOr<RosMetadata> ParseRosMetadata(absl::string_view text) {
-  HULLCAST_ASSIGN_OR_RETURN(const YAML::Node root, ParseYaml(text));
-  if (root.IsMap()) HULLCAST_RETURN_IF_ERROR(CheckKeys(root));
-  if (!root.IsMap() || !root["image"] || root["image"].Scalar().empty()) {
-    return Invalid("image must name a file");
-  }
-  RosMetadata metadata = {.image = root["image"].Scalar()};
-  HULLCAST_RETURN_IF_ERROR(ReadPlacement(root, metadata));
-  HULLCAST_RETURN_IF_ERROR(ReadLevels(root, metadata));
+  RosMetadata metadata;
+  HULLCAST_RETURN_IF_ERROR(ReadRosYaml(text, [&](const Field& root) {
+    CheckKeys(root);
+    metadata.image = root["image"].Text();
+    if (metadata.image.empty()) root["image"].Refuse("must name a file");
+    ReadPlacement(root, metadata);
+    ReadLevels(root, metadata);
+  }));
   return metadata;
 }
 
