@@ -54,8 +54,9 @@ bool Resembles(absl::string_view written, absl::string_view key) {
 void CheckKeys(const Field& root) {
   const std::vector<Field> keys = root.Keys();
   for (const Field& written : keys) {
-    if (written.Text() == "<<")
+    if (written.Text() == "<<") {
       written.Refuse("is not read by ROS: write out its keys");
+    }
   }
   for (const char* key : {"image", "resolution", "origin", "occupied_thresh",
                           "free_thresh", "negate", "mode", "unknown", "yaw"}) {
