@@ -209,6 +209,7 @@ TEST(GeoJson, ReadsSequences) {
                         "line 2: not valid JSON"));
   EXPECT_TRUE(FailsWith(ParseGeoJson(wall + "\r\r{}"), "line 3: type"));
   EXPECT_TRUE(FailsWith(ParseGeoJson(wall + ",\n" + wall), "not valid JSON"));
+  EXPECT_TRUE(FailsWith(ParseGeoJson("[" + wall + "]"), "not this array"));
   EXPECT_TRUE(FailsWith(ParseGeoJson("\x1e\n"), "not valid JSON"));
 }
 

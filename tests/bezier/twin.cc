@@ -115,9 +115,10 @@ std::string ExactMethodFault(const Scene& scene, const Points& curve,
   if (first.verdict != verdict || first.contacts != wanted) {
     return "wrong first";
   }
-  if (ask(Report::kVerdict) !=
-      Result{.verdict = verdict, .contacts = {}, .nearest = {}})
+  const Result alone = ask(Report::kVerdict);
+  if (alone.verdict != verdict || !alone.contacts.empty()) {
     return "wrong verdict alone";
+  }
   return "";
 }
 

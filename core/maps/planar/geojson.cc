@@ -101,7 +101,7 @@ absl::Status ForEachText(absl::string_view text,
     HULLCAST_ASSIGN_OR_RETURN(const size_t end, FindEnd(text, start));
     const absl::StatusOr<Json> root =
         ParseJson(text.substr(start, end - start));
-    const absl::Status status = root.ok() ? visit(*root) : root.status();
+    absl::Status status = root.ok() ? visit(*root) : root.status();
     const size_t next = skip_gap(end);
     if (!status.ok()) {
       if (start == 0 && next == text.size()) return status;
@@ -218,6 +218,10 @@ absl::Status AddFeature(const Json& feature, Shapes& shapes) {
 
 // A FeatureCollection, or whatever AddFeature() takes.
 absl::Status AddRoot(const Json& root, Shapes& shapes) {
+  if (!root.is_object()) {
+    return Invalid("expected an object such as a FeatureCollection, not this ",
+                   root.type_name());
+  }
   if (TypeOf(root) != "featurecollection") return AddFeature(root, shapes);
   size_t index = 0;
   return ForEach(Member(root, "features"), "features", [&](const Json& each) {
