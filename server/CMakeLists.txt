@@ -16,7 +16,7 @@ hullcast_library(wire
   PUBLIC hullcast::base hullcast::proto gRPC::grpc++)
 
 hullcast_library(server
-  SOURCES log.cc map_loader.cc metrics.cc security.cc server.cc
+  SOURCES log.cc map_loader.cc map_reports.cc metrics.cc security.cc server.cc
           transport/call.cc transport/event_loop.cc transport/exchange.cc
           transport/grpc_log.cc transport/health_call.cc transport/listener.cc
           transport/query_call.cc transport/tls.cc

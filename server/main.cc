@@ -16,10 +16,13 @@
 #include "core/base/usage.h"
 #include "server/cpu_count.h"
 #include "server/log.h"
-#include "server/map_loader.h"
+#include "server/map_reports.h"
 #include "server/server.h"
 #include "server/transport/listener.h"
 
+ABSL_FLAG(bool, check, false,
+          "Serve nothing: load every map, list each bad one with its cause, "
+          "and exit with 1 if there is any.");
 ABSL_FLAG(std::string, listen, "127.0.0.1:50051",
           "HOST:PORT to serve on. Port 0 takes a free port.");
 ABSL_FLAG(int, workers, 0,
@@ -108,16 +111,18 @@ absl::Status Run(std::vector<std::filesystem::path> paths) {
   HULLCAST_ASSIGN_OR_RETURN(
       const std::string instruction_set,
       ChooseInstructionSet(absl::GetFlag(FLAGS_instruction_set)));
+  const LoadOptions load{.paths = std::move(paths),
+                         .threads = options.workers,
+                         .should_stop = StopIsPending};
+  if (absl::GetFlag(FLAGS_check)) return CheckAndListMaps(load, std::cout);
+
   HULLCAST_ASSIGN_OR_RETURN(const auto server,
                             Server::Start(options, AllRpcs()));
   LogInfo(absl::StrCat("hullcast-server ", Version(),
                        ", workers: ", options.workers,
                        ", instruction set: ", instruction_set));
 
-  const LoadOptions load{.paths = std::move(paths),
-                         .threads = options.workers,
-                         .should_stop = StopIsPending};
-  HULLCAST_ASSIGN_OR_RETURN(auto maps, LoadMaps(load));
+  HULLCAST_ASSIGN_OR_RETURN(auto maps, LoadAndLogMaps(load));
   server->Serve(maps);
   std::cout << "listening on " << server->address().ToString() << "\n";
   if (server->metrics_address().has_value()) {
@@ -128,12 +133,15 @@ absl::Status Run(std::vector<std::filesystem::path> paths) {
   for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) {
     LogInfo("reloading");
     server->ReloadSecrets();
-    if (auto reloaded = LoadMaps(load, maps.get()); reloaded.ok()) {
+    auto reloaded = LoadAndLogMaps(load, maps.get());
+    if (!reloaded.ok() || !(*reloaded)->failures().empty()) {
+      server->metrics().CountFailedReload(Reloaded::kMaps);
+    }
+    if (reloaded.ok()) {
       maps = *std::move(reloaded);
       server->Serve(maps);
       LogInfo("reload finished");
     } else {
-      server->metrics().CountFailedReload(Reloaded::kMaps);
       LogError(absl::StrCat(reloaded.status().message(),
                             "; keeping all the old maps"));
     }

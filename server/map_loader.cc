@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <string>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -10,22 +11,25 @@
 #include "absl/time/clock.h"
 #include "core/base/status.h"
 #include "core/base/text.h"
-#include "core/maps/catalog.h"
-#include "server/log.h"
 #include "server/try_thread.h"
 
 namespace hullcast::server {
 namespace {
 
-int64_t MillisecondsSince(absl::Time start) {
-  return absl::ToInt64Milliseconds(absl::Now() - start);
-}
+namespace fs = std::filesystem;
+
+enum class Purpose { kFirstLoad, kReload, kCheck };
+
+struct Loaded {
+  std::vector<NamedMap> maps;
+  std::vector<maps::BadMap> bad;
+};
 
 // Sources are taken in order, so the first error among the results is the
 // first bad map's, whatever the number of threads.
 std::vector<absl::StatusOr<maps::Map>> LoadInParallel(
     const std::vector<maps::MapSource>& sources, const LoadOptions& options,
-    bool stop_at_error) {
+    Purpose purpose) {
   std::vector<absl::StatusOr<maps::Map>> results(
       sources.size(), absl::CancelledError("loading was stopped"));
   std::atomic<size_t> next = 0;
@@ -36,11 +40,10 @@ std::vector<absl::StatusOr<maps::Map>> LoadInParallel(
       const absl::Time start = absl::Now();
       results[i] = maps::Load(sources[i]);
       if (results[i].ok()) {
-        LogInfo(absl::StrCat("loaded ", sources[i].name, " (",
-                             sources[i].origin, ") in ",
-                             MillisecondsSince(start), " ms, ", ++loaded,
-                             " of ", sources.size()));
-      } else if (stop_at_error) {
+        options.on_loaded(sources[i], {absl::Now() - start, ++loaded,
+                                       sources.size(), results[i]->warning});
+        if (purpose == Purpose::kCheck) results[i] = maps::Map();
+      } else if (purpose == Purpose::kFirstLoad && sources[i].named_outright) {
         next = sources.size();
       }
     }
@@ -53,19 +56,83 @@ std::vector<absl::StatusOr<maps::Map>> LoadInParallel(
   return results;
 }
 
+absl::StatusOr<Loaded> LoadAll(const LoadOptions& options, Purpose purpose) {
+  maps::Catalog catalog = options.paths.empty()
+                              ? maps::Catalog{.sources = maps::BuiltInMaps()}
+                              : maps::MakeCatalog(options.paths);
+  const auto is_fatal = [&](const auto& found) {
+    return purpose == Purpose::kFirstLoad && found.named_outright;
+  };
+  for (const maps::BadMap& bad : catalog.bad) {
+    if (is_fatal(bad)) return bad.cause;
+  }
+  std::ranges::for_each(catalog.replacements, options.on_replaced);
+
+  const auto results = LoadInParallel(catalog.sources, options, purpose);
+  Loaded loaded = {.maps = {}, .bad = std::move(catalog.bad)};
+  for (size_t i = 0; i < results.size(); ++i) {
+    const maps::MapSource& source = catalog.sources[i];
+    const absl::Status& status = results[i].status();
+    if (status.ok()) {
+      loaded.maps.push_back(
+          {*results[i], Printable(source.name), source.origin, source.path});
+    } else if (absl::IsCancelled(status) || is_fatal(source)) {
+      return status;
+    } else {
+      loaded.bad.push_back({source.name, source.path, status});
+    }
+  }
+  return loaded;
+}
+
+LoadFailure FailureOf(const maps::BadMap& bad) {
+  return {Printable(bad.name), Printable(bad.cause.message()), bad.unlisted};
+}
+
+auto FindByName(std::vector<NamedMap>& maps, absl::string_view name) {
+  return std::ranges::find_if(maps, [&](const NamedMap& map) {
+    return absl::EqualsIgnoreCase(map.name, name);
+  });
+}
+
+// Whether `old` is a map that `bad` may be the new version of.
+bool Concerns(const maps::BadMap& bad, const NamedMap& old) {
+  if (bad.unlisted) {
+    return old.path == bad.path || old.path.parent_path() == bad.path;
+  }
+  return absl::EqualsIgnoreCase(old.name, Printable(bad.name));
+}
+
+// Serves the previous versions of the maps that `bad` concerns. They displace
+// those of other packages, which a damaged one would otherwise uncover.
+std::vector<std::string> KeepPrevious(const maps::BadMap& bad,
+                                      const MapSet& previous,
+                                      std::vector<NamedMap>& maps) {
+  std::vector<std::string> kept;
+  for (const NamedMap& old : previous.maps()) {
+    if (!Concerns(bad, old)) continue;
+    const auto rival = FindByName(maps, old.name);
+    if (rival == maps.end()) {
+      maps.push_back(old);
+    } else {
+      *rival = old;
+    }
+    kept.push_back(old.name);
+  }
+  return kept;
+}
+
 // A file that is cut short may no longer pass for a map at all, and so not be
 // listed. It is still a bad new file, not a removed one.
-void KeepUnlisted(const MapSet& previous, std::vector<NamedMap>& maps) {
+void AddUnrecognized(const MapSet& previous, Loaded& loaded) {
   for (const NamedMap& old : previous.maps()) {
+    const auto concerns = [&](const auto& bad) { return Concerns(bad, old); };
     std::error_code unused;
-    const auto same_name = [&](const NamedMap& map) {
-      return absl::EqualsIgnoreCase(map.name, old.name);
-    };
-    if (std::ranges::none_of(maps, same_name) &&
-        std::filesystem::exists(old.origin, unused)) {
-      LogError(absl::StrCat(
-          old.origin, ": is no longer a map; keeping the old ", old.name));
-      maps.push_back(old);
+    if (old.origin == old.path.native() && fs::exists(old.path, unused) &&
+        FindByName(loaded.maps, old.name) == loaded.maps.end() &&
+        std::ranges::none_of(loaded.bad, concerns)) {
+      loaded.bad.push_back(
+          {old.name, old.path, Invalid(old.origin, ": is no longer a map")});
     }
   }
 }
@@ -74,32 +141,29 @@ void KeepUnlisted(const MapSet& previous, std::vector<NamedMap>& maps) {
 
 absl::StatusOr<std::shared_ptr<const MapSet>> LoadMaps(
     const LoadOptions& options, const MapSet* previous) {
-  const absl::Time start = absl::Now();
-  HULLCAST_ASSIGN_OR_RETURN(const std::vector<maps::MapSource> sources,
-                            options.paths.empty()
-                                ? maps::BuiltInMaps()
-                                : maps::FindMaps(options.paths));
-  const auto results = LoadInParallel(sources, options, previous == nullptr);
-
-  std::vector<NamedMap> maps;
-  for (size_t i = 0; i < sources.size(); ++i) {
-    const std::string name = Printable(sources[i].name);
-    const absl::Status& status = results[i].status();
-    if (status.ok()) {
-      maps.push_back({*results[i], name, sources[i].origin});
-    } else if (previous == nullptr || absl::IsCancelled(status)) {
-      return status;
-    } else if (const auto old = previous->Find(name); old.ok()) {
-      LogError(absl::StrCat(status.message(), "; keeping the old ", name));
-      maps.push_back(**old);
-    } else {
-      LogError(absl::StrCat(status.message(), "; leaving ", name, " out"));
+  HULLCAST_ASSIGN_OR_RETURN(
+      Loaded loaded, LoadAll(options, previous == nullptr ? Purpose::kFirstLoad
+                                                          : Purpose::kReload));
+  if (previous != nullptr) AddUnrecognized(*previous, loaded);
+  std::vector<LoadFailure> failures;
+  for (const maps::BadMap& bad : loaded.bad) {
+    LoadFailure& failure = failures.emplace_back(FailureOf(bad));
+    if (previous != nullptr) {
+      failure.kept = KeepPrevious(bad, *previous, loaded.maps);
     }
+    options.on_failure(failure);
   }
-  if (previous != nullptr) KeepUnlisted(*previous, maps);
-  LogInfo(absl::StrCat("maps ready: ", maps.size(), ", in ",
-                       MillisecondsSince(start), " ms"));
-  return std::make_shared<const MapSet>(std::move(maps));
+  if (loaded.maps.empty()) return Invalid("no map could be loaded");
+  return std::make_shared<const MapSet>(std::move(loaded.maps),
+                                        std::move(failures));
+}
+
+absl::StatusOr<std::vector<LoadFailure>> CheckMaps(const LoadOptions& options) {
+  HULLCAST_ASSIGN_OR_RETURN(const Loaded loaded,
+                            LoadAll(options, Purpose::kCheck));
+  std::vector<LoadFailure> failures(loaded.bad.size());
+  std::ranges::transform(loaded.bad, failures.begin(), FailureOf);
+  return failures;
 }
 
 }  // namespace hullcast::server

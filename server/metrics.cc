@@ -87,15 +87,19 @@ Metrics::Metrics()
       maps_(FamilyOf<prometheus::Gauge>(*registry_, "hullcast_maps",
                                         "Maps loaded.")
                 .Add({})),
+      bad_maps_(FamilyOf<prometheus::Gauge>(
+                    *registry_, "hullcast_bad_maps",
+                    "Maps and files that failed in the latest load.")
+                    .Add({})),
       refusals_(CountersOf(
           FamilyOf<prometheus::Counter>(
               *registry_, "hullcast_refusals_total",
               "Connections and messages turned away before any RPC saw them."),
           "reason", {"compressed", "descriptors", "handshake", "oversized"})),
       failed_reloads_(CountersOf(
-          FamilyOf<prometheus::Counter>(
-              *registry_, "hullcast_reload_failures_total",
-              "Reloads that kept something old because its new file was bad."),
+          FamilyOf<prometheus::Counter>(*registry_,
+                                        "hullcast_reload_failures_total",
+                                        "Reloads that found a bad file."),
           "what", {"certificate", "client_ca", "maps", "tokens"})) {}
 
 Metrics::~Metrics() = default;
@@ -113,8 +117,9 @@ absl::StatusOr<int> Metrics::Expose(const Address& address) {
   return exposer_->GetListeningPorts().front();
 }
 
-void Metrics::SetMapCount(size_t count) {
-  maps_.Set(static_cast<double>(count));
+void Metrics::SetMapCounts(size_t loaded, size_t bad) {
+  maps_.Set(static_cast<double>(loaded));
+  bad_maps_.Set(static_cast<double>(bad));
 }
 
 void Metrics::Count(Refusal refusal) {

@@ -61,13 +61,14 @@ class Metrics {
   absl::StatusOr<int> Expose(const Address& address);
 
   RpcMetrics ForRpc(const std::string& rpc) { return {*registry_, rpc}; }
-  void SetMapCount(size_t count);
+  void SetMapCounts(size_t loaded, size_t bad);
   void Count(Refusal refusal);
   void CountFailedReload(Reloaded what);
 
  private:
   std::shared_ptr<prometheus::Registry> registry_;
   prometheus::Gauge& maps_;
+  prometheus::Gauge& bad_maps_;
   std::vector<prometheus::Counter*> refusals_;        // By Refusal.
   std::vector<prometheus::Counter*> failed_reloads_;  // By Reloaded.
   std::unique_ptr<prometheus::Exposer> exposer_;

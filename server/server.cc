@@ -113,7 +113,7 @@ class GrpcServer final : public Server {
   }
 
   void Serve(std::shared_ptr<const MapSet> maps) override {
-    metrics_.SetMapCount(maps->maps().size());
+    metrics_.SetMapCounts(maps->maps().size(), maps->failures().size());
     shared_.set_maps(std::move(maps));
     Enter(Phase::kServing);
   }

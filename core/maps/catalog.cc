@@ -1,7 +1,6 @@
 #include "core/maps/catalog.h"
 
 #include <algorithm>
-#include <iterator>
 #include <new>
 #include <string>
 #include <system_error>
@@ -14,6 +13,7 @@
 #include "core/maps/files.h"
 #include "core/maps/planar/formats.h"
 #include "core/maps/quake/formats.h"
+#include "core/maps/quake/package_order.h"
 #include "core/maps/xcom/formats.h"
 
 namespace hullcast::maps {
@@ -52,59 +52,128 @@ absl::StatusOr<Sources> ListByExtension(const fs::path& path) {
                               absl::StrJoin(known, " ")));
 }
 
-absl::StatusOr<Sources> ListEntries(const fs::path& folder) {
-  HULLCAST_ASSIGN_OR_RETURN(const auto entries, ListFolder(folder));
-  Sources sources;
-  for (const fs::path& entry : entries) {
-    // Editors and macOS leave hidden files that have a map's extension.
-    if (entry.filename().native().starts_with('.')) continue;
-    absl::StatusOr<Sources> found = ListByExtension(entry);
-    if (IsNotAMap(found.status())) continue;
-    if (!found.ok()) {
-      return Prefixed(found.status(), entry.filename().native(), ": ");
-    }
-    std::ranges::move(*found, std::back_inserter(sources));
+class CatalogBuilder {
+ public:
+  void AddPath(fs::path path) {
+    if (!path.has_filename()) path = path.parent_path();
+    const absl::Status status = TryAddPath(path);
+    if (!status.ok()) AddUnlisted(path, status, /*named_outright=*/true);
   }
-  return sources;
-}
 
-absl::StatusOr<Sources> ListPath(fs::path path) {
-  if (!path.has_filename()) path = path.parent_path();
-  std::error_code error;
-  const fs::file_status status = fs::status(path, error);
-  if (error) return absl::ErrnoToStatus(error.value(), "cannot read it");
-  absl::StatusOr<Sources> found = ListByExtension(path);
-  if (IsNotAMap(found.status()) && fs::is_directory(status)) {
-    found = ListEntries(path);
+  Catalog Build() && {
+    for (Sources& rivals : by_name_) {
+      const MapSource& winner = Winner(rivals);
+      if (absl::Status cause = CheckWinner(winner, rivals); !cause.ok()) {
+        catalog_.bad.push_back(
+            {winner.name, winner.path, std::move(cause),
+             std::ranges::any_of(rivals, &MapSource::named_outright)});
+        continue;
+      }
+      for (const MapSource& rival : rivals) {
+        if (&rival == &winner) continue;
+        catalog_.replacements.push_back(
+            {winner.name, winner.origin, rival.origin});
+      }
+      catalog_.sources.push_back(winner);
+    }
+    return std::move(catalog_);
   }
-  if (found.ok() && found->empty()) return Invalid("holds no map");
-  return found;
-}
+
+ private:
+  absl::Status TryAddPath(const fs::path& path) {
+    std::error_code error;
+    const fs::file_status status = fs::status(path, error);
+    if (error) return absl::ErrnoToStatus(error.value(), "cannot read it");
+    const size_t before = found_count_;
+    absl::Status added = AddFile(path, /*named_outright=*/true);
+    if (IsNotAMap(added) && fs::is_directory(status)) added = AddFolder(path);
+    if (added.ok() && found_count_ == before) return Invalid("holds no map");
+    return added;
+  }
+
+  absl::Status AddFolder(const fs::path& folder) {
+    HULLCAST_ASSIGN_OR_RETURN(auto entries, ListFolder(folder));
+    quake::SortInLoadOrder(entries);
+    for (const fs::path& entry : entries) {
+      // Editors and macOS leave hidden files that have a map's extension.
+      if (entry.filename().native().starts_with('.')) continue;
+      const absl::Status status = AddFile(entry, /*named_outright=*/false);
+      if (!status.ok() && !IsNotAMap(status)) {
+        AddUnlisted(entry, status, /*named_outright=*/false);
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status AddFile(const fs::path& path, bool named_outright) {
+    HULLCAST_ASSIGN_OR_RETURN(Sources sources, ListByExtension(path));
+    for (MapSource& source : sources) {
+      source.path = path;
+      source.named_outright = named_outright;
+      const auto [entry, is_new] = index_by_name_.emplace(
+          absl::AsciiStrToLower(source.name), by_name_.size());
+      if (is_new) by_name_.emplace_back();
+      by_name_[entry->second].push_back(std::move(source));
+      ++found_count_;
+    }
+    return absl::OkStatus();
+  }
+
+  void AddUnlisted(const fs::path& path, const absl::Status& status,
+                   bool named_outright) {
+    catalog_.bad.push_back({.name = path.stem(),
+                            .path = path,
+                            .cause = Prefixed(status, path.native(), ": "),
+                            .named_outright = named_outright,
+                            .unlisted = true});
+    ++found_count_;
+  }
+
+  // The last that no higher version of its own package supersedes.
+  static const MapSource& Winner(const Sources& rivals) {
+    return *std::find_if(
+        rivals.rbegin(), rivals.rend(), [&](const MapSource& source) {
+          return std::ranges::none_of(rivals, [&](const MapSource& rival) {
+            return quake::IsNewerVersion(rival.path, source.path);
+          });
+        });
+  }
+
+  absl::Status CheckWinner(const MapSource& winner,
+                           const Sources& rivals) const {
+    for (const MapSource& rival : rivals) {
+      if (&rival != &winner && !(rival.in_archive && winner.in_archive)) {
+        return Invalid("two maps are named \"", winner.name,
+                       "\": ", rival.origin, " and ", winner.origin);
+      }
+    }
+    for (const BadMap& bad : catalog_.bad) {
+      if (bad.unlisted && quake::IsNewerVersion(bad.path, winner.path)) {
+        return Prefixed(bad.cause, winner.origin, ": is superseded by ");
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  Catalog catalog_;
+  // The sources that share each name, in the order found.
+  std::vector<Sources> by_name_;
+  absl::flat_hash_map<std::string, size_t> index_by_name_;
+  size_t found_count_ = 0;  // Of maps and of files that cannot be listed.
+};
 
 }  // namespace
 
+Catalog MakeCatalog(absl::Span<const fs::path> paths) {
+  CatalogBuilder builder;
+  for (const fs::path& path : paths) builder.AddPath(path);
+  return std::move(builder).Build();
+}
+
 absl::StatusOr<Sources> FindMaps(absl::Span<const fs::path> paths) {
-  Sources sources;
-  absl::flat_hash_map<std::string, size_t> index_by_name;
-  for (const fs::path& path : paths) {
-    absl::StatusOr<Sources> found = ListPath(path);
-    if (!found.ok()) return Prefixed(found.status(), path.native(), ": ");
-    for (MapSource& source : *found) {
-      const auto [entry, is_new] = index_by_name.emplace(
-          absl::AsciiStrToLower(source.name), sources.size());
-      if (is_new) {
-        sources.push_back(std::move(source));
-        continue;
-      }
-      MapSource& earlier = sources[entry->second];
-      if (!earlier.in_archive || !source.in_archive) {
-        return Invalid("two maps are named \"", source.name,
-                       "\": ", earlier.origin, " and ", source.origin);
-      }
-      earlier = std::move(source);
-    }
-  }
-  return sources;
+  Catalog catalog = MakeCatalog(paths);
+  if (!catalog.bad.empty()) return catalog.bad.front().cause;
+  return std::move(catalog.sources);
 }
 
 Sources BuiltInMaps() {

@@ -4,6 +4,7 @@
 #define HULLCAST_CORE_MAPS_CATALOG_H_
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -13,14 +14,47 @@
 
 namespace hullcast::maps {
 
+// A map that cannot be loaded, or a file or folder that cannot be listed.
+struct BadMap {
+  // The map's name, or else the file's, without its extension.
+  std::string name;
+  std::filesystem::path path;
+  // Names the file and the cause.
+  absl::Status cause;
+  // As in MapSource.
+  bool named_outright = false;
+  // `path` could not be listed, so it may hold maps of any name.
+  bool unlisted = false;
+};
+
+// Two packages hold a map of this name. The other two members are origins.
+struct Replacement {
+  std::string name;
+  std::string winner;
+  std::string loser;
+};
+
+struct Catalog {
+  // Their names differ in more than case.
+  std::vector<MapSource> sources{};
+  std::vector<BadMap> bad{};
+  std::vector<Replacement> replacements{};
+};
+
 // Lists the maps at `paths`, in order. Nothing is loaded, so that the caller
 // can load them on as many threads as it likes.
 //
-//  (1) A folder stands for its entries in name order. Subfolders, hidden files
-//      and files that are no maps are passed over.
-//  (2) Names are compared without case. Among archives the last wins; any
-//      other clash is an error.
-//  (3) Every path must hold a map, and every error names its file.
+//  (1) A folder stands for its entries, in the order in which Quake 3 loads
+//      them. Subfolders, hidden files and files that are no maps are passed
+//      over.
+//  (2) Names are compared without case. Among packages the last wins, or the
+//      highest version of one package. Any other clash makes that name bad.
+//  (3) A path that holds no map is bad, and so is a file that cannot be listed.
+//      Neither affects other maps, except that an older version of a damaged
+//      package never stands in for it.
+Catalog MakeCatalog(absl::Span<const std::filesystem::path> paths);
+
+// The sources of MakeCatalog(paths), or the cause of its first bad map.
 absl::StatusOr<std::vector<MapSource>> FindMaps(
     absl::Span<const std::filesystem::path> paths);
 

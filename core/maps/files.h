@@ -28,7 +28,7 @@ absl::StatusOr<std::string> ReadTextFile(const std::filesystem::path& path);
 // `text` with each CR LF, and each lone CR, as LF.
 std::string WithLfLineEnds(absl::string_view text);
 
-// A folder's entries, sorted by name without case, as the games sort them.
+// A folder's entries, sorted by name in lower case.
 absl::StatusOr<std::vector<std::filesystem::path>> ListFolder(
     const std::filesystem::path& folder);
 

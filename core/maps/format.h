@@ -23,6 +23,10 @@ struct MapSource {
   bool in_archive = false;
   // May run on any thread. Its errors give the cause; callers add `origin`.
   std::function<absl::StatusOr<Map>()> load;
+  // The catalog fills in these two: the file or package that it listed, and
+  // whether the caller named that, rather than the folder that holds it.
+  std::filesystem::path path{};
+  bool named_outright = false;
 };
 
 struct Format {

@@ -17,23 +17,50 @@ bool LessWithoutCase(absl::string_view a, absl::string_view b) {
 
 }  // namespace
 
-MapSet::MapSet(std::vector<NamedMap> maps) : maps_(std::move(maps)) {
+MapSet::MapSet(std::vector<NamedMap> maps, std::vector<LoadFailure> failures)
+    : maps_(std::move(maps)), failures_(std::move(failures)) {
   std::ranges::sort(maps_, LessWithoutCase, &NamedMap::name);
 }
 
 absl::StatusOr<const NamedMap*> MapSet::Find(absl::string_view name) const {
-  if (name.empty()) {
-    if (maps_.size() == 1) return &maps_.front();
-    return Invalid("map: is needed, since ", maps_.size(),
-                   " maps are loaded: ", SomeNames());
-  }
+  if (name.empty()) return FindOnlyMap();
   const auto found =
       std::ranges::lower_bound(maps_, name, LessWithoutCase, &NamedMap::name);
   if (found != maps_.end() && absl::EqualsIgnoreCase(found->name, name)) {
     return &*found;
   }
-  return absl::NotFoundError(
-      absl::StrCat("map: none is named \"", name, "\"; loaded: ", SomeNames()));
+  return WhyMissing(name);
+}
+
+absl::StatusOr<const NamedMap*> MapSet::FindOnlyMap() const {
+  if (maps_.size() != 1) {
+    return Invalid("map: is needed, since ", maps_.size(),
+                   " maps are loaded: ", SomeNames());
+  }
+  // The caller may have meant the map that is missing.
+  for (const LoadFailure& failure : failures_) {
+    if (!failure.kept.empty()) continue;
+    return Invalid("map: is needed, since ", SomeNames(), " is loaded and ",
+                   failure.name, " failed to load: ", failure.cause);
+  }
+  return &maps_.front();
+}
+
+absl::Status MapSet::WhyMissing(absl::string_view name) const {
+  for (const LoadFailure& failure : failures_) {
+    if (absl::EqualsIgnoreCase(failure.name, name)) {
+      return absl::FailedPreconditionError(absl::StrCat(
+          "map: \"", failure.name, "\" failed to load: ", failure.cause));
+    }
+  }
+  std::string message =
+      absl::StrCat("map: none is named \"", name, "\"; loaded: ", SomeNames());
+  const auto unlisted = std::ranges::find_if(failures_, &LoadFailure::unlisted);
+  if (unlisted != failures_.end()) {
+    absl::StrAppend(&message, "; it may be in a file that failed to load: ",
+                    unlisted->cause);
+  }
+  return absl::NotFoundError(message);
 }
 
 std::string MapSet::SomeNames() const {
