@@ -35,6 +35,27 @@ std::string Queries(const v1::MapInfo& map) {
   });
 }
 
+// `text` after `lead`, or nothing if it is empty.
+std::string Optional(absl::string_view lead, absl::string_view text) {
+  return text.empty() ? "" : absl::StrCat(lead, Printable(text));
+}
+
+void PrintSubmodel(const v1::SubmodelInfo& submodel, std::ostream& out) {
+  out << absl::StrFormat(
+      "  submodel %d: %s%s, %s to %s%s%s\n", submodel.number(),
+      Printable(submodel.class_name()), Optional(" ", submodel.name()),
+      Text(submodel.bounds().mins()), Text(submodel.bounds().maxs()),
+      submodel.absent() ? ", absent" : "",
+      Optional(", ", submodel.game_modes()));
+}
+
+void PrintSpawn(const v1::Spawn& spawn, std::ostream& out) {
+  out << absl::StrFormat("  spawn %s: %s, yaw %g%s%s\n", Text(spawn.position()),
+                         Printable(spawn.class_name()), spawn.yaw(),
+                         Optional(", team ", spawn.team()),
+                         Optional(", ", spawn.game_modes()));
+}
+
 void Print(const v1::ListMapsRequest& /*request*/,
            const v1::ListMapsResponse& response, std::ostream& out) {
   for (const v1::MapInfo& map : response.maps()) {
@@ -43,13 +64,12 @@ void Print(const v1::ListMapsRequest& /*request*/,
                            Text(map.bounds().mins()), Text(map.bounds().maxs()),
                            Counts(map));
     out << "  answers " << Queries(map) << "\n";
-    for (const v1::SubmodelInfo& submodel : map.submodels()) {
-      out << absl::StrFormat(
-          "  submodel %d: %s%s%s, %s to %s\n", submodel.number(),
-          Printable(submodel.class_name()), submodel.name().empty() ? "" : " ",
-          Printable(submodel.name()), Text(submodel.bounds().mins()),
-          Text(submodel.bounds().maxs()));
-    }
+    for (const auto& submodel : map.submodels()) PrintSubmodel(submodel, out);
+    for (const auto& spawn : map.spawns()) PrintSpawn(spawn, out);
+  }
+  for (const v1::BadMap& bad : response.bad_maps()) {
+    out << Printable(bad.name()) << ": failed to load\n  "
+        << Printable(bad.cause()) << "\n";
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <utility>
 #include <vector>
 
@@ -40,14 +41,32 @@ absl::StatusOr<Panel> DrawPlanar(const Job& job) {
   return panel;
 }
 
-void MarkEntities(const Job& job, Panel& panel) {
-  std::vector<Point2> spawns;
-  for (const v1::Vec3& point : job.map.spawn_points()) {
-    if (point.z() <= job.below) spawns.push_back(FromAbove(FromProto(point)));
+// Each is a dot, with a line that shows its yaw and a label that gives its
+// team.
+void MarkSpawns(const Job& job, Panel& panel) {
+  const double length = 3 * Panel::kMarkRadius / panel.frame().scale;
+  std::vector<Point2> places;
+  std::vector<absl::string_view> teams;
+  Path facings;
+  for (const v1::Spawn& spawn : job.map.spawns()) {
+    const Point2 place = FromAbove(FromProto(spawn.position()));
+    if (spawn.position().z() > job.below || !panel.Shows(place)) continue;
+    const double yaw = spawn.yaw() * std::numbers::pi / 180;
+    facings.AddLine(panel.ToPixels(
+        {place, place + Point2{std::cos(yaw), std::sin(yaw)} * length}));
+    places.push_back(place);
+    teams.emplace_back(spawn.team());
   }
-  panel.Mark(pens::kSpawn, spawns);
+  panel.Draw(pens::kFacing, facings);
+  panel.Mark(pens::kSpawn, places);
+  for (size_t i = 0; i < places.size(); ++i) {
+    if (!teams[i].empty()) panel.Label(places[i], teams[i]);
+  }
+}
+
+void LabelSubmodels(const Job& job, Panel& panel) {
   for (const v1::SubmodelInfo& submodel : job.map.submodels()) {
-    if (submodel.bounds().mins().z() > job.below) continue;
+    if (submodel.absent() || submodel.bounds().mins().z() > job.below) continue;
     panel.Label(
         FromAbove(Centre(FromProto(submodel.bounds()))),
         absl::StrCat("*", submodel.number(), submodel.name().empty() ? "" : " ",
@@ -108,7 +127,8 @@ absl::StatusOr<Panel> DrawSolid(const Job& job) {
                : job.map.brush_count() > 0 ? FloorBounds(model, job.map, storey)
                                            : wanted);
   DrawPlan(model, job.map, storey, panel);
-  MarkEntities(job, panel);
+  MarkSpawns(job, panel);
+  LabelSubmodels(job, panel);
   if (job.map.unit_count() > 0) HULLCAST_RETURN_IF_ERROR(MarkUnits(job, panel));
   return panel;
 }

@@ -51,6 +51,7 @@ inline constexpr Pen kBeyond{"further back", kArea, "#eceef1", "#d3d7dd", 0.6};
 inline constexpr Pen kPlainFloor{"floor beneath", kArea, "#eeece2", "#d8d5c6",
                                  0.5};
 inline constexpr Pen kSpawn{"spawn point", kDot, "#1557d6", "#fff", 1.2};
+inline constexpr Pen kFacing{"facing", kLine, "none", "#1557d6", 1.6};
 inline constexpr Pen kUnit{"unit", kDot, "#7a45ad", "#fff", 1.2};
 
 // From v1::VOLUME_KIND_LAVA on.

@@ -22,8 +22,8 @@ namespace maps {
 // Loaded geometry, of exactly one kind. Immutable, so any number of threads
 // may query it; copies share it.
 struct Map {
-  // Of the geometry, not of the file's bytes: the same on every machine, and
-  // however the file was saved.
+  // Of all that an answer depends on, not of the file's bytes: the same on
+  // every machine, and however the file was saved.
   uint64_t hash = 0;
 
   std::shared_ptr<const trace::World> solids{};

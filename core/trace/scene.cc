@@ -74,10 +74,13 @@ absl::Status Scene::Place(const Placement& placement, Budget& budget) {
   if (placement.removed) return {};
 
   const bool turns = angles != Vec3f{};
-  for (const uint32_t solid : submodel->solids) {
-    const Label& label = world_->solids().label(solid);
+  const bool absent = submodel->absent();
+  const SolidSet& set = absent ? world_->absent_solids() : world_->solids();
+  for (const uint32_t solid :
+       absent ? submodel->absent_solids : submodel->solids) {
+    const Label& label = set.label(solid);
     if ((label.contents & mask_) == 0) continue;
-    const Convex at_rest = world_->solids().convex(solid);
+    const Convex at_rest = set.convex(solid);
     if (!budget.Spend(StepsToBevel(turns ? at_rest.planes.size() : 1))) {
       return Prefixed(budget.status(), "submodel: placing it ");
     }

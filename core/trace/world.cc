@@ -9,16 +9,25 @@ World::World(Parts parts) : parts_(std::move(parts)) {
   parts_.solids.Index();
   parts_.volumes.Index();
   std::ranges::sort(parts_.submodels, {}, &Submodel::number);
-  for (uint32_t solid = 0; solid < solids().size(); ++solid) {
-    const Label& label = solids().label(solid);
-    if (label.kind == SolidKind::kBrush) ++brush_count_;
-    if (label.submodel == 0) continue;
-    Submodel& submodel = *std::ranges::lower_bound(
-        parts_.submodels, label.submodel, {}, &Submodel::number);
-    const Box3f& bounds = solids().bounds(solid);
-    submodel.bounds =
-        submodel.solids.empty() ? bounds : Union(submodel.bounds, bounds);
-    submodel.solids.push_back(solid);
+  brush_count_ =
+      std::ranges::count(solids().solids(), SolidKind::kBrush,
+                         [](const Solid& solid) { return solid.label.kind; });
+  AssignToSubmodels(solids(), &Submodel::solids);
+  AssignToSubmodels(absent_solids(), &Submodel::absent_solids);
+}
+
+void World::AssignToSubmodels(const SolidSet& set,
+                              std::vector<uint32_t> Submodel::* list) {
+  for (uint32_t solid = 0; solid < set.size(); ++solid) {
+    const uint32_t number = set.label(solid).submodel;
+    if (number == 0) continue;
+    Submodel& submodel = *std::ranges::lower_bound(parts_.submodels, number, {},
+                                                   &Submodel::number);
+    const bool is_first =
+        submodel.solids.empty() && submodel.absent_solids.empty();
+    const Box3f& bounds = set.bounds(solid);
+    submodel.bounds = is_first ? bounds : Union(submodel.bounds, bounds);
+    (submodel.*list).push_back(solid);
   }
 }
 

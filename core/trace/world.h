@@ -34,6 +34,8 @@ constexpr uint32_t BitOf(VolumeKind kind) {
 // What a request gets when it leaves something out.
 struct Rules {
   std::optional<Vec3f> gravity{};
+  // For shots, in a game whose missiles ignore the map's gravity.
+  std::optional<Vec3f> shot_gravity{};
   float skin = 0;
   // The contents that stop each kind of mover.
   uint32_t player_mask = ~uint32_t{0};
@@ -54,9 +56,27 @@ struct Submodel {
   Vec3f origin{};
   // How far a door or platform goes from rest to its other position.
   Vec3f travel{};
-  // At rest. World fills in these two.
+  // The angles by which a rotating door does, as in Pose.
+  Vec3f swing{};
+  // The entity's keys that leave it out of some game modes. May be empty.
+  std::string game_modes{};
+  // World fills in the rest: its bounds at rest, and the numbers of its solids
+  // in the two sets of these names.
   Box3f bounds{};
   std::vector<uint32_t> solids{};
+  std::vector<uint32_t> absent_solids{};
+
+  // Whether it blocks only when a request places it.
+  bool absent() const { return solids.empty() && !absent_solids.empty(); }
+};
+
+// A place where players enter the game.
+struct Spawn {
+  Vec3f position{};
+  float yaw = 0;  // In degrees from +x towards +y.
+  std::string class_name{};
+  std::string team{};        // Empty if it is for anyone.
+  std::string game_modes{};  // As in Submodel.
 };
 
 // A push trigger, and the throw that it gives.
@@ -73,22 +93,25 @@ class World {
     Rules rules{};
     // Submodels' solids are here too, at rest.
     SolidSet solids{};
+    // Those of submodels that are not there when a game starts. Not indexed.
+    SolidSet absent_solids{};
     SolidSet volumes{};
     std::vector<Submodel> submodels{};
     std::vector<JumpPad> jump_pads{};
-    // Where players enter the game.
-    std::vector<Vec3f> spawn_points{};
+    std::vector<Spawn> spawns{};
   };
 
   // Indexes the solids. Each one's submodel must be in `parts.submodels`.
   explicit World(Parts parts);
 
+  const Parts& parts() const { return parts_; }
   const Rules& rules() const { return parts_.rules; }
   const SolidSet& solids() const { return parts_.solids; }
+  const SolidSet& absent_solids() const { return parts_.absent_solids; }
   const SolidSet& volumes() const { return parts_.volumes; }
   const Box3f& bounds() const { return parts_.solids.bounds(); }
   const std::vector<JumpPad>& jump_pads() const { return parts_.jump_pads; }
-  const std::vector<Vec3f>& spawn_points() const { return parts_.spawn_points; }
+  const std::vector<Spawn>& spawns() const { return parts_.spawns; }
   // In rising order of number.
   const std::vector<Submodel>& submodels() const { return parts_.submodels; }
   // Null if there is none.
@@ -98,6 +121,11 @@ class World {
   size_t facet_count() const { return solids().size() - brush_count_; }
 
  private:
+  // Adds each of `set`'s solids to this list of its submodel, and to its
+  // bounds.
+  void AssignToSubmodels(const SolidSet& set,
+                         std::vector<uint32_t> Submodel::* list);
+
   Parts parts_;
   size_t brush_count_ = 0;
 };

@@ -87,7 +87,9 @@ class Page {
 v1::Material MaterialOf(const trace::Label& label, const trace::Convex& convex,
                         const trace::Rules& rules) {
   if (label.kind == trace::SolidKind::kObstacle) return v1::MATERIAL_BODY;
-  if ((label.contents & rules.shot_mask) == 0) return v1::MATERIAL_CLIP;
+  // Missile clip stops shots and not sight.
+  if ((label.contents & rules.shot_mask & rules.sight_mask) == 0)
+    return v1::MATERIAL_CLIP;
   const auto absorbs = [&](const trace::Plane& plane) {
     return (plane.surface_flags & rules.absorbing_surfaces) != 0;
   };

@@ -20,6 +20,9 @@ void Describe(const trace::World& world, v1::MapInfo& info) {
   if (const auto& gravity = world.rules().gravity) {
     ToProto(*gravity, info.mutable_gravity());
   }
+  if (const auto& gravity = world.rules().shot_gravity) {
+    ToProto(*gravity, info.mutable_shot_gravity());
+  }
   for (const trace::Submodel& submodel : world.submodels()) {
     v1::SubmodelInfo& out = *info.add_submodels();
     out.set_number(submodel.number);
@@ -28,6 +31,9 @@ void Describe(const trace::World& world, v1::MapInfo& info) {
     ToProto(submodel.bounds, out.mutable_bounds());
     ToProto(submodel.origin, out.mutable_origin());
     ToProto(submodel.travel, out.mutable_travel());
+    ToProto(submodel.swing, out.mutable_swing());
+    out.set_absent(submodel.absent());
+    out.set_game_modes(submodel.game_modes);
   }
   for (const trace::JumpPad& pad : world.jump_pads()) {
     v1::JumpPad& out = *info.add_jump_pads();
@@ -35,8 +41,14 @@ void Describe(const trace::World& world, v1::MapInfo& info) {
     ToProto(pad.bounds, out.mutable_bounds());
     ToProto(pad.velocity, out.mutable_velocity());
   }
-  for (const Vec3f& point : world.spawn_points()) {
-    ToProto(point, info.add_spawn_points());
+  for (const trace::Spawn& spawn : world.spawns()) {
+    ToProto(spawn.position, info.add_spawn_points());
+    v1::Spawn& out = *info.add_spawns();
+    ToProto(spawn.position, out.mutable_position());
+    out.set_yaw(spawn.yaw);
+    out.set_class_name(spawn.class_name);
+    out.set_team(spawn.team);
+    out.set_game_modes(spawn.game_modes);
   }
 }
 
@@ -90,6 +102,11 @@ absl::Status ListMaps(const v1::ListMapsRequest& /*request*/,
     if (map.solids != nullptr) Describe(*map.solids, info);
     if (map.planar != nullptr) Describe(*map.planar, info);
     if (map.voxels != nullptr) Describe(*map.voxels, info);
+  }
+  for (const LoadFailure& failure : maps.failures()) {
+    v1::BadMap& bad = *response.add_bad_maps();
+    bad.set_name(failure.name);
+    bad.set_cause(failure.cause);
   }
   return absl::OkStatus();
 }

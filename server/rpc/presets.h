@@ -36,6 +36,7 @@ inline constexpr PresetBox kPresetBoxes[] = {
     {v1::PRESET_DRAGOON, 26, -23, 32},
     {v1::PRESET_ADVANCED_DRAGOON, 29, -29, 37},
     {v1::PRESET_TYRANT, 32, -22, 70},
+    {v1::PRESET_ET_PLAYER, 18, -24, 48},
 };
 
 }  // namespace hullcast::server

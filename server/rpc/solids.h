@@ -33,7 +33,8 @@ absl::StatusOr<Box3f> DecodeBox(const Request& request) {
   return found->box();
 }
 
-// Sets what stops the mover, from `blocked_by` or `contents_mask`.
+// Sets what stops the mover, from `blocked_by` or `contents_mask`. A shot that
+// has no acceleration yet gets that of the game's missiles.
 template <typename Request>
 absl::Status DecodeBlocking(const Request& request, const trace::Rules& rules,
                             trace::Settings& settings) {
@@ -51,6 +52,7 @@ absl::Status DecodeBlocking(const Request& request, const trace::Rules& rules,
       return absl::OkStatus();
     case v1::BLOCKED_BY_SHOT:
       settings.mask = rules.shot_mask;
+      if (!settings.acceleration) settings.acceleration = rules.shot_gravity;
       return absl::OkStatus();
     case v1::BLOCKED_BY_SIGHT:
       settings.mask = rules.sight_mask;

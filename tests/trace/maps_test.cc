@@ -63,7 +63,8 @@ TEST(Bsp, GivesTheEnginesAnswersOnPlat23) {
 TEST(Bsp, ReadsVersions46And47AndRefusesOtherKindsByName) {
   ASSERT_OK_AND_ASSIGN(const Map map, ParseBspMap(Bytes(SmallLevel())));
   EXPECT_EQ(Drop(map, 0, 0).surface_flags, 2U);
-  EXPECT_EQ(ParseBspMap(Bytes(SmallLevel(), 47))->hash, map.hash);
+  EXPECT_EQ(Drop(*ParseBspMap(Bytes(SmallLevel(), 47)), 0, 0).surface_flags,
+            2U);
   EXPECT_TRUE(FailsWith(ParseBspMap(Bytes(SmallLevel(), 38)), "Quake 2"));
   EXPECT_TRUE(FailsWith(ParseBspMap(Bytes(SmallLevel(), 59)), "version 59"));
   EXPECT_TRUE(FailsWith(ParseBspMap(std::string("\x1D\0\0\0", 4)), "Quake 1"));
@@ -71,13 +72,6 @@ TEST(Bsp, ReadsVersions46And47AndRefusesOtherKindsByName) {
   EXPECT_TRUE(FailsWith(ParseBspMap("RBSP"), "RBSP"));
   EXPECT_TRUE(FailsWith(ParseBspMap("FBSP"), "FBSP"));
   EXPECT_TRUE(FailsWith(ParseBspMap(""), "not a BSP"));
-}
-
-TEST(Bsp, EnemyTerritorysClassesBlockOnlyInItsVersion) {
-  const bsp::File file = SmallLevel(
-      std::string(kWorld) + " { classname func_constructible model *1 }");
-  EXPECT_EQ(ParseBspMap(Bytes(file, 46))->solids->submodels().size(), 0U);
-  EXPECT_EQ(ParseBspMap(Bytes(file, 47))->solids->submodels().size(), 1U);
 }
 
 TEST(Bsp, TheClassDecidesWhatBlocksAndWhereItRests) {

@@ -48,8 +48,10 @@ constexpr Box3f kBlocks[] = {
 class ArenaBuilder {
  public:
   absl::StatusOr<Map> Build() && {
-    parts_.rules = quake::RulesWithGravity(quake::kDefaultGravity);
-    parts_.spawn_points = {{0, 0, 25}, {576, 0, 153}, {-512, 0, 25}};
+    parts_.rules = quake::RulesOf(quake::Game::kQuake3, quake::kDefaultGravity);
+    parts_.spawns = {{{0, 0, 25}, 0, "info_player_deathmatch"},
+                     {{576, 0, 153}, 180, "team_ctf_redspawn", "red"},
+                     {{-512, 0, 25}, 0, "team_ctf_bluespawn", "blue"}};
     for (const Box3f& block : kBlocks) AddBrush(MakeBox(block), quake::kSolid);
     AddBrush(MakeBox({{-1024, -1024, 768}, {1024, 1024, 832}},
                      quake::kSky | quake::kNoImpact),

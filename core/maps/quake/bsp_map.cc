@@ -10,7 +10,6 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
-#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "core/base/budget.h"
@@ -43,7 +42,10 @@ constexpr int64_t kStepsPerSolid = 2000;
 // One use of one of the file's models.
 struct Instance {
   uint32_t model = 0;
-  Vec3f origin{};
+  // Where it rests.
+  trace::Pose pose{};
+  // It blocks only when a request places it.
+  bool absent = false;
   // Set if it is a trigger, and so blocks nothing.
   VolumeKind trigger = VolumeKind::kNone;
 };
@@ -54,6 +56,7 @@ class BspMapBuilder {
                 int64_t file_bytes)
       : file_(file),
         entities_(entities),
+        game_(quake::GameOf(file.version)),
         allowance_(std::min(kLeastLoadSteps + kLoadStepsPerByte * file_bytes,
                             kMaxLoadSteps)) {}
 
@@ -63,7 +66,7 @@ class BspMapBuilder {
     }
     gravity_ = entities_[0].Number("gravity").value_or(quake::kDefaultGravity);
     if (!trace::InRange(gravity_)) return Invalid("its gravity is ", gravity_);
-    parts_.rules = quake::RulesWithGravity(gravity_);
+    parts_.rules = quake::RulesOf(game_, gravity_);
     soups_collide_ = entities_[0].Text("perPolyCollision") == "1";
     HULLCAST_ASSIGN_OR_RETURN(reachable_, bsp::ReachableSurfaces(file_));
     for (const Entity& entity : entities_) {
@@ -90,14 +93,16 @@ class BspMapBuilder {
 
   absl::Status AddEntity(const Entity& entity) {
     const std::string class_name = entity.ClassName();
-    if (absl::StartsWith(class_name, "info_player_") ||
-        (absl::StartsWith(class_name, "team_") &&
-         absl::EndsWith(class_name, "spawn"))) {
-      parts_.spawn_points.push_back(entity.Vector("origin"));
-      return trace::CheckVector(parts_.spawn_points.back(), "origin");
+    if (const std::optional<trace::Spawn> spawn = quake::SpawnOf(entity)) {
+      if (!trace::InRange(spawn->yaw))
+        return Invalid("its yaw is ", spawn->yaw);
+      parts_.spawns.push_back(*spawn);
+      return trace::CheckVector(spawn->position, "origin");
     }
-    Instance instance = {.trigger = quake::TriggerKind(class_name)};
-    const bool blocks = quake::IsSolidClass(class_name, file_.version);
+    const quake::Solidity solidity = quake::SolidityOf(entity, game_);
+    const bool blocks = solidity != quake::Solidity::kNever;
+    Instance instance = {.absent = solidity == quake::Solidity::kLater,
+                         .trigger = quake::TriggerKind(class_name)};
     absl::string_view model = entity.Text("model");
     if ((!blocks && instance.trigger == VolumeKind::kNone) ||
         !absl::ConsumePrefix(&model, "*")) {
@@ -116,16 +121,23 @@ class BspMapBuilder {
         HULLCAST_RETURN_IF_ERROR(Spend(kStepsPerRecord + std::ssize(value)));
       }
     }
-    const auto [origin, travel] = quake::MotionOf(entity, target, stored);
+    const auto [rest, other] = quake::MotionOf(entity, target, stored, game_);
+    const Vec3f origin = rest.offset;
     HULLCAST_RETURN_IF_ERROR(trace::CheckVector(origin, "origin"));
-    HULLCAST_RETURN_IF_ERROR(trace::CheckVector(travel, "travel"));
-    instance.origin = origin;
+    HULLCAST_RETURN_IF_ERROR(trace::CheckVector(other.offset, "travel"));
+    HULLCAST_RETURN_IF_ERROR(trace::CheckVector(other.angles, "swing"));
+    instance.pose = rest;
 
     if (blocks && numbers_.insert(instance.model).second) {
-      // Entity text has no encoding, so the name is kept to ASCII.
-      parts_.submodels.push_back({instance.model, class_name,
-                                  absl::CHexEscape(entity.Text("targetname")),
-                                  origin, travel});
+      // Entity text has no encoding, so names are kept to ASCII.
+      parts_.submodels.push_back(
+          {.number = instance.model,
+           .class_name = absl::CHexEscape(class_name),
+           .name = absl::CHexEscape(entity.Text("targetname")),
+           .origin = origin,
+           .travel = other.offset,
+           .swing = other.angles,
+           .game_modes = quake::GameModesOf(entity)});
     }
     if (instance.trigger == VolumeKind::kPush) {
       // The games remove a pad that throws nowhere.
@@ -139,6 +151,10 @@ class BspMapBuilder {
       parts_.jump_pads.push_back({instance.model, bounds, *velocity});
     }
     return AddModel(instance);
+  }
+
+  trace::SolidSet& SolidsFor(const Instance& instance) {
+    return instance.absent ? parts_.absent_solids : parts_.solids;
   }
 
   absl::Status AddModel(const Instance& instance) {
@@ -172,17 +188,24 @@ class BspMapBuilder {
     HULLCAST_ASSIGN_OR_RETURN(const std::optional<Convex> stored,
                               std::move(made));
     if (!stored) return absl::OkStatus();
-    const Convex placed = trace::Shifted(*stored, instance.origin);
+    if (instance.pose.angles != Vec3f{}) {
+      HULLCAST_RETURN_IF_ERROR(
+          Spend(trace::StepsToBevel(stored->planes.size())));
+    }
+    const std::optional<Convex> placed =
+        trace::Posed(*stored, {}, instance.pose);
+    if (!placed) return absl::OkStatus();
 
     Label label = {SolidKind::kBrush, number, instance.model,
                    file_.shaders[brush.shader].contents};
     const bool is_trigger = instance.trigger != VolumeKind::kNone;
     if (!is_trigger) {
-      HULLCAST_RETURN_IF_ERROR(AddSolid(placed, label, parts_.solids));
+      HULLCAST_RETURN_IF_ERROR(AddSolid(*placed, label, SolidsFor(instance)));
     }
+    if (instance.absent) return absl::OkStatus();
     label.contents = is_trigger ? BitOf(instance.trigger)
                                 : quake::LiquidBits(label.contents);
-    return AddSolid(placed, label, parts_.volumes);
+    return AddSolid(*placed, label, parts_.volumes);
   }
 
   absl::Status AddSurface(const Instance& instance, uint32_t number) {
@@ -190,7 +213,7 @@ class BspMapBuilder {
     if (instance.model == 0 && !reachable_[number]) return absl::OkStatus();
     const bsp::Surface& surface = file_.surfaces[number];
     HULLCAST_ASSIGN_OR_RETURN(const auto polygons,
-                              Facets(surface, instance.origin));
+                              Facets(surface, instance.pose));
     HULLCAST_RETURN_IF_ERROR(Spend(kStepsPerSolid * std::ssize(polygons)));
     for (const trace::Polygon& polygon : polygons) {
       const bsp::Shader& shader = file_.shaders[surface.shader];
@@ -198,14 +221,14 @@ class BspMapBuilder {
         HULLCAST_RETURN_IF_ERROR(AddSolid(
             *facet,
             {SolidKind::kPatch, number, instance.model, shader.contents},
-            parts_.solids));
+            SolidsFor(instance)));
       }
     }
     return absl::OkStatus();
   }
 
   absl::StatusOr<std::vector<trace::Polygon>> Facets(
-      const bsp::Surface& surface, Vec3f origin) {
+      const bsp::Surface& surface, const trace::Pose& pose) {
     std::vector<trace::Polygon> triangles;
     const bool is_patch = surface.type == bsp::SurfaceType::kPatch;
     if (!is_patch &&
@@ -215,7 +238,10 @@ class BspMapBuilder {
     HULLCAST_RETURN_IF_ERROR(Spend(kStepsPerRecord * surface.vertices.count));
     std::vector<Vec3d> points;
     for (uint32_t i = surface.vertices.first; i < surface.vertices.end(); ++i) {
-      const Vec3f position = file_.vertices[i].position + origin;
+      const Vec3f position =
+          trace::Turned(file_.vertices[i].position.As<double>(), pose.angles)
+              .As<float>() +
+          pose.offset;
       HULLCAST_RETURN_IF_ERROR(
           trace::CheckVector(position, "has a vertex whose position"));
       points.push_back(position.As<double>());
@@ -240,6 +266,7 @@ class BspMapBuilder {
 
   const bsp::File& file_;
   const std::vector<Entity>& entities_;
+  const quake::Game game_;
   // By lower-case name. The first of a name stands for all.
   absl::flat_hash_map<std::string, const Entity*> by_name_;
   absl::flat_hash_set<uint32_t> numbers_;  // Of the submodels so far.

@@ -1,6 +1,7 @@
 #include "core/maps/quake/entities.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/charconv.h"
@@ -124,6 +125,24 @@ std::optional<float> Entity::Number(absl::string_view key) const {
     if (absl::EqualsIgnoreCase(name, key)) return ConsumeNumber(text);
   }
   return std::nullopt;
+}
+
+bool Entity::HasFlag(uint32_t bit) const {
+  const absl::string_view text = absl::StripPrefix(
+      absl::StripLeadingAsciiWhitespace(Text("spawnflags")), "+");
+  int64_t flags = 0;
+  std::from_chars(text.data(), text.data() + text.size(), flags);
+  return (flags & bit) != 0;
+}
+
+Vec3f Entity::Angles() const {
+  for (auto field = fields.rbegin(); field != fields.rend(); ++field) {
+    if (absl::EqualsIgnoreCase(field->first, "angles")) return Vector("angles");
+    if (absl::EqualsIgnoreCase(field->first, "angle")) {
+      return {0, Vector("angle").x, 0};
+    }
+  }
+  return {0, Vector("yaw").x, 0};
 }
 
 std::string Entity::ClassName() const {

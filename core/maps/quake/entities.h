@@ -3,6 +3,7 @@
 #ifndef HULLCAST_CORE_MAPS_QUAKE_ENTITIES_H_
 #define HULLCAST_CORE_MAPS_QUAKE_ENTITIES_H_
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -26,6 +27,12 @@ struct Entity {
   // Of the first value. As in the games, trailing text is ignored, and text
   // that is no number is 0.
   std::optional<float> Number(absl::string_view key) const;
+
+  // Whether `spawnflags` has this bit.
+  bool HasFlag(uint32_t bit) const;
+  // Pitch, yaw and roll in degrees, from the last of `angles` and `angle`, or
+  // else from `yaw`.
+  Vec3f Angles() const;
 
   // In lower case.
   std::string ClassName() const;

@@ -1,0 +1,96 @@
+// Each struct is taken apart with a structured binding, which must name every
+// field. Adding a field therefore stops this file from compiling until the
+// field is hashed.
+
+#include "core/maps/quake/world_hash.h"
+
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "core/maps/content_hash.h"
+
+namespace hullcast::maps {
+namespace {
+
+class WorldHasher {
+ public:
+  void Add(const trace::World::Parts& parts) {
+    const auto& [rules, solids, absent_solids, volumes, submodels, jump_pads,
+                 spawns] = parts;
+    AddEach(rules, solids, absent_solids, volumes, submodels, jump_pads,
+            spawns);
+  }
+
+  uint64_t value() const { return hash_.value(); }
+
+ private:
+  void Add(const trace::Rules& rules) {
+    const auto& [gravity, shot_gravity, skin, player_mask, shot_mask,
+                 sight_mask, glass, absorbing_surfaces] = rules;
+    AddEach(gravity, shot_gravity, skin, player_mask, shot_mask, sight_mask,
+            glass, absorbing_surfaces);
+  }
+
+  void Add(const trace::Submodel& submodel) {
+    const auto& [number, class_name, name, origin, travel, swing, game_modes,
+                 bounds, solids, absent_solids] = submodel;
+    AddEach(number, class_name, name, origin, travel, swing, game_modes, bounds,
+            solids, absent_solids);
+  }
+
+  void Add(const trace::JumpPad& pad) {
+    const auto& [submodel, bounds, velocity] = pad;
+    AddEach(submodel, bounds, velocity);
+  }
+
+  void Add(const trace::Spawn& spawn) {
+    const auto& [position, yaw, class_name, team, game_modes] = spawn;
+    AddEach(position, yaw, class_name, team, game_modes);
+  }
+
+  // Its bounds and its BVH follow from these.
+  void Add(const trace::SolidSet& set) {
+    hash_.AddAll(set.solids()).AddAll(set.blocks()).AddAll(set.surface_flags());
+  }
+
+  void Add(const Box3f& box) { hash_.Add(box); }
+  void Add(const Vec3f& vector) { hash_.Add(vector); }
+  void Add(const std::string& text) { hash_.AddAll(text); }
+
+  template <typename T>
+    requires std::is_arithmetic_v<T> || std::is_enum_v<T>
+  void Add(T value) {
+    hash_.Add(value);
+  }
+
+  template <typename T>
+  void Add(const std::optional<T>& value) {
+    Add(value.has_value());
+    if (value) Add(*value);
+  }
+
+  template <typename T>
+  void Add(const std::vector<T>& values) {
+    Add(uint64_t{values.size()});
+    for (const T& value : values) Add(value);
+  }
+
+  template <typename... Fields>
+  void AddEach(const Fields&... fields) {
+    (Add(fields), ...);
+  }
+
+  ContentHash hash_;
+};
+
+}  // namespace
+
+uint64_t HashOf(const trace::World& world) {
+  WorldHasher hasher;
+  hasher.Add(world.parts());
+  return hasher.value();
+}
+
+}  // namespace hullcast::maps

@@ -1,0 +1,15 @@
+#ifndef HULLCAST_CORE_MAPS_QUAKE_WORLD_HASH_H_
+#define HULLCAST_CORE_MAPS_QUAKE_WORLD_HASH_H_
+
+#include <cstdint>
+
+#include "core/trace/world.h"
+
+namespace hullcast::maps {
+
+// The Map::hash of a map of solids. It covers every field of World::Parts.
+uint64_t HashOf(const trace::World& world);
+
+}  // namespace hullcast::maps
+
+#endif  // HULLCAST_CORE_MAPS_QUAKE_WORLD_HASH_H_
