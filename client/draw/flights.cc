@@ -210,6 +210,7 @@ absl::StatusOr<Mover> FetchMover(const Job& job, v1::GetShapesRequest request) {
   request.set_map(job.map.name());
   request.set_first(UINT32_MAX);  // No shapes are wanted yet.
   HULLCAST_ASSIGN_OR_RETURN(const auto response, job.client.Call(request));
+  HULLCAST_RETURN_IF_ERROR(CheckUnchanged(job.map, response.map_hash()));
   return Mover{FromProto(response.acceleration()), FromProto(response.box())};
 }
 

@@ -87,6 +87,7 @@ absl::Status MarkUnits(const Job& job, Panel& panel) {
   v1::GetBattleRequest request;
   request.set_map(job.map.name());
   HULLCAST_ASSIGN_OR_RETURN(const auto battle, job.client.Call(request));
+  HULLCAST_RETURN_IF_ERROR(CheckUnchanged(job.map, battle.map_hash()));
   const Vec3d voxels = FromProto(job.map.bounds().maxs());
   const double tile_width = voxels.x / job.map.size().x();
   const double tile_height = voxels.z / job.map.size().z();
