@@ -7,6 +7,9 @@ not plain values. So the module holds just the descriptors, for the wire, and:
   a message of common.proto    a named tuple
   any other message            a frozen dataclass
   a streamed request           also a TypedDict of the settings that its queries share
+
+Each message also gets a function that writes it and one that reads it, with a statement
+for each field. A loop over the fields takes three times as long.
 """
 
 import tempfile
@@ -32,7 +35,10 @@ from typing import Any, Generic, NamedTuple, TypeAlias, TypedDict, TypeVar
 
 from numpy.typing import NDArray
 
+from hullcast import _values
+
 _Response = TypeVar("_Response")
+_new_tuple = tuple.__new__
 
 
 class Request(Generic[_Response]):
@@ -126,6 +132,62 @@ def returned_type(field: FieldDescriptor) -> str:
     return f"{name} | None" if field.has_presence else name
 
 
+def write_expression(field: FieldDescriptor) -> str:
+    write = "{}"
+    if field.message_type:
+        write = f"_write_{element_type(field)}({{}})"
+    elif field.enum_type:
+        write = f"_values.enum_number({element_type(field)}, {{}})"
+    if is_repeated(field):
+        return f"[{write.format('x')} for x in _{field.name}]"
+    return write.format(f"_{field.name}")
+
+
+def writer(message: Descriptor) -> Iterator[str]:
+    """Makes nested dicts, from which protobuf builds a whole request in one call."""
+    name, variables = class_name(message), ", ".join(f"_{f.name}" for f in message.fields)
+    yield f"def _write_{name}(given: Any) -> dict[str, Any]:"
+    other = "(type(given) is not tuple and type(given) is not list)"
+    if [is_repeated(f) for f in message.fields] == [True]:
+        yield f"    given = _values.in_order(given, {name}, True) if {other} else (given,)"
+    else:
+        yield f"    if {other} or len(given) != {len(message.fields)}:"
+        yield f"        given = _values.in_order(given, {name})"
+    yield f"    [{variables}] = given\n    fields: dict[str, Any] = {{}}"
+    for field in message.fields:
+        yield f"    if _{field.name} is not None:"
+        yield f"        try: fields[{field.name!r}] = {write_expression(field)}"
+        yield f"        except _values.BAD as error: _values.blame({field.name!r}, error)"
+        if is_tuple(message):  # A short vector must not be filled up with zeros.
+            yield f"    else: raise _values.InvalidArgumentError('a {name} needs {field.name}')"
+    yield "    return fields\n\n"
+
+
+def read_expression(field: FieldDescriptor) -> str:
+    read = "{}"
+    if field.message_type:
+        read = f"_read_{element_type(field)}({{}})"
+    elif field.enum_type:  # A later server may know more values.
+        read = f"_known_{element_type(field)}.get(number := {{}}, number)"
+    if is_repeated(field):  # Slicing protobuf's list is quicker than iterating over it.
+        return f"tuple([{read.format('x')} for x in xs[:]]) if (xs := given.{field.name}) else ()"
+    value = read.format(f"given.{field.name}")
+    return f"{value} if given.HasField({field.name!r}) else None" if field.has_presence else value
+
+
+def reader(message: Descriptor) -> Iterator[str]:
+    name, values = class_name(message), {f.name: read_expression(f) for f in message.fields}
+    yield f"def _read_{name}(given: Any) -> Any:"
+    if is_tuple(message):
+        yield f"    return _new_tuple({name}, ({', '.join(values.values())},))\n\n"
+        return
+    # A frozen class is slow to fill, so a twin that is not frozen stands in until the end.
+    yield f"    plain = _Draft{name}()"
+    yield from (f"    plain.{field} = {value}" for field, value in values.items())
+    yield f"    plain.__class__ = {name}\n    return plain\n\n"
+    yield f"_Draft{name} = type('Draft', {name}.__bases__, {{'__slots__': {tuple(values)}}})"
+
+
 class Module:
     """The text of the generated module."""
 
@@ -152,7 +214,8 @@ class Module:
         prefix = enum.values[0].name.removesuffix("UNSPECIFIED")
         members = {v.name: f"{v.name.removeprefix(prefix)} = {v.number}" for v in enum.values}
         base = "_Answer" if enum.name.endswith(ANSWERS) else "enum.IntEnum"
-        self._class(class_name(enum), base, enum.full_name, members)
+        self._class(name := class_name(enum), base, enum.full_name, members)
+        self.lines.append(f"_known_{name} = {{int(member): member for member in {name}}}")
 
     def add_message(self, message: Descriptor, *, sent: bool, base: str) -> None:
         name, fields = class_name(message), message.fields
@@ -166,6 +229,7 @@ class Module:
         if not is_tuple(message):
             self.lines.append("@dataclass(frozen=True, slots=True)")
         self._class(name, base, message.full_name, members)
+        self.lines += [*writer(message), *reader(message)]
         if sent:
             others = "Sequence[Any] | NDArray[Any] | dict[str, Any]"
             self.lines.append(f"{name}Like: TypeAlias = {name} | {others}\n\n")

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from hullcast._records import Records
 from hullcast._rpc import Job, Rpc, call
-from hullcast._wire import enum_number
+from hullcast._values import enum_number
 from hullcast.errors import InvalidArgumentError
 from hullcast.messages import (
     ArcLike,
