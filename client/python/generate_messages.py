@@ -33,12 +33,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeAlias, TypedDict, TypeVar
 
+import numpy as np
 from numpy.typing import NDArray
 
 from hullcast import _values
 
 _Response = TypeVar("_Response")
 _new_tuple = tuple.__new__
+_REAL = frozenset((int, np.float32, np.float64))
 
 
 class Request(Generic[_Response]):
@@ -104,6 +106,11 @@ def is_tuple(message: Descriptor) -> bool:
     return str(message.file.name).endswith("/common.proto")
 
 
+def is_whole(message: Descriptor) -> bool:
+    """Whether every field must be given. A short vector or range is not filled up with zeros."""
+    return is_tuple(message) or message.name == "HeightRange"
+
+
 def is_repeated(field: FieldDescriptor) -> bool:
     # Releases of protobuf share no direct way to ask.
     return isinstance(field.default_value, list)
@@ -132,33 +139,50 @@ def returned_type(field: FieldDescriptor) -> str:
     return f"{name} | None" if field.has_presence else name
 
 
+def quick_check(field: FieldDescriptor) -> str:
+    """A test that spares the usual values of a scalar field a call. Empty for other fields."""
+    if field.message_type or field.enum_type or is_repeated(field):
+        return ""
+    check = f"type(_{field.name}) is {element_type(field)}"
+    return f"({check} or type(_{field.name}) in _REAL)" if element_type(field) == "float" else check
+
+
 def write_expression(field: FieldDescriptor) -> str:
-    write = "{}"
+    write = f"_values.scalar({element_type(field)}, {{}})"
     if field.message_type:
         write = f"_write_{element_type(field)}({{}})"
     elif field.enum_type:
         write = f"_values.enum_number({element_type(field)}, {{}})"
     if is_repeated(field):
-        return f"[{write.format('x')} for x in _{field.name}]"
-    return write.format(f"_{field.name}")
+        return f"[{write.format('x')} for x in _values.elements(_{field.name})]"
+    slow = write.format(f"_{field.name}")
+    return f"_{field.name} if {check} else {slow}" if (check := quick_check(field)) else slow
 
 
 def writer(message: Descriptor) -> Iterator[str]:
     """Makes nested dicts, from which protobuf builds a whole request in one call."""
     name, variables = class_name(message), ", ".join(f"_{f.name}" for f in message.fields)
     yield f"def _write_{name}(given: Any) -> dict[str, Any]:"
+    count = len(message.fields)
     other = "(type(given) is not tuple and type(given) is not list)"
     if [is_repeated(f) for f in message.fields] == [True]:
         yield f"    given = _values.in_order(given, {name}, True) if {other} else (given,)"
     else:
-        yield f"    if {other} or len(given) != {len(message.fields)}:"
+        yield f"    if {other} or len(given) {'!=' if is_whole(message) else '>'} {count}:"
         yield f"        given = _values.in_order(given, {name})"
-    yield f"    [{variables}] = given\n    fields: dict[str, Any] = {{}}"
+        if not is_whole(message):
+            yield f"    elif len(given) < {count}:"
+            yield f"        given = (*given, *{(None,) * count}[len(given):])"
+    yield f"    [{variables}] = given"
+    if is_whole(message) and all(map(quick_check, message.fields)):
+        yield f"    if {' and '.join(map(quick_check, message.fields))}:"
+        yield f"        return {{{', '.join(f'{f.name!r}: _{f.name}' for f in message.fields)}}}"
+    yield "    fields: dict[str, Any] = {}"
     for field in message.fields:
         yield f"    if _{field.name} is not None:"
         yield f"        try: fields[{field.name!r}] = {write_expression(field)}"
         yield f"        except _values.BAD as error: _values.blame({field.name!r}, error)"
-        if is_tuple(message):  # A short vector must not be filled up with zeros.
+        if is_whole(message):
             yield f"    else: raise _values.InvalidArgumentError('a {name} needs {field.name}')"
     yield "    return fields\n\n"
 

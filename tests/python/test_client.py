@@ -1,12 +1,14 @@
 """What the Python client does for every RPC, shown mostly on ParabolicTrace."""
 
 import asyncio
+import collections
 import dataclasses
 import inspect
 import pickle
 import re
 import subprocess
 import sys
+import types
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -66,6 +68,9 @@ def test_every_spelling_of_a_value_means_the_same(client):
         ((mins, maxs), "shot"),
         (np.array([mins, maxs], np.float32), "SHOT"),
         ({"mins": list(mins), "maxs": dict(zip("xyz", maxs, strict=True))}, 2),
+        (types.MappingProxyType({"maxs": maxs, "mins": mins}), np.uint32(2)),
+        (collections.namedtuple("Reversed", "maxs mins")(maxs, mins), "shot"),
+        (np.array([(maxs, mins)], [("maxs", "f4", 3), ("mins", "i2", 3)])[0], "shot"),
         (hullcast.Box(hullcast.Vec3(*mins), hullcast.Vec3(*maxs)), hullcast.BlockedBy.SHOT),
     ]
     for box, blocked_by in spellings:
@@ -92,6 +97,21 @@ def test_zero_is_sent_and_none_is_left_out(client):
         ({"obstacles": [(1, (REST, (1, 1, "a")))]}, "obstacles: box: maxs: z: "),
         ({"obstacles": [(1, (REST, REST)), (-1, (REST, REST))]}, "obstacles: id: "),
         ({"acceleration": np.zeros(4)}, r"acceleration: a Vec3 is \(x, y, z\)"),
+        ({"acceleration": bytearray(3)}, "acceleration: .* is no Vec3"),
+        ({"acceleration": (0, 0, True)}, "acceleration: z: True is no float"),
+        ({"acceleration": (0, 0, np.complex64(1j))}, "acceleration: z: .* is no float"),
+        ({"acceleration": (0, 0, np.ma.masked)}, "acceleration: z: masked is no float"),
+        ({"acceleration": np.ma.masked_equal([0, 0, 1], 1)}, "acceleration: a Vec3 needs z"),
+        ({"acceleration": (0, 0, 1e39)}, "acceleration"),
+        ({"acceleration": (0, 0, 10**400)}, "acceleration: z: "),
+        ({"restitution": np.True_}, "restitution: .* is no float"),
+        ({"restitution": "1"}, "restitution: '1' is no float"),
+        ({"obstacles": ""}, "obstacles: '' is no list"),
+        ({"obstacles": {(1, (REST, REST)): 0}}, "obstacles: .* is no list"),
+        ({"world_only": 2}, "world_only: 2 is no bool"),
+        ({"world_only": "no"}, "world_only: 'no' is no bool"),
+        ({"ignore_id": True}, "ignore_id: True is no int"),
+        ({"ignore_id": 1.5}, "ignore_id: 1.5 is no int"),
         ({"ignore_id": -1}, "ignore_id: "),
         ({"blocked_by": "wall"}, "blocked_by: 'wall' is not one of player, shot, sight"),
         ({"blocked_by": hullcast.Outcome.HIT}, "blocked_by: .* is not one of"),
@@ -101,6 +121,12 @@ def test_zero_is_sent_and_none_is_left_out(client):
 def test_a_bad_value_is_named(client, settings, message):
     with pytest.raises(hullcast.InvalidArgumentError, match=message):
         client.trace((0, 0, 100), REST, 2, **ARENA, **settings)
+
+
+def test_a_range_needs_both_its_ends(client):
+    for heights in ((-5,), {"low": -5}, hullcast.HeightRange(low=-5)):
+        with pytest.raises(hullcast.InvalidArgumentError, match="a HeightRange needs high"):
+            client.check([[(0, 0), (9, 9)]], map="arena", heights=heights)
 
 
 def test_the_servers_errors_are_exceptions_and_the_client_goes_on(either):
@@ -161,6 +187,7 @@ def test_every_layout_of_an_array_means_the_same(client):
         np.repeat(arcs, 2, axis=0)[::2],
         arcs.view(hullcast.ARC_RECORD)[:, 0],
         reordered,
+        np.ma.masked_invalid(arcs),
     ]
     expected = client.trace_array(arcs, **ARENA)
     for layout in layouts:
@@ -175,6 +202,11 @@ def test_every_layout_of_an_array_means_the_same(client):
         ("trace_array", np.zeros(7), r"shape \(n, 7\)"),
         ("trace_array", np.zeros((1, 7), complex), "must be numbers"),
         ("trace_array", np.zeros(1, [("start", "f4", 3)]), "start, velocity, duration"),
+        ("trace_array", np.ones((1, 7), bool), "must be numbers"),
+        ("trace_array", [[0] * 6 + [None]], "must be numbers"),
+        ("trace_array", [[1e39] + [1] * 6], "start"),
+        ("trace_array", np.ma.masked_equal([[0] * 6 + [1]], 1), "masked"),
+        ("trace_array", np.ma.masked_all(1, hullcast.ARC_RECORD), "masked"),
         ("check_array", np.zeros((1, 2, 4)), r"\(n, 8\) or \(n, 4, 2\)"),
         ("scan_array", [[1, -1]], "no uint32"),
         ("scan_array", [[1, 2**32 + 2]], "no uint32"),
@@ -183,7 +215,7 @@ def test_every_layout_of_an_array_means_the_same(client):
 )
 def test_an_array_that_would_be_misread_is_refused(client, method, queries, message):
     with pytest.raises(hullcast.InvalidArgumentError, match=message):
-        getattr(client, method)(queries)
+        getattr(client, method)(queries, map="arena")
 
 
 def test_appended_fields_are_skipped_and_missing_results_are_an_error():

@@ -30,6 +30,9 @@ def to_records(queries: ArrayLike, record: np.dtype[np.void]) -> Records:
 
     Makes no copy of an array that is already laid out as the wire has it.
     """
+    # np.asarray() would drop the mask, and send what lies under it.
+    if isinstance(queries, np.ma.MaskedArray) and b"\1" in np.ma.getmask(queries).tobytes():
+        raise InvalidArgumentError("the queries hold a masked value")
     try:
         array = np.asarray(queries)
     except ValueError as error:
