@@ -1,3 +1,5 @@
+find_package(nlohmann_json CONFIG REQUIRED)
+
 set(descriptors ${PROJECT_BINARY_DIR}/proto/descriptors.pb)
 add_custom_command(
   OUTPUT descriptors.cc
@@ -7,8 +9,8 @@ add_custom_command(
   VERBATIM)
 
 add_executable(hullcast
-  arguments.cc envelope.cc field_flags.cc global_flags.cc json.cc json_lines.cc load.cc
-  main.cc proto_comments.cc request_flags.cc requests.cc descriptors.cc
+  arguments.cc envelope.cc field_flags.cc global_flags.cc json.cc json_lines.cc json_reader.cc
+  load.cc main.cc proto_comments.cc request_flags.cc requests.cc scalars.cc words.cc descriptors.cc
   # One file for each command.
   aim.cc
   battle.cc
@@ -19,4 +21,5 @@ add_executable(hullcast
   trace.cc
   segments.cc
 )
-target_link_libraries(hullcast PRIVATE hullcast::client hullcast::draw hullcast::usage absl::time)
+target_link_libraries(hullcast
+  PRIVATE hullcast::client hullcast::draw hullcast::usage absl::time nlohmann_json::nlohmann_json)

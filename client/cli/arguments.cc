@@ -1,6 +1,7 @@
 #include "client/cli/arguments.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "absl/flags/commandlineflag.h"
@@ -44,7 +45,7 @@ absl::CommandLineFlag* FindAbseilFlag(const std::string& name,
 
 // Takes the flag's value from `rest`, if it needs one and has no `=`.
 absl::Status TakeFlag(absl::string_view word, absl::Span<char* const>& rest,
-                      Arguments& arguments) {
+                      std::set<std::string>& seen, Arguments& arguments) {
   const std::pair<std::string, std::string> parts =
       absl::StrSplit(word.substr(2), absl::MaxSplits('=', 1));
   Flag flag{absl::StrReplaceAll(parts.first, {{"-", "_"}}), parts.second};
@@ -53,17 +54,25 @@ absl::Status TakeFlag(absl::string_view word, absl::Span<char* const>& rest,
     return Invalid("--", flag.name,
                    ": is not a flag here; see hullcast --help");
   }
+  if (!seen.insert(flag.name).second &&
+      (abseil != nullptr || !IsList(*arguments.command, flag.name))) {
+    return Invalid("--", flag.name, ": is given twice");
+  }
   if (!absl::StrContains(word, '=')) {
     if (abseil != nullptr ? abseil->IsOfType<bool>()
                           : IsSwitch(*arguments.command, flag.name)) {
       flag.value = "true";
-    } else if (rest.empty()) {
+    } else if (rest.empty() || absl::StartsWith(rest.front(), "--")) {
       return Invalid("--", flag.name, ": needs a value");
     } else {
       flag.value = rest.front();
       rest.remove_prefix(1);
     }
   }
+  // An unset shell variable must not turn TLS or a setting off. An empty map
+  // has a meaning of its own: the only one loaded.
+  if (flag.value.empty() && flag.name != "map")
+    return Invalid("--", flag.name, ": needs a value");
   if (abseil == nullptr) {
     arguments.request_flags.push_back(std::move(flag));
   } else if (std::string error; !abseil->ParseFrom(flag.value, &error)) {
@@ -77,6 +86,7 @@ absl::Status TakeFlag(absl::string_view word, absl::Span<char* const>& rest,
 absl::StatusOr<Arguments> ParseArguments(
     absl::Span<char* const> words, absl::Span<const absl::string_view> verbs) {
   Arguments arguments;
+  std::set<std::string> seen;
   while (!words.empty()) {
     const absl::string_view word = words.front();
     words.remove_prefix(1);
@@ -85,7 +95,7 @@ absl::StatusOr<Arguments> ParseArguments(
     } else if (word == "--version") {
       arguments.version = true;
     } else if (absl::StartsWith(word, "--")) {
-      HULLCAST_RETURN_IF_ERROR(TakeFlag(word, words, arguments));
+      HULLCAST_RETURN_IF_ERROR(TakeFlag(word, words, seen, arguments));
     } else {
       HULLCAST_RETURN_IF_ERROR(TakeWord(word, verbs, arguments));
     }

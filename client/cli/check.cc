@@ -88,10 +88,10 @@ Command CheckCommand() {
        .shorthands = {{"curve", "'X,Y X,Y ...'",
                        "A curve's control points. Repeat it for each curve of "
                        "the trajectory.",
-                       Applying(AddCurve)},
+                       Applying(AddCurve), /*is_list=*/true},
                       {"obstacle", "'X,Y X,Y'",
                        "A segment, besides the map's. May be repeated.",
-                       Applying(AddObstacle)}}},
+                       Applying(AddObstacle), /*is_list=*/true}}},
       Print);
 }
 

@@ -27,6 +27,7 @@ struct Shorthand {
   absl::string_view value;  // Its shape, for the help.
   std::string help;
   std::function<absl::Status(absl::string_view value, Message& request)> apply;
+  bool is_list = false;  // Whether it may be given more than once.
 };
 
 struct Command {

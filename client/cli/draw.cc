@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <iostream>
 #include <sstream>
+#include <type_traits>
 #include <vector>
 
 #include "absl/flags/flag.h"
@@ -63,6 +64,9 @@ absl::Status ApplyFlags(const Arguments& arguments, draw::Job& job) {
     return Invalid(
         "--below: is for a map alone; a query shows its own heights");
   }
+  if (!arguments.command.has_value() && absl::GetFlag(FLAGS_query) != 0) {
+    return Invalid("--query: needs a command, such as trace");
+  }
   if (const std::string name = absl::GetFlag(FLAGS_versus); !name.empty()) {
     if (!arguments.command.has_value() || arguments.command->name != "scan") {
       return Invalid("--versus: is for scans");
@@ -116,6 +120,19 @@ absl::StatusOr<std::string> DrawMapAlone(draw::Job job) {
   return draw::DrawMap(job);
 }
 
+// A survey's pair is drawn as a plain scan, which has no range or cone. This
+// tells whether those hide a pair that the scan sees.
+absl::StatusOr<bool> SurveyExcludes(const client::Client& client,
+                                    const v1::TargetScanRequest& request,
+                                    size_t pair, const v1::ScanResult& scan) {
+  if (!request.has_survey() || scan.visibility() != v1::VISIBILITY_VISIBLE) {
+    return false;
+  }
+  HULLCAST_ASSIGN_OR_RETURN(const auto response, client.Call(request));
+  const std::string& bits = response.survey().visible();
+  return pair / 8 < bits.size() && (bits[pair / 8] >> pair % 8 & 1) == 0;
+}
+
 template <typename Request>
 absl::StatusOr<std::string> DrawQuery(const Arguments& arguments,
                                       draw::Job job) {
@@ -124,7 +141,8 @@ absl::StatusOr<std::string> DrawQuery(const Arguments& arguments,
     return Invalid("a picture shows one request, and standard input has ",
                    requests.size());
   }
-  auto& request = static_cast<Request&>(*requests.front());
+  const auto& whole = static_cast<const Request&>(*requests.front());
+  Request request = whole;
   const uint32_t index = absl::GetFlag(FLAGS_query);
   HULLCAST_ASSIGN_OR_RETURN(const size_t count,
                             draw::KeepQuery(index, request));
@@ -146,6 +164,13 @@ absl::StatusOr<std::string> DrawQuery(const Arguments& arguments,
   }
   if (count > 1) absl::StrAppend(&title, ", query ", index, " of ", count);
   std::ostringstream answer;
+  if constexpr (std::is_same_v<Request, v1::TargetScanRequest>) {
+    HULLCAST_ASSIGN_OR_RETURN(
+        const bool excluded,
+        SurveyExcludes(job.client, whole, index, response.results(0)));
+    if (excluded)
+      answer << "hidden: outside the range or cone; without those, ";
+  }
   arguments.command->print(request, response, answer);
   job.heading.lines = absl::StrSplit(answer.str(), '\n', absl::SkipEmpty());
   return draw::Draw(job, request, response);

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "absl/strings/match.h"
+#include "core/base/status.h"
 #include "core/base/text.h"
 #include "hullcast/v1/common.pb.h"
 
@@ -56,12 +58,23 @@ int64_t CountResults(const Message& response) {
          record_size;
 }
 
-void SetDefaultMap(absl::string_view map, Message& request) {
+bool AnswersNothing(const Message& response) {
+  const auto* survey = FieldOf(response, "survey");
+  return CountResults(response) == 0 &&
+         (survey == nullptr ||
+          !response.GetReflection()->HasField(response, survey));
+}
+
+absl::Status SetDefaultMap(absl::string_view map, Message& request) {
   const auto* field = FieldOf(request, "map");
   const auto& reflection = *request.GetReflection();
-  if (!reflection.HasField(request, field)) {
+  const std::string own = reflection.GetString(request, field);
+  if (own.empty()) {
     reflection.SetString(&request, field, std::string(map));
+  } else if (!map.empty() && !absl::EqualsIgnoreCase(own, map)) {
+    return Invalid("map is \"", own, "\", but --map is \"", map, "\"");
   }
+  return absl::OkStatus();
 }
 
 }  // namespace hullcast::cli

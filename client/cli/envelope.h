@@ -23,8 +23,12 @@ void SetError(const google::protobuf::Message& request,
 // How many results a response holds, listed or packed.
 int64_t CountResults(const google::protobuf::Message& response);
 
-// Sets the request's `map`, if it has none.
-void SetDefaultMap(absl::string_view map, google::protobuf::Message& request);
+// Whether a streamed response has neither results nor a survey.
+bool AnswersNothing(const google::protobuf::Message& response);
+
+// Sets the request's `map`, if it has none. It is an error if the two differ.
+absl::Status SetDefaultMap(absl::string_view map,
+                           google::protobuf::Message& request);
 
 }  // namespace hullcast::cli
 

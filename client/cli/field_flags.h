@@ -15,8 +15,7 @@ namespace hullcast::cli {
 
 // Sets `field` of `message`, or adds to it if it is repeated. `text` is:
 //
-//   - for a scalar, its value; an empty one means true;
-//   - for an enum, its name in any case, with or without the common prefix;
+//   - for a scalar or an enum, as SetScalar() takes it;
 //   - for a message, its numbers in field order with commas or spaces between
 //     ("1,2,3" is a Vec3, "0,0 4,2 8,0" a Curve), or else JSON.
 absl::Status SetField(const google::protobuf::FieldDescriptor& field,

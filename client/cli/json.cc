@@ -8,8 +8,6 @@
 #include <utility>
 
 #include "absl/strings/escaping.h"
-#include "absl/strings/str_replace.h"
-#include "core/base/status.h"
 #include "google/protobuf/util/json_util.h"
 #include "google/protobuf/wrappers.pb.h"
 
@@ -133,15 +131,6 @@ class Printer {
 };
 
 }  // namespace
-
-absl::Status FromJson(absl::string_view text, Message& message) {
-  const auto status =
-      util::JsonStringToMessage({text.data(), text.size()}, &message);
-  if (status.ok()) return absl::OkStatus();
-  return Invalid(
-      "not a ", message.GetDescriptor()->name(), " in JSON: ",
-      absl::StrReplaceAll(std::string(status.message()), {{"\n", " "}}));
-}
 
 std::string ToJson(const Message& message) { return Printer().Print(message); }
 

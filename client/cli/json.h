@@ -11,7 +11,9 @@
 
 namespace hullcast::cli {
 
-// Replaces the contents of `message`. An unknown field is an error.
+// Adds to `message`. These are errors: an unknown field, a null, a field that
+// is given twice or has a value already, and a value that does not fit its
+// field.
 absl::Status FromJson(absl::string_view text,
                       google::protobuf::Message& message);
 

@@ -89,10 +89,9 @@ bool RequestReader::LineIsReady() {
 }
 
 absl::Status RequestReader::Parse(Message& request) const {
-  HULLCAST_RETURN_IF_ERROR(
-      Prefixed(FromJson(line_, request), "line ", line_number_, ": "));
-  SetDefaultMap(default_map_, request);
-  return absl::OkStatus();
+  absl::Status status = FromJson(line_, request);
+  if (status.ok()) status = SetDefaultMap(default_map_, request);
+  return Prefixed(status, "line ", line_number_, ": ");
 }
 
 absl::Status AnswerJsonLines(const client::Client& client,

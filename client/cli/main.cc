@@ -92,6 +92,11 @@ absl::Status RunCommand(const Arguments& arguments) {
   const std::unique_ptr<Message> response(command.response->New());
   HULLCAST_RETURN_IF_ERROR(client.CallRaw(*request, *response));
   HULLCAST_RETURN_IF_ERROR(ErrorOf(*response));
+  if (IsStreamed(*request) && AnswersNothing(*response)) {
+    return Invalid(
+        "the flags hold no query, and standard input is read only when there "
+        "are no flags but --map");
+  }
   if (absl::GetFlag(FLAGS_json)) {
     std::cout << ToJson(*response) << "\n";
   } else {

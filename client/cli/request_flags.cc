@@ -93,6 +93,14 @@ bool IsSwitch(const Command& command, const std::string& name) {
   return field == nullptr || field->type() == Field::TYPE_BOOL;
 }
 
+bool IsList(const Command& command, const std::string& name) {
+  if (const Shorthand* shorthand = FindShorthand(command, name)) {
+    return shorthand->is_list;
+  }
+  const Field* field = FindField(command, name);
+  return field == nullptr || field->is_repeated();
+}
+
 std::string DescribeRequestFlags(const Command& command) {
   std::string text;
   for (const Shorthand& shorthand : command.shorthands) {

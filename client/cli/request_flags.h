@@ -24,6 +24,9 @@ absl::StatusOr<std::unique_ptr<Message>> RequestFromFlags(
 // Whether `--name` is complete without a value.
 bool IsSwitch(const Command& command, const std::string& name);
 
+// Whether `--name` may be given more than once.
+bool IsList(const Command& command, const std::string& name);
+
 // The help for the flags that RequestFromFlags() takes.
 std::string DescribeRequestFlags(const Command& command);
 

@@ -2,18 +2,17 @@
 #include <cstdint>
 #include <ostream>
 #include <string>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_split.h"
 #include "client/cli/arcs.h"
 #include "client/cli/command.h"
 #include "client/cli/field_flags.h"
 #include "client/cli/json.h"
 #include "client/cli/proto_comments.h"
 #include "client/cli/text.h"
+#include "client/cli/words.h"
 #include "core/base/status.h"
 
 namespace hullcast::cli {
@@ -25,23 +24,25 @@ constexpr absl::string_view kUnitShape = "X,Y,Z[,HEIGHT|TYPE]|PRESET@X,Y,Z";
 constexpr uint32_t kSoldierHeight = 22;
 
 absl::Status SetOnTile(absl::string_view text, v1::Unit& unit) {
-  const std::vector<absl::string_view> words =
-      absl::StrSplit(text, absl::ByAnyChar(", "), absl::SkipEmpty());
+  HULLCAST_ASSIGN_OR_RETURN(WordList words, WordList::Split(text));
   int x = 0;
   int y = 0;
   int z = 0;
-  if (words.size() < 3 || words.size() > 4 || !absl::SimpleAtoi(words[0], &x) ||
-      !absl::SimpleAtoi(words[1], &y) || !absl::SimpleAtoi(words[2], &z)) {
+  if (words.remaining() < 3 || words.remaining() > 4 ||
+      !absl::SimpleAtoi(words.Take(), &x) ||
+      !absl::SimpleAtoi(words.Take(), &y) ||
+      !absl::SimpleAtoi(words.Take(), &z)) {
     return Invalid("expected ", kUnitShape);
   }
   unit.mutable_tile()->set_x(x);
   unit.mutable_tile()->set_y(y);
   unit.mutable_tile()->set_z(z);
+  const absl::string_view last = words.remaining() > 0 ? words.Take() : "";
   uint32_t height = kSoldierHeight;
-  if (words.size() == 3 || absl::SimpleAtoi(words[3], &height)) {
+  if (last.empty() || absl::SimpleAtoi(last, &height)) {
     unit.set_height(height);
   } else {
-    unit.set_type(std::string(words[3]));
+    unit.set_type(std::string(last));
   }
   return absl::OkStatus();
 }
@@ -70,14 +71,12 @@ v1::Scan& OnlyScan(Request& request) {
 
 absl::Status AddObserver(absl::string_view text, Request& request) {
   HULLCAST_ASSIGN_OR_RETURN(const uint32_t id, AddUnit(text, request));
-  OnlyScan(request).set_observer(id);
-  return absl::OkStatus();
+  return SetField("observer", std::to_string(id), OnlyScan(request));
 }
 
 absl::Status AddTarget(absl::string_view text, Request& request) {
   HULLCAST_ASSIGN_OR_RETURN(const uint32_t id, AddUnit(text, request));
-  OnlyScan(request).set_target(id);
-  return absl::OkStatus();
+  return SetField("target", std::to_string(id), OnlyScan(request));
 }
 
 absl::Status AddBystander(absl::string_view text, Request& request) {
@@ -94,14 +93,14 @@ absl::Status SetSurvey(absl::string_view text, Request& request) {
 
 // Sets one field of the survey.
 Shorthand SurveyFlag(absl::string_view field, absl::string_view shape) {
-  const auto& fields = *v1::Survey::descriptor();
-  return {
-      field, shape,
-      "For a survey. " + CommentOn(*fields.FindFieldByName(std::string(field))),
-      [field](absl::string_view text, Message& request) {
-        return SetField(field, text,
-                        *static_cast<Request&>(request).mutable_survey());
-      }};
+  const auto& described =
+      *v1::Survey::descriptor()->FindFieldByName(std::string(field));
+  return {field, shape, "For a survey. " + CommentOn(described),
+          [field](absl::string_view text, Message& request) {
+            return SetField(field, text,
+                            *static_cast<Request&>(request).mutable_survey());
+          },
+          described.is_repeated()};
 }
 
 std::string Cause(const v1::Blocker& blocker) {
@@ -186,12 +185,12 @@ Command ScanCommand() {
                       {"bystander", kUnitShape,
                        "Another unit, likewise. May be repeated. Units are "
                        "numbered from 1, in the order given.",
-                       Applying(AddBystander)},
+                       Applying(AddBystander), /*is_list=*/true},
                       {"changes", "X,Y,Z,PART,ACTION[,DATA_SET,RECORD]",
                        "A door or damage. PART is floor, west_wall, north_wall "
                        "or object; ACTION is open_door, close_door, destroy, "
                        "remove or replace. May be repeated.",
-                       Applying(AddChange)},
+                       Applying(AddChange), /*is_list=*/true},
                       SurveyFlag("observers", "ID,..."),
                       SurveyFlag("targets", "ID,..."),
                       SurveyFlag("range", "DISTANCE"),

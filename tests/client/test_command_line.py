@@ -68,8 +68,35 @@ def test_flags_may_be_spelt_as_people_do(server):
         (["trace", "--duration=2 3"], '"2 3" is not a float'),
         (["trace", "--duration"], "--duration: needs a value"),
         (["trace", "--blocked_by=wall"], "is not one of player|shot|sight"),
-        (["trace", *FALL, "--duration=-1"], "arcs[0].duration"),
-        (["trace", *FALL, "--map=\x1b[2J"], r'none is named "\x1b[2J"'),
+        (["trace", "--map", "--world_only"], "--map: needs a value"),
+        (["trace", "--world_only="], "--world_only: needs a value"),
+        (["--tls_ca=", "maps"], "--tls_ca: needs a value"),
+        (["trace", "--duration=2#s"], '"2#s" is not a float'),
+        (["trace", "--duration=1e39"], "too large for a float"),
+        (["check", "--clearance=1e999"], "too large for a double"),
+        (["trace", "--ignore_id=1.5"], '"1.5" is not a uint32'),
+        (["trace", "--ignore_id=4294967296"], "is not a uint32"),
+        (["trace", "--start=1,,2,3"], "a comma needs a value on each side"),
+        (["scan", "--from=5,,13,0"], "a comma needs a value on each side"),
+        (["trace", "--start=1,5 2"], "wrong number of parts"),
+        (["trace", "--box=1,2 3,4 5,6"], "wrong number of parts"),
+        (["check", "--curve=1,2,1 9,2,1"], "wrong number of parts"),
+        (["check", "--curve=1 2 1, 9 2 1"], "wrong number of parts"),
+        (["check", "--curve=1,2,1, 9,2,1"], "wrong number of parts"),
+        (["check", "--curve=1,2,0,1 9,2,0,1"], "wrong number of parts"),
+        (["check", "--obstacle=5,0,5 10"], "wrong number of parts"),
+        (["trace", '--start={"x": null}'], "x: is null"),
+        (["trace", "--skin=0", "--skin=1"], "--skin: is given twice"),
+        (["trace", "--max_bounces=0", "--max-bounces", "1"], "--max_bounces: is given twice"),
+        (["trace", "--map=arena", "--map=village"], "--map: is given twice"),
+        (["--wait=1s", "maps", "--wait=2s"], "--wait: is given twice"),
+        (["scan", "--from=5,13,0", "--from=5,8,0"], "--from: is given twice"),
+        (["scan", "--observer=0", "--from=5,8,0"], "observer is given twice"),
+        (["scan", "--range=1", '--survey={"range": 2}'], "range is given twice"),
+        (["trace", "--map=arena", "--preset=player"], "the flags hold no query"),
+        (["draw", "--map=arena", "--query=1"], "--query: needs a command"),
+        (["trace", *FALL[:-1], "--duration=-1"], "arcs[0].duration"),
+        (["trace", *FALL[1:], "--map=\x1b[2J"], r'none is named "\x1b[2J"'),
         (["load", "maps"], "load needs a query command"),
         (["load", "trace", "--seconds=0"], "--seconds"),
     ],
@@ -78,6 +105,57 @@ def test_a_mistake_is_named(server, arguments, cause):
     run = server.cli(*arguments)
     assert (run.returncode, run.stdout) == (1, "")
     assert cause in run.stderr
+
+
+@pytest.mark.parametrize(
+    "curve", ["1,2 9,2", "1,2,9,2", "1 2 9 2", "1 2, 9 2", "1,2, 9,2", "1, 2, 9, 2", "1,2\t9, 2"]
+)
+def test_points_may_be_grouped_in_any_one_way(server, curve):
+    flags = ("--obstacles_only", "--obstacle=5,0 5,10", "--obstacle=20,0 20,10", f"--curve={curve}")
+    (contact,) = answer(server, "check", *flags)["results"][0]["contacts"]
+    assert contact["point"] == pytest.approx({"x": 5, "y": 2})
+
+
+MISREADABLE = {
+    '{"arcs": [{}, {"start": {"x": null}}]}': "arcs[1].start.x: is null",
+    '{"arcs": [null]}': "arcs[0]: is null",
+    '{"box": null}': "box: is null",
+    '{"id": 0, "id": 2}': "id: is given twice",
+    '{"max_bounces": 0, "maxBounces": 2}': "max_bounces: is given twice",
+    '{"arcs": [], "arcs": []}': "arcs: is given twice",
+    '{"arcs": {}}': "arcs: expected a list",
+    '{"arcs": [[{}]]}': "arcs[0]: expected a message, not a list",
+    '{"box": 1}': 'box: "1" is not a message',
+    '{"skin": true}': "skin: expected a float",
+    '{"skin": ""}': 'skin: "" is not a float',
+    '{"skin": 1e39}': "too large for a float",
+    '{"skin": NaN}': "syntax error",
+    '{"world_only": 2}': "world_only: expected a bool",
+    '{"id": 9007199254740993.0}': "is not a uint64",
+    '{"ignore_id": -1}': "is not a uint32",
+    '{"packed": "!"}': "packed: is not base64",
+    '{"map": "village"}': 'map is "village", but --map is "arena"',
+    "{} {}": "expected end of input",
+    "{}\0{}": "zero byte",
+    "[{}]": "expected an object",
+    "null": "expected an object",
+}
+
+
+def test_a_json_line_that_could_be_misread_is_refused(server):
+    run = server.cli("trace", "--map=arena", stdin="\n".join(MISREADABLE))
+    for cause, line in zip(MISREADABLE.values(), run.stdout.splitlines(), strict=True):
+        assert cause in json.loads(line)["error"]["message"]
+
+
+def test_every_spelling_in_protobufs_json_means_the_same(server):
+    arc = {"start": {"z": "6.4e1"}, "velocity": {"x": 300.0}, "duration": "2"}
+    other = {"id": 1e3, "map": "ARENA", "arcs": [arc], "blockedBy": 2, "maxBounces": "3"}
+    plain = {"id": "1000", **FALL_JSON, "blocked_by": "BLOCKED_BY_SHOT", "max_bounces": 3}
+    run = server.cli("trace", "--map=arena", stdin=f"{json.dumps(plain)}\n{json.dumps(other)}")
+    flags = ("--id=1000", "--blocked_by=shot", "--max_bounces=0x3")
+    expected = answer(server, "trace", *FALL, *flags)
+    assert list(map(json.loads, run.stdout.splitlines())) == [expected] * 2
 
 
 def test_json_lines_answer_each_line_and_a_bad_one_fails_alone(server):

@@ -273,7 +273,7 @@ def test_odd_requests_give_sound_pictures(server, command):
         (f"{POUNCE} --versus=fixed", "", "--versus"),
         (f"{POUNCE} --below=5", "", "--below"),
         (f"{PEEK} --versus=psychic", "", "--versus"),
-        (f"{PEEK} --target=1", "", "the observer is the target"),
+        ("scan --map=village --from=5,13,0 --target=1", "", "the observer is the target"),
         ("--map=arena --region=1,2,1,5", "", "--region"),
         ("--map=warehouse --below=1", "", "planar"),
     ],
@@ -282,3 +282,12 @@ def test_a_mistake_is_named_and_draws_nothing(server, command, stdin, cause):
     done = server.cli("draw", *command.split(), stdin=stdin)
     assert (done.returncode, done.stdout) == (1, "")
     assert cause in done.stderr
+
+
+@pytest.mark.parametrize(("reach", "hidden"), [(1, True), (20, False)])
+def test_a_surveys_pair_is_drawn_with_the_surveys_answer(server, reach, hidden):
+    units = ("--bystander=5,13,0", "--bystander=5,8,0", "--observers=1", "--targets=2")
+    flags = ("scan", "--map=village", *units, f"--range={reach}")
+    assert ("sees nobody" in server.cli(*flags).stdout) == hidden
+    run = server.cli("draw", *flags)
+    assert (run.returncode, "hidden: outside the range" in run.stdout) == (0, hidden)

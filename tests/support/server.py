@@ -15,6 +15,12 @@ from tests.support.files import BIN
 PATIENCE = 120  # Seconds. Sanitized builds load maps slowly.
 
 
+def on_loopback(arguments):
+    """The server's arguments, with a free loopback port unless they say where to listen."""
+    listens = any(str(argument).startswith("--listen=") for argument in arguments)
+    return arguments if listens else ("--listen=127.0.0.1:0", *arguments)
+
+
 class Server:
     """hullcast-server on a free loopback port, with these paths and flags.
 
@@ -30,7 +36,7 @@ class Server:
         self._killed = False
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
-                [program, "--listen=127.0.0.1:0", *arguments],
+                [program, *on_loopback(arguments)],
                 stdout=subprocess.PIPE,
                 stderr=log,
                 bufsize=0,

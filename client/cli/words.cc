@@ -1,0 +1,59 @@
+#include "client/cli/words.h"
+
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
+#include "core/base/status.h"
+
+namespace hullcast::cli {
+
+absl::StatusOr<WordList> WordList::Split(absl::string_view text) {
+  WordList list;
+  if (text.empty()) return list;
+  for (const absl::string_view part : absl::StrSplit(text, ',')) {
+    if (absl::StripAsciiWhitespace(part).empty()) {
+      return Invalid("a comma needs a value on each side");
+    }
+    Separator before = absl::ascii_isspace(part.front())
+                           ? Separator::kCommaAndSpace
+                           : Separator::kComma;
+    for (const absl::string_view word : absl::StrSplit(
+             part, absl::ByAnyChar(" \t\n\v\f\r"), absl::SkipEmpty())) {
+      list.words_.push_back({word, before});
+      before = Separator::kSpace;
+    }
+  }
+  return list;
+}
+
+void WordList::MarkPoint(size_t count) {
+  for (size_t i = next_ - count; i < next_; ++i) {
+    words_[i].role =
+        i == next_ - count ? Role::kStartsPoint : Role::kContinuesPoint;
+  }
+}
+
+bool WordList::GroupsMatchPoints() const {
+  // A space after a comma matters only where nothing else can part the points.
+  const bool commas_differ =
+      std::ranges::count(words_, Separator::kSpace, &Word::before) == 0 &&
+      std::ranges::count(words_, Role::kStartsPoint, &Word::role) > 1;
+  std::set<Separator> within;
+  std::set<Separator> between;
+  for (size_t i = 1; i < words_.size(); ++i) {
+    Separator separator = words_[i].before;
+    if (separator == Separator::kCommaAndSpace && !commas_differ) {
+      separator = Separator::kComma;
+    }
+    if (words_[i].role == Role::kContinuesPoint) within.insert(separator);
+    if (words_[i].role == Role::kStartsPoint &&
+        words_[i - 1].role == Role::kContinuesPoint) {
+      between.insert(separator);
+    }
+  }
+  return within.size() <= 1 && between.size() <= 1;
+}
+
+}  // namespace hullcast::cli
