@@ -12,9 +12,9 @@ namespace hullcast {
 namespace {
 
 absl::StatusOr<std::string> ReadNamed(const std::string& path) {
-  absl::StatusOr<std::string> text = maps::ReadTextFile(path);
+  const absl::StatusOr<std::string> text = maps::ReadTextFile(path);
   if (!text.ok()) return Prefixed(text.status(), path, ": ");
-  return text;
+  return maps::WithLfLineEnds(*text);
 }
 
 }  // namespace
@@ -32,8 +32,7 @@ absl::StatusOr<std::vector<std::string>> ReadTokens(const std::string& path) {
   HULLCAST_ASSIGN_OR_RETURN(const std::string text, ReadNamed(path));
   std::vector<std::string> tokens;
   int number = 0;
-  for (const absl::string_view line :
-       absl::StrSplit(maps::WithLfLineEnds(text), '\n')) {
+  for (const absl::string_view line : absl::StrSplit(text, '\n')) {
     ++number;
     const absl::string_view token = absl::StripAsciiWhitespace(line);
     if (!std::ranges::all_of(token, absl::ascii_isgraph)) {

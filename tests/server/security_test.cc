@@ -20,13 +20,14 @@ namespace {
 
 using test::FailsWith;
 
-// One file that holds both.
-std::string MakeKeyAndCertificate(const test::ScratchFolder& folder) {
+// One file that holds both. It is valid from `start` seconds from now.
+std::string MakeKeyAndCertificate(const test::ScratchFolder& folder,
+                                  int start = -60) {
   std::string path = folder.Write("any.pem", "");
   EVP_PKEY* key = EVP_EC_gen("P-256");
   X509* certificate = X509_new();
-  X509_gmtime_adj(X509_getm_notBefore(certificate), -60);
-  X509_gmtime_adj(X509_getm_notAfter(certificate), 3600);
+  X509_gmtime_adj(X509_getm_notBefore(certificate), start);
+  X509_gmtime_adj(X509_getm_notAfter(certificate), start + 3600);
   X509_set_pubkey(certificate, key);
   X509_sign(certificate, key, EVP_sha256());
   BIO* file = BIO_new_file(path.c_str(), "w");
@@ -78,6 +79,15 @@ TEST_F(Access, HalfOfTlsIsAnError) {
   EXPECT_TRUE(
       FailsWith(Load("localhost:1", {.tls_cert = token_, .tls_key = pem_}),
                 "not a PEM file"));
+}
+
+TEST_F(Access, ACertificateMustBeValidNow) {
+  for (const auto& [start, cause] :
+       {std::pair(-7200, "expired at"), std::pair(600, "not valid until")}) {
+    const std::string pem = MakeKeyAndCertificate(folder_, start);
+    EXPECT_TRUE(FailsWith(
+        Load("localhost:1", {.tls_cert = pem, .tls_key = pem}), cause));
+  }
 }
 
 TEST_F(Access, OnlyTheWholeTokenAdmits) {
