@@ -188,7 +188,10 @@ def test_a_saved_battles_units_can_be_sent_back(tmp_path):
     (tmp_path / "ambush.sav").write_text(f"name: ambush\n---\n{json.dumps({'battleGame': game})}")
     layout = {"data": [str(data_path("xcom")), "."], "save": "ambush.sav"}
     (tmp_path / "ambush.battle").write_text(json.dumps(layout))
+    (tmp_path / "old").mkdir()
+    (tmp_path / "old/broken.rul").write_text("units: 3")
     with Server(tmp_path) as server, server.client() as client:
+        assert "without the rulesets in subfolders" in server.log()
         (info,) = client.maps()
         battle = client.battle()
         result = client.scan(1000000, 1000002, units=battle.units)
