@@ -5,7 +5,9 @@ find_package(Threads REQUIRED)
 
 # Free of gRPC and protobuf, so that ThreadSanitizer can check it.
 hullcast_library(workers
-  SOURCES background_thread.cc cpu_count.cc slicer.cc worker_pool.cc
+  SOURCES background_thread.cc scheduler/job.cc scheduler/memory_budget.cc
+          scheduler/memory_monitor.cc scheduler/resources.cc scheduler/slicer.cc
+          scheduler/worker_pool.cc
   PUBLIC hullcast::base Threads::Threads)
 
 add_subdirectory(rpc)
@@ -17,13 +19,15 @@ hullcast_library(wire
 
 hullcast_library(server
   SOURCES log.cc map_loader.cc map_reports.cc metrics.cc security.cc server.cc
-          transport/call.cc transport/event_loop.cc transport/exchange.cc
+          transport/call.cc transport/event_loop.cc
           transport/grpc_log.cc transport/health_call.cc transport/listener.cc
-          transport/query_call.cc transport/tls.cc
+          transport/load_shedding.cc transport/query_call.cc transport/rpc_job.cc
+          transport/stall_detector.cc transport/tls.cc
   PUBLIC hullcast::rpcs hullcast::workers
   PRIVATE hullcast::secrets hullcast::wire absl::flat_hash_map absl::time gRPC::grpc++
           gRPC::grpc++_reflection OpenSSL::Crypto OpenSSL::SSL prometheus-cpp::pull
           spdlog::spdlog)
 
-add_executable(hullcast-server main.cc)
+# The guard replaces operator new, which no library should do.
+add_executable(hullcast-server main.cc scheduler/allocation_guard.cc)
 target_link_libraries(hullcast-server PRIVATE hullcast::server hullcast::usage absl::flags_parse)

@@ -14,6 +14,10 @@ struct Limits {
   // health may number as many again.
   int streams = 4096;
 
+  // What the whole process may use. MemoryShares divides it, and may lower
+  // `queued_bytes`, `request_bytes` and `uncounted_bytes`.
+  int64_t memory = int64_t{1} << 40;
+
   // A stream's window: it is not read while it has this many requests whose
   // responses are unsent, or this many with the workers, or holds this much.
   size_t window_requests = 64;
@@ -33,9 +37,14 @@ struct Limits {
   int64_t queued_bytes = int64_t{1} << 30;
   int64_t small_bytes = int64_t{64} << 10;
 
-  // While half of `queued_bytes` is in use, a stream whose client has read
-  // nothing for this long is cancelled, so that it cannot starve the others.
+  // What one request may hold, with its results and its response.
+  int64_t request_bytes = int64_t{1} << 30;
+
+  // While half of `queued_bytes` is in use, a stream whose client has stopped
+  // reading is cancelled, so that it cannot starve the others. See
+  // StallDetector.
   std::chrono::milliseconds stalled_write{5000};
+  int64_t slowest_read_per_second = int64_t{64} << 10;
 };
 
 }  // namespace hullcast::server

@@ -1,5 +1,6 @@
 // hullcast-server: flags, signals and the order of start-up.
 
+#include <atomic>
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
@@ -14,9 +15,11 @@
 #include "core/base/program.h"
 #include "core/base/status.h"
 #include "core/base/usage.h"
-#include "server/cpu_count.h"
 #include "server/log.h"
 #include "server/map_reports.h"
+#include "server/rpc/heights.h"
+#include "server/scheduler/allocation_guard.h"
+#include "server/scheduler/resources.h"
 #include "server/server.h"
 #include "server/transport/listener.h"
 
@@ -28,6 +31,10 @@ ABSL_FLAG(std::string, listen, "127.0.0.1:50051",
 ABSL_FLAG(int, workers, 0,
           "Threads that answer queries. 0 means one for each CPU that the "
           "process or its container may use.");
+ABSL_FLAG(
+    std::string, memory_limit, "",
+    "What the whole process may use, such as 512MiB. By default, from its "
+    "cgroup or rlimit, or else the machine's memory.");
 ABSL_FLAG(
     std::string, metrics_listen, "",
     "HOST:PORT to serve Prometheus metrics on, at /metrics, over plain HTTP.");
@@ -59,6 +66,19 @@ and certificates. SIGTERM answers what was accepted, then exits.
 
 )";
 
+absl::StatusOr<int64_t> MemoryLimitFromFlags() {
+  constexpr int64_t kLeast = 64 << 20;
+  const std::string text = absl::GetFlag(FLAGS_memory_limit);
+  const absl::StatusOr<int64_t> limit =
+      text.empty() ? UsableMemory() : ParseBytes(text);
+  if (!limit.ok()) return Prefixed(limit.status(), "--memory_limit: ");
+  if (*limit < kLeast) {
+    return Invalid("the memory limit is ", *limit,
+                   " bytes, and must be at least 64MiB");
+  }
+  return limit;
+}
+
 absl::StatusOr<ServerOptions> OptionsFromFlags() {
   const int workers = absl::GetFlag(FLAGS_workers);
   if (workers < 0 || workers > kMostWorkers) {
@@ -80,6 +100,7 @@ absl::StatusOr<ServerOptions> OptionsFromFlags() {
       .workers = workers > 0 ? workers : UsableCpuCount(),
       .grace = absl::ToChronoMilliseconds(grace),
       .capture_grpc_log = true};
+  HULLCAST_ASSIGN_OR_RETURN(options.limits.memory, MemoryLimitFromFlags());
   if (const std::string text = absl::GetFlag(FLAGS_metrics_listen);
       !text.empty()) {
     HULLCAST_ASSIGN_OR_RETURN(options.metrics_listen, Address::Parse(text));
@@ -105,6 +126,29 @@ bool StopIsPending() {
          sigismember(&pending, SIGTERM) == 1;
 }
 
+// Refuses the whole load as soon as it would bring memory to critical pressure.
+absl::StatusOr<std::shared_ptr<const MapSet>> LoadWithinMemory(
+    LoadOptions options, const Server& server, const MapSet* previous) {
+  const int64_t most_resident = server.memory_shares().critical;
+  std::atomic<bool> fits = true;
+  options.load =
+      [&](const maps::MapSource& source) -> absl::StatusOr<maps::Map> {
+    absl::StatusOr<maps::Map> map;
+    if (fits &&
+        RunWithinMemory(most_resident, [&] { map = maps::Load(source); })) {
+      return map;
+    }
+    fits = false;
+    return absl::CancelledError();
+  };
+  auto loaded = LoadAndLogMaps(options, previous);
+  if (fits) return loaded;
+  return OverLimit(
+      "this load of the maps does not fit in --memory_limit: it "
+      "would take the process past ",
+      most_resident >> 20, " MiB");
+}
+
 absl::Status Run(std::vector<std::filesystem::path> paths) {
   const sigset_t signals = BlockSignals();
   HULLCAST_ASSIGN_OR_RETURN(const ServerOptions options, OptionsFromFlags());
@@ -116,13 +160,19 @@ absl::Status Run(std::vector<std::filesystem::path> paths) {
                          .should_stop = StopIsPending};
   if (absl::GetFlag(FLAGS_check)) return CheckAndListMaps(load, std::cout);
 
+  FitAllocatorTo(options.limits.memory);
   HULLCAST_ASSIGN_OR_RETURN(const auto server,
                             Server::Start(options, AllRpcs()));
   LogInfo(absl::StrCat("hullcast-server ", Version(),
                        ", workers: ", options.workers,
+                       ", memory limit: ", options.limits.memory >> 20, " MiB",
                        ", instruction set: ", instruction_set));
 
-  HULLCAST_ASSIGN_OR_RETURN(auto maps, LoadAndLogMaps(load));
+  HULLCAST_ASSIGN_OR_RETURN(auto maps,
+                            LoadWithinMemory(load, *server, nullptr));
+  LimitOutlineCache(
+      MemoryShares::Of(options.limits.memory, ReleaseFreedMemory())
+          .outline_cache);
   server->Serve(maps);
   std::cout << "listening on " << server->address().ToString() << "\n";
   if (server->metrics_address().has_value()) {
@@ -133,7 +183,7 @@ absl::Status Run(std::vector<std::filesystem::path> paths) {
   for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) {
     LogInfo("reloading");
     server->ReloadSecrets();
-    auto reloaded = LoadAndLogMaps(load, maps.get());
+    auto reloaded = LoadWithinMemory(load, *server, maps.get());
     if (!reloaded.ok() || !(*reloaded)->failures().empty()) {
       server->metrics().CountFailedReload(Reloaded::kMaps);
     }

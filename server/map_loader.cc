@@ -38,7 +38,7 @@ std::vector<absl::StatusOr<maps::Map>> LoadInParallel(
     for (size_t i = next++; i < sources.size() && !options.should_stop();
          i = next++) {
       const absl::Time start = absl::Now();
-      results[i] = maps::Load(sources[i]);
+      results[i] = options.load(sources[i]);
       if (results[i].ok()) {
         options.on_loaded(sources[i], {absl::Now() - start, ++loaded,
                                        sources.size(), results[i]->warning});

@@ -32,6 +32,10 @@ struct LoadOptions {
   // Asked between maps, on any thread. True ends the load with CANCELLED.
   std::function<bool()> should_stop = [] { return false; };
 
+  // Loads one map, on any thread. CANCELLED ends the whole load.
+  std::function<absl::StatusOr<maps::Map>(const maps::MapSource&)> load =
+      [](const maps::MapSource& source) { return maps::Load(source); };
+
   // Events. `on_loaded` may be called on several threads at once.
   std::function<void(const maps::Replacement&)> on_replaced = [](const auto&) {
   };

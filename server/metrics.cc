@@ -94,8 +94,10 @@ Metrics::Metrics()
       refusals_(CountersOf(
           FamilyOf<prometheus::Counter>(
               *registry_, "hullcast_refusals_total",
-              "Connections and messages turned away before any RPC saw them."),
-          "reason", {"compressed", "descriptors", "handshake", "oversized"})),
+              "Connections, streams and messages turned away outside any RPC."),
+          "reason",
+          {"compressed", "descriptors", "handshake", "memory", "not_reading",
+           "oversized"})),
       failed_reloads_(CountersOf(
           FamilyOf<prometheus::Counter>(*registry_,
                                         "hullcast_reload_failures_total",

@@ -24,8 +24,15 @@ class Family;
 
 namespace hullcast::server {
 
-// Why a connection or a message was turned away before any RPC saw it.
-enum class Refusal { kCompressed, kDescriptors, kHandshake, kOversized };
+// Why a connection, a stream or a message was turned away outside any RPC.
+enum class Refusal {
+  kCompressed,
+  kDescriptors,
+  kHandshake,
+  kMemory,
+  kNotReading,
+  kOversized
+};
 
 // What SIGHUP reads again.
 enum class Reloaded { kCertificate, kClientCa, kMaps, kTokens };

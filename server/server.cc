@@ -1,5 +1,6 @@
 #include "server/server.h"
 
+#include <algorithm>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -13,7 +14,7 @@
 #include "grpcpp/server_builder.h"
 #include "hullcast/v1/collision_service.pb.h"
 #include "server/metrics.h"
-#include "server/slicer.h"
+#include "server/scheduler/memory_monitor.h"
 #include "server/transport/grpc_log.h"
 #include "server/transport/health_call.h"
 #include "server/transport/listener.h"
@@ -28,6 +29,7 @@ using Acceptor = grpc::experimental::ExternalConnectionAcceptor;
 
 // Reflection is the only user of gRPC's own handler threads.
 constexpr int kMostReflectionThreads = 8;
+constexpr int64_t kLeastMemoryForBdpProbing = int64_t{4} << 30;
 // Kept free of connections: for the metrics port, and the files of a reload.
 constexpr int kReservedDescriptors = 32;
 constexpr int kReservedDescriptorsPerWorker = 4;
@@ -44,9 +46,12 @@ void Configure(grpc::ServerBuilder& builder, const Limits& limits) {
   // Clients ping once a second, so that they leave a frozen replica quickly.
   builder.AddChannelArgument(
       GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 500);
-  builder.SetResourceQuota(grpc::ResourceQuota()
-                               .Resize(limits.queued_bytes + (size_t{1} << 28))
-                               .SetMaxThreads(kMostReflectionThreads));
+  // BDP probing lets each stream send 4 MiB or more that the server has not
+  // asked for. Without it that is 64 KiB, and frames would stay at 16 KiB.
+  if (limits.memory < kLeastMemoryForBdpProbing) {
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_FRAME_SIZE, 1 << 20);
+  }
 }
 
 void EnableReflection() {
@@ -59,7 +64,8 @@ class GrpcServer final : public Server {
  public:
   GrpcServer(const ServerOptions& options, Security security)
       : options_(options),
-        shared_(options.limits, std::move(security), options.workers) {}
+        shared_(options.limits, std::move(security), metrics_, options.workers),
+        memory_monitor_(options.limits.memory, shared_.memory) {}
 
   ~GrpcServer() override {
     if (server_ == nullptr) return;
@@ -89,6 +95,8 @@ class GrpcServer final : public Server {
 
     grpc::ServerBuilder builder;
     Configure(builder, options_.limits);
+    RebaseMemory();
+    builder.SetResourceQuota(quota_.SetMaxThreads(kMostReflectionThreads));
     acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
         grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
         shared_.security.credentials());
@@ -116,12 +124,16 @@ class GrpcServer final : public Server {
   void Serve(std::shared_ptr<const MapSet> maps) override {
     metrics_.SetMapCounts(maps->maps().size(), maps->failures().size());
     shared_.set_maps(std::move(maps));
+    RebaseMemory();
     Enter(Phase::kServing);
   }
 
   void ReloadSecrets() override { shared_.security.Reload(metrics_); }
 
   Metrics& metrics() override { return metrics_; }
+  MemoryShares memory_shares() const override {
+    return memory_monitor_.shares();
+  }
   const Address& address() const override { return options_.listen; }
   const std::optional<Address>& metrics_address() const override {
     return options_.metrics_listen;
@@ -164,14 +176,33 @@ class GrpcServer final : public Server {
     for (EventLoop& loop : loops_) loop.AdvanceAll();
   }
 
-  // A stalled stream has no events of its own, so it must be looked at.
+  void RebaseMemory() {
+    memory_monitor_.Rebase();
+    quota_.Resize(memory_shares().transport);
+  }
+
+  // Neither a message that is still arriving nor a stalled write has events of
+  // its own, so both are polled for.
   void Tick(const std::stop_token& stop) {
+    const auto stall_period = options_.limits.stalled_write / 4;
+    const auto measure = [this] {
+      memory_monitor_.Poll();
+      return shared_.memory.pressure();
+    };
+    Clock::time_point next_stall_check;
     std::mutex mutex;
     std::unique_lock lock(mutex);
     std::condition_variable_any sleeper;
-    while (!sleeper.wait_for(lock, stop, options_.limits.stalled_write / 4,
-                             [&] { return stop.stop_requested(); })) {
-      for (EventLoop& loop : loops_) loop.AdvanceAll();
+    while (!stop.stop_requested()) {
+      const auto pause = std::min(memory_monitor_.Poll(), stall_period);
+      if (shared_.memory.pressure() != Pressure::kLow) {
+        for (EventLoop& loop : loops_) loop.Shed(measure);
+      }
+      if (Clock::now() >= next_stall_check) {
+        next_stall_check = Clock::now() + stall_period;
+        for (EventLoop& loop : loops_) loop.AdvanceAll();
+      }
+      sleeper.wait_for(lock, stop, pause, [] { return false; });
     }
   }
 
@@ -180,6 +211,8 @@ class GrpcServer final : public Server {
   std::optional<GrpcLogCapture> grpc_log_;
   std::deque<Method> methods_;
   SharedState shared_;
+  MemoryMonitor memory_monitor_;
+  grpc::ResourceQuota quota_;
   RawService collision_service_{kServiceName};
   RawService health_service_{"grpc.health.v1.Health"};
   std::vector<Call::Route> routes_;

@@ -12,6 +12,7 @@
 #include "server/metrics.h"
 #include "server/rpc/map_set.h"
 #include "server/rpc/rpc.h"
+#include "server/scheduler/memory_budget.h"
 #include "server/security.h"
 
 namespace hullcast::server {
@@ -43,12 +44,14 @@ class Server {
   virtual ~Server() = default;
 
   // Answers later requests from `maps`. Those under way keep theirs.
+  // The memory budgets are set anew, from what these maps leave free.
   virtual void Serve(std::shared_ptr<const MapSet> maps) = 0;
 
   // Reads the certificates and tokens again. See Security::Reload().
   virtual void ReloadSecrets() = 0;
 
   virtual Metrics& metrics() = 0;
+  virtual MemoryShares memory_shares() const = 0;
 
   // Where it listens, with the port that it took if asked for port 0.
   virtual const Address& address() const = 0;

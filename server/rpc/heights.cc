@@ -1,5 +1,6 @@
 #include "server/rpc/heights.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <vector>
@@ -13,8 +14,10 @@
 namespace hullcast::server {
 namespace {
 
+size_t outline_cache_bytes = cross::kOutlineCacheBytes;
+
 struct Layers {
-  cross::OutlineCache cache{cross::kOutlineCacheBytes};
+  cross::OutlineCache cache{outline_cache_bytes};
   // Builds what requests gave up on, so that short timeouts cannot starve.
   BackgroundThread finisher;
 };
@@ -60,6 +63,10 @@ std::vector<Rect> RegionsOf(const v1::BezierCheckRequest& request) {
 
 }  // namespace
 
+void LimitOutlineCache(size_t bytes) {
+  outline_cache_bytes = std::min(bytes, cross::kOutlineCacheBytes);
+}
+
 absl::StatusOr<cross::Outline> DecodeOutline(
     const v1::BezierCheckRequest& request, const NamedMap& map,
     absl::Span<const Segment2> walls, Budget& budget) {
@@ -92,8 +99,6 @@ absl::StatusOr<cross::Outline> DecodeOutline(
   }
   static Layers layers;
   const auto finish = [&](const cross::SharedLayer::Key& key) {
-    // A request that is only moving to a worker will build it there.
-    if (absl::IsAborted(budget.status()) && request.timeout_us() == 0) return;
     // The copy keeps the map alive through a reload.
     layers.finisher.RunIfIdle([map, key](Budget& own) {
       GetLayer(*map.AsSolids(), key, layers.cache, own).IgnoreError();

@@ -3,6 +3,8 @@
 #ifndef HULLCAST_SERVER_RPC_HEIGHTS_H_
 #define HULLCAST_SERVER_RPC_HEIGHTS_H_
 
+#include <cstddef>
+
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "core/base/budget.h"
@@ -11,6 +13,9 @@
 #include "server/rpc/map_set.h"
 
 namespace hullcast::server {
+
+// Lowers the limit on the cache of outlines. Call it before any request.
+void LimitOutlineCache(size_t bytes);
 
 // The outline that the request's trajectories meet on `map`, which must have a
 // form as solids. It includes `walls`, the request's own obstacles.

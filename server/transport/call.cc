@@ -1,8 +1,10 @@
 #include "server/transport/call.h"
 
 #include <string>
+#include <utility>
 
 #include "core/base/status.h"
+#include "server/log.h"
 
 namespace hullcast::server {
 
@@ -25,8 +27,37 @@ void Call::Advance() {
   if (ended_ && !reading_ && !writing_ && !busy()) loop_->Destroy(*this);
 }
 
+std::optional<Call::Receiver> Call::AsReceiver() {
+  if (!reading_) return std::nullopt;
+  return Receiver{.call = this,
+                  .since = read_began_,
+                  .sends_small = last_read_small_,
+                  .has_work = busy() || writing_,
+                  .shed = shed_};
+}
+
+void Call::Shed() {
+  static RateLimitedLog log;
+  log.Error(
+      absl::StrCat("memory is short; ending a stream from ", context_.peer()));
+  shared_.metrics.Count(Refusal::kMemory);
+  shed_ = true;
+  if (writing_) {
+    Cancel();
+  } else {
+    Finish(absl::UnavailableError(
+        "the server is near its memory limit; send this again later"));
+  }
+}
+
+void Call::Cancel() {
+  closed_ = true;
+  context_.TryCancel();
+}
+
 void Call::Read() {
   reading_ = true;
+  read_began_ = Clock::now();
   stream_.Read(&incoming_, &on_read_);
 }
 
@@ -60,6 +91,8 @@ void Call::Accepted(bool ok) {
 
 void Call::ReadDone(bool ok) {
   reading_ = false;
+  last_read_small_ =
+      std::cmp_less_equal(incoming_.Length(), shared_.limits.small_bytes);
   if (!closed_) OnRead(ok ? &incoming_ : nullptr);
   incoming_.Clear();
   Advance();

@@ -4,8 +4,10 @@
 #include <atomic>
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "absl/status/status.h"
+#include "server/scheduler/slicer.h"
 #include "server/transport/event_loop.h"
 #include "server/transport/raw_service.h"
 #include "server/transport/shared_state.h"
@@ -33,6 +35,19 @@ class Call {
   // Takes the next step, and destroys the call once it is over.
   void Advance();
 
+  // What ChooseToShed() goes by, for a call with a read under way.
+  struct Receiver {
+    Call* call = nullptr;
+    Clock::time_point since;
+    bool sends_small = false;  // Its last message was small.
+    bool has_work = false;     // Ending it would waste some.
+    bool shed = false;         // Already, and the read is about to fail.
+  };
+  std::optional<Receiver> AsReceiver();
+
+  // Ends the call, which frees what gRPC has received of its next message.
+  void Shed();
+
  protected:
   // `open_calls` counts the calls of its kind.
   Call(SharedState& shared, std::atomic<int>& open_calls)
@@ -54,7 +69,7 @@ class Call {
   // Both require !writing().
   void Write(const grpc::ByteBuffer& message);
   void Finish(const absl::Status& status);
-  void Cancel() { context_.TryCancel(); }
+  void Cancel();
 
   bool reading() const { return reading_; }
   bool writing() const { return writing_; }
@@ -75,12 +90,15 @@ class Call {
   grpc::ServerContext context_;
   RawStream stream_{&context_};
   grpc::ByteBuffer incoming_;
+  Clock::time_point read_began_;
+  bool last_read_small_ = false;
 
   bool started_ = false;
   bool reading_ = false;
   bool writing_ = false;  // Finishing counts as writing.
   bool closed_ = false;   // Nothing more may be started.
   bool ended_ = false;
+  bool shed_ = false;
 
   Event on_accepted_ = [this](bool ok) { Accepted(ok); };
   Event on_read_ = [this](bool ok) { ReadDone(ok); };

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "server/transport/call.h"
+#include "server/transport/load_shedding.h"
 
 namespace hullcast::server {
 
@@ -32,6 +33,25 @@ void EventLoop::AdvanceAll() {
     calls.reserve(calls_.size());
     for (const auto& [call, owner] : calls_) calls.push_back(call);
     for (Call* call : calls) call->Advance();
+  });
+}
+
+void EventLoop::Shed(std::function<Pressure()> measure) {
+  if (shed_posted_.exchange(true)) return;
+  Post([this, measure = std::move(measure)] {
+    std::vector<Call::Receiver> receivers;
+    for (const auto& [call, owner] : calls_) {
+      if (const auto receiver = call->AsReceiver())
+        receivers.push_back(*receiver);
+    }
+    shed_posted_ = false;
+    // Measuring is slow, so it is left out if no call could be picked.
+    const Clock::time_point now = Clock::now();
+    if (ChooseToShed(receivers, Pressure::kCritical, now).empty()) return;
+    for (const Call::Receiver& victim :
+         ChooseToShed(receivers, measure(), now)) {
+      victim.call->Shed();
+    }
   });
 }
 

@@ -1,6 +1,7 @@
 #ifndef HULLCAST_SERVER_TRANSPORT_EVENT_LOOP_H_
 #define HULLCAST_SERVER_TRANSPORT_EVENT_LOOP_H_
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -10,6 +11,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "grpcpp/alarm.h"
 #include "grpcpp/completion_queue.h"
+#include "server/scheduler/memory_budget.h"
 
 namespace hullcast::server {
 
@@ -33,6 +35,10 @@ class EventLoop {
   // Has every call look again at the server's phase and the clock. Thread-safe.
   void AdvanceAll();
 
+  // Ends the calls that ChooseToShed() picks. Memory may have been freed by the
+  // time the loop runs, so it asks `measure` first. Thread-safe.
+  void Shed(std::function<Pressure()> measure);
+
   // The rest is for the loop's own thread.
   grpc::ServerCompletionQueue& queue() { return *queue_; }
   Call& Adopt(std::unique_ptr<Call> call);
@@ -45,6 +51,7 @@ class EventLoop {
   std::unique_ptr<grpc::ServerCompletionQueue> queue_;
   absl::flat_hash_map<Call*, std::unique_ptr<Call>> calls_;
   bool stopping_ = false;
+  std::atomic<bool> shed_posted_ = false;
 
   std::mutex mutex_;
   std::vector<std::function<void()>> posted_;

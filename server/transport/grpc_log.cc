@@ -29,7 +29,8 @@ std::array refusal_lines = {
     RefusalLine{"Received message larger than max", GPR_LOG_SEVERITY_DEBUG,
                 Refusal::kOversized},
     RefusalLine{"Compression algorithm '", GPR_LOG_SEVERITY_ERROR,
-                Refusal::kCompressed}};
+                Refusal::kCompressed},
+    RefusalLine{"Buffers full", GPR_LOG_SEVERITY_DEBUG, Refusal::kMemory}};
 
 std::mutex metrics_mutex;
 Metrics* current_metrics = nullptr;

@@ -9,8 +9,8 @@ namespace hullcast::server {
 // server's log at a limited rate. With GRPC_VERBOSITY=info or debug, every line
 // of that severity goes there, at any rate.
 //
-// It also counts failed handshakes and compressed or oversized messages. gRPC
-// refuses those before the server sees them, and reports them only in its log.
+// It also counts failed handshakes, compressed or oversized messages, and
+// streams reset for lack of memory, which gRPC reports only in its log.
 class GrpcLogCapture {
  public:
   // Counts in `metrics` until destroyed. At most one may exist at a time.

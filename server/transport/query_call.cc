@@ -6,7 +6,8 @@
 
 #include "core/base/status.h"
 #include "server/log.h"
-#include "server/transport/exchange.h"
+#include "server/transport/rpc_job.h"
+#include "server/transport/stall_detector.h"
 
 namespace hullcast::server {
 namespace {
@@ -14,11 +15,13 @@ namespace {
 class QueryCall final : public Call {
  public:
   QueryCall(SharedState& shared, const Method& method)
-      : Call(shared, shared.open_queries), method_(method) {}
+      : Call(shared, shared.open_queries),
+        method_(method),
+        stall_(shared.limits) {}
 
  private:
   struct Entry {
-    std::shared_ptr<Exchange> exchange;
+    std::shared_ptr<RpcJob> job;
     bool answered = false;
   };
 
@@ -57,12 +60,12 @@ class QueryCall final : public Call {
     // A deque's elements stay where they are, and this one stays until
     // answered.
     Entry& entry = window_.emplace_back(
-        Entry{std::make_shared<Exchange>(shared(), method_, *message)});
-    entry.answered = entry.exchange->TryHere();
+        Entry{std::make_shared<RpcJob>(shared(), method_, *message)});
+    entry.answered = entry.job->TryInline();
     if (entry.answered) return;
     ++unanswered_;
-    if (lane_ == nullptr) lane_ = std::make_shared<WorkerPool::Lane>();
-    entry.exchange->HandOver(lane_, [this, &entry, &loop = loop()] {
+    if (queue_ == nullptr) queue_ = std::make_shared<WorkerPool::Queue>();
+    entry.job->RunOnWorkers(queue_, [this, &entry, &loop = loop()] {
       loop.Post([this, &entry] {
         entry.answered = true;
         --unanswered_;
@@ -75,7 +78,7 @@ class QueryCall final : public Call {
 
   void OnEnd() override {
     method_.metrics.StreamClosed();
-    for (const Entry& entry : window_) entry.exchange->Cancel();
+    for (const Entry& entry : window_) entry.job->deadline().Cancel();
   }
 
   bool busy() const override { return unanswered_ > 0; }
@@ -85,51 +88,61 @@ class QueryCall final : public Call {
       ending_ = absl::UnavailableError("the server is shutting down");
     }
     if (writing()) {
-      CancelIfStalled();
+      if (CancelIfStalled()) return;
     } else if (window_.empty() && ending_.has_value()) {
       Finish(*ending_);
     } else if (!window_.empty() && window_.front().answered) {
-      Send(*window_.front().exchange);
+      Send(*window_.front().job);
     }
     if (!reading() && !ending_.has_value() && HasRoom()) Read();
   }
 
-  void Send(const Exchange& exchange) {
-    if (exchange.fatal_error().ok()) {
-      write_began_ = Clock::now();
-      Write(exchange.response());
+  void Send(const RpcJob& job) {
+    if (job.fatal_error().ok()) {
+      stall_.WriteBegan(job.response().Length(), Clock::now());
+      Write(job.response());
     } else {
-      ending_ = exchange.fatal_error();
+      ending_ = job.fatal_error();
       Finish(*ending_);
     }
   }
 
   bool HasRoom() const {
     const Limits& limits = shared().limits;
+    const MemoryBudget& memory = shared().memory;
     int64_t bytes = 0;
-    for (const Entry& entry : window_) bytes += entry.exchange->held_bytes();
+    for (const Entry& entry : window_) bytes += entry.job->memory().bytes();
+    // Small requests are never refused, so only this bounds them.
+    const bool full = memory.queued() > memory.queue_limit();
     return window_.size() < limits.window_requests &&
            unanswered_ < limits.window_unanswered &&
-           bytes < limits.window_bytes;
+           bytes < (full ? limits.small_bytes : limits.window_bytes);
   }
 
-  void CancelIfStalled() {
-    const Limits& limits = shared().limits;
-    if (shared().queued_bytes > limits.queued_bytes / 2 &&
-        Clock::now() - write_began_ > limits.stalled_write) {
-      LogError(absl::StrCat("memory is short, and ", context().peer(),
-                            " is not reading; cancelling its stream"));
-      write_began_ = Clock::now();
-      Cancel();
+  // Returns whether it did.
+  bool CancelIfStalled() {
+    const MemoryBudget& memory = shared().memory;
+    const auto acknowledged = [&] {
+      return BytesAcknowledgedBy(context().peer());
+    };
+    if (memory.queued() <= memory.queue_limit() / 2 ||
+        !stall_.Stalled(Clock::now(), acknowledged)) {
+      return false;
     }
+    static RateLimitedLog log;
+    log.Error(absl::StrCat("memory is short, and ", context().peer(),
+                           " is not reading; cancelling its stream"));
+    shared().metrics.Count(Refusal::kNotReading);
+    Cancel();
+    return true;
   }
 
   const Method& method_;
-  std::shared_ptr<WorkerPool::Lane> lane_;
+  std::shared_ptr<WorkerPool::Queue> queue_;
   // The requests whose responses are not yet sent, oldest first.
   std::deque<Entry> window_;
   int unanswered_ = 0;
-  Clock::time_point write_began_;
+  StallDetector stall_;
   // Once set, no more is read, and the call ends so when the window is empty.
   std::optional<absl::Status> ending_;
 };

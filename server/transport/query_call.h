@@ -10,7 +10,7 @@ namespace hullcast::server {
 // A call of any RPC of CollisionService.
 //
 //  (1) Every request that is read gets one response, in order, unless the
-//      client goes away; then its work is dropped.
+//      client goes away or the call is shed; then its work is dropped.
 //  (2) No request is read while the stream's window (see Limits) is full.
 //  (3) When the server drains, the stream answers what it has read and ends
 //      with UNAVAILABLE.

@@ -2,7 +2,6 @@
 #define HULLCAST_SERVER_TRANSPORT_SHARED_STATE_H_
 
 #include <atomic>
-#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -11,8 +10,9 @@
 #include "server/metrics.h"
 #include "server/rpc/map_set.h"
 #include "server/rpc/rpc.h"
+#include "server/scheduler/memory_budget.h"
+#include "server/scheduler/worker_pool.h"
 #include "server/security.h"
-#include "server/worker_pool.h"
 
 namespace hullcast::server {
 
@@ -26,8 +26,13 @@ struct Method {
 // What the calls of one server share. Thread-safe.
 class SharedState {
  public:
-  SharedState(const Limits& limits, Security security, int workers)
-      : limits(limits), security(std::move(security)), pool(workers) {}
+  SharedState(const Limits& limits, Security security, Metrics& metrics,
+              int workers)
+      : limits(limits),
+        security(std::move(security)),
+        metrics(metrics),
+        memory(limits),
+        pool(workers) {}
 
   std::shared_ptr<const MapSet> maps() const {
     const std::lock_guard lock(mutex_);
@@ -41,13 +46,13 @@ class SharedState {
 
   const Limits limits;
   Security security;
+  Metrics& metrics;
   std::atomic<Phase> phase = Phase::kLoading;
   // Counted apart, since anyone may ask after health without a token.
   std::atomic<int> open_queries = 0;
   std::atomic<int> open_health_calls = 0;
-  std::atomic<int64_t> queued_bytes = 0;
-  std::atomic<int64_t> uncounted_bytes = 0;
-  // After the counters, which the last of its work may still touch.
+  MemoryBudget memory;
+  // After the budget, which the last of its work may still touch.
   WorkerPool pool;
 
  private:

@@ -23,30 +23,23 @@ using google::protobuf::io::CodedOutputStream;
 constexpr size_t kMostFieldHeadBytes = 15;
 
 // Two bytes on the wire can be a whole message in memory, so this feeds the
-// parser a little at a time, and stops once the arena holds too much.
+// parser a little at a time, and stops once `may_go_on` says so.
 class BoundedReader final : public grpc::ProtoBufferReader {
  public:
-  BoundedReader(grpc::ByteBuffer& bytes, const google::protobuf::Arena* arena,
-                int64_t limit)
-      : ProtoBufferReader(&bytes), arena_(arena), limit_(limit) {}
+  BoundedReader(grpc::ByteBuffer& bytes, absl::FunctionRef<bool()> may_go_on)
+      : ProtoBufferReader(&bytes), may_go_on_(may_go_on) {}
 
   bool Next(const void** data, int* size) override {
     constexpr int kMostAtOnce = 256 << 10;
-    if (over_limit() || !ProtoBufferReader::Next(data, size)) return false;
+    if (!may_go_on_() || !ProtoBufferReader::Next(data, size)) return false;
     if (*size > kMostAtOnce) {
       BackUp(std::exchange(*size, kMostAtOnce) - kMostAtOnce);
     }
     return true;
   }
 
-  bool over_limit() const {
-    return arena_ != nullptr &&
-           std::cmp_greater(arena_->SpaceAllocated(), limit_);
-  }
-
  private:
-  const google::protobuf::Arena* arena_;
-  int64_t limit_;
+  absl::FunctionRef<bool()> may_go_on_;
 };
 
 absl::Status NotA(const google::protobuf::Message& message) {
@@ -79,23 +72,38 @@ void LinkServiceDescriptor() {
       descriptor_table_hullcast_2fv1_2fcollision_5fservice_2eproto);
 }
 
-absl::StatusOr<size_t> Parse(grpc::ByteBuffer& bytes,
-                             google::protobuf::Message& message,
-                             int64_t most_bytes, bool count_unknown) {
-  const std::optional<size_t> unknown =
-      count_unknown ? MemoryForUnknownFields(bytes, *message.GetDescriptor())
-                    : 0;
-  if (!unknown.has_value()) return NotA(message);
-  if (std::cmp_greater(*unknown, most_bytes)) {
-    return TooMany("unknown fields", most_bytes);
+absl::Status Parse(grpc::ByteBuffer& bytes,
+                   google::protobuf::Message& message) {
+  grpc::ProtoBufferReader reader(&bytes);
+  return reader.status().ok() && message.ParseFromZeroCopyStream(&reader)
+             ? absl::OkStatus()
+             : NotA(message);
+}
+
+absl::Status Parse(grpc::ByteBuffer& bytes, google::protobuf::Message& message,
+                   const ParseLimits& limits) {
+  const std::optional<size_t> counted =
+      limits.count_unknown
+          ? MemoryForUnknownFields(bytes, *message.GetDescriptor())
+          : 0;
+  if (!counted.has_value()) return NotA(message);
+  const size_t unknown = *counted;
+  if (std::cmp_greater(unknown, limits.most_bytes)) {
+    return TooMany("unknown fields", limits.most_bytes);
   }
-  BoundedReader reader(bytes, message.GetArena(),
-                       most_bytes - static_cast<int64_t>(*unknown));
+  absl::Status refusal;
+  const auto may_go_on = [&] {
+    if (!refusal.ok()) return false;
+    refusal = std::cmp_greater(unknown + message.GetArena()->SpaceAllocated(),
+                               limits.most_bytes)
+                  ? TooMany("messages", limits.most_bytes)
+                  : limits.may_take(unknown);
+    return refusal.ok();
+  };
+  BoundedReader reader(bytes, may_go_on);
   const bool parsed =
       reader.status().ok() && message.ParseFromZeroCopyStream(&reader);
-  if (reader.over_limit()) return TooMany("messages", most_bytes);
-  if (!parsed) return NotA(message);
-  return *unknown;
+  return parsed || !refusal.ok() ? refusal : NotA(message);
 }
 
 grpc::ByteBuffer OnlyField(grpc::ByteBuffer& bytes, int number) {

@@ -7,7 +7,8 @@
 #include <cstdint>
 #include <string>
 
-#include "absl/status/statusor.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
 #include "google/protobuf/message.h"
 #include "grpcpp/support/byte_buffer.h"
 
@@ -19,14 +20,20 @@ inline constexpr char kServiceName[] = "hullcast.v1.CollisionService";
 // something names it, as this does.
 void LinkServiceDescriptor();
 
-// Returns the memory taken by unknown fields, which lie outside any arena, or 0
-// without `count_unknown`. INVALID_ARGUMENT if the bytes are no such message,
-// and RESOURCE_EXHAUSTED as soon as those fields and the message's arena need
-// more than `most_bytes`.
-absl::StatusOr<size_t> Parse(grpc::ByteBuffer& bytes,
-                             google::protobuf::Message& message,
-                             int64_t most_bytes = INT64_MAX,
-                             bool count_unknown = false);
+// INVALID_ARGUMENT if the bytes are no such message.
+absl::Status Parse(grpc::ByteBuffer& bytes, google::protobuf::Message& message);
+
+struct ParseLimits {
+  // For the message's arena and its unknown fields, which lie outside it.
+  int64_t most_bytes;
+  bool count_unknown;
+  // Asked as the arena grows, with the memory that unknown fields will take.
+  absl::FunctionRef<absl::Status(size_t unknown_bytes)> may_take;
+};
+
+// Also stops as soon as it passes `limits`. Requires a message on an arena.
+absl::Status Parse(grpc::ByteBuffer& bytes, google::protobuf::Message& message,
+                   const ParseLimits& limits);
 
 // A message of only the whole number in field `number` of `bytes`, if any.
 // Takes no memory for the other fields.

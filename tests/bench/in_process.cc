@@ -26,8 +26,8 @@
 #include "google/protobuf/util/delimited_message_util.h"
 #include "server/map_loader.h"
 #include "server/rpc/rpc.h"
-#include "server/slicer.h"
-#include "server/worker_pool.h"
+#include "server/scheduler/slicer.h"
+#include "server/scheduler/worker_pool.h"
 
 namespace hullcast::server {
 namespace {
@@ -69,13 +69,14 @@ absl::Status Answer(const Rpc& rpc, const MapSet& maps,
       rpc.decode(request, maps, *rpc.response->New(&arena), budget));
   if (batch == nullptr) return absl::OkStatus();
   const auto job = std::make_shared<Job>(*batch);
-  const auto turn = [job] {
+  const auto task = [job] {
     const Slicer::Progress progress = job->slicer.AnswerSlice(NoInterrupt());
     if (progress == Slicer::Progress::kFinished) job->finished.count_down();
     return progress == Slicer::Progress::kMore;
   };
-  if (pool != nullptr) pool->Share(std::make_shared<WorkerPool::Lane>(), turn);
-  while (pool == nullptr && turn()) {
+  if (pool != nullptr)
+    pool->Repeat(std::make_shared<WorkerPool::Queue>(), task);
+  while (pool == nullptr && task()) {
   }
   job->finished.wait();
   HULLCAST_RETURN_IF_ERROR(job->slicer.status());

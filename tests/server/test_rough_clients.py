@@ -43,7 +43,7 @@ def server(running, known):
         yield running
         # Whatever the rough client left behind is freed.
         wait_for(lambda: running.metrics()[STREAMS] == 1)
-        # A stream closes first, and its requests are dropped at its lane's next turns.
+        # A stream closes first, and its requests are dropped when the workers reach them.
         traffic.advance()
         assert running.metrics()[DEPTH] <= Traffic.WINDOW
         assert SANITIZED or megabytes(running, "VmHWM") < 500

@@ -6,6 +6,8 @@
 
 #include "client/byte_stream.h"
 #include "server/map_loader.h"
+#include "server/transport/load_shedding.h"
+#include "server/transport/stall_detector.h"
 #include "server/transport/wire.h"
 #include "tests/server/no_more_threads.h"
 #include "tests/server/transport_fixture.h"
@@ -36,11 +38,11 @@ class BareStream {
     Send(request.SerializeAsString());
   }
 
-  bool AwaitAnswer() {
-    while (stream_.received().empty() && !stream_.outcome().has_value() &&
-           stream_.Poll(Clock::now() + 30s)) {
+  bool AwaitAnswer(size_t count = 1) {
+    while (stream_.received().size() < count &&
+           !stream_.outcome().has_value() && stream_.Poll(Clock::now() + 30s)) {
     }
-    return !stream_.received().empty();
+    return stream_.received().size() >= count;
   }
 
   absl::Status AwaitEnd() {
@@ -206,13 +208,13 @@ TEST_F(Transport, SendingFarAheadOfReceivingDoesNotDeadlock) {
 }
 
 TEST_F(Transport, RefusesLargeRequestsWhenMemoryIsShortAndAnswersSmallOnes) {
-  options_.limits.queued_bytes = 500'000;
+  options_.limits.queued_bytes = 350'000;
   const client::Client client = Start();
   auto hog = client.OpenPipeline<ScriptedRequest>();
   hog.Send(Ask("#" + Large('a')));
   ASSERT_TRUE(Eventually([&] { return script_.waiting == 1; }));
   EXPECT_TRUE(
-      FailsWith(client.Call(Ask(Large('a'))), "limit of 500000 queued bytes"));
+      FailsWith(client.Call(Ask(Large('a'))), "limit of 350000 queued bytes"));
   EXPECT_OK(client.Call(Ask("a")));
   script_.gate_open = true;
   EXPECT_OK(hog.Receive());
@@ -265,21 +267,89 @@ TEST_F(Transport, CountsUnknownFieldsOnceOthersHaveUsedTheAllowance) {
 }
 
 TEST_F(Transport, CountsResultsAsTheyGrow) {
-  options_.limits.queued_bytes = 4 << 20;
+  options_.limits.request_bytes = 4 << 20;
   const client::Client client = Start();
   EXPECT_OK(client.Call(Ask("+a")));
   // It would wait for ever if only finished responses were counted.
-  EXPECT_TRUE(FailsWith(client.Call(Ask("++++++++#")), "queued bytes"));
+  EXPECT_TRUE(FailsWith(client.Call(Ask("++++++++#")), "for one request"));
 }
 
 TEST_F(Transport, CancelsAClientThatNeverReadsWhenMemoryIsShort) {
   options_.limits.queued_bytes = 30 << 20;
   options_.limits.stalled_write = 40ms;
+  options_.limits.slowest_read_per_second = 100 << 20;
   Start();
   BareStream deaf(client_options_);
   for (int i = 0; i < 100; ++i) deaf.Send(Ask("*"));
   std::this_thread::sleep_for(1s);
   EXPECT_TRUE(FailsWith(deaf.AwaitEnd(), "CANCELLED"));
+}
+
+// Its gRPC buffers several responses, so writes stand still for long spells.
+TEST_F(Transport, KeepsAClientThatReadsSlowlyWhenMemoryIsShort) {
+  options_.limits.queued_bytes = 30 << 20;
+  options_.limits.stalled_write = 8ms;
+  Start();
+  BareStream slow(client_options_);
+  for (int i = 0; i < 30; ++i) slow.Send(Ask("*"));
+  for (size_t count = 1; count <= 30; ++count) {
+    ASSERT_TRUE(slow.AwaitAnswer(count));
+    if (count < 12) std::this_thread::sleep_for(50ms);
+  }
+}
+
+// How long a write of 16 MiB lasts before it counts as stalled, in seconds.
+int SecondsUntilStalled(int64_t acknowledged_per_second) {
+  const Limits limits;
+  StallDetector detector(limits);
+  const Clock::time_point start = Clock::now();
+  detector.WriteBegan(16 << 20, start);
+  int second = 0;
+  while (!detector.Stalled(start + second * 1s,
+                           [&] { return second * acknowledged_per_second; })) {
+    ++second;
+  }
+  return second;
+}
+
+TEST(StallDetector, WaitsForASlowLinkAndNotForASilentOne) {
+  EXPECT_EQ(SecondsUntilStalled(0), 10);
+  EXPECT_EQ(SecondsUntilStalled(20), 10);
+  // Time enough at the slowest allowed rate, which is 256 s, and no more.
+  EXPECT_NEAR(SecondsUntilStalled(100'000), 268, 3);
+}
+
+TEST_F(Transport, FindsWhatTcpHasDeliveredToAPeer) {
+  const client::Client client = Start();
+  // Both ends are in this process, so the server is a peer too.
+  const std::string peer = "ipv4:" + client_options_.server;
+  ASSERT_OK(client.Call(Ask(Large('a'))));
+  EXPECT_GE(BytesAcknowledgedBy(peer), 100'000);
+  EXPECT_EQ(BytesAcknowledgedBy("ipv4:127.0.0.1:1"), 0);
+}
+
+TEST(ChooseToShed, SparesBotsAndTheLargeRequestsThatAreFurthestOn) {
+  const Clock::time_point now = Clock::now();
+  std::vector<Call::Receiver> receivers = {
+      {.since = now - 1ms},
+      {.since = now - 30ms, .has_work = true},
+      {.since = now - 40ms, .sends_small = true},
+      {.since = now - 200ms},
+      {.since = now - 300ms},
+      {.since = now - 400ms},
+      {.since = now - 500ms, .sends_small = true},
+      {.since = now - 600ms, .sends_small = true}};
+  const auto ages = [&](Pressure pressure) {
+    std::vector<int64_t> chosen;
+    for (const Call::Receiver& each : ChooseToShed(receivers, pressure, now)) {
+      chosen.push_back((now - each.since) / 1ms);
+    }
+    return chosen;
+  };
+  EXPECT_EQ(ages(Pressure::kHigh), (std::vector<int64_t>{200, 300}));
+  EXPECT_EQ(ages(Pressure::kCritical), (std::vector<int64_t>{200, 300, 600}));
+  receivers.back().shed = true;
+  EXPECT_TRUE(ages(Pressure::kCritical).empty());
 }
 
 TEST_F(Transport, TurnsAwayStreamsPastTheLimit) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <latch>
 #include <memory>
 #include <set>
@@ -14,9 +15,9 @@
 #include "core/base/status.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "server/cpu_count.h"
-#include "server/slicer.h"
-#include "server/worker_pool.h"
+#include "server/scheduler/resources.h"
+#include "server/scheduler/slicer.h"
+#include "server/scheduler/worker_pool.h"
 #include "tests/server/no_more_threads.h"
 #include "tests/support/files.h"
 #include "tests/support/status.h"
@@ -26,58 +27,60 @@ namespace {
 
 using ::testing::Each;
 
-std::shared_ptr<WorkerPool::Lane> NewLane() {
-  return std::make_shared<WorkerPool::Lane>();
+constexpr std::chrono::hours kNoSpares{1};
+
+std::shared_ptr<WorkerPool::Queue> NewQueue() {
+  return std::make_shared<WorkerPool::Queue>();
 }
 
 // The order in which one worker runs what `submit` gives it while it is busy.
 template <typename Submit>
-std::string OrderOfTurns(const Submit& submit) {
+std::string OrderOfTasks(const Submit& submit) {
   std::string order;
   std::latch submitted(1);
   {
-    WorkerPool pool(1);
-    pool.Run(NewLane(), [&] { submitted.wait(); });
+    WorkerPool pool(1, kNoSpares);
+    pool.Run(NewQueue(), [&] { submitted.wait(); });
     submit(pool, order);
     submitted.count_down();
   }
   return order;
 }
 
-auto Turns(std::string& order, char name, int count) {
+auto Tasks(std::string& order, char name, int count) {
   return [&order, name, count] {
     order += name;
     return std::ranges::count(order, name) < count;
   };
 }
 
-TEST(WorkerPool, LanesTakeTurns) {
-  EXPECT_EQ(OrderOfTurns([](WorkerPool& pool, std::string& order) {
-              pool.Share(NewLane(), Turns(order, 'a', 5));
-              pool.Share(NewLane(), Turns(order, 'b', 2));
-              pool.Run(NewLane(), [&] { order += 'c'; });
+TEST(WorkerPool, ServesQueuesRoundRobin) {
+  EXPECT_EQ(OrderOfTasks([](WorkerPool& pool, std::string& order) {
+              pool.Repeat(NewQueue(), Tasks(order, 'a', 5));
+              pool.Repeat(NewQueue(), Tasks(order, 'b', 2));
+              pool.Run(NewQueue(), [&] { order += 'c'; });
             }),
             "abcabaaa");
 }
 
-TEST(WorkerPool, ALaneFinishesWhatItBeganFirst) {
-  EXPECT_EQ(OrderOfTurns([](WorkerPool& pool, std::string& order) {
-              const auto lane = NewLane();
-              pool.Run(lane, [&] { order += 'x'; });
-              pool.Run(lane, [&] { order += 'y'; });
-              pool.Share(lane, Turns(order, 'a', 2));
-              pool.Share(lane, Turns(order, 'b', 2));
+TEST(WorkerPool, AQueueFinishesWhatItBeganFirst) {
+  EXPECT_EQ(OrderOfTasks([](WorkerPool& pool, std::string& order) {
+              const auto queue = NewQueue();
+              pool.Run(queue, [&] { order += 'x'; });
+              pool.Run(queue, [&] { order += 'y'; });
+              pool.Repeat(queue, Tasks(order, 'a', 2));
+              pool.Repeat(queue, Tasks(order, 'b', 2));
             }),
             "aabbxy");
 }
 
-TEST(WorkerPool, AllWorkersShareOneJob) {
+TEST(WorkerPool, AllWorkersShareOneTask) {
   constexpr int kWorkers = 4;
   std::latch together(kWorkers);
   std::atomic<int> met = 0;
   {
     WorkerPool pool(kWorkers);
-    pool.Share(NewLane(), [&] {
+    pool.Repeat(NewQueue(), [&] {
       together.arrive_and_wait();
       ++met;
       return false;
@@ -89,47 +92,46 @@ TEST(WorkerPool, AllWorkersShareOneJob) {
 TEST(WorkerPool, ASecondWorkerStartsOtherWorkBeforeItJoinsIn) {
   std::latch begun(1);
   std::latch other_done(1);
-  std::atomic<int> turns = 0;
+  std::atomic<int> calls = 0;
   std::latch submitted(1);
-  WorkerPool pool(2);
-  const auto lane = NewLane();
-  // One worker is held until the other is within the job.
-  pool.Run(NewLane(), [&] { submitted.wait(); });
-  pool.Share(lane, [&] {
-    if (turns++ == 0) begun.count_down();
+  WorkerPool pool(2, kNoSpares);
+  const auto queue = NewQueue();
+  // One worker is held until the other is within the task.
+  pool.Run(NewQueue(), [&] { submitted.wait(); });
+  pool.Repeat(queue, [&] {
+    if (calls++ == 0) begun.count_down();
     other_done.wait();
     return false;
   });
   begun.wait();
-  pool.Run(lane, [&] {
-    EXPECT_EQ(turns, 1);
+  pool.Run(queue, [&] {
+    EXPECT_EQ(calls, 1);
     other_done.count_down();
   });
   submitted.count_down();
   other_done.wait();
 }
 
-TEST(WorkerPool, LongTurnsHoldUpNoOtherLane) {
+TEST(WorkerPool, LongTasksHoldUpNoOtherQueue) {
   constexpr int kWorkers = 2;
   std::atomic<int> running = 0;
   std::atomic<int> most_running = 0;
   WorkerPool pool(kWorkers);
   // Later rounds reuse the spares of the first.
   for (int round = 0; round < 3 * WorkerPool::kSparesPerWorker; ++round) {
-    const auto slow = NewLane();
+    const auto slow = NewQueue();
     const auto released = std::make_shared<std::latch>(1);
     const auto finished = std::make_shared<std::latch>(5);
     for (int i = 0; i < 5; ++i) {
       pool.Run(slow, [&, released, finished] {
         most_running = std::max<int>(most_running, ++running);
-        WorkerPool::StepAsideIfBegunBefore(Clock::time_point::max());
         released->wait();
         --running;
         finished->count_down();
       });
     }
     while (running < kWorkers) std::this_thread::yield();
-    pool.Run(NewLane(), [released] { released->count_down(); });
+    pool.Run(NewQueue(), [released] { released->count_down(); });
     finished->wait();
   }
   EXPECT_LE(most_running, kWorkers);
@@ -141,8 +143,8 @@ TEST(WorkerPool, GoesOnWithoutASpareThatCannotStart) {
   const test::NoMoreThreads no_more;
   ASSERT_THROW(std::jthread([] {}), std::system_error);
   for (int i = 0; i < 2; ++i) {
-    pool.Run(NewLane(), [&] {
-      WorkerPool::StepAsideIfBegunBefore(Clock::time_point::max());
+    pool.Run(NewQueue(), [&] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
       finished.count_down();
     });
   }
@@ -185,7 +187,7 @@ absl::Status AnswerAll(Batch& batch, int workers,
   const FixedInterrupt interrupt(interruption);
   Slicer slicer(batch, 1);
   std::vector<absl::Status> reports;
-  WorkerPool(workers).Share(NewLane(), [&] {
+  WorkerPool(workers).Repeat(NewQueue(), [&] {
     const Slicer::Progress progress = slicer.AnswerSlice(interrupt);
     if (progress == Slicer::Progress::kFinished) {
       reports.push_back(slicer.status());

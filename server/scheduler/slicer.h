@@ -1,5 +1,5 @@
-#ifndef HULLCAST_SERVER_SLICER_H_
-#define HULLCAST_SERVER_SLICER_H_
+#ifndef HULLCAST_SERVER_SCHEDULER_SLICER_H_
+#define HULLCAST_SERVER_SCHEDULER_SLICER_H_
 
 #include <chrono>
 #include <cstddef>
@@ -28,9 +28,9 @@ class Slicer {
     kFinished,  // The batch is answered or has failed. Returned exactly once.
   };
 
-  // How long a slice should take: long enough to hide the cost of a turn,
-  // short enough that other streams hardly wait.
-  static constexpr std::chrono::microseconds kTurn{100};
+  // How long a slice should take: long enough to hide the cost of scheduling
+  // it, short enough that other streams hardly wait.
+  static constexpr std::chrono::microseconds kSliceTime{100};
 
   // About a minute of one core's time.
   static constexpr int64_t kStepsPerRequest = 30 * Budget::kStepsPerQuery;
@@ -60,4 +60,4 @@ class Slicer {
 
 }  // namespace hullcast::server
 
-#endif  // HULLCAST_SERVER_SLICER_H_
+#endif  // HULLCAST_SERVER_SCHEDULER_SLICER_H_

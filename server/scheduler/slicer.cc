@@ -1,4 +1,4 @@
-#include "server/slicer.h"
+#include "server/scheduler/slicer.h"
 
 #include <algorithm>
 #include <utility>
@@ -6,11 +6,11 @@
 namespace hullcast::server {
 namespace {
 
-// The size that would have taken one turn. Growth is capped, since a few cheap
-// queries say little about the next ones.
+// The size that would have taken kSliceTime. Growth is capped, since a few
+// cheap queries say little about the next ones.
 size_t NextSliceSize(size_t size, Clock::duration took) {
   constexpr double kMostGrowth = 8;
-  const double scale = std::chrono::duration<double>(Slicer::kTurn) /
+  const double scale = std::chrono::duration<double>(Slicer::kSliceTime) /
                        std::max(took, Clock::duration(1));
   return std::max<size_t>(1, static_cast<size_t>(static_cast<double>(size) *
                                                  std::min(scale, kMostGrowth)));

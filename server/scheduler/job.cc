@@ -1,0 +1,100 @@
+#include "server/scheduler/job.h"
+
+#include <utility>
+
+#include "core/base/status.h"
+
+namespace hullcast::server {
+namespace {
+
+// An abandoned inline attempt is wasted work, so it gets well over a slice.
+constexpr auto kMostInlineTime = 4 * Slicer::kSliceTime;
+// A bot that sent a small request will send another within this time.
+constexpr std::chrono::milliseconds kLongestFrame{100};
+// Inline, a first slice that proves slow is abandoned. On a worker it would
+// leave the other workers idle, so there it is small.
+constexpr size_t kFirstSliceInline = 64;
+constexpr size_t kFirstSliceOnWorker = 2;
+
+}  // namespace
+
+bool Job::TryInline() {
+  if (!IsSmall()) return false;
+  const Clock::time_point arrived = deadline_.arrived();
+  inline_until_ = arrived + kMostInlineTime;
+  absl::Status status = Start(kFirstSliceInline);
+  auto progress = Slicer::Progress::kFinished;
+  if (slicer_.has_value()) {
+    do {
+      progress = slicer_->AnswerSlice(*this);
+    } while (progress == Slicer::Progress::kMore &&
+             Clock::now() < arrived + Slicer::kSliceTime);
+    status = slicer_->status();
+  }
+  const Clock::time_point limit =
+      std::exchange(inline_until_, Clock::time_point::max());
+  if (progress == Slicer::Progress::kMore) return false;
+
+  // An error after the time limit may be the limit's doing, so a worker starts
+  // the job again. Any other error recurs there.
+  if (!status.ok() && Clock::now() > limit) {
+    slicer_.reset();
+    return false;
+  }
+  Finish(std::move(status));
+  pool_.YieldUntil(arrived + kLongestFrame);
+  return true;
+}
+
+void Job::RunOnWorkers(const std::shared_ptr<WorkerPool::Queue>& queue,
+                       std::function<void()> on_done) {
+  on_done_ = std::move(on_done);
+  if (slicer_.has_value()) {
+    RepeatSlices(queue);
+    return;
+  }
+  pool_.Run(queue, [self = shared_from_this(), queue] {
+    absl::Status status = self->Start(kFirstSliceOnWorker);
+    if (self->slicer_.has_value()) {
+      self->RepeatSlices(queue);
+    } else {
+      self->FinishOnWorker(std::move(status));
+    }
+  });
+}
+
+absl::Status Job::Check() const {
+  const Clock::time_point now = Clock::now();
+  HULLCAST_RETURN_IF_ERROR(deadline_.Check(now));
+  if (now > inline_until_) {
+    return absl::DeadlineExceededError("too slow to answer inline");
+  }
+  return memory_.Resize(BytesInUse());
+}
+
+// Makes `slicer_` if there are queries to answer.
+absl::Status Job::Start(size_t first_slice_size) {
+  Budget budget(this);
+  HULLCAST_ASSIGN_OR_RETURN(Batch* const batch, Prepare(budget));
+  if (batch == nullptr) return absl::OkStatus();
+  HULLCAST_RETURN_IF_ERROR(Check());
+  slicer_.emplace(*batch, first_slice_size);
+  return absl::OkStatus();
+}
+
+void Job::RepeatSlices(const std::shared_ptr<WorkerPool::Queue>& queue) {
+  pool_.Repeat(queue, [self = shared_from_this()] {
+    const Slicer::Progress progress = self->slicer_->AnswerSlice(*self);
+    if (progress == Slicer::Progress::kFinished) {
+      self->FinishOnWorker(self->slicer_->status());
+    }
+    return progress == Slicer::Progress::kMore;
+  });
+}
+
+void Job::FinishOnWorker(absl::Status status) {
+  Finish(std::move(status));
+  std::exchange(on_done_, nullptr)();
+}
+
+}  // namespace hullcast::server

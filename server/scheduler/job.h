@@ -1,0 +1,70 @@
+#ifndef HULLCAST_SERVER_SCHEDULER_JOB_H_
+#define HULLCAST_SERVER_SCHEDULER_JOB_H_
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "absl/status/statusor.h"
+#include "core/base/budget.h"
+#include "server/rpc/batch.h"
+#include "server/scheduler/deadline.h"
+#include "server/scheduler/memory_budget.h"
+#include "server/scheduler/slicer.h"
+#include "server/scheduler/worker_pool.h"
+
+namespace hullcast::server {
+
+// Decides where and when one request runs. A subclass turns the request into a
+// batch, and the answered batch into a response.
+//
+//   if (!job->TryInline()) job->RunOnWorkers(queue, on_done);
+//
+// Handing work to another thread costs more than most small requests do, so a
+// small one is first tried inline: on the thread that it arrived on.
+class Job : public std::enable_shared_from_this<Job>, private Interrupt {
+ public:
+  // Returns true if the job finished within about the time of one slice.
+  bool TryInline();
+
+  // Leaves the rest to the workers. The one that finishes calls `on_done`.
+  void RunOnWorkers(const std::shared_ptr<WorkerPool::Queue>& queue,
+                    std::function<void()> on_done);
+
+  Deadline& deadline() { return deadline_; }
+  Reservation& memory() const { return memory_; }
+
+ protected:
+  Job(WorkerPool& pool, MemoryBudget& budget) : pool_(pool), memory_(budget) {}
+
+  // Whether Prepare() is likely to be quick enough to try inline.
+  virtual bool IsSmall() const = 0;
+  // The batch to answer, or null if there are no queries. It sets the deadline.
+  // If an inline attempt is abandoned, it is called again and starts afresh.
+  virtual absl::StatusOr<Batch*> Prepare(Budget& budget) = 0;
+  // The memory now in use, which grows as results are found. Thread-safe.
+  virtual size_t BytesInUse() const = 0;
+  // Called once, with the outcome. The batch is not used afterwards.
+  virtual void Finish(absl::Status status) = 0;
+
+  // Running queries poll this. It also brings the reservation up to date.
+  absl::Status Check() const final;
+
+ private:
+  absl::Status Start(size_t first_slice_size);
+  void RepeatSlices(const std::shared_ptr<WorkerPool::Queue>& queue);
+  void FinishOnWorker(absl::Status status);
+
+  WorkerPool& pool_;
+  Deadline deadline_;
+  mutable Reservation memory_;
+  // When an inline attempt must stop, so as not to block its event loop.
+  Clock::time_point inline_until_ = Clock::time_point::max();
+  std::optional<Slicer> slicer_;
+  std::function<void()> on_done_;
+};
+
+}  // namespace hullcast::server
+
+#endif  // HULLCAST_SERVER_SCHEDULER_JOB_H_
