@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import hullcast
-from hullcast._connection import Retries
+from hullcast._retries import Retries
 from hullcast.client import _PIECES_IN_FLIGHT
 from tests.python.test_client import ARENA, drops
 from tests.support.certificates import make_certificate
@@ -73,9 +73,9 @@ def failures(monkeypatch):
     """For each try that fails, the Retries of its request."""
     seen, pause_after = [], Retries.pause_after
 
-    def record(retries, failure):
+    def record(retries, *arguments):
         seen.append(retries)
-        return pause_after(retries, failure)
+        return pause_after(retries, *arguments)
 
     monkeypatch.setattr(Retries, "pause_after", record)
     return seen
@@ -170,6 +170,8 @@ def test_a_token_for_loopback_needs_no_tls_and_passes_no_proxy(connect, tmp_path
         ("127.0.0.1:1,192.0.2.1:1", {"token_file": "token"}, "only over TLS or to loopback"),
         ("localhost.invalid:1", {"token_file": "token"}, "only over TLS or to loopback"),
         ("127.0.0.1:1", {"token_file": "two-words"}, "one word of printable ASCII$"),
+        ("127.0.0.1:1", {"token_file": "blank"}, "holds no token"),
+        ("127.0.0.1:1", {"refresh_period": 0}, "refresh_period must be above 0"),
         ("127.0.0.1:1", {"token_file": "absent"}, "absent: No such file"),
         ("127.0.0.1:1", {"tls_ca": "token"}, "not a PEM file"),
         ("127.0.0.1:1", {"tls_cert": "token"}, "go together"),
@@ -185,6 +187,7 @@ def test_a_token_for_loopback_needs_no_tls_and_passes_no_proxy(connect, tmp_path
 def test_bad_options_are_refused_before_connecting(tmp_path, monkeypatch, server, options, message):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "token").write_text("s3cret")
+    (tmp_path / "blank").write_text(" \n\n")
     (tmp_path / "two-words").write_text("s3cret other")
     with pytest.raises(hullcast.InvalidArgumentError, match=message):
         hullcast.Client(server, **options)

@@ -1,18 +1,18 @@
-"""From a client's options to a channel's, by the same rules as the C++ client."""
+"""Checks a client's options and turns them into gRPC's, by the same rules as the C++ client."""
 
-import dataclasses
 import ipaddress
 import json
 import numbers
 import os
 import re
-import time
+import string
 from pathlib import Path
-from typing import NamedTuple, TypedDict
+from types import ModuleType
+from typing import Any, NamedTuple, TypedDict
 
 import grpc
 
-from hullcast.errors import InvalidArgumentError, UnavailableError, error_for
+from hullcast.errors import InvalidArgumentError
 from hullcast.messages import Limit
 
 File = str | os.PathLike[str]
@@ -26,24 +26,17 @@ _CHANNEL_ARGUMENTS: dict[str, int | str] = {
     "grpc.enable_retries": 0,
     "grpc.initial_reconnect_backoff_ms": 100,
     "grpc.max_reconnect_backoff_ms": 1_000,
-    # A replica that lost power closes no socket; only pings find that out.
-    "grpc.keepalive_time_ms": 10_000,
-    "grpc.keepalive_timeout_ms": 10_000,
-    "grpc.http2.ping_timeout_ms": 10_000,
+    # The default of 30 s would outlast `reconnect_timeout`.
+    "grpc.dns_min_time_between_resolutions_ms": 1_000,
+    # A replica that froze or lost power closes no socket, so only pings detect it.
+    # One that is merely busy answers them from its I/O threads.
+    "grpc.keepalive_time_ms": 1_000,
+    "grpc.keepalive_timeout_ms": 1_700,
+    "grpc.http2.ping_timeout_ms": 1_700,
     "grpc.http2.max_pings_without_data": 0,
     "grpc.use_local_subchannel_pool": 1,
 }
 
-# A cut connection gives any of these.
-_WORTH_RETRYING = (
-    grpc.StatusCode.UNAVAILABLE,
-    grpc.StatusCode.CANCELLED,
-    grpc.StatusCode.UNKNOWN,
-    grpc.StatusCode.INTERNAL,
-)
-_LONGEST_PAUSE = 0.1
-# How gRPC's message begins when a request found no connection to travel on.
-_NEVER_SENT = "connections to all backends failing"
 # A handshake may take `reconnect_timeout`, within these seconds.
 _SHORTEST_HANDSHAKE, _LONGEST_HANDSHAKE = 1, 20
 # A year. gRPC's clock overflows on a deadline such as infinity, which then passes at once.
@@ -64,11 +57,15 @@ class Options(TypedDict, total=False):
     tls_server_name: str | None
     """The name that the server's certificate must bear. Default: the first host."""
     token_file: File | None
-    """Holds a bearer token, which is sent only over TLS or to loopback."""
+    """Its first line is a bearer token, which is sent only over TLS or to loopback."""
     reconnect_timeout: float
     """Seconds to go on reconnecting while no server can be reached. Default: 10."""
     response_timeout: float
     """Seconds to wait for a response from a server that is connected. Default: 60."""
+    overload_timeout: float
+    """Seconds to go on resending a request that an overloaded server refuses. Default: 10."""
+    refresh_period: float
+    """The most seconds between resolving `server` and reading the files again. Default: 30."""
 
 
 class _Address(NamedTuple):
@@ -83,7 +80,7 @@ def _parse_address(text: str) -> _Address:
         raise InvalidArgumentError(f'"{text}" is not HOST:PORT')
     host = match[1] or match[2]
     if host.lower() == "localhost":
-        # No resolver gets a say in where a token for loopback goes.
+        # Bypass the resolver, so that a token for loopback cannot be sent elsewhere.
         return _Address("ipv4", f"127.0.0.1:{match[3]}", True)
     try:
         address = ipaddress.ip_address(host)
@@ -120,23 +117,28 @@ def _read_pem(path: File | None) -> bytes | None:
     return pem.encode()
 
 
-def _read_token(path: File) -> str:
-    token = _read_text(path).strip()
-    if not re.fullmatch(r"[!-~]+", token):
-        raise InvalidArgumentError(f"{path}: a token file must hold one word of printable ASCII")
-    return token
-
-
-def _credentials(options: Options) -> grpc.ChannelCredentials | None:
-    if not any(value for name, value in options.items() if name.startswith("tls")):
+def _read_token(path: File | None) -> str | None:
+    """The first token in the file. No error quotes one."""
+    if not path:
         return None
-    if bool(options.get("tls_cert")) != bool(options.get("tls_key")):
-        raise InvalidArgumentError("tls_cert and tls_key go together")
-    return grpc.ssl_channel_credentials(
-        root_certificates=_read_pem(options.get("tls_ca")),
-        private_key=_read_pem(options.get("tls_key")),
-        certificate_chain=_read_pem(options.get("tls_cert")),
-    )
+    lines = [line.strip(string.whitespace) for line in _read_text(path).split("\n")]
+    for number, line in enumerate(lines, 1):
+        if not re.fullmatch(r"[!-~]*", line):
+            raise InvalidArgumentError(
+                f"{path}: line {number}: a token must be one word of printable ASCII"
+            )
+    if not any(lines):
+        raise InvalidArgumentError(f"{path}: holds no token")
+    return next(filter(None, lines))
+
+
+class Secrets(NamedTuple):
+    """What the files named in Options held when they were read."""
+
+    ca: bytes | None
+    cert: bytes | None
+    key: bytes | None
+    token: str | None
 
 
 def _seconds(name: str, value: float) -> float:
@@ -146,7 +148,7 @@ def _seconds(name: str, value: float) -> float:
 
 
 class Connection:
-    """Checked options, with their files read."""
+    """Checked options."""
 
     def __init__(self, server: str, options: Options) -> None:
         if unknown := options.keys() - Options.__optional_keys__:
@@ -156,12 +158,23 @@ class Connection:
         loopback = all(address.is_loopback for address in servers)
 
         self.server = server
-        self.target = _target_of(servers)
-        self.credentials = _credentials(options)
+        self._target = _target_of(servers)
+        self._options = options
+        self._tls = any(value for name, value in options.items() if name.startswith("tls"))
+        if bool(options.get("tls_cert")) != bool(options.get("tls_key")):
+            raise InvalidArgumentError("tls_cert and tls_key go together")
+        if options.get("token_file") and not (self._tls or loopback):
+            raise InvalidArgumentError(
+                f"a token is sent only over TLS or to loopback, and {server} is neither"
+            )
         self.reconnect_timeout = _seconds("reconnect_timeout", options.get("reconnect_timeout", 10))
         self.response_timeout = _seconds("response_timeout", options.get("response_timeout", 60))
+        self.overload_timeout = _seconds("overload_timeout", options.get("overload_timeout", 10))
+        self.refresh_period = _seconds("refresh_period", options.get("refresh_period", 30))
+        if not self.refresh_period:
+            raise InvalidArgumentError("refresh_period must be above 0")
         handshake = min(max(self.reconnect_timeout, _SHORTEST_HANDSHAKE), _LONGEST_HANDSHAKE)
-        self.arguments = [
+        self._arguments = [
             *_CHANNEL_ARGUMENTS.items(),
             # Despite its name, this is how long one attempt to connect may take.
             ("grpc.min_reconnect_backoff_ms", int(1000 * handshake)),
@@ -169,36 +182,18 @@ class Connection:
             # Through $http_proxy, loopback traffic would leave the machine.
             ("grpc.enable_http_proxy", int(not loopback)),
         ]
-        self.metadata: tuple[tuple[str, str], ...] = ()
-        if token_file := options.get("token_file"):
-            if not (self.credentials or loopback):
-                raise InvalidArgumentError(
-                    f"a token is sent only over TLS or to loopback, and {server} is neither"
-                )
-            self.metadata = (("authorization", f"Bearer {_read_token(token_file)}"),)
 
+    def read_secrets(self) -> Secrets:
+        return Secrets(
+            _read_pem(self._options.get("tls_ca")),
+            _read_pem(self._options.get("tls_cert")),
+            _read_pem(self._options.get("tls_key")),
+            _read_token(self._options.get("token_file")),
+        )
 
-@dataclasses.dataclass(slots=True)
-class Retries:
-    """Decides whether, and when, one request is sent again."""
-
-    connection: Connection
-    began: float = dataclasses.field(default_factory=time.monotonic)
-    failing_since: float | None = None
-
-    def pause_after(self, failure: grpc.RpcError) -> float:
-        """Returns the seconds to wait before the next try, or raises."""
-        if failure.code() not in _WORTH_RETRYING:
-            raise error_for(failure.code().value[0], failure.details() or "") from None
-        now = time.monotonic()
-        if self.failing_since is None:
-            # Waiting for a connection counts. Waiting for an answer does not.
-            never_sent = (failure.details() or "").startswith(_NEVER_SENT)
-            self.failing_since = self.began if never_sent else now
-        failing_for = now - self.failing_since
-        if failing_for > self.connection.reconnect_timeout:
-            raise UnavailableError(
-                f"cannot reach {self.connection.server}: {failure.details()}"
-            ) from None
-        # The first retry is at once, as another replica is usually ready.
-        return min(failing_for, _LONGEST_PAUSE)
+    def open_channel(self, api: ModuleType, secrets: Secrets) -> Any:
+        """`api` is `grpc` or `grpc.aio`. The channel connects on first use."""
+        if not self._tls:
+            return api.insecure_channel(self._target, self._arguments)
+        credentials = grpc.ssl_channel_credentials(secrets.ca, secrets.key, secrets.cert)
+        return api.secure_channel(self._target, credentials, self._arguments)

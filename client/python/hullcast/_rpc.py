@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from hullcast import _wire
 from hullcast._records import Collector, Records, to_records
-from hullcast.errors import InvalidArgumentError, ResourceExhaustedError, error_for
+from hullcast.errors import AbortedError, InvalidArgumentError, ResourceExhaustedError, error_for
 from hullcast.messages import Limit, Request
 
 T = TypeVar("T")
@@ -26,18 +26,68 @@ _RECORDS_PER_PIECE = min(8192, Limit.QUERIES)
 _REQUEST_BYTES = int(Limit.REQUEST_BYTES)
 
 
+class _Method:
+    def __init__(self, name: str) -> None:
+        method = _wire.SERVICE.methods_by_name[name]
+        self.request = _wire.codec_of(method.input_type)
+        self.response = _wire.codec_of(method.output_type)
+        self.path = f"/{_wire.SERVICE.full_name}/{name}"
+        self.can_fail = "error" in method.output_type.fields_by_name
+
+
+_method = functools.cache(_Method)
+
+
 @dataclasses.dataclass(slots=True)
 class Piece:
-    """One request. It is serialised only when its turn comes."""
+    """One request of a call. It is serialised only when it is about to be sent."""
 
-    path: str
-    write: Callable[[], bytes]
-    read: Callable[[bytes], Any]
+    method: _Method
+    # The request as a protobuf message, or the part of it that all the pieces share.
+    settings: Any
+    serialise: Callable[[], bytes]
+    # How many of the caller's queries come before this piece's.
+    first: int = 0
+    # What to keep of the response, if not all of it.
+    convert: Callable[[Any], Any] | None = None
+    response_hash: int = 0
+
+    @property
+    def path(self) -> str:
+        return self.method.path
+
+    @property
+    def timeout_us(self) -> int:
+        return getattr(self.settings, "timeout_us", 0)
+
+    @property
+    def map_name(self) -> str:
+        request = self.settings
+        if not hasattr(request, "map"):
+            # An Explain request wraps the request that it explains.
+            request = next((inner for _, inner in request.ListFields()), None)
+        return getattr(request, "map", "").lower()
+
+    def write(self) -> bytes:
+        request = self.serialise()
+        if len(request) > _REQUEST_BYTES:
+            raise ResourceExhaustedError(
+                f"the request takes {len(request)} bytes; the limit is {_REQUEST_BYTES}"
+            )
+        return request
+
+    def read(self, received: bytes) -> Any:
+        response = self.method.response.wire.FromString(received)
+        if self.method.can_fail and response.HasField("error"):
+            where = f" (counting from query {self.first})" if self.first else ""
+            raise error_for(response.error.code, response.error.message + where)
+        self.response_hash = getattr(response, "map_hash", 0)
+        return self.convert(response) if self.convert else response
 
 
 @dataclasses.dataclass(slots=True)
 class Job(Generic[T]):
-    """Pieces that may be answered in any order, and what makes a value of them."""
+    """Pieces that may be answered in any order, and how to combine their answers."""
 
     pieces: Sequence[Piece]
     combine: Callable[[list[Any]], T]
@@ -45,37 +95,26 @@ class Job(Generic[T]):
     def then(self, function: Callable[[T], Result]) -> "Job[Result]":
         return Job(self.pieces, lambda answers: function(self.combine(answers)))
 
-
-class _Method:
-    def __init__(self, name: str) -> None:
-        method = _wire.SERVICE.methods_by_name[name]
-        self.request = _wire.codec_of(method.input_type)
-        self.response = _wire.codec_of(method.output_type)
-        self._path = f"/{_wire.SERVICE.full_name}/{name}"
-        self._can_fail = "error" in method.output_type.fields_by_name
-
-    def piece(self, serialise: Callable[[], bytes], first: int = 0) -> Piece:
-        """`first` is how many of the caller's queries come before this piece's."""
-
-        def write() -> bytes:
-            request = serialise()
-            if len(request) > _REQUEST_BYTES:
-                raise ResourceExhaustedError(
-                    f"the request takes {len(request)} bytes; the limit is {_REQUEST_BYTES}"
+    def finish(self, answers: list[Any]) -> T:
+        """Combines the answers, unless they come from different versions of a map."""
+        # A hash of 0 means that no map took part.
+        answered = [(p.map_name, p.response_hash) for p in self.pieces if p.response_hash]
+        # A request may leave out the name only if there is one map, which all then mean.
+        one_map = not all(name for name, _ in answered)
+        versions: dict[str, int] = {}
+        for name, version in answered:
+            if (other := versions.setdefault("" if one_map else name, version)) != version:
+                which = f'the map "{name}"' if name else "the map"
+                raise AbortedError(
+                    f"{which} changed during the call, or differs between replicas: "
+                    f"answers came from hashes {other:016x} and {version:016x}"
                 )
-            return request
-
-        def read(received: bytes) -> Any:
-            response = self.response.wire.FromString(received)
-            if self._can_fail and response.HasField("error"):
-                where = f" (counting from query {first})" if first else ""
-                raise error_for(response.error.code, response.error.message + where)
-            return response
-
-        return Piece(self._path, write, read)
+        return self.combine(answers)
 
 
-_method = functools.cache(_Method)
+def _whole_piece(method: _Method, request: object) -> Piece:
+    message = method.request.to_wire(request)
+    return Piece(method, message, message.SerializeToString)
 
 
 def call_many(requests: Iterable[Request[T]]) -> Job[list[T]]:
@@ -85,10 +124,7 @@ def call_many(requests: Iterable[Request[T]]) -> Job[list[T]]:
         if not isinstance(request, Request):
             raise InvalidArgumentError(f"a {type(request).__name__} is no request")
     methods = [_method(type(request).__name__.removesuffix("Request")) for request in requests]
-    pieces = [
-        method.piece(method.request.to_wire(request).SerializeToString)
-        for method, request in zip(methods, requests, strict=True)
-    ]
+    pieces = list(map(_whole_piece, methods, requests))
     return Job(
         pieces,
         lambda answers: [m.response.to_plain(a) for m, a in zip(methods, answers, strict=True)],
@@ -113,30 +149,31 @@ class Rpc(Generic[Result]):
         self._query_record = query_record
         self._result_record = result_record
 
-    def _serialise(self, settings: Mapping[str, Any]) -> bytes:
-        # Serialised messages merge by concatenation, so pieces share the settings' bytes.
-        return bytes(self._method.request.to_wire(settings).SerializeToString())
-
     def _results(self, responses: list[Any]) -> list[Result]:
         to_plain = self._result.to_plain
         return [to_plain(result) for response in responses for result in response.results]
 
     def one(self, query: object, settings: Mapping[str, Any]) -> Job[Result]:
-        request = self._method.request.to_wire({**settings, self._queries: [query]})
-        piece = self._method.piece(request.SerializeToString)
+        piece = _whole_piece(self._method, {**settings, self._queries: [query]})
         return Job([piece], lambda responses: self._result.to_plain(responses[0].results[0]))
 
     def many(self, queries: Iterable[object], settings: Mapping[str, Any]) -> Job[list[Result]]:
-        shared, listed = self._serialise(settings), list(queries)
+        to_wire = self._method.request.to_wire
+        common, listed = to_wire(settings), list(queries)
+        # Serialised messages merge by concatenation, so pieces share the settings' bytes.
+        shared = common.SerializeToString()
 
         def piece(first: int) -> Piece:
             part = {self._queries: listed[first : first + _OBJECTS_PER_PIECE]}
-            return self._method.piece(lambda: shared + self._serialise(part), first)
+            return Piece(
+                self._method, common, lambda: shared + to_wire(part).SerializeToString(), first
+            )
 
         return Job(list(map(piece, _starts(len(listed), _OBJECTS_PER_PIECE))), self._results)
 
     def array(self, queries: ArrayLike, settings: Mapping[str, Any]) -> Job[Records]:
-        shared, records = self._serialise(settings), to_records(queries, self._query_record)
+        common = self._method.request.to_wire(settings)
+        shared, records = common.SerializeToString(), to_records(queries, self._query_record)
         _keep_freed_memory()
         collector = Collector(self._result_record, len(records))
 
@@ -144,13 +181,11 @@ class Rpc(Generic[Result]):
             part = records[first : first + _RECORDS_PER_PIECE].view(np.uint8)
             count = len(part) // records.itemsize
             head = shared + self._method.request.bytes_header("packed", len(part))
-            plain = self._method.piece(lambda: head + part.data, first)
 
-            def read(received: bytes) -> None:
-                response = plain.read(received)
+            def collect(response: Any) -> None:
                 collector.add(first, count, response.packed, response.record_size)
 
-            return Piece(plain.path, plain.write, read)
+            return Piece(self._method, common, lambda: head + part.data, first, collect)
 
         pieces = list(map(piece, _starts(len(records), _RECORDS_PER_PIECE)))
         return Job(pieces, lambda _: collector.results())

@@ -6,20 +6,24 @@ round robin spread even one array over all the replicas.
 """
 
 import asyncio
+import contextlib
 import functools
 import inspect
 import itertools
 import time
 import types
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Generic, ParamSpec, Self, TypeVar, Unpack, overload
 
 import grpc
 
 from hullcast import _rpc, aim, check, maps, pictures, target_scan, trace
-from hullcast._connection import Connection, Options, Retries
+from hullcast._channels import Channels
+from hullcast._connection import Connection, Options
+from hullcast._retries import Retries
 from hullcast._rpc import Job, Piece
+from hullcast.errors import AbortedError, ResourceExhaustedError
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -92,22 +96,17 @@ class Client(_Methods):
     """Blocks until each answer is in. Threads may share one client.
 
     `server` is HOST:PORT. For replicas, give a name that resolves to all of them,
-    or several IP addresses with commas between. A request whose connection breaks
-    goes to another replica, or to the same one when it is back.
+    or several IP addresses with commas between. A request whose connection breaks,
+    or whose replica freezes, goes to another replica, or to the same one when it is back.
+    All the answers of one call come from one version of a map.
     """
 
     def __init__(self, server: str = DEFAULT_SERVER, **options: Unpack[Options]) -> None:
-        self._connection = to = Connection(server, options)
-        channel = (
-            grpc.secure_channel(to.target, to.credentials, to.arguments)
-            if to.credentials
-            else grpc.insecure_channel(to.target, to.arguments)
-        )
-        self._channel = channel
-        self._stub: Callable[[str], Any] = functools.cache(channel.unary_unary)
+        self._channels = Channels(Connection(server, options), grpc)
 
     def close(self) -> None:
-        self._channel.close()
+        for channel in self._channels.take_all():
+            channel.close()
 
     def __enter__(self) -> Self:
         return self
@@ -116,22 +115,24 @@ class Client(_Methods):
         self.close()
 
     def _ask(self, piece: Piece) -> Any:
-        to, stub, request = self._connection, self._stub(piece.path), piece.write()
-        retries = Retries(to)
+        request, retries = piece.write(), Retries(self._channels, piece.timeout_us)
         while True:
+            channel = self._channels.acquire()
             try:
-                return piece.read(stub(request, timeout=to.response_timeout, metadata=to.metadata))
-            except grpc.RpcError as failure:
-                time.sleep(retries.pause_after(failure))
+                return piece.read(channel.call(piece.path, request, retries.timeout()))
+            except (grpc.RpcError, ResourceExhaustedError) as failure:
+                pause = retries.pause_after(failure, channel)
+            finally:
+                for unused in self._channels.release(channel):
+                    unused.close()
+            time.sleep(pause)
 
-    def _run(self, job: Job[T]) -> T:
-        if len(job.pieces) == 1:
-            return job.combine([self._ask(job.pieces[0])])
+    def _ask_all(self, pieces: Sequence[Piece]) -> list[Any]:
         failed: list[int] = []
 
-        def ask_in_turn(number: int, piece: Piece) -> Any:
+        def ask_unless_failed(number: int, piece: Piece) -> Any:
             if failed and failed[0] < number:
-                return None  # Nobody will read it, and the error would wait for it.
+                return None  # An earlier piece failed, and sending this would delay its error.
             try:
                 return self._ask(piece)
             except Exception:
@@ -139,24 +140,26 @@ class Client(_Methods):
                 raise
 
         with ThreadPoolExecutor(_PIECES_IN_FLIGHT, "hullcast") as threads:
-            return job.combine(list(threads.map(ask_in_turn, itertools.count(), job.pieces)))
+            return list(threads.map(ask_unless_failed, itertools.count(), pieces))
+
+    def _run(self, job: Job[T]) -> T:
+        if len(job.pieces) == 1:
+            return job.combine([self._ask(job.pieces[0])])
+        # If a map was reloaded part way, a second run sees only the new version.
+        with contextlib.suppress(AbortedError):
+            return job.finish(self._ask_all(job.pieces))
+        return job.finish(self._ask_all(job.pieces))
 
 
 class AsyncClient(_Methods):
     """Client for asyncio: every method is awaited. Make it inside the running loop."""
 
     def __init__(self, server: str = DEFAULT_SERVER, **options: Unpack[Options]) -> None:
-        self._connection = to = Connection(server, options)
-        channel = (
-            grpc.aio.secure_channel(to.target, to.credentials, to.arguments)
-            if to.credentials
-            else grpc.aio.insecure_channel(to.target, to.arguments)
-        )
-        self._channel = channel
-        self._stub: Callable[[str], Any] = functools.cache(channel.unary_unary)
+        self._channels = Channels(Connection(server, options), grpc.aio)
 
     async def close(self) -> None:
-        await self._channel.close()
+        for channel in self._channels.take_all():
+            await channel.close()
 
     async def __aenter__(self) -> Self:
         return self
@@ -165,31 +168,40 @@ class AsyncClient(_Methods):
         await self.close()
 
     async def _ask(self, piece: Piece) -> Any:
-        to, stub, request = self._connection, self._stub(piece.path), piece.write()
-        retries = Retries(to)
+        request, retries = piece.write(), Retries(self._channels, piece.timeout_us)
         while True:
+            channel = self._channels.acquire()
             try:
-                sent = stub(request, timeout=to.response_timeout, metadata=to.metadata)
-                return piece.read(await sent)
-            except grpc.RpcError as failure:
-                await asyncio.sleep(retries.pause_after(failure))
+                return piece.read(await channel.call(piece.path, request, retries.timeout()))
+            except (grpc.RpcError, ResourceExhaustedError) as failure:
+                pause = retries.pause_after(failure, channel)
+            finally:
+                for unused in self._channels.release(channel):
+                    await unused.close()
+            await asyncio.sleep(pause)
 
-    async def _run(self, job: Job[T]) -> T:
-        if len(job.pieces) == 1:
-            return job.combine([await self._ask(job.pieces[0])])
+    async def _ask_all(self, pieces: Sequence[Piece]) -> list[Any]:
         window = asyncio.Semaphore(_PIECES_IN_FLIGHT)
 
-        async def ask_in_turn(piece: Piece) -> Any:
+        async def ask_within_window(piece: Piece) -> Any:
             await window.acquire()
             answer = await self._ask(piece)
             window.release()  # Not after a failure, which ends the job.
             return answer
 
-        tasks = [asyncio.create_task(ask_in_turn(piece)) for piece in job.pieces]
+        tasks = [asyncio.create_task(ask_within_window(piece)) for piece in pieces]
         try:
             # In order, so that the error raised is that of the first bad query.
-            return job.combine([await task for task in tasks])
+            return [await task for task in tasks]
         finally:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _run(self, job: Job[T]) -> T:
+        if len(job.pieces) == 1:
+            return job.combine([await self._ask(job.pieces[0])])
+        # As in Client._run().
+        with contextlib.suppress(AbortedError):
+            return job.finish(await self._ask_all(job.pieces))
+        return job.finish(await self._ask_all(job.pieces))

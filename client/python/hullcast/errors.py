@@ -3,6 +3,7 @@
 import grpc
 
 __all__ = [
+    "AbortedError",
     "DeadlineExceededError",
     "FailedPreconditionError",
     "HullcastError",
@@ -39,7 +40,7 @@ class FailedPreconditionError(HullcastError):
 
 
 class ResourceExhaustedError(HullcastError):
-    """The request passes a limit, which the message names."""
+    """The request passes a limit, or the server stayed overloaded. The message says which."""
 
     code = grpc.StatusCode.RESOURCE_EXHAUSTED
 
@@ -48,6 +49,12 @@ class DeadlineExceededError(HullcastError, TimeoutError):
     """The request's `timeout_us` passed, or the client's `response_timeout`."""
 
     code = grpc.StatusCode.DEADLINE_EXCEEDED
+
+
+class AbortedError(HullcastError):
+    """The requests of one call were answered from different versions of a map."""
+
+    code = grpc.StatusCode.ABORTED
 
 
 class UnauthenticatedError(HullcastError):
