@@ -1,5 +1,5 @@
 hullcast_library(client
-  SOURCES byte_stream.cc client.cc connection.cc raw_pipeline.cc
+  SOURCES byte_stream.cc channel.cc client.cc connection.cc raw_pipeline.cc retry_policy.cc
   PUBLIC hullcast::base hullcast::proto
   PRIVATE hullcast::secrets gRPC::grpc++)
 

@@ -15,28 +15,32 @@ gpr_timespec ToTimespec(std::chrono::steady_clock::time_point deadline) {
 
 }  // namespace
 
-ByteStream::ByteStream(const Connection& connection, const std::string& path,
-                       bool patient) {
-  context_.set_wait_for_ready(patient);
-  if (!connection.authorization.empty()) {
-    context_.AddMetadata("authorization", connection.authorization);
+ByteStream::ByteStream(const Channel& channel, const std::string& path) {
+  if (!channel.secrets.token.empty()) {
+    context_.AddMetadata("authorization", "Bearer " + channel.secrets.token);
   }
-  call_ = grpc::GenericStub(connection.channel)
+  call_ = grpc::GenericStub(channel.grpc_channel)
               .PrepareCall(&context_, path, &queue_);
   call_->StartCall(&writing_);
   call_->Read(&incoming_, &incoming_);
 }
 
 ByteStream::~ByteStream() {
-  context_.TryCancel();
-  while (!outcome_.has_value() || writing_) {
-    Poll(std::chrono::steady_clock::now() + std::chrono::seconds(1));
+  while (!Close(std::chrono::steady_clock::now() + std::chrono::seconds(1))) {
   }
   queue_.Shutdown();
   void* tag = nullptr;
   bool ok = false;
   while (queue_.Next(&tag, &ok)) {
   }
+}
+
+bool ByteStream::Close(std::chrono::steady_clock::time_point deadline) {
+  context_.TryCancel();
+  while (!outcome_.has_value() || writing_) {
+    if (!Poll(deadline)) return false;
+  }
+  return true;
 }
 
 void ByteStream::Write(const grpc::ByteBuffer& message) {

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "client/connection.h"
+#include "client/channel.h"
 #include "grpcpp/client_context.h"
 #include "grpcpp/completion_queue.h"
 #include "grpcpp/generic/generic_stub.h"
@@ -16,16 +16,20 @@
 
 namespace hullcast::client {
 
-// One gRPC call, as bytes each way. It has no thread of its own: it makes
-// progress inside Poll(), which spares every response a hand-off.
+inline constexpr char kHealthCheckPath[] = "/grpc.health.v1.Health/Check";
+
+// One bidirectional gRPC call, with serialized messages. It makes progress only
+// inside Poll(), so no response is handed from one thread to another.
 class ByteStream {
  public:
-  // A `patient` one waits for a server to be ready, where another would fail.
-  ByteStream(const Connection& connection, const std::string& path,
-             bool patient = false);
+  ByteStream(const Channel& channel, const std::string& path);
 
-  // Cancels the call.
+  // Cancels the call, and waits until gRPC is done with it.
   ~ByteStream();
+
+  // Cancels the call. Returns whether gRPC is done with it by `deadline`. A
+  // write that is stuck in a full socket lasts until the connection closes.
+  bool Close(std::chrono::steady_clock::time_point deadline);
 
   // Whether the call has reached a server.
   bool connected() const { return connected_; }

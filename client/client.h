@@ -51,16 +51,20 @@ absl::StatusOr<Response> Checked(const absl::Status& status,
 // Requests of one RPC, on one stream, for one thread at a time.
 //
 //  (1) Each Send() is matched by exactly one Receive(), in order.
-//  (2) If the stream breaks, what was unanswered goes to another replica, or
-//      to the same one when it is back. No answer is lost or given twice.
-//  (3) An error concerns its own request; the pipeline stays usable.
+//  (2) If the stream breaks or its replica freezes, what was unanswered goes
+//      to another replica, or to the same one when it is back. No answer is
+//      lost or given twice.
+//  (3) A request that an overloaded server refuses is sent again, with backoff.
+//  (4) No call waits for a request much longer than its `timeout_us`.
+//  (5) An error concerns its own request; the pipeline stays usable.
 template <typename Request>
 class Pipeline {
  public:
   explicit Pipeline(std::unique_ptr<RawPipeline> raw) : raw_(std::move(raw)) {}
 
-  // Returns once the request is on its way. Responses are stored meanwhile, so
-  // sending any number before receiving cannot deadlock.
+  // Returns once the request is written, or queued behind a move to another
+  // replica. Responses are stored meanwhile, so sending any number before
+  // receiving cannot deadlock.
   void Send(const Request& request) { raw_->Send(request); }
 
   // Waits for the answer to the oldest pending request.
@@ -82,8 +86,8 @@ class Pipeline {
   std::unique_ptr<RawPipeline> raw_;
 };
 
-// Thread-safe. Copies share one channel, whose streams gRPC spreads over the
-// replicas in turn.
+// Thread-safe. Copies share one connection, whose streams go to the replicas in
+// turn.
 class Client {
  public:
   // Checks the options and reads their files. The first call finds the server.
@@ -98,6 +102,7 @@ class Client {
     return internal::Checked(status, std::move(response));
   }
 
+  // With replicas, the first call waits briefly for them all to connect.
   template <typename Request>
   Pipeline<Request> OpenPipeline() const {
     return Pipeline<Request>(OpenRawPipeline(Request::default_instance()));

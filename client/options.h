@@ -19,13 +19,19 @@ struct Options {
   std::string tls_key{};
   // The name that the server's certificate must bear. Default: the first host.
   std::string tls_server_name{};
-  // Holds a bearer token, which is sent only over TLS or to loopback.
+  // Its first line is a bearer token, which is sent only over TLS or to
+  // loopback.
   std::string token_file{};
 
   // How long to go on reconnecting while no server can be reached.
   std::chrono::milliseconds reconnect_timeout{10'000};
   // How long to wait for the next response from a server that is connected.
   std::chrono::milliseconds response_timeout{60'000};
+  // How long to go on resending a request that an overloaded server refuses.
+  std::chrono::milliseconds overload_timeout{10'000};
+  // The longest time between refreshes. Each resolves `server` and reads the
+  // files again, reconnects, and spreads the streams over the replicas anew.
+  std::chrono::milliseconds refresh_period{30'000};
 };
 
 }  // namespace hullcast::client

@@ -5,10 +5,13 @@
 #include <optional>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/strip.h"
+#include "client/adaptive_spinner.h"
 #include "client/byte_stream.h"
-#include "client/look_before_sleeping.h"
+#include "client/jitter.h"
+#include "client/retry_policy.h"
 #include "core/base/status.h"
 #include "grpcpp/impl/codegen/proto_utils.h"
 #include "hullcast/v1/common.pb.h"
@@ -18,42 +21,53 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 using Codec = grpc::SerializationTraits<google::protobuf::MessageLite>;
+using google::protobuf::Message;
 using std::chrono_literals::operator""ms;
 
-constexpr auto kLongestPause = 100ms;
-// However short `reconnect_timeout` is, a first handshake gets this long.
-constexpr auto kLeastTimeToConnect = 2000ms;
+constexpr Clock::time_point kNever = Clock::time_point::max();
+constexpr auto kMaxReconnectBackoff = 100ms;
+constexpr auto kMinOverloadBackoff = 4ms;
+constexpr auto kMaxOverloadBackoff = 500ms;
+// However short `reconnect_timeout` is, a handshake gets this long.
+constexpr auto kMinConnectTime = 2000ms;
+// The server enforces `timeout_us`. Its response gets this long to arrive.
+constexpr auto kTimeoutGrace = 200ms;
 
-// Whether another stream, perhaps to another replica, may do better. A stream
-// that ends with OK was a unary call's; a cut connection gives the others.
-bool WorthRetrying(const absl::Status& outcome) {
-  return outcome.ok() || absl::IsUnavailable(outcome) ||
-         absl::IsCancelled(outcome) || absl::IsUnknown(outcome) ||
-         absl::IsInternal(outcome);
+// When the request's `timeout_us`, counted from now, passes.
+Clock::time_point DeadlineOf(const Message& request) {
+  // As on the server, a day.
+  constexpr uint64_t kMaxTimeoutUs = 86'400'000'000;
+  const auto* field = request.GetDescriptor()->FindFieldByName("timeout_us");
+  const uint64_t timeout_us =
+      field != nullptr ? request.GetReflection()->GetUInt64(request, field) : 0;
+  if (timeout_us == 0) return kNever;
+  return Clock::now() +
+         std::chrono::microseconds(std::min(timeout_us, kMaxTimeoutUs));
 }
 
 class ResendingPipeline final : public RawPipeline {
  public:
-  ResendingPipeline(std::shared_ptr<const Connection> connection,
-                    std::string path)
+  ResendingPipeline(std::shared_ptr<Connection> connection, std::string path)
       : connection_(std::move(connection)), path_(std::move(path)) {}
 
-  void Send(const google::protobuf::MessageLite& request) override {
+  void Send(const Message& request) override {
     Entry& entry = entries_.emplace_back();
     bool owned = false;
     if (!Codec::Serialize(request, &entry.bytes, &owned).ok() ||
         entry.bytes.Length() > v1::LIMIT_REQUEST_BYTES) {
-      // Sent, it would end the stream and take its neighbours with it.
+      // The server would end the stream, and the other requests on it.
       entry.outcome =
           OverLimit("the request takes ", request.ByteSizeLong(),
                     " bytes; the limit is ", int{v1::LIMIT_REQUEST_BYTES});
       return;
     }
+    entry.deadline = DeadlineOf(request);
 
-    if (unanswered_.empty()) last_progress_ = Clock::now();
+    if (unanswered_.empty()) RecordProgress();
     unanswered_.push_back(&entry);
-    RunUntil([this] { return written_ == unanswered_.size(); },
-             Clock::time_point::max());
+    RunUntil(
+        [this] { return written_ == unanswered_.size() || draining(); },
+        entry.deadline == kNever ? kNever : entry.deadline + kTimeoutGrace);
   }
 
   bool WaitUntil(Clock::time_point deadline) override {
@@ -62,18 +76,15 @@ class ResendingPipeline final : public RawPipeline {
                     deadline);
   }
 
-  absl::Status Receive(google::protobuf::MessageLite& response) override {
+  absl::Status Receive(Message& response) override {
     if (entries_.empty()) {
       return absl::FailedPreconditionError(
           "every request sent has been received");
     }
     if (!entries_.front().outcome.has_value()) {
-      static const bool may_run_beside_server =
-          std::thread::hardware_concurrency() > 1;
-      if (may_run_beside_server) {
-        lookout_.Look([this] { return WaitUntil({}); });
-      }
-      WaitUntil(Clock::time_point::max());
+      static const bool multicore = std::thread::hardware_concurrency() > 1;
+      if (multicore) spinner_.Spin([this] { return WaitUntil({}); });
+      WaitUntil(kNever);
     }
     absl::Status status = *entries_.front().outcome;
     if (status.ok() &&
@@ -90,51 +101,108 @@ class ResendingPipeline final : public RawPipeline {
   struct Entry {
     grpc::ByteBuffer bytes;  // The request, and then its response.
     std::optional<absl::Status> outcome;
+    Clock::time_point deadline = kNever;  // From `timeout_us`.
+    // The end of its grace. That begins only when the caller is waiting for it
+    // past its deadline, since until then its response may lie unread.
+    Clock::time_point expiry = kNever;
+    Clock::time_point first_refused = kNever;
   };
 
-  // Returns false if `deadline` passes first.
+  const Options& options() const { return connection_->options(); }
+
+  // Whether the stream's channel has been replaced, and the stream stays open
+  // only for the responses that it owes.
+  bool draining() const {
+    return written_ > 0 && !connection_->IsCurrent(*channel_);
+  }
+
+  // Returns false if `deadline` passes first. `done` must be true by the time
+  // that nothing is unanswered.
   template <typename Done>
   bool RunUntil(const Done& done, Clock::time_point deadline) {
     while (!done()) {
-      if (stream_ == nullptr) {
-        std::this_thread::sleep_until(std::min(retry_at_, deadline));
-        if (Clock::now() < retry_at_) return false;
-        stream_ = std::make_unique<ByteStream>(*connection_, path_, patient_);
-        last_progress_ = Clock::now();  // Reconnecting has its own timeout.
+      const Clock::time_point now = Clock::now();
+      const bool backing_off = now < retry_at_;
+      if (!backing_off && WriteNext()) continue;
+      if (AwaitEvent(std::min({deadline, NextTimeout(now),
+                               backing_off ? retry_at_ : kNever}))) {
+        continue;
       }
-      const Options& options = connection_->options;
-      const bool connected = stream_->connected();
-      const Clock::time_point give_up = WhenToGiveUp();
-      if (written_ < unanswered_.size() && stream_->can_write()) {
-        stream_->Write(unanswered_[written_++]->bytes);
-      } else if (stream_->Poll(std::min(deadline, give_up))) {
-        if (!connected) last_progress_ = Clock::now();
-        Collect();
-      } else if (const Clock::time_point now = Clock::now(); now < give_up) {
-        if (now >= deadline) return false;
-      } else if (connected) {
-        FailAll(absl::DeadlineExceededError(
-            absl::StrCat(options.server, " sent no response for ",
-                         options.response_timeout.count(), " ms")));
-      } else if (std::exchange(patient_, false)) {
-        DropStream();  // A last try, which fails at once and tells the cause.
-      } else {
-        FailAll(Unreachable("it does not answer"));
-      }
+      const Clock::time_point later = Clock::now();
+      if (!FailTimedOut(later) && later >= deadline) return false;
     }
     return true;
   }
 
-  Clock::time_point WhenToGiveUp() const {
-    const Options& options = connection_->options;
-    if (stream_->connected()) return last_progress_ + options.response_timeout;
-    const Clock::time_point end =
-        failing_since_.value_or(last_progress_) + options.reconnect_timeout;
-    return patient_ ? end : std::max(end, last_progress_ + kLeastTimeToConnect);
+  // Opens a stream if one is needed. Returns whether it wrote a request.
+  bool WriteNext() {
+    if (draining()) return false;
+    if (stream_ == nullptr ||
+        (written_ == 0 && !connection_->IsCurrent(*channel_))) {
+      DropStream();
+      channel_ = connection_->channel();
+      stream_ = std::make_unique<ByteStream>(*channel_, path_);
+      last_progress_ = Clock::now();  // Reconnecting has its own timeout.
+    }
+    if (written_ == unanswered_.size() || !stream_->can_write()) return false;
+    stream_->Write(unanswered_[written_++]->bytes);
+    return true;
+  }
+
+  // Handles one event of the stream. Returns false if none came by `deadline`.
+  bool AwaitEvent(Clock::time_point deadline) {
+    if (stream_ == nullptr) {
+      std::this_thread::sleep_until(deadline);
+      return false;
+    }
+    const bool was_connected = stream_->connected();
+    if (!stream_->Poll(deadline)) return false;
+    if (!was_connected) last_progress_ = Clock::now();
+    CollectResponses();
+    return true;
+  }
+
+  // The request that the caller will wait for next.
+  Entry& Awaited() {
+    return entries_.front().outcome.has_value() ? *unanswered_.front()
+                                                : entries_.front();
+  }
+
+  // When to stop waiting for the stream to connect or to respond.
+  Clock::time_point StreamDeadline() const {
+    if (stream_ == nullptr) return kNever;
+    if (stream_->connected())
+      return last_progress_ + options().response_timeout;
+    return std::max(
+        failing_since_.value_or(last_progress_) + options().reconnect_timeout,
+        last_progress_ + kMinConnectTime);
+  }
+
+  Clock::time_point NextTimeout(Clock::time_point now) {
+    Entry& entry = Awaited();
+    if (now < entry.deadline) return std::min(entry.deadline, StreamDeadline());
+    entry.expiry = std::min(entry.expiry, now + kTimeoutGrace);
+    return std::min(entry.expiry, StreamDeadline());
+  }
+
+  // Returns whether any request had waited too long.
+  bool FailTimedOut(Clock::time_point now) {
+    if (now >= Awaited().expiry) {
+      FailOverdue(now);
+    } else if (now < StreamDeadline()) {
+      return false;
+    } else if (stream_->connected()) {
+      FailAll(absl::DeadlineExceededError(
+          absl::StrCat(options().server, " sent no response for ",
+                       options().response_timeout.count(), " ms")));
+    } else {
+      FailAll(Unreachable("it does not answer"));
+    }
+    return true;
   }
 
   // Responses come in request order, so each belongs to the oldest request.
-  void Collect() {
+  void CollectResponses() {
     for (auto& received = stream_->received(); !received.empty();
          received.pop_front()) {
       if (written_ == 0) {
@@ -142,88 +210,150 @@ class ResendingPipeline final : public RawPipeline {
             "the server sent a response that nobody asked for"));
         return;
       }
-      unanswered_.front()->bytes.Swap(&received.front());
-      unanswered_.front()->outcome = absl::OkStatus();
+      Entry& entry = *unanswered_.front();
       unanswered_.pop_front();
       --written_;
-      last_progress_ = Clock::now();
-      StopFailing();
+      RecordProgress();
+      if (IsOverloadResponse(received.front()) && BackOffToResend(entry)) {
+        unanswered_.push_back(&entry);
+      } else {
+        entry.bytes.Swap(&received.front());
+        entry.outcome = absl::OkStatus();
+      }
     }
     if (const std::optional<absl::Status> outcome = stream_->outcome()) {
       Recover(*outcome);
     }
   }
 
-  void Recover(const absl::Status& outcome) {
+  // After the server refused `entry` for overload, delays all writes. Returns
+  // false instead if the entry is out of time. The delay is the time since the
+  // first refusal, so it grows exponentially.
+  bool BackOffToResend(Entry& entry) {
     const Clock::time_point now = Clock::now();
-    const Clock::duration failing_for = now - failing_since_.value_or(now);
-    if (!WorthRetrying(outcome)) {
-      FailOldest(outcome);
-    } else if (failing_for > connection_->options.reconnect_timeout) {
-      FailAll(Unreachable(outcome.message()));
+    entry.first_refused = std::min(entry.first_refused, now);
+    const Clock::time_point retry_at =
+        now + WithJitter(std::clamp<Clock::duration>(now - entry.first_refused,
+                                                     kMinOverloadBackoff,
+                                                     kMaxOverloadBackoff));
+    if (retry_at > std::min(entry.deadline,
+                            entry.first_refused + options().overload_timeout)) {
+      return false;
+    }
+    retry_at_ = std::max(retry_at_, retry_at);
+    return true;
+  }
+
+  // Decides what becomes of the unanswered requests of a stream that ended.
+  void Recover(const absl::Status& outcome) {
+    DropStream();
+    if (absl::IsUnauthenticated(outcome)) {
+      connection_->ReloadSecrets();
+      if (connection_->channel()->secrets.token == channel_->secrets.token) {
+        FailOldest(outcome);
+      }
+    } else if (IsOverloadStatus(outcome)) {
+      // They were refused together, so they run out of time together.
+      for (Entry* entry : unanswered_) {
+        entry->first_refused = std::min(entry->first_refused, Clock::now());
+      }
+      if (!BackOffToResend(*unanswered_.front())) FailOldest(outcome);
+    } else if (IsDisconnection(outcome)) {
+      Reconnect(outcome);
     } else {
-      // The first retry is at once, as another replica is usually ready.
-      patient_ = failing_since_.has_value();
-      failing_since_ = now - failing_for;
-      retry_at_ = now + std::min<Clock::duration>(failing_for, kLongestPause);
-      DropStream();
+      FailOldest(outcome);
     }
   }
 
+  void Reconnect(const absl::Status& outcome) {
+    const Clock::time_point now = Clock::now();
+    const Clock::duration failing_for = now - failing_since_.value_or(now);
+    if (failing_for > options().reconnect_timeout) {
+      FailAll(Unreachable(outcome.message()));
+      return;
+    }
+    if (!outcome.ok()) connection_->ReloadSecrets();
+    last_failure_ = std::string(outcome.message());
+    failing_since_ = now - failing_for;
+    // The first retry is immediate, as another replica is usually ready.
+    retry_at_ =
+        now + std::min<Clock::duration>(failing_for, kMaxReconnectBackoff);
+  }
+
   absl::Status Unreachable(absl::string_view cause) const {
-    return absl::UnavailableError(absl::StrCat(
-        "cannot reach ", connection_->options.server, ": ", cause));
+    return absl::UnavailableError(
+        absl::StrCat("cannot reach ", options().server, ": ", cause));
   }
 
   // A unary call's error is its status, and says nothing of later requests.
   void FailOldest(const absl::Status& status) {
     unanswered_.front()->outcome = status;
     unanswered_.pop_front();
-    StopFailing();
+    RecordProgress();
+  }
+
+  // The others go on a new stream, and so to the next replica.
+  void FailOverdue(Clock::time_point now) {
+    const absl::Status status = absl::DeadlineExceededError(absl::StrCat(
+        "timeout_us: passed with no response from ", options().server,
+        last_failure_.empty() ? "" : ": ", last_failure_));
+    for (Entry* entry : unanswered_) {
+      if (entry->deadline <= now - kTimeoutGrace) entry->outcome = status;
+    }
+    std::erase_if(unanswered_, [](const Entry* entry) {
+      return entry->outcome.has_value();
+    });
     DropStream();
   }
 
   void FailAll(const absl::Status& status) {
     for (Entry* entry : unanswered_) entry->outcome = status;
     unanswered_.clear();
-    StopFailing();
     DropStream();
   }
 
-  void StopFailing() {
+  void RecordProgress() {
+    last_progress_ = Clock::now();
     failing_since_.reset();
-    patient_ = false;
+    last_failure_.clear();
   }
 
+  // Does not wait for a stream that is stuck writing to a frozen replica.
   void DropStream() {
+    std::erase_if(closing_,
+                  [](const auto& stream) { return stream->Close({}); });
+    if (stream_ != nullptr && !stream_->Close(Clock::now() + 10ms)) {
+      closing_.push_back(std::move(stream_));
+    }
     stream_ = nullptr;
     written_ = 0;
   }
 
-  const std::shared_ptr<const Connection> connection_;
+  const std::shared_ptr<Connection> connection_;
   const std::string path_;
-  std::deque<Entry> entries_;      // Sent and not yet received, oldest first.
-  std::deque<Entry*> unanswered_;  // Those of them with no outcome.
-  size_t written_ = 0;             // How many of those `stream_` has had.
+  std::deque<Entry> entries_;  // Sent and not yet received, oldest first.
+  // Those of them with no outcome, in the order of writing.
+  std::deque<Entry*> unanswered_;
+  size_t written_ = 0;  // How many of those have been written to `stream_`.
   std::unique_ptr<ByteStream> stream_;
+  std::shared_ptr<const Channel> channel_;  // That of the latest stream.
+  std::vector<std::unique_ptr<ByteStream>> closing_;
   Clock::time_point last_progress_;
-  Clock::time_point retry_at_;
-  LookBeforeSleeping lookout_;
+  Clock::time_point retry_at_;  // Nothing is written before this.
   std::optional<Clock::time_point> failing_since_;
-  // Whether the retry at once failed too. Later streams then wait inside gRPC,
-  // which finishes a connection only while some call waits on it.
-  bool patient_ = false;
+  std::string last_failure_;
+  AdaptiveSpinner spinner_;
 };
 
 }  // namespace
 
 std::unique_ptr<RawPipeline> RawPipeline::Open(
-    std::shared_ptr<const Connection> connection, std::string path) {
+    std::shared_ptr<Connection> connection, std::string path) {
   return std::make_unique<ResendingPipeline>(std::move(connection),
                                              std::move(path));
 }
 
-std::string RawPipeline::PathOf(const google::protobuf::MessageLite& request) {
+std::string RawPipeline::PathOf(const Message& request) {
   const std::string type = request.GetTypeName();
   return absl::StrCat(
       "/hullcast.v1.CollisionService/",

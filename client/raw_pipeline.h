@@ -8,7 +8,7 @@
 
 #include "absl/status/status.h"
 #include "client/connection.h"
-#include "google/protobuf/message_lite.h"
+#include "google/protobuf/message.h"
 
 namespace hullcast::client {
 
@@ -17,16 +17,16 @@ class RawPipeline {
  public:
   // `path` is "/package.Service/Method".
   static std::unique_ptr<RawPipeline> Open(
-      std::shared_ptr<const Connection> connection, std::string path);
+      std::shared_ptr<Connection> connection, std::string path);
 
   // The path of CollisionService's method for this type of request.
-  static std::string PathOf(const google::protobuf::MessageLite& request);
+  static std::string PathOf(const google::protobuf::Message& request);
 
   virtual ~RawPipeline() = default;
 
-  virtual void Send(const google::protobuf::MessageLite& request) = 0;
+  virtual void Send(const google::protobuf::Message& request) = 0;
   // OK means that a response came, which may still hold an `error`.
-  virtual absl::Status Receive(google::protobuf::MessageLite& response) = 0;
+  virtual absl::Status Receive(google::protobuf::Message& response) = 0;
   virtual bool WaitUntil(std::chrono::steady_clock::time_point deadline) = 0;
   virtual size_t pending() const = 0;
 };

@@ -10,6 +10,10 @@ ABSL_FLAG(std::string, server, hullcast::client::Options().server,
 ABSL_FLAG(bool, json, false, "Print the answer as JSON.");
 ABSL_FLAG(absl::Duration, wait, absl::Seconds(2),
           "How long to keep trying while no server can be reached.");
+ABSL_FLAG(absl::Duration, refresh_period,
+          absl::FromChrono(hullcast::client::Options().refresh_period),
+          "The longest time between looking for new replicas and reading the "
+          "token and TLS files again.");
 ABSL_FLAG(
     bool, tls, false,
     "Use TLS, trusting the system's roots. The other TLS flags imply it.");
@@ -21,7 +25,8 @@ ABSL_FLAG(
     std::string, tls_server_name, "",
     "The name that the server's certificate must bear, if not the host's.");
 ABSL_FLAG(std::string, token_file, "",
-          "File holding a bearer token, sent only over TLS or to loopback.");
+          "File whose first line is a bearer token, sent only over TLS or to "
+          "loopback.");
 
 namespace hullcast::cli {
 
@@ -34,7 +39,9 @@ client::Options OptionsFromFlags() {
           .tls_server_name = absl::GetFlag(FLAGS_tls_server_name),
           .token_file = absl::GetFlag(FLAGS_token_file),
           .reconnect_timeout =
-              absl::ToChronoMilliseconds(absl::GetFlag(FLAGS_wait))};
+              absl::ToChronoMilliseconds(absl::GetFlag(FLAGS_wait)),
+          .refresh_period =
+              absl::ToChronoMilliseconds(absl::GetFlag(FLAGS_refresh_period))};
 }
 
 std::string DescribeGlobalFlags() {

@@ -77,7 +77,9 @@ class Driver {
   // Connects, so that no measured request pays for that.
   absl::Status WarmUp() {
     pipeline_->Send(*requests_.front());
-    return pipeline_->Receive(*response_);
+    const absl::Status status = pipeline_->Receive(*response_);
+    // Connecting may take longer than the request's `timeout_us`.
+    return absl::IsDeadlineExceeded(status) ? absl::OkStatus() : status;
   }
 
   // Latency counts from when a request was due, not from when it was sent, so
@@ -100,8 +102,9 @@ class Driver {
   const Tally& tally() const { return tally_; }
 
  private:
-  // A wait for a response can overshoot by a millisecond, but only behind a
-  // request that is itself late. A sleep overshoots too, so its end is spun.
+  // Waiting for a response can overshoot `time` by a millisecond, but only
+  // when that response is itself late. Sleeping overshoots too, so the last
+  // part of the wait is a busy loop.
   void ReceiveUntil(Clock::time_point time) {
     constexpr std::chrono::microseconds kSleepSlack{100};
     while (!due_.empty() && pipeline_->WaitUntil(time)) ReceiveOne();

@@ -63,7 +63,8 @@ class Transport : public testing::Test {
   test::Script script_;
   ServerOptions options_{.listen = *Address::Parse("127.0.0.1:0"),
                          .workers = 2};
-  client::Options client_options_;
+  // Refusals are not resent, so that tests see them.
+  client::Options client_options_{.overload_timeout = 0ms};
   std::unique_ptr<Server> server_;
 };
 

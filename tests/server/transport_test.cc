@@ -23,8 +23,7 @@ class BareStream {
   explicit BareStream(
       const client::Options& options,
       const std::string& path = client::RawPipeline::PathOf(ScriptedRequest()))
-      : stream_(**client::Connection::Open(options,
-                                           client::Connection::Replicas::kAny),
+      : stream_(*client::Channel::Create(options, client::Replicas::kAny),
                 path) {}
 
   void Send(const std::string& bytes) {
