@@ -62,13 +62,16 @@ std::string Text(const v1::Solid& solid) {
 
 std::string Headline(const v1::TraceResult& result) {
   std::string text = Words(result.outcome());
+  if (!result.has_normal() && result.has_struck()) {
+    absl::StrAppend(&text, " in ", Text(result.struck()));
+  } else if (result.has_started_in()) {
+    absl::StrAppend(&text, " in ", Text(result.started_in()));
+  }
   if (result.has_normal()) {
     absl::StrAppend(&text,
                     result.outcome() == v1::OUTCOME_HIT ? " " : ", then hit ");
     absl::StrAppendFormat(&text, "%s after %.4g s", Text(result.struck()),
                           result.time());
-  } else if (result.has_struck()) {
-    absl::StrAppend(&text, " in ", Text(result.struck()));
   }
   return text;
 }

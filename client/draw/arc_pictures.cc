@@ -24,6 +24,12 @@ Stop FirstStop(const v1::TraceResult& result) {
   return stop;
 }
 
+Stop StartOf(Vec3d start, const v1::TraceResult& result) {
+  Stop stop = {0, start};
+  if (result.has_started_in()) stop.solid = Identity::Of(result.started_in());
+  return stop;
+}
+
 Stop Arrival(const v1::AimSolution& arc) {
   return {arc.time(), FromProto(arc.position())};
 }
@@ -57,7 +63,7 @@ absl::StatusOr<std::string> Draw(const Job& job,
   if (arc.has_ignore_id()) flights.settings.set_ignore_id(arc.ignore_id());
 
   const v1::TraceResult& result = response.results(0);
-  std::vector<Stop> stops = {{0, flights.start}, FirstStop(result)};
+  std::vector<Stop> stops = {StartOf(flights.start, result), FirstStop(result)};
   for (int i = 1; i < result.strikes_size(); ++i) {
     stops.push_back(StopAt(result.strikes(i)));
   }
@@ -79,7 +85,8 @@ absl::StatusOr<std::string> Draw(const Job& job,
   const Stop start = {0, flights.start};
   for (const v1::BlockedArc& blocked : response.results(0).blocked()) {
     flights.flights.push_back(
-        {{start, StopAt(blocked.trace())}, Arrival(blocked.arc())});
+        {{StartOf(flights.start, blocked.trace()), StopAt(blocked.trace())},
+         Arrival(blocked.arc())});
   }
   for (const v1::AimSolution& solution : response.results(0).solutions()) {
     flights.flights.push_back({{start, Arrival(solution)}});

@@ -176,8 +176,10 @@ std::vector<Vec3d> Route(const Flights& flights) {
 std::vector<Identity> StruckBy(const Flights& flights) {
   std::vector<Identity> struck;
   for (const Flight& flight : flights.flights) {
-    // Of a bouncing flight, only the first.
-    if (const auto& solid = flight.stops[1].solid) struck.push_back(*solid);
+    // What it starts in and, of a bouncing flight, only the first strike.
+    for (const Stop& stop : {flight.stops[0], flight.stops[1]}) {
+      if (stop.solid) struck.push_back(*stop.solid);
+    }
   }
   return struck;
 }

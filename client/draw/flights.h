@@ -19,7 +19,7 @@ struct Stop {
   Vec3d position{};
   // Zero if nothing is struck.
   Vec3d normal{};
-  // What it strikes, or is held in.
+  // What it strikes, starts in or is held in.
   std::optional<Identity> solid{};
 };
 

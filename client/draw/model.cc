@@ -96,11 +96,20 @@ const Pen& Shape::pen() const {
 int32_t Model::PlaneKey(const Face& face) const {
   const auto [x, y, z] = face.normal;
   uint32_t key = 0;
-  for (const float part :
-       {x * 16, y * 16, z * 16, Dot(face.normal, corners[face.first_corner])}) {
+  for (const float part : {x * 16, y * 16, z * 16,
+                           Dot(face.normal, corners[face.first_corner]) /
+                               static_cast<float>(grain)}) {
     key = key * 37 + static_cast<uint32_t>(std::llround(part));
   }
   return static_cast<int32_t>(key);
+}
+
+double GrainOf(const v1::MapInfo& map) {
+  constexpr double kShareOfMesh = 1.0 / 8192;
+  if (map.kind() == v1::MAP_KIND_VOXELS || map.brush_count() > 0) return 1;
+  const Box3d bounds = FromProto(map.bounds());
+  const double size = MaxNorm(bounds.maxs - bounds.mins);
+  return size > 0 ? size * kShareOfMesh : 1;
 }
 
 absl::StatusOr<Model> FetchModel(const client::Client& client,
@@ -112,6 +121,7 @@ absl::StatusOr<Model> FetchModel(const client::Client& client,
   SetCorner(region.high, Rect::kInfinity,
             *request.mutable_region()->mutable_maxs());
   Model model;
+  model.grain = GrainOf(map);
   do {
     HULLCAST_ASSIGN_OR_RETURN(const auto response, client.Call(request));
     HULLCAST_RETURN_IF_ERROR(CheckUnchanged(map, response.map_hash()));

@@ -66,11 +66,17 @@ struct Model {
   // Equal for faces in one plane, and nearly always different for others.
   int32_t PlaneKey(const Face& face) const;
 
+  // As GrainOf gives it.
+  double grain = 1;
   std::vector<Shape> shapes;
   // Shape by shape.
   std::vector<Face> faces;
   std::vector<Vec3f> corners;
 };
+
+// The least length that matters in a picture of `map`: one unit or voxel or, on
+// a mesh, whose unit is unknown, a small share of its size.
+double GrainOf(const v1::MapInfo& map);
 
 // Every page of the shapes that `request` asks for, above and below `region`.
 absl::StatusOr<Model> FetchModel(const client::Client& client,

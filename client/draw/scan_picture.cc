@@ -56,12 +56,12 @@ Box3d BoundsOf(absl::Span<const Casting> castings) {
 
 // Upright, and true to size at `target`. Where y grows south, right is
 // mirrored.
-Camera CameraAt(Vec3d eye, Vec3d target, bool y_down) {
+Camera CameraAt(Vec3d eye, Vec3d target, bool y_down, double grain) {
   const Vec3d away = target == eye ? Vec3d{1, 0, 0} : Normalized(target - eye);
   Vec3d right = Normalized(Cross(away, {0, 0, 1}));
   if (right == Vec3d{}) right = {1, 0, 0};
   return {eye, y_down ? -right : right, Cross(right, away), away,
-          std::max(Length(target - eye), 1.0)};
+          std::max(Length(target - eye), grain)};
 }
 
 bool IsTarget(const Shape& shape, uint32_t target) {
@@ -155,7 +155,8 @@ absl::StatusOr<std::string> Draw(const Job& job,
   const Vec3d eye = FromProto(castings[0].lines.origin());
   const Box3d probed = BoundsOf(castings);
   const Vec3d middle = Centre(probed);
-  const double size = std::max(MaxNorm(probed.maxs - probed.mins), 4.0);
+  const double size =
+      std::max(MaxNorm(probed.maxs - probed.mins), 4 * GrainOf(job.map));
   const double width = job.versus ? 300 : 440;
 
   const Rect between = Rect::Around(FromAbove(eye), FromAbove(middle));
@@ -191,8 +192,8 @@ absl::StatusOr<std::string> Draw(const Job& job,
   plan.Label(FromAbove(eye), "observer");
   plan.Label(FromAbove(middle), "target");
 
-  const Camera camera =
-      CameraAt(eye, middle, job.map.kind() == v1::MAP_KIND_VOXELS);
+  const Camera camera = CameraAt(
+      eye, middle, job.map.kind() == v1::MAP_KIND_VOXELS, GrainOf(job.map));
   // From close by, the near side of the target looks larger than its middle.
   const double reach = size * (0.68 + 0.4 * std::min(size / camera.focus, 2.0));
   const double half_width = FromAbove(probed).LongerSide() * 0.9;

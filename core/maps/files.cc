@@ -44,6 +44,10 @@ absl::StatusOr<std::string> ReadFile(const fs::path& path) {
 
 absl::StatusOr<std::string> ReadTextFile(const fs::path& path) {
   HULLCAST_ASSIGN_OR_RETURN(std::string text, ReadFile(path));
+  if (absl::StartsWith(text, "\xFF\xFE") ||
+      absl::StartsWith(text, "\xFE\xFF")) {
+    return Invalid("is encoded as UTF-16 or UTF-32; save it as UTF-8");
+  }
   if (absl::StartsWith(text, kByteOrderMark)) {
     text.erase(0, kByteOrderMark.size());
   }

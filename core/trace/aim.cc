@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/base/status.h"
+#include "core/trace/ground.h"
 #include "core/trace/intercept.h"
 #include "core/trace/sweep.h"
 
@@ -15,13 +16,10 @@ namespace {
 // A target at the very edge of the range may be rounded out of it. This much
 // more speed, relatively, brings it back.
 constexpr double kSpeedRounding = 0x1p-20;
-// How far rounding may move a target or the end of an arc, relative to the
-// coordinates involved.
-constexpr double kTargetRounding = 0x1p-20;
 // Later tries at an obstacle aim this far from its middle to its border.
 constexpr double kTowardsBorder = 0.9;
 
-constexpr size_t kAimsPerGroup = 64;
+constexpr size_t kAimsPerGroup = kMaxFlights;
 constexpr int64_t kStepsPerAttempt = 100;
 
 // One try at an aim.
@@ -30,7 +28,9 @@ struct Attempt {
   // The best result of any try so far.
   AimResult* best;
   Vec3d point;
+  // Of tries at this target. Raising it off the ground starts the count again.
   int round = 0;
+  bool is_raised = false;
   // The target obstacle's place in the scene, or kNoSolid.
   uint32_t obstacle = kNoSolid;
   // Its candidates end at this place in the list of all.
@@ -106,20 +106,10 @@ std::optional<Vec3d> LiftOff(const Scene& scene, const Aim& aim,
       MaxNorm(arc.velocity) + MaxNorm(scene.acceleration()) * arc.time;
   const double reach = std::min<double>(MaxNorm(aim.start) + speed * arc.time,
                                         scene.mover().scene_reach);
-  const double skin =
-      scene.mover().skin +
-      kTargetRounding * (reach + MaxNorm(scene.mover().box) + 1);
-  if (std::abs(depth) <= skin) return normal * depth;
-  const double foot =
-      -Dot(normal, DeepestCorner(scene.mover().box, strike.normal));
-  // The target may hover a little above the ground, but not lie beneath it.
-  const double height = foot - depth;
-  if (strike.walkable == 0 || height < -skin ||
-      height > skin + kArrivalDistance) {
-    return std::nullopt;
-  }
-  const Vec3d up = scene.up().As<double>();
-  return up * (depth / Dot(normal, up));
+  const double skin = scene.mover().skin +
+                      kPointRounding * (reach + MaxNorm(scene.mover().box));
+  if (std::abs(depth) > skin) return std::nullopt;
+  return normal * depth;
 }
 
 // Tries a group of aims in rounds, and traces each round's arcs as one batch.
@@ -152,10 +142,24 @@ class Aimer {
       HULLCAST_RETURN_IF_ERROR(
           Trace(scene, arcs_, absl::MakeSpan(traces_), budget));
       size_t begin = 0;
-      size_t kept = 0;
-      for (Attempt attempt : attempts_) {
+      spots_.clear();
+      for (const Attempt& attempt : attempts_) {
         Judge(attempt, std::exchange(begin, attempt.end));
-        if (PrepareRetry(attempt)) attempts_[kept++] = attempt;
+        if (MayNeedRaising(attempt)) spots_.push_back(SpotOf(attempt));
+      }
+      if (!spots_.empty() &&
+          !FindLifts(scene, absl::MakeSpan(spots_), budget)) {
+        return budget.status();
+      }
+      size_t kept = 0;
+      auto spot = spots_.begin();
+      for (Attempt attempt : attempts_) {
+        const double lift = MayNeedRaising(attempt) ? (spot++)->lift : 0;
+        if (lift > 0) {
+          attempt.point = attempt.point + scene.up().As<double>() * lift;
+          attempt.is_raised = true;
+        }
+        if (lift > 0 || PrepareRetry(attempt)) attempts_[kept++] = attempt;
       }
       attempts_.resize(kept);
     }
@@ -163,9 +167,40 @@ class Aimer {
   }
 
  private:
-  // A retry at a point is at one that was lifted off a surface.
+  // Whether the target was moved off a surface that may not reach to where this
+  // try ends, so that only a strike shows that it arrives.
   static bool MustLand(const Attempt& attempt) {
-    return attempt.round > 0 && attempt.obstacle == kNoSolid;
+    return attempt.obstacle == kNoSolid &&
+           (attempt.round > 0 ||
+            (attempt.is_raised && attempt.aim->target_velocity != Vec3f{}));
+  }
+
+  static bool MayNeedRaising(const Attempt& attempt) {
+    const AimOutcome outcome = attempt.best->outcome;
+    return attempt.obstacle == kNoSolid && attempt.round == 0 &&
+           !attempt.is_raised &&
+           (outcome == AimOutcome::kBlocked ||
+            outcome == AimOutcome::kOutOfRange);
+  }
+
+  // A moving target is taken where the quickest arc would have met it.
+  Spot SpotOf(const Attempt& attempt) const {
+    const std::vector<BlockedArc>& blocked = attempt.best->blocked;
+    const float time = blocked.empty() ? 0 : blocked.front().arc.time;
+    return {TargetAt(attempt, time), ArrivalDistance(attempt, time),
+            attempt.aim->ignore_id};
+  }
+
+  // For an arc that meets the target at `time`.
+  double ArrivalDistance(const Attempt& attempt, float time) const {
+    const double rounding = kPointRounding * MaxNorm(attempt.point);
+    if (const auto distance = scene_->world().rules().arrival_distance) {
+      return std::max<double>(*distance, rounding);
+    }
+    const Vec3d start = attempt.aim->start.As<double>();
+    return scene_->mover().skin + rounding +
+           kArrivalShare * std::max(Length(TargetAt(attempt, time) - start),
+                                    Length(attempt.point - start));
   }
 
   bool Plan(Attempt& attempt, Budget& budget) {
@@ -190,8 +225,8 @@ class Aimer {
       if (!IsAtTarget(attempt, end, arrival)) continue;
       if (MustLand(attempt)) {
         const double speed = Length(VelocityAt(arc, acceleration, time));
-        arc.duration =
-            static_cast<float>(time + std::min(time, kArrivalDistance / speed));
+        arc.duration = static_cast<float>(
+            time + std::min(time, ArrivalDistance(attempt, arrival) / speed));
       }
       arcs_.push_back(arc);
       plans_.push_back(
@@ -228,8 +263,7 @@ class Aimer {
     const Vec3d end =
         position - attempt.aim->target_velocity.As<double>() * time;
     Vec3d nearest = attempt.point;
-    double allowed =
-        std::max<double>(kArrivalDistance, kTargetRounding * MaxNorm(nearest));
+    double allowed = ArrivalDistance(attempt, time);
     if (attempt.obstacle != kNoSolid) {
       const auto [mins, maxs] = PlacesTouching(*scene_, attempt.obstacle);
       nearest = Max(mins.As<double>(), Min(end, maxs.As<double>()));
@@ -247,7 +281,8 @@ class Aimer {
     }
     // However near, a target behind the surface is not reached.
     const Vec3d target = TargetAt(attempt, trace.time);
-    return Length(target - trace.position.As<double>()) <= kArrivalDistance &&
+    return Length(target - trace.position.As<double>()) <=
+               ArrivalDistance(attempt, trace.time) &&
            LiftOff(*scene_, *attempt.aim, arc, trace, target).has_value();
   }
 
@@ -301,6 +336,7 @@ class Aimer {
 
   const Scene* scene_ = nullptr;
   std::vector<Attempt> attempts_;
+  std::vector<Spot> spots_;
   std::vector<double> times_;
   // One of each for every candidate of the round.
   std::vector<Arc> arcs_;

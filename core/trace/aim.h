@@ -16,8 +16,10 @@
 
 namespace hullcast::trace {
 
-// An arc has arrived if it strikes this near its target, in map units.
-inline constexpr float kArrivalDistance = 1;
+// An arc has arrived if it strikes within the map's arrival distance of its
+// target. Where the map has none, that is the skin plus this share of the
+// distance to the target.
+inline constexpr double kArrivalShare = 0x1p-10;
 
 // A range of speeds is tried at its ends, and at this many steps of flight time
 // between each two of the arcs that those give.
@@ -83,7 +85,8 @@ absl::Status Validate(const Scene& scene, const Aim& aim);
 //  (2) At one speed every arc through the target is tried. A range of speeds
 //      is sampled, so there kBlocked does not rule out a narrow opening.
 //  (3) Landing at the target is arriving. A target on a surface is moved out
-//      by the skin, and one on walkable ground until the box stands on it.
+//      by the skin. One on walkable ground is raised until the box stands on
+//      it, as ground.h says, and the result is then for that position.
 //  (4) An obstacle is aimed at in its middle, then near its top, then near its
 //      nearest point. Touching it anywhere is arriving.
 absl::Status Solve(const Scene& scene, absl::Span<const Aim> aims,

@@ -42,7 +42,8 @@ constexpr int64_t StepsToBevel(size_t planes) {
   return static_cast<int64_t>(200 * planes * planes);
 }
 
-using Polygon = std::vector<Vec3d>;
+// Holds the corners of a facet without allocating.
+using Polygon = absl::InlinedVector<Vec3d, 16>;
 
 // A turn, and then a shift.
 struct Pose {

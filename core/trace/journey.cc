@@ -17,7 +17,12 @@ constexpr float kMinRestingNormal = 0.2F;
 class Legs {
  public:
   Legs(const Scene& scene, const JourneyOptions& options, Budget& budget)
-      : scene_(scene), options_(options), budget_(budget) {}
+      : scene_(scene),
+        options_(options),
+        rest_speed_(options.rest_speed.value_or(
+            scene.world().rules().rest_speed.value_or(
+                kRestTime * Length(scene.acceleration())))),
+        budget_(budget) {}
 
   absl::Status Follow(absl::Span<const Arc> arcs,
                       absl::Span<Journey> journeys) {
@@ -111,7 +116,7 @@ class Legs {
     arc.duration = owner.duration - result.time;
     if (scene_.acceleration() != Vec3f{} &&
         Dot(result.normal, scene_.up()) > kMinRestingNormal &&
-        Length(arc.velocity) < options_.rest_speed) {
+        Length(arc.velocity) < rest_speed_) {
       end.state = EndState::kAtRest;
       end.velocity = {};
       return;
@@ -123,6 +128,7 @@ class Legs {
 
   const Scene& scene_;
   const JourneyOptions& options_;
+  const float rest_speed_;
   Budget& budget_;
   size_t count_ = 0;
   Arc arcs_[kMaxFlights];
@@ -141,7 +147,7 @@ absl::Status Validate(const JourneyOptions& options) {
     return Invalid("restitution is ", options.restitution,
                    "; it must be from 0 to 1");
   }
-  return CheckNonNegative(options.rest_speed, "rest_speed");
+  return CheckNonNegative(options.rest_speed.value_or(0), "rest_speed");
 }
 
 absl::Status Follow(const Scene& scene, const JourneyOptions& options,

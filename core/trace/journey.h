@@ -4,6 +4,7 @@
 #define HULLCAST_CORE_TRACE_JOURNEY_H_
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -14,13 +15,18 @@
 
 namespace hullcast::trace {
 
+// Where a map has no rest speed, it is what the acceleration adds in this many
+// seconds. Under Quake's gravity that gives the game's own.
+inline constexpr float kRestTime = 0.05F;
+
 // The defaults are those of the Quake 3 grenade.
 struct JourneyOptions {
   uint32_t max_bounces = 0;
   // A bounce mirrors the velocity in the surface, and scales all of it by this.
   float restitution = 0.65F;
   // A bounce that leaves less speed than this, on ground, is the last.
-  float rest_speed = 40;
+  // By default the map's, or else as kRestTime says.
+  std::optional<float> rest_speed{};
   bool report_volumes = false;
 };
 

@@ -26,10 +26,11 @@ constexpr float kMarginPerUnit = 0x1p-22F;
 constexpr float kSolidErrorPerUnit = 0x1p-40F;
 // The error of a node's test, which takes about ten roundings to float.
 constexpr float kNodeErrorPerUnit = 0x1p-19F;
-// Keeps the margin above zero at the origin.
-constexpr float kLeastReach = 0x1p-10F;
 // Stands in for a speed of zero, so that its reciprocal is finite.
 constexpr float kLeastSpeed = 1e-20F;
+// More than that speed covers in the longest time. Padding only culls less, so
+// this length changes no answer.
+constexpr float kLeastPadding = 0x1p-29F;
 // Arcs that may go this many times as far as the scene are cut short.
 constexpr float kFarBeyondScene = 8;
 
@@ -58,7 +59,7 @@ HWY_INLINE V Reach(const Mover& mover, const Columns& columns, size_t i) {
   const V time = Load(columns.horizon + i);
   const V speed = MaxNorms(columns.velocity, i) +
                   All(MaxNorm(mover.acceleration) / 2) * time;
-  return All(kLeastReach) + MaxNorms(columns.start, i) + speed * time;
+  return hn::Max(All(kLeastReach), MaxNorms(columns.start, i) + speed * time);
 }
 
 // A time after which the arc stays out of the scene.
@@ -165,7 +166,8 @@ void LaunchFlights(const Mover& mover, absl::Span<const Arc> arcs,
         All(kMarginPerUnit) * hn::Min(reach, All(mover.scene_reach)) +
         All(kSolidErrorPerUnit) * extent;
     const V skin = hn::Max(All(mover.skin), margin);
-    const V padding = skin + All(kNodeErrorPerUnit) * (extent + skin);
+    const V padding =
+        skin + All(kNodeErrorPerUnit) * (extent + skin) + All(kLeastPadding);
     for (int axis = 0; axis < 3; ++axis) {
       PlanAxis(mover, columns, axis, i, padding, flights.axes[axis]);
     }

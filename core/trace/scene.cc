@@ -39,10 +39,9 @@ absl::StatusOr<Scene> Scene::Make(const World& world, const Settings& settings,
   HULLCAST_RETURN_IF_ERROR(scene.AddObstacles(settings.obstacles, budget));
   scene.added_.Index(&budget);
   HULLCAST_RETURN_IF_ERROR(budget.status());
-  // The 1 keeps the reach of an empty scene above zero.
   mover.scene_reach =
       std::max({MaxNorm(world.bounds()), MaxNorm(world.volumes().bounds()),
-                MaxNorm(scene.added_.bounds()), 1.0F}) +
+                MaxNorm(scene.added_.bounds()), kLeastReach}) +
       MaxNorm(mover.box) + mover.skin;
   return scene;
 }

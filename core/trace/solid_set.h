@@ -28,6 +28,11 @@ enum class SolidKind : uint32_t {
   kTile = 5,
 };
 
+// Whether solids of this kind are made by MakeFacet.
+constexpr bool IsFacet(SolidKind kind) {
+  return kind == SolidKind::kPatch || kind == SolidKind::kTriangle;
+}
+
 // What a solid is, in its map's or its request's own terms.
 struct Label {
   SolidKind kind = SolidKind::kNone;

@@ -25,6 +25,10 @@ inline constexpr size_t kMaxFlights = 64;
 
 inline constexpr uint32_t kNoSolid = std::numeric_limits<uint32_t>::max();
 
+// Keeps the skin above zero when every coordinate is zero. It is far below the
+// size of anything in any unit.
+inline constexpr float kLeastReach = 0x1p-60F;
+
 // What the arcs of one sweep share.
 struct Mover {
   Vec3f acceleration{};

@@ -5,6 +5,7 @@
 
 #include "core/base/status.h"
 #include "core/trace/limits.h"
+#include "core/trace/normal.h"
 #include "core/trace/sweep.h"
 
 namespace hullcast::trace {
@@ -21,19 +22,25 @@ void SetTime(const Scene& scene, const Arc& arc, double time, Result& result) {
   result.velocity = VelocityAt(arc, scene.acceleration(), time).As<float>();
 }
 
+Label LabelOf(const Scene& scene, uint32_t number) {
+  if (number == kNoSolid) return {};
+  const auto [set, index] = scene.Locate(number);
+  return set.label(index);
+}
+
 void Describe(const Scene& scene, const Flights& flights, size_t i,
               Result& result) {
   const Arc& arc = flights.arcs[i];
   const bool starts_free = flights.starts_in[i] == kNoSolid;
   if (flights.struck[i] != kNoSolid && flights.stays_in[i] == kNoSolid) {
-    const auto [set, index] = scene.Locate(flights.struck[i]);
-    const Plane plane = set.plane(index, flights.plane[i]);
+    const Plane plane = PlaneStruck(scene, scene.mover(), flights, i);
     result.outcome = starts_free ? Outcome::kHit : Outcome::kStartSolid;
     SetTime(scene, arc, flights.time[i], result);
     result.normal = plane.normal;
     result.impact_speed = std::max(0.0F, -Dot(result.velocity, plane.normal));
     result.surface_flags = plane.surface_flags;
-    result.solid = set.label(index);
+    result.solid = LabelOf(scene, flights.struck[i]);
+    result.started_in = LabelOf(scene, flights.starts_in[i]);
     result.walkable = Dot(plane.normal, scene.up()) >= kMinWalkableNormal;
     return;
   }
@@ -43,9 +50,9 @@ void Describe(const Scene& scene, const Flights& flights, size_t i,
                                    : Outcome::kStartSolid};
   SetTime(scene, arc, stays ? 0 : arc.duration, result);
   if (!starts_free) {
-    const auto [set, index] =
-        scene.Locate(stays ? flights.stays_in[i] : flights.starts_in[i]);
-    result.solid = set.label(index);
+    result.started_in = LabelOf(scene, flights.starts_in[i]);
+    result.solid =
+        stays ? LabelOf(scene, flights.stays_in[i]) : result.started_in;
   }
 }
 

@@ -55,6 +55,8 @@ struct Result {
   float impact_speed = 0;
   // 1 or 0. It is no bool, so that a result has no padding.
   uint32_t walkable = 0;
+  // For kStartSolid and kAllSolid, the first solid that holds it at the start.
+  Label started_in{};
 
   bool has_strike() const { return normal != Vec3f{}; }
   friend bool operator==(const Result&, const Result&) = default;
@@ -81,6 +83,10 @@ absl::Status Validate(const Arc& arc);
 //      across it, as with no duration, but no point and nothing that moves.
 //  (5) Equal times resolve to the solid that was added first. No result
 //      depends on the other arcs or on the instruction set.
+//  (6) An arc that comes down on a surface of facets gets the normal of a face,
+//      even at an edge between two of them.
+//  (7) No unit of length is assumed. Scaling the world and all the inputs by a
+//      power of two scales the result exactly.
 //
 // Fails only if `budget` stops it. Thread-safe; allocates nothing in the
 // steady state. Batches are several times as fast as single arcs.

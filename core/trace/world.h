@@ -45,6 +45,11 @@ struct Rules {
   uint32_t glass = 0;
   // Surfaces with one of these flags, such as the sky, swallow what bounces.
   uint32_t absorbing_surfaces = 0;
+  // The speed below which a bounce on ground is the last, and how near its
+  // target an aim must strike. A map whose unit of length is unknown has
+  // neither, and they then follow from the request: see journey.h and aim.h.
+  std::optional<float> rest_speed{};
+  std::optional<float> arrival_distance{};
 };
 
 // A door, platform or other part of a map that a request may move.

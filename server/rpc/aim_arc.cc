@@ -41,9 +41,10 @@ struct ResultRecord {
   trace::SolidKind kind{};
   uint32_t id = 0;
   uint32_t submodel = 0;
+  StartRecord started_in{};
 };
 
-static_assert(sizeof(AimRecord) == 28 && sizeof(ResultRecord) == 56);
+static_assert(sizeof(AimRecord) == 28 && sizeof(ResultRecord) == 64);
 
 ResultRecord ToRecord(const trace::AimResult& result) {
   const auto& [outcome, solutions, blocked] = result;
@@ -58,6 +59,7 @@ ResultRecord ToRecord(const trace::AimResult& result) {
     record.kind = solid.kind;
     record.id = solid.id;
     record.submodel = solid.submodel;
+    record.started_in = StartRecord::Of(blocked.front().result);
   }
   return record;
 }

@@ -72,6 +72,9 @@ absl::StatusOr<trace::Scene> DecodeScene(const v1::AimArcRequest& request,
 void ToProto(const trace::Result& result, v1::TraceResult* out) {
   out->set_outcome(static_cast<v1::Outcome>(result.outcome));
   out->set_fraction(result.fraction);
+  if (result.started_in.kind != trace::SolidKind::kNone) {
+    ToProto(result.started_in, out->mutable_started_in());
+  }
   EncodeStrike(result, out);
 }
 

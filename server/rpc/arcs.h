@@ -4,6 +4,7 @@
 #define HULLCAST_SERVER_RPC_ARCS_H_
 
 #include <cstddef>
+#include <cstdint>
 
 #include "absl/status/statusor.h"
 #include "core/base/budget.h"
@@ -22,6 +23,17 @@ inline constexpr size_t kMaxListedArcs = size_t{1} << 19;
 // Queries are decoded, answered and encoded this many at a time, so that they
 // stay in the cache from one step to the next.
 inline constexpr size_t kArcsPerGroup = trace::kMaxFlights;
+
+// The solid that an arc starts in, as packed records end with it. The kind and
+// the id identify a solid, so its submodel is not sent with every result.
+struct StartRecord {
+  static StartRecord Of(const trace::Result& result) {
+    return {result.started_in.kind, result.started_in.id};
+  }
+
+  trace::SolidKind kind{};
+  uint32_t id = 0;
+};
 
 // The request's settings, laid over `map`.
 absl::StatusOr<trace::Scene> DecodeScene(

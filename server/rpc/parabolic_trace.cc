@@ -1,11 +1,11 @@
 #include "server/rpc/parabolic_trace.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <string>
-#include <type_traits>
 #include <utility>
 
 #include "core/base/status.h"
@@ -34,23 +34,40 @@ struct ArcRecord {
 static_assert(offsetof(trace::Arc, velocity) == offsetof(ArcRecord, velocity) &&
               offsetof(trace::Arc, duration) == offsetof(ArcRecord, duration));
 
-using ResultRecord = trace::Result;
+// Both kinds of record start with a trace::Result, up to its `started_in`.
+using ResultBytes = std::array<char, offsetof(trace::Result, started_in)>;
+
+struct ResultRecord {
+  ResultBytes result;
+  StartRecord started_in;
+};
 
 struct JourneyRecord {
-  ResultRecord first;
+  ResultBytes first;
   trace::End end;
   uint32_t strike_count;
   uint32_t volume_bits = 0;
   trace::VolumeKind first_volume_kind{};
   float first_volume_time = 0;
+  StartRecord started_in{};
 };
 
-static_assert(sizeof(ArcRecord) == 28 && sizeof(ResultRecord) == 76 &&
-              sizeof(JourneyRecord) == 124);
+static_assert(sizeof(ArcRecord) == 28 && sizeof(ResultRecord) == 84 &&
+              sizeof(JourneyRecord) == 132);
 
-JourneyRecord ToRecord(const trace::Journey& journey) {
-  JourneyRecord record = {journey.first, journey.end,
-                          static_cast<uint32_t>(journey.strikes.size())};
+void Pack(const trace::Result& result, size_t index, std::string& packed) {
+  char* record = &packed[index * sizeof(ResultRecord)];
+  const StartRecord start = StartRecord::Of(result);
+  std::memcpy(record, &result, sizeof(ResultBytes));
+  std::memcpy(record + offsetof(ResultRecord, started_in), &start,
+              sizeof(start));
+}
+
+void Pack(const trace::Journey& journey, size_t index, std::string& packed) {
+  JourneyRecord record = {
+      {}, journey.end, static_cast<uint32_t>(journey.strikes.size())};
+  std::memcpy(record.first.data(), &journey.first, sizeof(ResultBytes));
+  record.started_in = StartRecord::Of(journey.first);
   for (const trace::VolumeEntry& entry : journey.volumes) {
     record.volume_bits |= BitOf(entry.kind);
   }
@@ -58,7 +75,7 @@ JourneyRecord ToRecord(const trace::Journey& journey) {
     record.first_volume_kind = journey.volumes.front().kind;
     record.first_volume_time = journey.volumes.front().time;
   }
-  return record;
+  WriteRecord(record, index, packed);
 }
 
 class TraceBatch : public Batch {
@@ -137,13 +154,8 @@ class TraceBatch : public Batch {
       for (const T& answer : answers) {
         Encode(answer, response_.mutable_results(static_cast<int>(index++)));
       }
-    } else if constexpr (std::is_same_v<T, ResultRecord>) {
-      std::memcpy(&(*packed_)[index * sizeof(T)], answers.data(),
-                  answers.size() * sizeof(T));
     } else {
-      for (const T& answer : answers) {
-        WriteRecord(ToRecord(answer), index++, *packed_);
-      }
+      for (const T& answer : answers) Pack(answer, index++, *packed_);
     }
   }
 

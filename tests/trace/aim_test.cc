@@ -146,13 +146,76 @@ TEST(Aim, LandingOnTheFloorAtTheTargetIsArriving) {
   for (const float z : {152.125F, 152.0F, 128.0F}) {
     const AimResult ledge =
         AimIn(Arena(), {{0, 0, 24.125F}, {500, 0, z}, 800}, {.box = kPlayer});
-    EXPECT_TRUE(IsNear(ledge.solutions.at(0).position, {500, 0, 152.125F},
-                       kArrivalDistance))
+    EXPECT_TRUE(IsNear(ledge.solutions.at(0).position, {500, 0, 152.125F}, 1))
         << z;
   }
   EXPECT_EQ(AimIn(Arena(), {{0, 0, 25}, {500, 0, 100}, 800}, {.box = kPlayer})
                 .outcome,
             AimOutcome::kBlocked);
+}
+
+// The height at which an aim at `target` arrives, or NaN.
+float ArrivalHeight(const World& world, Vec3f target, const Box3f& box) {
+  const AimResult result =
+      AimIn(world, {{-300, 0, 25}, target, 750}, {.box = box, .skin = 0.125F});
+  return result.solutions.empty() ? NAN : result.solutions[0].position.z;
+}
+
+TEST(Aim, RaisesATargetOnGroundThatNoArcToItStrikes) {
+  // Aimed at the ground itself, the low arc strikes the ledge's side and the
+  // high arc the ceiling.
+  const World world = WorldOf({MakeBox({{50, -99, -99}, {999, 99, 64}}),
+                               MakeBox({{-999, -99, 200}, {999, 99, 210}})});
+  EXPECT_NEAR(ArrivalHeight(world, {100, 0, 64}, kPlayer), 88.125, 0.01);
+  // The box may stand with its middle past the edge.
+  EXPECT_NEAR(ArrivalHeight(world, {45, 0, 64}, kPlayer), 88.125, 0.01);
+  // These are in the air beside the ledge, above it, and within it.
+  for (const Vec3f target : {Vec3f{45, 0, 54}, {100, 0, 70}, {100, 0, 60}}) {
+    EXPECT_TRUE(std::isnan(ArrivalHeight(world, target, kPlayer))) << target;
+  }
+}
+
+TEST(Aim, ABoxStandsOnTheHighestGroundUnderIt) {
+  const Convex floor = MakeBox({{-999, -99, -9}, {999, 99, 0}});
+  const auto beside_step = [&](float height) {
+    return ArrivalHeight(
+        WorldOf({floor, MakeBox({{10, -99, 0}, {99, 99, height}})}), {},
+        kPlayer);
+  };
+  EXPECT_NEAR(beside_step(18), 42.125, 0.01);
+  EXPECT_TRUE(std::isnan(beside_step(40)));
+
+  const Convex slope =
+      *MakeFacet({{-80, -99, -60}, {80, 0, 60}, {-80, 99, -60}});
+  for (const SolidKind kind : {SolidKind::kTriangle, SolidKind::kPatch}) {
+    EXPECT_NEAR(ArrivalHeight(WorldOf({slope}, kind), {}, kPlayer),
+                24 + 15 * 0.75 + 0.125 / 0.8, 0.01);
+  }
+  const World low_ceiling =
+      WorldOf({floor, MakeBox({{-9, -99, 64}, {99, 99, 99}})});
+  const AimResult under =
+      AimIn(low_ceiling, {{-100, 0, 25}, {}, 750}, {.box = kPlayer});
+  EXPECT_EQ(under.outcome, AimOutcome::kSolved);
+}
+
+TEST(Aim, GroundIsOutOfRangeIfStandingOnItIs) {
+  const World world = WorldOf({MakeBox({{-999, -99, -9}, {999, 99, 0}})});
+  EXPECT_EQ(
+      AimIn(world, {{0, 0, 25}, {325, 0, 0}, 500}, {.box = kPlayer}).outcome,
+      AimOutcome::kOutOfRange);
+}
+
+TEST(Aim, LandsOnATargetThatMovesAlongTheGround) {
+  const World world = WorldOf({MakeBox({{-999, -999, -9}, {999, 999, 0}})});
+  const Aim aim = {.start = {0, 0, 25},
+                   .target = {200, 0, 0},
+                   .speed = 600,
+                   .target_velocity = {0, 100, 0}};
+  const AimResult result = AimIn(world, aim, {.box = kPlayer});
+  ASSERT_EQ(result.solutions.size(), 2U);
+  for (const Solution& solution : result.solutions) {
+    EXPECT_TRUE(IsNear(solution.position, {200, 100 * solution.time, 24}));
+  }
 }
 
 TEST(Aim, ARangeOfSpeedsFindsTheWindowThatNeitherEndDoes) {
@@ -219,6 +282,14 @@ TEST(Journey, BouncesLikeAGrenadeUntilItRests) {
   const Journey cut_short = FollowInArena(drop, {.max_bounces = 1});
   EXPECT_EQ(cut_short.strikes.size(), 2U);
   EXPECT_EQ(cut_short.end.state, EndState::kStopped);
+}
+
+TEST(Journey, AQuakeMapKeepsItsRestSpeedUnderAnyAcceleration) {
+  // It lands at 100, and 100 · 0.65³ is the first speed under 40.
+  EXPECT_EQ(FollowInArena({{0, 0, 100}, {}, 60}, {.max_bounces = 20},
+                          {.acceleration = Vec3f{0, 0, -50}})
+                .strikes.size(),
+            3U);
 }
 
 TEST(Journey, EndsInFlightOrInTheSky) {

@@ -209,6 +209,68 @@ TEST(AnyArc, StrikesAMeshAtItsEdgesAndCorners) {
   }
 }
 
+// A height field of 2 by 2 squares, each cut into two triangles.
+World Terrain(absl::FunctionRef<double(int, int)> height) {
+  World::Parts parts = {.rules = {.gravity = Vec3f{0, 0, -9.81F}}};
+  const auto at = [&](int x, int y) {
+    return Vec3d{2.0 * x, 2.0 * y, static_cast<float>(height(x, y))};
+  };
+  for (int x = -20; x < 20; ++x) {
+    for (int y = -20; y < 20; ++y) {
+      const Label label = {SolidKind::kTriangle, 0, 0, 1};
+      parts.solids.Add(*MakeFacet({at(x, y), at(x + 1, y), at(x + 1, y + 1)}),
+                       label);
+      parts.solids.Add(*MakeFacet({at(x, y), at(x, y + 1), at(x + 1, y + 1)}),
+                       label);
+    }
+  }
+  return World(std::move(parts));
+}
+
+// Of arcs that come down on `world` and hop on, the strikes that are too steep
+// to walk on.
+int CountWallsOn(const World& world, const Box3f& box, float skin) {
+  const Scene scene = SceneOf(world, {.box = box, .skin = skin});
+  Random random(5);
+  int walls = 0;
+  for (int i = 0; i < 4000; ++i) {
+    const Arc arc = {random.Within({{-9, -9, 5}, {9, 9, 6}}), random.Vector(4),
+                     4};
+    Budget budget;
+    Journey journey;
+    EXPECT_OK(Follow(scene, {.max_bounces = 8, .restitution = 0.5F}, {&arc, 1},
+                     {&journey, 1}, budget));
+    EXPECT_FALSE(journey.strikes.empty());
+    walls += static_cast<int>(
+        std::ranges::count(journey.strikes, 0, &Result::walkable));
+  }
+  return walls;
+}
+
+TEST(AnyArc, FindsNoWallAtTheInnerEdgesOfWalkableGround) {
+  const World ramp = Terrain([](int x, int y) { return x / 2.0 + y / 8.0; });
+  const World hills = Terrain(
+      [](int x, int y) { return 0.4 * std::sin(x) + 0.3 * std::cos(1.3 * y); });
+  for (const Box3f& box :
+       {Box3f{}, {{-0.3F, -0.3F, -0.9F}, {0.3F, 0.3F, 0.9F}}}) {
+    for (const float skin : {0.0F, 0.04F}) {
+      EXPECT_EQ(CountWallsOn(ramp, box, skin), 0) << box.maxs << skin;
+      EXPECT_EQ(CountWallsOn(hills, box, skin), 0) << box.maxs << skin;
+    }
+  }
+}
+
+TEST(AnyArc, StrikesTheRimOfAPlateThatStandsOnTheFloor) {
+  const World world =
+      WorldOf({*MakeFacet({{-99, -99, 0}, {99, -99, 0}, {0, 99, 0}}),
+               *MakeFacet({{0, 0, 0}, {50, 0, 0}, {0, 0, 90}})},
+              SolidKind::kTriangle);
+  const Result result =
+      TraceIn(world, {{-20, 0, 24.2F}, {100, 0, -0.1F}, 1},
+              {.acceleration = Vec3f{}, .box = kPlayer, .skin = 0.125F});
+  EXPECT_EQ(result.normal, (Vec3f{-1, 0, 0}));
+}
+
 TEST(AnyAim, IsSolvedOnlyByArcsThatArrive) {
   const World empty = WorldOf({});
   Random random(3);
@@ -227,7 +289,8 @@ TEST(AnyAim, IsSolvedOnlyByArcsThatArrive) {
       ++solutions;
       const Vec3d end = PositionAt({aim.start, solution.velocity}, acceleration,
                                    solution.time);
-      ASSERT_TRUE(IsNear(end.As<float>(), target, 1.01F * kArrivalDistance))
+      ASSERT_TRUE(IsNear(end.As<float>(), target,
+                         1.01F * kArrivalShare * Length(target - aim.start)))
           << i;
     }
   }

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 import hullcast
-from hullcast._records import sized
 from tests.peers.engine.engine import Engine
 from tests.support.files import data_path, openarena_path
 
@@ -55,7 +54,8 @@ def records_of(arcs):
 
 def results_of(responses):
     """The records of packed responses, as one array."""
-    record = sized(hullcast.TRACE_RECORD, responses[0].record_size)
+    is_short = responses[0].record_size == hullcast.SHORT_TRACE_RECORD.itemsize
+    record = hullcast.SHORT_TRACE_RECORD if is_short else hullcast.TRACE_RECORD
     return np.frombuffer(b"".join(response.packed for response in responses), record)
 
 

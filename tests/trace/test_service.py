@@ -56,6 +56,9 @@ def test_packed_traces_equal_listed_ones(client, extra):
             assert (getattr(result, name) or (0, 0, 0)) == tuple(record[name])
         for name in ("kind", "id", "submodel"):
             assert getattr(result.struck, name, 0) == record[f"struck_{name}"]
+        assert (result.started_in is not None) == (result.outcome > Outcome.HIT)
+        for name in ("kind", "id"):
+            assert getattr(result.started_in, name, 0) == record[f"started_in_{name}"]
         if extra:
             assert result.end.state == record["end_state"]
             assert result.end.position == tuple(record["end_position"])
@@ -77,6 +80,24 @@ def test_packed_aims_equal_listed_ones(client):
         ]
         assert len(result.blocked) == record["blocked_count"]
         assert not result.blocked or result.blocked[0].trace.struck.id == record["blocker_id"]
+        started_in = result.blocked[0].trace.started_in if result.blocked else None
+        assert (started_in is not None) == (result.outcome == AimOutcome.START_SOLID)
+        for name in ("kind", "id"):
+            assert getattr(started_in, name, 0) == record[f"started_in_{name}"]
+
+
+@pytest.mark.parametrize("max_bounces", [0, 3])
+def test_a_trace_names_what_it_starts_in_whatever_it_hits_later(server, client, max_bounces):
+    settings = {"map": "arena", "obstacles": [(7, BODY)], "max_bounces": max_bounces}
+    result = client.trace((200, 0, 30), (-200, 0, 0), 2, **settings)
+    assert (result.started_in.kind, result.started_in.id) == (SolidKind.OBSTACLE, 7)
+    assert result.struck.kind == SolidKind.BRUSH
+    command = (
+        "trace --map=arena --start=200,0,30 --velocity=-200,0,0 --duration=2"
+        f" --obstacles=7,185,-15,0,215,15,56 --max_bounces={max_bounces}"
+    )
+    printed = server.cli(*command.split()).stdout
+    assert printed.startswith("start solid in obstacle 7, then hit brush 0 after")
 
 
 def test_doors_are_listed_and_open_by_their_travel(client):

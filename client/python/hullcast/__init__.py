@@ -12,10 +12,10 @@ from hullcast.client import Client as Client
 from hullcast.errors import *
 from hullcast.messages import *
 from hullcast.target_scan import SCAN_RECORD, SCAN_RESULT_RECORD, Sightings
-from hullcast.trace import ARC_RECORD, TRACE_RECORD
+from hullcast.trace import ARC_RECORD, SHORT_TRACE_RECORD, TRACE_RECORD
 
 __all__ = ["AsyncClient", "Client"]
-__all__ += ["AIM_RECORD", "AIM_RESULT_RECORD", "ARC_RECORD", "TRACE_RECORD"]
+__all__ += ["AIM_RECORD", "AIM_RESULT_RECORD", "ARC_RECORD", "SHORT_TRACE_RECORD", "TRACE_RECORD"]
 __all__ += ["SCAN_RECORD", "SCAN_RESULT_RECORD", "Sightings"]
 __all__ += ["CHECK_RECORD", "CUBIC_RECORD"]
 __all__ += errors.__all__

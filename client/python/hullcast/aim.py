@@ -20,6 +20,8 @@ AIM_RESULT_RECORD = np.dtype(
         ("blocker_kind", "<u4"),
         ("blocker_id", "<u4"),
         ("blocker_submodel", "<u4"),
+        ("started_in_kind", "<u4"),
+        ("started_in_id", "<u4"),
     ]
 )
 _RPC = Rpc[AimResult]("AimArc", AIM_RECORD, AIM_RESULT_RECORD)

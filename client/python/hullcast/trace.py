@@ -22,7 +22,7 @@ from hullcast.messages import (
 )
 
 ARC_RECORD = np.dtype([("start", "<f4", 3), ("velocity", "<f4", 3), ("duration", "<f4")])
-TRACE_RECORD = np.dtype(
+_RESULT = np.dtype(
     [
         ("outcome", "<u4"),
         ("time", "<f4"),
@@ -37,7 +37,14 @@ TRACE_RECORD = np.dtype(
         ("contents", "<u4"),
         ("impact_speed", "<f4"),
         ("walkable", "<u4"),
-        # The rest come only with `max_bounces` or `report_volumes`.
+    ]
+)
+_STARTED_IN = [("started_in_kind", "<u4"), ("started_in_id", "<u4")]
+# A result without `max_bounces` and `report_volumes`, and one with either.
+SHORT_TRACE_RECORD = np.dtype([*_RESULT.descr, *_STARTED_IN])
+TRACE_RECORD = np.dtype(
+    [
+        *_RESULT.descr,
         ("end_state", "<u4"),
         ("end_time", "<f4"),
         ("end_position", "<f4", 3),
@@ -46,9 +53,11 @@ TRACE_RECORD = np.dtype(
         ("volume_bits", "<u4"),
         ("volume_kind", "<u4"),
         ("volume_time", "<f4"),
+        *_STARTED_IN,
     ]
 )
-_RPC = Rpc[TraceResult]("ParabolicTrace", ARC_RECORD, TRACE_RECORD)
+_RPC = Rpc[TraceResult]("ParabolicTrace", ARC_RECORD, SHORT_TRACE_RECORD)
+_LONG_RPC = Rpc[TraceResult]("ParabolicTrace", ARC_RECORD, TRACE_RECORD)
 
 
 def trace(
@@ -66,8 +75,12 @@ def trace_many(
 
 
 def trace_array(arcs: ArrayLike, **settings: Unpack[ParabolicTraceSettings]) -> Job[Records]:
-    """Takes ARC_RECORDs or rows of 7 numbers, and gives TRACE_RECORDs. The fastest form."""
-    return _RPC.array(arcs, settings)
+    """Takes ARC_RECORDs or rows of 7 numbers. The fastest form.
+
+    Gives SHORT_TRACE_RECORDs or, with `max_bounces` or `report_volumes`, TRACE_RECORDs.
+    """
+    is_long = settings.get("max_bounces") or settings.get("report_volumes")
+    return (_LONG_RPC if is_long else _RPC).array(arcs, settings)
 
 
 def preset_box(preset: Preset | str) -> Job[Box]:

@@ -95,7 +95,9 @@ trace::Rules RulesOf(Game game, float gravity) {
                         .shot_mask = kSolid | kBody | kCorpse,
                         .sight_mask = kSolid | kLava | kSlime,
                         .glass = kSolid | kTranslucent,
-                        .absorbing_surfaces = kNoImpact};
+                        .absorbing_surfaces = kNoImpact,
+                        .rest_speed = 40,
+                        .arrival_distance = 1};
   rules.shot_gravity = Vec3f{0, 0, -kDefaultGravity};
   if (game == Game::kEnemyTerritory) rules.shot_mask |= kMissileClip;
   return rules;

@@ -55,6 +55,7 @@ absl::Status IsNo(absl::string_view word, absl::string_view expected) {
 
 // Values after the third are a weight or a colour.
 absl::Status ReadVertex(Words values, Mesh& mesh) {
+  if (values.size() < 3) return Invalid("v needs at least three values");
   Vec3d& vertex = mesh.vertices.emplace_back();
   for (int i = 0; i < std::ssize(values); ++i) {
     float coordinate = 0;
@@ -67,12 +68,14 @@ absl::Status ReadVertex(Words values, Mesh& mesh) {
   return absl::OkStatus();
 }
 
+// Exporters write a loose edge as a face of two corners, which has no area.
 absl::Status ReadFace(Words corners, Mesh& mesh) {
+  if (corners.size() < 2) return Invalid("f needs at least two values");
   if (corners.size() > kMaxCorners) {
     return OverLimit("the face has ", corners.size(), " corners; the limit is ",
                      kMaxCorners);
   }
-  mesh.triangle_count += corners.size() - 2;
+  mesh.triangle_count += std::max<size_t>(corners.size(), 3) - 2;
   if (mesh.triangle_count > kMaxTriangles) {
     return OverLimit("the mesh passes the limit of ", kMaxTriangles,
                      " triangles");
@@ -90,12 +93,8 @@ absl::Status ReadFace(Words corners, Mesh& mesh) {
 
 absl::Status ReadStatement(absl::string_view keyword, Words values,
                            Mesh& mesh) {
-  if (IsRead(keyword)) {
-    if (values.size() < 3) {
-      return Invalid(keyword, " needs at least three values");
-    }
-    return keyword == "v" ? ReadVertex(values, mesh) : ReadFace(values, mesh);
-  }
+  if (keyword == "v") return ReadVertex(values, mesh);
+  if (keyword == "f") return ReadFace(values, mesh);
   if (keyword == "surf") return Invalid("free-form surfaces are not read");
   if (keyword == "call") return Invalid("the files of `call` are not read");
   return std::ranges::count(kPassedOver, keyword) > 0

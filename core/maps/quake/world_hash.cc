@@ -28,9 +28,10 @@ class WorldHasher {
  private:
   void Add(const trace::Rules& rules) {
     const auto& [gravity, shot_gravity, skin, player_mask, shot_mask,
-                 sight_mask, glass, absorbing_surfaces] = rules;
+                 sight_mask, glass, absorbing_surfaces, rest_speed,
+                 arrival_distance] = rules;
     AddEach(gravity, shot_gravity, skin, player_mask, shot_mask, sight_mask,
-            glass, absorbing_surfaces);
+            glass, absorbing_surfaces, rest_speed, arrival_distance);
   }
 
   void Add(const trace::Submodel& submodel) {

@@ -1,0 +1,36 @@
+// Which plane a strike reports as its surface.
+
+#ifndef HULLCAST_CORE_TRACE_NORMAL_H_
+#define HULLCAST_CORE_TRACE_NORMAL_H_
+
+#include <cstddef>
+
+#include "core/trace/convex.h"
+#include "core/trace/scene.h"
+#include "core/trace/sweep.h"
+
+namespace hullcast::trace {
+
+// The skin grows each facet past its edges, so a facet's bevel stands out of
+// the surface even where another facet continues that surface. This takes a
+// `bevel` that flight `i` struck, and gives the normal of a face that the box
+// is moving into and that lies between the box and the facet struck: the
+// facet's own, or a neighbour's. With no such face, the edge is a real one, and
+// it gives the bevel's normal.
+Vec3f NormalAtEdge(const Scene& scene, const Mover& mover,
+                   const Flights& flights, size_t i, Vec3f bevel);
+
+// The plane that flight `i` of `mover` struck, with the normal to report.
+inline Plane PlaneStruck(const Scene& scene, const Mover& mover,
+                         const Flights& flights, size_t i) {
+  const auto [set, index] = scene.Locate(flights.struck[i]);
+  Plane plane = set.plane(index, flights.plane[i]);
+  if (IsFacet(set.label(index).kind) && flights.plane[i] > kBackPlane) {
+    plane.normal = NormalAtEdge(scene, mover, flights, i, plane.normal);
+  }
+  return plane;
+}
+
+}  // namespace hullcast::trace
+
+#endif  // HULLCAST_CORE_TRACE_NORMAL_H_
