@@ -71,8 +71,9 @@ absl::Status TakeFlag(absl::string_view word, absl::Span<char* const>& rest,
   }
   // An unset shell variable must not turn TLS or a setting off. An empty map
   // has a meaning of its own: the only one loaded.
-  if (flag.value.empty() && flag.name != "map")
+  if (flag.value.empty() && flag.name != "map") {
     return Invalid("--", flag.name, ": needs a value");
+  }
   if (abseil == nullptr) {
     arguments.request_flags.push_back(std::move(flag));
   } else if (std::string error; !abseil->ParseFrom(flag.value, &error)) {

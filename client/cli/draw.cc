@@ -168,8 +168,9 @@ absl::StatusOr<std::string> DrawQuery(const Arguments& arguments,
     HULLCAST_ASSIGN_OR_RETURN(
         const bool excluded,
         SurveyExcludes(job.client, whole, index, response.results(0)));
-    if (excluded)
+    if (excluded) {
       answer << "hidden: outside the range or cone; without those, ";
+    }
   }
   arguments.command->print(request, response, answer);
   job.heading.lines = absl::StrSplit(answer.str(), '\n', absl::SkipEmpty());

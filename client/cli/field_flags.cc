@@ -25,6 +25,7 @@ std::string ShapeOf(const Field& field) {
     constexpr int kMostFieldsToSpell = 4;
     if (type->field_count() > kMostFieldsToSpell) return "JSON";
     std::vector<std::string> parts;
+    parts.reserve(type->field_count());
     for (int i = 0; i < type->field_count(); ++i) {
       parts.push_back(ShapeOf(*type->field(i)) +
                       (type->field(i)->is_repeated() ? " ..." : ""));
