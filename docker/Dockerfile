@@ -24,6 +24,8 @@ USER 65532:65532
 VOLUME /maps
 EXPOSE 50051 9464
 HEALTHCHECK --interval=5s --timeout=3s --start-period=60s CMD ["hullcast", "health"]
+# These are defaults, which the user's own flags may replace.
+ENV FLAGS_listen=0.0.0.0:50051 FLAGS_metrics_listen=0.0.0.0:9464
 # The server refuses to start until it is told how clients prove who they are,
 # or given --allow_anonymous.
-ENTRYPOINT ["hullcast-server", "--listen=0.0.0.0:50051", "--metrics_listen=0.0.0.0:9464"]
+ENTRYPOINT ["hullcast-server", "--fromenv=listen,metrics_listen"]

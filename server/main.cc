@@ -212,6 +212,14 @@ int Main(int argc, char** argv) {
       return EXIT_SUCCESS;
     }
   }
+  // An unset shell variable must not turn TLS or the token off.
+  if (const absl::Status status =
+          CheckFlags(absl::MakeSpan(argv + 1, argc - 1),
+                     {"tls_cert", "tls_key", "tls_client_ca", "token_file"});
+      !status.ok()) {
+    LogError(status.message());
+    return EXIT_FAILURE;
+  }
   const std::vector<char*> arguments = absl::ParseCommandLine(argc, argv);
   TurnOffDeadlockDetection();
   KeepFreedMemory();

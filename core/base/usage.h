@@ -1,11 +1,13 @@
-// The text of --help and --version.
+// The text of --help and --version, and checks of a command line.
 
 #ifndef HULLCAST_CORE_BASE_USAGE_H_
 #define HULLCAST_CORE_BASE_USAGE_H_
 
 #include <string>
 
+#include "absl/status/status.h"
 #include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 
 namespace hullcast {
 
@@ -16,6 +18,11 @@ std::string DescribeFlag(absl::string_view spelling, absl::string_view help);
 
 // The entries of the Abseil flags that `source_file` defines, in name order.
 std::string DescribeFlagsOf(absl::string_view source_file);
+
+// Refuses what absl::ParseCommandLine() lets pass among `words`: a flag that is
+// given twice, and an empty value for a flag in `never_empty`.
+absl::Status CheckFlags(absl::Span<char* const> words,
+                        absl::Span<const absl::string_view> never_empty);
 
 }  // namespace hullcast
 

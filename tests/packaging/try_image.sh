@@ -53,6 +53,7 @@ touch "$store/log"
 container=$("${buildah[@]}" from --quiet "docker-archive:$archive")
 config=$("${buildah[@]}" inspect "$container" | jq .Docker.config)
 mapfile -t entry_point < <(jq -r '.Entrypoint[]' <<<"$config")
+mapfile -t environment < <(jq -r '.Env[]' <<<"$config")
 mapfile -t health_check < <(jq -r '.Healthcheck.Test[1:][]' <<<"$config")
 
 # The archive holds the layers uncompressed.
@@ -69,7 +70,7 @@ mount --bind -o ro "$folder" "$folder"
 root=$folder
 mount --bind -o ro "$store/maps" "$root/maps"
 mount -t proc proc "$root/proc"
-inside=(env -i PATH=/usr/sbin:/usr/bin chroot --userspec="$user:$user" "$root")
+inside=(env -i "${environment[@]}" PATH=/usr/sbin:/usr/bin chroot --userspec="$user:$user" "$root")
 [[ $("${inside[@]}" touch /tmp/file 2>&1) == *Read-only* ]] || fail "the root is not read-only"
 echo "ok: user $user, read-only root"
 

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from tests.support.files import BIN, data_path
-from tests.support.server import PATIENCE, Server, wait_for
+from tests.support.server import PATIENCE, Server, on_loopback, wait_for
 
 NEAR_WALL = "LINESTRING(1 -1, 1 1)"
 FAR_WALL = "LINESTRING(9 -1, 9 1)"
@@ -18,7 +18,7 @@ STEP = {"trajectories": [{"curves": [{"control_points": [{"x": 0}, {"x": 2}]}]}]
 
 def refusal(*arguments):
     """What the server says when it will not start."""
-    command = [BIN / "hullcast-server", "--listen=127.0.0.1:0", *arguments]
+    command = [BIN / "hullcast-server", *on_loopback(arguments)]
     run = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
     assert (run.returncode, run.stdout) == (1, "")
     return run.stderr
@@ -94,6 +94,27 @@ def test_ports_in_use_and_bad_flags_are_errors(server):
     assert "the port is in use" in refusal(f"--listen={server.address}")
     assert "cannot serve metrics" in refusal(f"--metrics_listen={server.metrics_address}")
     assert "is not HOST:PORT" in refusal("--listen=50051")
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--workers=1", "-workers", "2"], "--workers is given twice"),
+        (["--allow_anonymous", "--noallow_anonymous"], "--allow_anonymous is given twice"),
+        (["--token_file="], "--token_file needs a value"),
+        (["--tls_cert", "", "--tls_key", ""], "--tls_cert needs a value"),
+    ],
+)
+def test_no_flag_is_silently_dropped(flags, cause):
+    assert cause in refusal(*flags)
+
+
+def test_a_flag_replaces_a_default_from_the_environment(monkeypatch):
+    """The container image gives its addresses in this way."""
+    monkeypatch.setenv("FLAGS_workers", "3")
+    for flags, workers in (([], 3), (["--workers=2"], 2)):
+        with Server("--fromenv=workers", *flags) as server:
+            assert f"workers: {workers}" in server.log()
     assert "--workers" in refusal("--workers=-1")
     assert "not one of this CPU's" in refusal("--instruction_set=MMX")
 
