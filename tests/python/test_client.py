@@ -123,6 +123,11 @@ def test_a_bad_value_is_named(client, settings, message):
         client.trace((0, 0, 100), REST, 2, **ARENA, **settings)
 
 
+def test_an_empty_option_does_not_turn_tls_off(server):
+    with pytest.raises(hullcast.InvalidArgumentError, match="tls_ca is empty"):
+        server.client(tls_ca="")
+
+
 def test_a_range_needs_both_its_ends(client):
     for heights in ((-5,), {"low": -5}, hullcast.HeightRange(low=-5)):
         with pytest.raises(hullcast.InvalidArgumentError, match="a HeightRange needs high"):

@@ -153,6 +153,9 @@ class Connection:
     def __init__(self, server: str, options: Options) -> None:
         if unknown := options.keys() - Options.__optional_keys__:
             raise TypeError(f"there is no option {min(unknown)!r}")
+        if empty := [name for name, value in options.items() if value == ""]:
+            # An unset environment variable must not turn TLS off.
+            raise InvalidArgumentError(f"{empty[0]} is empty; give a value, or leave it out")
         listed = [text.strip() for text in server.split(",")]
         servers = [_parse_address(text) for text in listed]
         loopback = all(address.is_loopback for address in servers)
