@@ -11,12 +11,12 @@ namespace hullcast::server {
 // share overlaps theirs: it is a last resort, for when shedding comes too late.
 MemoryShares MemoryShares::Of(int64_t limit, int64_t at_rest) {
   const int64_t percent = std::max<int64_t>(limit - at_rest, 0) / 100;
-  return {.queue = 25 * percent,
+  return {.queue = 22 * percent,
           .request = 38 * percent,
-          .outline_cache = 6 * percent,
-          .transport = 85 * percent,
-          .high = limit - 30 * percent,
-          .critical = limit - 15 * percent};
+          .outline_cache = 5 * percent,
+          .transport = 90 * percent,
+          .high = limit - 35 * percent,
+          .critical = limit - 22 * percent};
 }
 
 void MemoryBudget::Update(const MemoryShares& shares, int64_t resident) {
