@@ -83,9 +83,10 @@ void Call::Accepted(bool ok) {
   Listen(*route_, *loop_);
   started_ = true;
   const int limit = shared_.limits.streams;
-  OnStart(++open_calls_ <= limit ? absl::OkStatus()
-                                 : OverLimit("the server is at its limit of ",
-                                             limit, " open streams"));
+  OnStart(++open_calls_ <= limit
+              ? absl::OkStatus()
+              : OverLimit("the server is at its limit of ", limit,
+                          " open streams; send this again later"));
   Advance();
 }
 

@@ -74,7 +74,7 @@ TEST_F(Transport, TheLongestTimeoutsMeanWaitingForEver) {
 }
 
 TEST_F(Transport, ARefusedRequestIsResentAndKeepsItsPlace) {
-  options_.limits.queued_bytes = 500'000;
+  options_.limits.queued_bytes = 350'000;
   client_options_.overload_timeout = 30s;
   const client::Client client = Start();
   auto hog = client.OpenPipeline<ScriptedRequest>();

@@ -26,9 +26,8 @@ _DISCONNECTIONS = (
     grpc.StatusCode.UNKNOWN,
     grpc.StatusCode.INTERNAL,
 )
-# What tells an overloaded server from a request that is itself past a limit: the
-# server's own words (see docs/protocol.md), and gRPC's when it resets a stream.
-_SIGNS_OF_OVERLOAD = ("send this again later", "RST_STREAM")
+# How the server says that it is overloaded. See docs/protocol.md.
+_SEND_LATER = "send this again later"
 # How gRPC's message begins when a request found no connection to travel on.
 _NEVER_SENT = "connections to all backends failing"
 
@@ -37,6 +36,14 @@ _LONGEST_RECONNECT_BACKOFF = 0.1
 _SHORTEST_OVERLOAD_BACKOFF, _LONGEST_OVERLOAD_BACKOFF = 0.004, 0.5
 # The server enforces `timeout_us`. Its response gets this long to arrive.
 _TIMEOUT_GRACE = 0.2
+
+
+def _is_overload(error: HullcastError) -> bool:
+    """A request that is itself past a limit has the same code, and would never succeed."""
+    if isinstance(error, ResourceExhaustedError):
+        # gRPC resets streams to free memory.
+        return _SEND_LATER in str(error) or "RST_STREAM" in str(error)
+    return isinstance(error, UnavailableError) and _SEND_LATER in str(error)
 
 
 class Retries:
@@ -64,14 +71,13 @@ class Retries:
             else error_for(failure.code().value[0], failure.details() or "")
         )
         now = time.monotonic()
+        if _is_overload(error):
+            return self._pause_for_overload(error, now)
         if error.code in _DISCONNECTIONS:
             return self._pause_to_reconnect(str(error), now)
         if isinstance(error, UnauthenticatedError):
             if self._channels.reload_secrets().token != channel.secrets.token:
                 return 0
-        elif isinstance(error, ResourceExhaustedError):
-            if any(sign in str(error) for sign in _SIGNS_OF_OVERLOAD):
-                return self._pause_for_overload(error, now)
         elif isinstance(error, DeadlineExceededError) and now >= self._deadline:
             self._time_out()
         raise error from None
