@@ -171,8 +171,9 @@ class ResendingPipeline final : public RawPipeline {
   // When to stop waiting for the stream to connect or to respond.
   Clock::time_point StreamDeadline() const {
     if (stream_ == nullptr) return kNever;
-    if (stream_->connected())
+    if (stream_->connected()) {
       return last_progress_ + options().response_timeout;
+    }
     return std::max(
         failing_since_.value_or(last_progress_) + options().reconnect_timeout,
         last_progress_ + kMinConnectTime);

@@ -23,8 +23,9 @@ bool IsDisconnection(const absl::Status& outcome) {
 }
 
 bool IsOverloadStatus(const absl::Status& status) {
-  if (absl::IsUnavailable(status))
+  if (absl::IsUnavailable(status)) {
     return absl::EndsWith(status.message(), kSendLater);
+  }
   return absl::IsResourceExhausted(status) &&
          (absl::EndsWith(status.message(), kSendLater) ||
           absl::StrContains(status.message(), kStreamReset));
