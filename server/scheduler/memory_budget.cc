@@ -79,7 +79,7 @@ bool Reservation::SkipCountingUnknownFields(size_t size) {
   // What they may hide must be small beside the queue.
   const int64_t limit =
       std::min(budget_.limits_.uncounted_bytes, budget_.queue_limit_ / 256);
-  if ((budget_.uncounted_ += bytes) <= limit) {
+  if (budget_.uncounted_.fetch_add(bytes) + bytes <= limit) {
     uncounted_ = bytes;
     return true;
   }

@@ -30,8 +30,9 @@ int64_t AddressSpaceLimit() {
   rlim_t least = INT64_MAX;
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     rlimit limit{};
-    if (getrlimit(resource, &limit) == 0)
+    if (getrlimit(resource, &limit) == 0) {
       least = std::min(least, limit.rlim_cur);
+    }
   }
   return static_cast<int64_t>(least);
 }

@@ -99,7 +99,7 @@ absl::Status RpcJob::ParseRequest() {
     messages_->bytes_outside_arena = 2 * size + unknown_bytes;
     return memory().Resize(BytesInUse());
   };
-  const absl::Status status =
+  absl::Status status =
       Parse(request_, *messages_->request,
             {.most_bytes = limits_.parsed_bytes,
              .count_unknown = !memory().SkipCountingUnknownFields(size),
