@@ -41,8 +41,9 @@ void EventLoop::Shed(std::function<Pressure()> measure) {
   Post([this, measure = std::move(measure)] {
     std::vector<Call::Receiver> receivers;
     for (const auto& [call, owner] : calls_) {
-      if (const auto receiver = call->AsReceiver())
+      if (const auto receiver = call->AsReceiver()) {
         receivers.push_back(*receiver);
+      }
     }
     shed_posted_ = false;
     // Measuring is slow, so it is left out if no call could be picked.
