@@ -18,13 +18,14 @@ hullcast_library(wire
   PUBLIC hullcast::base hullcast::proto gRPC::grpc++)
 
 hullcast_library(server
-  SOURCES log.cc map_loader.cc map_reports.cc metrics.cc security.cc server.cc
+  SOURCES map_loader.cc map_reports.cc
           transport/call.cc transport/event_loop.cc
           transport/grpc_log.cc transport/health_call.cc transport/listener.cc
-          transport/load_shedding.cc transport/query_call.cc transport/rpc_job.cc
+          transport/load_shedding.cc transport/log.cc transport/metrics.cc transport/query_call.cc
+          transport/rpc_job.cc transport/security.cc transport/server.cc
           transport/stall_detector.cc transport/tls.cc
-  PUBLIC hullcast::rpcs hullcast::workers
-  PRIVATE hullcast::secrets hullcast::wire absl::flat_hash_map absl::time gRPC::grpc++
+  PUBLIC hullcast::common hullcast::rpcs hullcast::workers
+  PRIVATE hullcast::wire absl::flat_hash_map absl::time gRPC::grpc++
           gRPC::grpc++_reflection OpenSSL::Crypto OpenSSL::SSL prometheus-cpp::pull
           spdlog::spdlog)
 

@@ -3,7 +3,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 #include "core/base/status.h"
-#include "server/log.h"
+#include "server/transport/log.h"
 
 namespace hullcast::server {
 namespace {

@@ -14,11 +14,11 @@
 #include "client/cli/field_flags.h"
 #include "client/cli/global_flags.h"
 #include "client/cli/requests.h"
+#include "client/common/usage.h"
 #include "client/draw/model.h"
 #include "client/draw/one_query.h"
 #include "client/draw/pictures.h"
 #include "core/base/status.h"
-#include "core/base/usage.h"
 
 ABSL_FLAG(std::string, map, "",
           "The map's name. Left out: the only map loaded.");

@@ -10,8 +10,8 @@
 #include "client/cli/proto_comments.h"
 #include "client/cli/scalars.h"
 #include "client/cli/words.h"
+#include "client/common/usage.h"
 #include "core/base/status.h"
-#include "core/base/usage.h"
 
 namespace hullcast::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "absl/flags/flag.h"
 #include "absl/time/time.h"
-#include "core/base/usage.h"
+#include "client/common/usage.h"
 
 ABSL_FLAG(std::string, server, hullcast::client::Options().server,
           "HOST:PORT. For replicas, a name that resolves to them all, or IP "

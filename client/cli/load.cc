@@ -13,8 +13,8 @@
 #include "client/cli/envelope.h"
 #include "client/cli/global_flags.h"
 #include "client/cli/requests.h"
+#include "client/common/usage.h"
 #include "core/base/status.h"
-#include "core/base/usage.h"
 
 ABSL_FLAG(double, rate, 1000,
           "Requests a second, over all streams. 0 sends the next as soon as "

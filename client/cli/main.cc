@@ -16,10 +16,10 @@
 #include "client/cli/load.h"
 #include "client/cli/requests.h"
 #include "client/client.h"
-#include "core/base/program.h"
+#include "client/common/program.h"
+#include "client/common/usage.h"
 #include "core/base/status.h"
 #include "core/base/text.h"
-#include "core/base/usage.h"
 
 namespace hullcast::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "client/cli/field_flags.h"
+#include "client/common/usage.h"
 #include "core/base/status.h"
-#include "core/base/usage.h"
 
 namespace hullcast::cli {
 namespace {

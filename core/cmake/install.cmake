@@ -19,8 +19,6 @@ endfunction()
 
 set(core_targets "")
 hullcast_collect_targets(${PROJECT_SOURCE_DIR}/core)
-# Only the two programs use it.
-list(REMOVE_ITEM core_targets hullcast_usage)
 install(TARGETS ${core_targets} EXPORT hullcast-core)
 install(EXPORT hullcast-core NAMESPACE hullcast:: DESTINATION ${config_folder})
 install(DIRECTORY core DESTINATION ${header_folder} FILES_MATCHING PATTERN *.h
@@ -46,7 +44,7 @@ install(FILES ${PROJECT_BINARY_DIR}/hullcast-config.cmake
 
 if(HULLCAST_BUILD_SERVICE)
   install(TARGETS hullcast hullcast-server COMPONENT programs)
-  install(TARGETS hullcast_client hullcast_proto EXPORT hullcast-client)
+  install(TARGETS hullcast_client hullcast_common hullcast_proto EXPORT hullcast-client)
   install(EXPORT hullcast-client NAMESPACE hullcast:: DESTINATION ${config_folder})
   file(GLOB client_headers client/*.h)
   install(FILES ${client_headers} DESTINATION ${header_folder}/client)

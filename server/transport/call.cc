@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/base/status.h"
-#include "server/log.h"
+#include "server/transport/log.h"
 
 namespace hullcast::server {
 

@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "grpc/grpc.h"
 #include "grpc/support/log.h"
-#include "server/log.h"
+#include "server/transport/log.h"
 
 namespace hullcast::server {
 namespace {

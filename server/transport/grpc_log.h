@@ -1,7 +1,7 @@
 #ifndef HULLCAST_SERVER_TRANSPORT_GRPC_LOG_H_
 #define HULLCAST_SERVER_TRANSPORT_GRPC_LOG_H_
 
-#include "server/metrics.h"
+#include "server/transport/metrics.h"
 
 namespace hullcast::server {
 

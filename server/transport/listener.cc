@@ -20,7 +20,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "core/base/status.h"
-#include "server/log.h"
+#include "server/transport/log.h"
 
 namespace hullcast::server {
 namespace {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "core/base/address.h"
+#include "client/common/address.h"
 
 namespace hullcast::server {
 

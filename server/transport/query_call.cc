@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/base/status.h"
-#include "server/log.h"
+#include "server/transport/log.h"
 #include "server/transport/rpc_job.h"
 #include "server/transport/stall_detector.h"
 

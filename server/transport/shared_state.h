@@ -7,12 +7,12 @@
 #include <utility>
 
 #include "server/limits.h"
-#include "server/metrics.h"
 #include "server/rpc/map_set.h"
 #include "server/rpc/rpc.h"
 #include "server/scheduler/memory_budget.h"
 #include "server/scheduler/worker_pool.h"
-#include "server/security.h"
+#include "server/transport/metrics.h"
+#include "server/transport/security.h"
 
 namespace hullcast::server {
 

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "absl/time/time.h"
-#include "core/base/secrets.h"
+#include "client/common/secrets.h"
 #include "core/base/status.h"
 #include "grpc/grpc.h"
 

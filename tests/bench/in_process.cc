@@ -18,8 +18,8 @@
 #include <string>
 #include <vector>
 
+#include "client/common/program.h"
 #include "core/base/instruction_set.h"
-#include "core/base/program.h"
 #include "core/base/status.h"
 #include "core/maps/files.h"
 #include "google/protobuf/arena.h"

@@ -1,6 +1,6 @@
 // The rules of access. tests/server/test_security.py tries real handshakes.
 
-#include "server/security.h"
+#include "server/transport/security.h"
 
 #include <openssl/ec.h>
 #include <openssl/pem.h>
@@ -8,10 +8,10 @@
 #include <algorithm>
 #include <chrono>
 
+#include "client/common/secrets.h"
 #include "client/connection.h"
-#include "core/base/secrets.h"
 #include "gtest/gtest.h"
-#include "server/log.h"
+#include "server/transport/log.h"
 #include "tests/support/files.h"
 #include "tests/support/status.h"
 

@@ -13,7 +13,7 @@
 #include "gtest/gtest.h"
 #include "server/rpc/get_segments.h"
 #include "server/rpc/list_maps.h"
-#include "server/server.h"
+#include "server/transport/server.h"
 #include "tests/server/scripted_rpc.h"
 #include "tests/support/status.h"
 

@@ -10,7 +10,7 @@
 #include <memory>
 #include <string>
 
-#include "core/base/program.h"
+#include "client/common/program.h"
 #include "google/protobuf/arena.h"
 #include "google/protobuf/message.h"
 #include "grpcpp/server.h"

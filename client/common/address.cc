@@ -1,4 +1,4 @@
-#include "core/base/address.h"
+#include "client/common/address.h"
 
 #include <arpa/inet.h>
 #include <netinet/in.h>

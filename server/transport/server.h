@@ -1,5 +1,5 @@
-#ifndef HULLCAST_SERVER_SERVER_H_
-#define HULLCAST_SERVER_SERVER_H_
+#ifndef HULLCAST_SERVER_TRANSPORT_SERVER_H_
+#define HULLCAST_SERVER_TRANSPORT_SERVER_H_
 
 #include <chrono>
 #include <memory>
@@ -7,13 +7,13 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "core/base/address.h"
+#include "client/common/address.h"
 #include "server/limits.h"
-#include "server/metrics.h"
 #include "server/rpc/map_set.h"
 #include "server/rpc/rpc.h"
 #include "server/scheduler/memory_budget.h"
-#include "server/security.h"
+#include "server/transport/metrics.h"
+#include "server/transport/security.h"
 
 namespace hullcast::server {
 
@@ -60,4 +60,4 @@ class Server {
 
 }  // namespace hullcast::server
 
-#endif  // HULLCAST_SERVER_SERVER_H_
+#endif  // HULLCAST_SERVER_TRANSPORT_SERVER_H_

@@ -1,5 +1,5 @@
-#ifndef HULLCAST_CORE_BASE_ADDRESS_H_
-#define HULLCAST_CORE_BASE_ADDRESS_H_
+#ifndef HULLCAST_CLIENT_COMMON_ADDRESS_H_
+#define HULLCAST_CLIENT_COMMON_ADDRESS_H_
 
 #include <string>
 
@@ -30,4 +30,4 @@ struct Address {
 
 }  // namespace hullcast
 
-#endif  // HULLCAST_CORE_BASE_ADDRESS_H_
+#endif  // HULLCAST_CLIENT_COMMON_ADDRESS_H_

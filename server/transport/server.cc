@@ -1,4 +1,4 @@
-#include "server/server.h"
+#include "server/transport/server.h"
 
 #include <algorithm>
 #include <condition_variable>
@@ -13,11 +13,11 @@
 #include "grpcpp/server.h"
 #include "grpcpp/server_builder.h"
 #include "hullcast/v1/collision_service.pb.h"
-#include "server/metrics.h"
 #include "server/scheduler/memory_monitor.h"
 #include "server/transport/grpc_log.h"
 #include "server/transport/health_call.h"
 #include "server/transport/listener.h"
+#include "server/transport/metrics.h"
 #include "server/transport/query_call.h"
 #include "server/transport/wire.h"
 

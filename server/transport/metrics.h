@@ -1,7 +1,7 @@
 // What the server tells Prometheus. docs/operating.md lists the metrics.
 
-#ifndef HULLCAST_SERVER_METRICS_H_
-#define HULLCAST_SERVER_METRICS_H_
+#ifndef HULLCAST_SERVER_TRANSPORT_METRICS_H_
+#define HULLCAST_SERVER_TRANSPORT_METRICS_H_
 
 #include <chrono>
 #include <cstddef>
@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "core/base/address.h"
+#include "client/common/address.h"
 
 namespace prometheus {
 class Counter;
@@ -83,4 +83,4 @@ class Metrics {
 
 }  // namespace hullcast::server
 
-#endif  // HULLCAST_SERVER_METRICS_H_
+#endif  // HULLCAST_SERVER_TRANSPORT_METRICS_H_

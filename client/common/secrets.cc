@@ -1,4 +1,4 @@
-#include "core/base/secrets.h"
+#include "client/common/secrets.h"
 
 #include <algorithm>
 

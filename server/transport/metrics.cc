@@ -1,4 +1,4 @@
-#include "server/metrics.h"
+#include "server/transport/metrics.h"
 
 #include <exception>
 #include <initializer_list>

@@ -1,7 +1,7 @@
 // Who may call the server, and how the connection is protected.
 
-#ifndef HULLCAST_SERVER_SECURITY_H_
-#define HULLCAST_SERVER_SECURITY_H_
+#ifndef HULLCAST_SERVER_TRANSPORT_SECURITY_H_
+#define HULLCAST_SERVER_TRANSPORT_SECURITY_H_
 
 #include <array>
 #include <memory>
@@ -11,8 +11,8 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "core/base/address.h"
-#include "server/metrics.h"
+#include "client/common/address.h"
+#include "server/transport/metrics.h"
 
 namespace grpc {
 class ServerCredentials;
@@ -71,4 +71,4 @@ class Security {
 
 }  // namespace hullcast::server
 
-#endif  // HULLCAST_SERVER_SECURITY_H_
+#endif  // HULLCAST_SERVER_TRANSPORT_SECURITY_H_

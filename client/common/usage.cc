@@ -1,4 +1,4 @@
-#include "core/base/usage.h"
+#include "client/common/usage.h"
 
 #include <algorithm>
 #include <map>

@@ -1,4 +1,4 @@
-#include "server/log.h"
+#include "server/transport/log.h"
 
 #include <memory>
 #include <utility>

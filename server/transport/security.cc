@@ -1,4 +1,4 @@
-#include "server/security.h"
+#include "server/transport/security.h"
 
 #include <openssl/crypto.h>
 #include <openssl/sha.h>
@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "absl/strings/match.h"
-#include "core/base/secrets.h"
+#include "client/common/secrets.h"
 #include "core/base/status.h"
 #include "grpcpp/security/server_credentials.h"
-#include "server/log.h"
+#include "server/transport/log.h"
 #include "server/transport/tls.h"
 
 namespace hullcast::server {

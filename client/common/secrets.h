@@ -1,7 +1,7 @@
 // Reads the files that the server's and the client's security flags name.
 
-#ifndef HULLCAST_CORE_BASE_SECRETS_H_
-#define HULLCAST_CORE_BASE_SECRETS_H_
+#ifndef HULLCAST_CLIENT_COMMON_SECRETS_H_
+#define HULLCAST_CLIENT_COMMON_SECRETS_H_
 
 #include <string>
 #include <vector>
@@ -22,4 +22,4 @@ absl::StatusOr<std::string> ReadToken(const std::string& path);
 
 }  // namespace hullcast
 
-#endif  // HULLCAST_CORE_BASE_SECRETS_H_
+#endif  // HULLCAST_CLIENT_COMMON_SECRETS_H_

@@ -1,8 +1,8 @@
 // The server's log, on standard error. A message is always one line, whatever
 // bytes a file name or a request put into it.
 
-#ifndef HULLCAST_SERVER_LOG_H_
-#define HULLCAST_SERVER_LOG_H_
+#ifndef HULLCAST_SERVER_TRANSPORT_LOG_H_
+#define HULLCAST_SERVER_TRANSPORT_LOG_H_
 
 #include <chrono>
 #include <cstdint>
@@ -41,4 +41,4 @@ class RateLimitedLog {
 
 }  // namespace hullcast::server
 
-#endif  // HULLCAST_SERVER_LOG_H_
+#endif  // HULLCAST_SERVER_TRANSPORT_LOG_H_

@@ -1,5 +1,5 @@
-#ifndef HULLCAST_CORE_BASE_PROGRAM_H_
-#define HULLCAST_CORE_BASE_PROGRAM_H_
+#ifndef HULLCAST_CLIENT_COMMON_PROGRAM_H_
+#define HULLCAST_CLIENT_COMMON_PROGRAM_H_
 
 #include <malloc.h>
 
@@ -23,4 +23,4 @@ inline void KeepFreedMemory() {
 
 }  // namespace hullcast
 
-#endif  // HULLCAST_CORE_BASE_PROGRAM_H_
+#endif  // HULLCAST_CLIENT_COMMON_PROGRAM_H_

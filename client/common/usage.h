@@ -1,7 +1,7 @@
 // The text of --help and --version, and checks of a command line.
 
-#ifndef HULLCAST_CORE_BASE_USAGE_H_
-#define HULLCAST_CORE_BASE_USAGE_H_
+#ifndef HULLCAST_CLIENT_COMMON_USAGE_H_
+#define HULLCAST_CLIENT_COMMON_USAGE_H_
 
 #include <string>
 
@@ -26,4 +26,4 @@ absl::Status CheckFlags(absl::Span<char* const> words,
 
 }  // namespace hullcast
 
-#endif  // HULLCAST_CORE_BASE_USAGE_H_
+#endif  // HULLCAST_CLIENT_COMMON_USAGE_H_
