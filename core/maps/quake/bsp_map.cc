@@ -94,8 +94,9 @@ class BspMapBuilder {
   absl::Status AddEntity(const Entity& entity) {
     const std::string class_name = entity.ClassName();
     if (const std::optional<trace::Spawn> spawn = quake::SpawnOf(entity)) {
-      if (!trace::InRange(spawn->yaw))
+      if (!trace::InRange(spawn->yaw)) {
         return Invalid("its yaw is ", spawn->yaw);
+      }
       parts_.spawns.push_back(*spawn);
       return trace::CheckVector(spawn->position, "origin");
     }

@@ -136,13 +136,16 @@ bool Entity::HasFlag(uint32_t bit) const {
 }
 
 Vec3f Entity::Angles() const {
-  for (auto field = fields.rbegin(); field != fields.rend(); ++field) {
-    if (absl::EqualsIgnoreCase(field->first, "angles")) return Vector("angles");
-    if (absl::EqualsIgnoreCase(field->first, "angle")) {
-      return {0, Vector("angle").x, 0};
+  absl::string_view last;
+  for (const auto& [name, value] : fields) {
+    if (absl::EqualsIgnoreCase(name, "angles") ||
+        absl::EqualsIgnoreCase(name, "angle")) {
+      last = name;
     }
   }
-  return {0, Vector("yaw").x, 0};
+  if (last.empty()) return {0, Vector("yaw").x, 0};
+  const Vec3f angles = Vector(last);
+  return absl::EqualsIgnoreCase(last, "angle") ? Vec3f{0, angles.x, 0} : angles;
 }
 
 std::string Entity::ClassName() const {
