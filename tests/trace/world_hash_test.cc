@@ -59,6 +59,8 @@ TEST(WorldHash, DiffersForEachPart) {
       CHANGE(rules.sight_mask = 1),
       CHANGE(rules.glass = 1),
       CHANGE(rules.absorbing_surfaces = 1),
+      CHANGE(rules.rest_speed = 1),
+      CHANGE(rules.arrival_distance = 1),
       CHANGE(submodels.clear()),
       CHANGE(submodels[0].number = 2),
       CHANGE(submodels[0].class_name = "a"),
