@@ -39,9 +39,6 @@ absl::StatusOr<std::shared_ptr<const MapSet>> LoadAndLogMaps(
   const absl::Time start = absl::Now();
   HULLCAST_ASSIGN_OR_RETURN(auto maps,
                             LoadMaps(WithLogging(options), previous));
-  if (previous == nullptr && !maps->failures().empty()) {
-    return Invalid(maps->failures().front().cause);
-  }
   LogInfo(absl::StrCat("maps ready: ", maps->maps().size(), ", in ",
                        absl::ToInt64Milliseconds(absl::Now() - start), " ms"));
   return maps;

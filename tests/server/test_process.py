@@ -4,11 +4,10 @@ import json
 import os
 import signal
 import subprocess
-import zipfile
 
 import pytest
 
-from tests.support.files import BIN, data_path
+from tests.support.files import BIN
 from tests.support.server import PATIENCE, Server, on_loopback, wait_for
 
 NEAR_WALL = "LINESTRING(1 -1, 1 1)"
@@ -63,23 +62,6 @@ def test_a_folder_passes_over_what_is_no_map(tmp_path):
     assert "notes.txt: not a map" in refusal(tmp_path / "notes.txt")
     assert "deeper: holds no map" in refusal(tmp_path / "deeper")
     assert "gone.wkt: cannot read it: No such file" in refusal(tmp_path / "gone.wkt")
-
-
-def test_a_bad_map_stops_start_up(tmp_path):
-    (tmp_path / "good.wkt").write_text(NEAR_WALL)
-    (tmp_path / "torn.bsp").write_bytes(b"IBSP\x2e\0\0\0")
-    assert f"error {tmp_path}/torn.bsp: " in refusal(tmp_path)
-
-
-def test_among_archives_the_last_wins_and_other_clashes_stop_start_up(tmp_path):
-    for archive, source in [("pak0.pk3", "plat23"), ("PAK1.pk3", "atcshd")]:
-        with zipfile.ZipFile(tmp_path / archive, "w") as package:
-            package.write(data_path(f"quake/{source}.bsp"), "maps/same.bsp")
-    with Server(tmp_path, data_path("quake/atcshd.bsp")) as server, server.client() as client:
-        atcshd, same = client.maps()
-        assert same.hash == atcshd.hash
-    (tmp_path / "SAME.wkt").write_text(NEAR_WALL)
-    assert "two maps are named" in refusal(tmp_path)
 
 
 def test_a_files_name_stays_text(tmp_path):
