@@ -69,7 +69,7 @@ and certificates. SIGTERM answers what was accepted, then exits.
 absl::StatusOr<int64_t> MemoryLimitFromFlags() {
   constexpr int64_t kLeast = 64 << 20;
   const std::string text = absl::GetFlag(FLAGS_memory_limit);
-  const absl::StatusOr<int64_t> limit =
+  absl::StatusOr<int64_t> limit =
       text.empty() ? UsableMemory() : ParseBytes(text);
   if (!limit.ok()) return Prefixed(limit.status(), "--memory_limit: ");
   if (*limit < kLeast) {
