@@ -102,7 +102,7 @@ class GrpcServer final : public Server {
         shared_.security.credentials());
     builder.RegisterService(&collision_service_)
         .RegisterService(&health_service_);
-    // Queues take turns at polling the sockets, so idle ones only add
+    // Only one queue polls the sockets at once, so idle ones only add
     // hand-offs.
     std::vector<std::unique_ptr<grpc::ServerCompletionQueue>> queues(
         (options_.workers + 1) / 2);
