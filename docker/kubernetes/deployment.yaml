@@ -3,7 +3,7 @@ kind: Deployment
 metadata:
   name: hullcast
 spec:
-  replicas: 2
+  # The autoscaler sets the number of replicas.
   selector:
     matchLabels: {app.kubernetes.io/name: hullcast}
   # Clients look the name up again at most every 30 s. A new pod must have been
@@ -35,14 +35,15 @@ spec:
           args:
             - --tls_cert=/secret/tls.crt
             - --tls_key=/secret/tls.key
-            - --token_file=/secret/token
+            - --tls_client_ca=/secret/ca.crt
             - /maps
           ports:
             - {name: grpc, containerPort: 50051}
             - {name: metrics, containerPort: 9464}
-          # The CPU limit sets the number of workers.
+          # The CPU limit sets the number of workers, and the memory limit the
+          # server's budgets, which it may use in full.
           resources:
-            requests: {cpu: "2", memory: 512Mi}
+            requests: {cpu: "2", memory: 2Gi}
             limits: {cpu: "2", memory: 2Gi}
           securityContext:
             allowPrivilegeEscalation: false
@@ -51,10 +52,17 @@ spec:
           volumeMounts:
             - {name: maps, mountPath: /maps, readOnly: true}
             - {name: secret, mountPath: /secret, readOnly: true}
-          # Kubernetes' own gRPC probe cannot speak TLS.
+          # Kubernetes' own gRPC probe cannot speak TLS. These show the server's
+          # certificate as their own.
           startupProbe:
             exec: &health
-              command: [hullcast, health, --tls_ca=/secret/ca.crt, --tls_server_name=hullcast]
+              command:
+                - hullcast
+                - health
+                - --tls_ca=/secret/ca.crt
+                - --tls_cert=/secret/tls.crt
+                - --tls_key=/secret/tls.key
+                - --tls_server_name=hullcast
             periodSeconds: 2
             timeoutSeconds: 3
             failureThreshold: 150

@@ -3,7 +3,12 @@
 # Needs the secret `hullcast` and the claim `hullcast-maps`: see docs/containers.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-resources: [deployment.yaml, service.yaml, disruption-budget.yaml]
+resources:
+  - autoscaler.yaml
+  - deployment.yaml
+  - disruption-budget.yaml
+  - network-policy.yaml
+  - service.yaml
 images:
   - name: hullcast
     newName: registry.example/hullcast # Where you pushed the image.

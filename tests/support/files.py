@@ -23,7 +23,12 @@ def data_path(relative):
     return _required(ROOT / os.environ.get("HULLCAST_DATA", "../shared/data") / relative)
 
 
+def cached_path(relative):
+    """A file that `./dev` fetches. If it is missing the test skips, or in CI fails."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+    return _required(cache / "hullcast" / relative)
+
+
 def openarena_path():
     """The archive of fifty OpenArena maps that `./dev test` fetches from Debian."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
-    return _required(cache / "hullcast/pak1-maps.pk3")
+    return cached_path("pak1-maps.pk3")
