@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 import hullcast
-from tests.server.test_process import FAR_WALL, NEAR_WALL, names, refusal, reload, verdict
+from tests.server.test_process import FAR_WALL, NEAR_WALL, names, refusal, verdict
 from tests.support.files import BIN, data_path
 from tests.support.server import PATIENCE, Server
 
@@ -54,12 +54,12 @@ def check(*paths):
 def test_a_reload_and_a_restart_serve_the_rest_of_a_folder_alike(tmp_path):
     (tmp_path / "good.wkt").write_text(NEAR_WALL)
     with Server(tmp_path, METRICS) as reloaded:
-        reload(reloaded)
+        reloaded.reload()
         assert reloaded.metrics()["hullcast_bad_maps"] == 0
         assert reloaded.metrics()[FAILED_RELOADS] == 0
         causes = spoil(tmp_path)
         (tmp_path / "good.wkt").write_text(FAR_WALL)
-        reload(reloaded)
+        reloaded.reload()
         assert reloaded.metrics()[FAILED_RELOADS] == 1
         with Server(tmp_path, METRICS) as restarted:
             for server in (reloaded, restarted):
@@ -75,7 +75,7 @@ def test_a_reload_and_a_restart_serve_the_rest_of_a_folder_alike(tmp_path):
 
         for name in ("torn.wkt", "pak.pk3", "sound.pk3", "TWIN.obj"):
             (tmp_path / name).unlink()
-        reload(reloaded)
+        reloaded.reload()
         assert names(reloaded) == ["good", "twin"]
         assert reloaded.metrics()["hullcast_bad_maps"] == 0
         assert reloaded.metrics()[FAILED_RELOADS] == 1
@@ -107,7 +107,7 @@ def test_a_damaged_package_keeps_its_maps_and_uncovers_no_older_one(tmp_path):
         packages = [f"{tmp_path}/{name}.pk3: maps/same.bsp" for name in ("PAK1", "pak0")]
         assert " replaces ".join(packages) in server.log()
         (tmp_path / "PAK1.pk3").write_bytes(b"PK")
-        reload(server)
+        server.reload()
         assert client.maps() == (atcshd, same)
         assert "keeping the old same" in server.log()
 
@@ -119,7 +119,7 @@ def test_a_folder_that_vanishes_keeps_its_maps_while_others_reload(tmp_path):
     with Server(tmp_path / "a", tmp_path / "b") as server:
         (tmp_path / "a").rename(tmp_path / "unmounted")
         (tmp_path / "b/b.wkt").write_text(FAR_WALL)
-        reload(server)
+        server.reload()
         assert (verdict(server, "a"), verdict(server, "b")) == ("COLLISION", "CLEAR")
 
 

@@ -7,7 +7,6 @@ from resource import RLIMIT_NOFILE
 
 import pytest
 
-from tests.server.test_process import reload
 from tests.support.certificates import make_certificate
 from tests.support.server import PATIENCE, Server, wait_for
 
@@ -65,7 +64,7 @@ def test_too_many_connections_leave_room_for_metrics_and_reloads(served, tmp_pat
             wait_for(lambda: server.metrics()[REFUSED] >= 100)
             (tmp_path / "maps/second.wkt").write_text(WALL)
             (tmp_path / "tokens").write_text("second\nfirst")
-            reload(server)
+            server.reload()
             assert names(early) == ["first", "second"]
     with server.client(**options) as late:
         assert names(late) == ["first", "second"]
@@ -80,7 +79,7 @@ def test_with_no_descriptor_at_all_nothing_is_lost_and_both_ports_recover(served
         resource.prlimit(server.process.pid, RLIMIT_NOFILE, (3, 200))
         with idle_connections(server.address, 5), idle_connections(server.metrics_address, 5):
             wait_for(lambda: "cannot accept connections for now: Too many open" in server.log())
-            reload(server)
+            server.reload()
             assert "keeping the old tokens" in server.log()
             assert names(early) == ["first"]
         resource.prlimit(server.process.pid, RLIMIT_NOFILE, (200, 200))

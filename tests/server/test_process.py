@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 
 import pytest
@@ -30,15 +29,6 @@ def names(server):
 def verdict(server, name):
     response = json.loads(server.cli("check", f"--map={name}", stdin=json.dumps(STEP)).stdout)
     return response["results"][0]["verdict"].removeprefix("VERDICT_")
-
-
-def reload(server):
-    def reloads():
-        return sum(map(server.log().count, ("reload finished", "keeping all the old maps")))
-
-    before = reloads()
-    server.process.send_signal(signal.SIGHUP)
-    wait_for(lambda: reloads() > before)
 
 
 @pytest.mark.parametrize(("flag", "text"), [("--help", "--listen"), ("--version", "server 0.")])
@@ -111,13 +101,13 @@ def test_sighup_takes_good_files_and_keeps_the_old_map_of_a_bad_one(tmp_path):
         (tmp_path / "emptied.map").write_text("")
         (tmp_path / "removed.wkt").unlink()
         (tmp_path / "added.wkt").write_text(FAR_WALL)
-        reload(server)
+        server.reload()
         assert names(server) == ["added", "broken", "changed", "emptied"]
         assert (verdict(server, "changed"), verdict(server, "broken")) == ("CLEAR", "COLLISION")
         assert "keeping the old broken" in server.log()
 
         (tmp_path / "torn.pk3").write_bytes(b"PK")
-        reload(server)
+        server.reload()
         assert names(server) == ["added", "broken", "changed", "emptied"]
 
 
@@ -142,7 +132,7 @@ def test_reloads_under_load_drop_no_request(tmp_path):
             assert verdicts.setdefault(response["map_hash"], seen) == seen
             if n % 500 == 0:
                 room.write_text(NEAR_WALL if n % 1000 else FAR_WALL)
-                reload(server)
+                server.reload()
     assert (bot.returncode, n) == (0, 3999)
     assert sorted(verdicts.values()) == ["VERDICT_CLEAR", "VERDICT_COLLISION"]
 

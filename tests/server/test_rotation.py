@@ -9,7 +9,6 @@ from types import SimpleNamespace
 import grpc
 import pytest
 
-from tests.server.test_process import reload
 from tests.support.certificates import expired, make_certificate
 from tests.support.server import PATIENCE, Server, wait_for
 from tests.support.traffic import channel_to, on_the_wire
@@ -119,13 +118,13 @@ def test_a_rotation_under_load_fails_no_call(files, generations):
             shutil.copy(new.server[0], files["tls_cert"])
             shutil.copy(new.server[1], files["tls_key"])
             for _ in range(10):
-                reload(server)
+                server.reload()
             advance()
             secrets.update(trust=[new], identity=new, token=new)
             advance()
             files["token_file"].write_text(new.token)
             files["tls_client_ca"].write_bytes(roots_of(new))
-            reload(server)
+            server.reload()
             advance()
         finally:
             stop.set()
@@ -176,7 +175,7 @@ def test_a_bad_file_keeps_the_old_and_stops_start_up(
         files[flag].unlink()
         if (bad := content(old, new)) is not None:
             files[flag].write_bytes(bad)
-        reload(server)
+        server.reload()
         assert failed_reloads(server) == {what: 1}
         assert cause in server.log()
         assert call(server, [old], old, old) == grpc.StatusCode.OK
@@ -201,6 +200,6 @@ def test_a_bad_file_holds_back_no_good_one(files, generations):
         files["tls_key"].write_text("")
         files["token_file"].write_text(new.token)
         files["tls_client_ca"].write_bytes(expired(*old.root) + roots_of(new))
-        reload(server)
+        server.reload()
         assert failed_reloads(server) == {"certificate": 1}
         assert call(server, [old], new, new) == grpc.StatusCode.OK

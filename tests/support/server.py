@@ -71,6 +71,16 @@ class Server:
         samples = (line.rpartition(" ") for line in lines if not line.startswith("#"))
         return {series: float(value) for series, _, value in samples}
 
+    def reload(self):
+        """Sends SIGHUP, and waits until the reload is over."""
+
+        def reloads():
+            return sum(map(self.log().count, ("reload finished", "keeping all the old maps")))
+
+        before = reloads()
+        self.process.send_signal(signal.SIGHUP)
+        wait_for(lambda: reloads() > before)
+
     def freeze(self):
         """Sends SIGSTOP, and waits until every thread has stopped."""
         self.process.send_signal(signal.SIGSTOP)
