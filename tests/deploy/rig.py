@@ -82,12 +82,6 @@ class Replicas:
             for server in self.servers
         )
 
-    def reload(self, index):
-        server = self.servers[index]
-        before = server.log().count("reload finished")
-        server.process.send_signal(signal.SIGHUP)
-        wait_for(lambda: server.log().count("reload finished") > before)
-
     def restart(self, index):
         old = self.servers.pop(index)
         old.stop()

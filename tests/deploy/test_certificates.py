@@ -47,7 +47,7 @@ def test_rotation_with_compose_fails_no_call():
         assert replicas.healthy()
         calls = shell('docker() { echo "$*"; }\n' + reload)
         for name in re.findall(r"^compose exec (\S+) sh -c kill -HUP 1$", calls, re.M):
-            replicas.reload(list(services).index(name))
+            replicas.servers[list(services).index(name)].reload()
 
     arguments, probe = first["command"].split(), first["healthcheck"]["test"][1:]
     with rig.Replicas(arguments, probe, "secrets/hullcast") as replicas:
