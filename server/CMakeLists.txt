@@ -5,12 +5,12 @@ find_package(Threads REQUIRED)
 
 # Free of gRPC and protobuf, so that ThreadSanitizer can check it.
 hullcast_library(workers
-  SOURCES background_thread.cc scheduler/job.cc scheduler/memory_budget.cc
+  SOURCES scheduler/job.cc scheduler/memory_budget.cc
           scheduler/memory_monitor.cc scheduler/resources.cc scheduler/slicer.cc
           scheduler/worker_pool.cc
   PUBLIC hullcast::base Threads::Threads)
 
-add_subdirectory(rpc)
+add_subdirectory(service)
 
 # Apart, so that the benchmark's echo pays for messages just what the server does.
 hullcast_library(wire
@@ -18,13 +18,13 @@ hullcast_library(wire
   PUBLIC hullcast::base hullcast::proto gRPC::grpc++)
 
 hullcast_library(server
-  SOURCES map_loader.cc map_reports.cc
+  SOURCES map_reports.cc
           transport/call.cc transport/event_loop.cc
           transport/grpc_log.cc transport/health_call.cc transport/listener.cc
           transport/load_shedding.cc transport/log.cc transport/metrics.cc transport/query_call.cc
           transport/rpc_job.cc transport/security.cc transport/server.cc
           transport/stall_detector.cc transport/tls.cc
-  PUBLIC hullcast::common hullcast::rpcs hullcast::workers
+  PUBLIC hullcast::common hullcast::service hullcast::workers
   PRIVATE hullcast::wire absl::flat_hash_map absl::time gRPC::grpc++
           gRPC::grpc++_reflection OpenSSL::Crypto OpenSSL::SSL prometheus-cpp::pull
           spdlog::spdlog)

@@ -16,7 +16,6 @@
 #include "core/base/instruction_set.h"
 #include "core/base/status.h"
 #include "server/map_reports.h"
-#include "server/rpc/heights.h"
 #include "server/scheduler/allocation_guard.h"
 #include "server/scheduler/resources.h"
 #include "server/transport/listener.h"
@@ -127,8 +126,8 @@ bool StopIsPending() {
 }
 
 // Refuses the whole load as soon as it would bring memory to critical pressure.
-absl::StatusOr<std::shared_ptr<const MapSet>> LoadWithinMemory(
-    LoadOptions options, const Server& server, const MapSet* previous) {
+absl::StatusOr<std::shared_ptr<const Engine>> LoadWithinMemory(
+    LoadOptions options, const Server& server, const Engine* previous) {
   const int64_t most_resident = server.memory_shares().critical;
   std::atomic<bool> fits = true;
   options.load =
@@ -170,7 +169,7 @@ absl::Status Run(std::vector<std::filesystem::path> paths) {
 
   HULLCAST_ASSIGN_OR_RETURN(auto maps,
                             LoadWithinMemory(load, *server, nullptr));
-  LimitOutlineCache(
+  maps->LimitOutlineCache(
       MemoryShares::Of(options.limits.memory, ReleaseFreedMemory())
           .outline_cache);
   server->Serve(maps);

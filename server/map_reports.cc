@@ -34,20 +34,22 @@ LoadOptions WithLogging(LoadOptions options) {
 
 }  // namespace
 
-absl::StatusOr<std::shared_ptr<const MapSet>> LoadAndLogMaps(
-    const LoadOptions& options, const MapSet* previous) {
+absl::StatusOr<std::shared_ptr<const Engine>> LoadAndLogMaps(
+    const LoadOptions& options, const Engine* previous) {
   const absl::Time start = absl::Now();
-  HULLCAST_ASSIGN_OR_RETURN(auto maps,
-                            LoadMaps(WithLogging(options), previous));
-  LogInfo(absl::StrCat("maps ready: ", maps->maps().size(), ", in ",
+  HULLCAST_ASSIGN_OR_RETURN(Engine engine,
+                            previous == nullptr
+                                ? Engine::Open(WithLogging(options))
+                                : previous->Reload(WithLogging(options)));
+  LogInfo(absl::StrCat("maps ready: ", engine.maps().size(), ", in ",
                        absl::ToInt64Milliseconds(absl::Now() - start), " ms"));
-  return maps;
+  return std::make_shared<const Engine>(std::move(engine));
 }
 
 absl::Status CheckAndListMaps(const LoadOptions& options, std::ostream& out) {
   // An unset variable in a script must not pass for a clean folder.
   if (options.paths.empty()) return Invalid("--check needs a PATH");
-  const auto failures = CheckMaps(WithLogging(options));
+  const auto failures = Engine::Check(WithLogging(options));
   if (!failures.ok()) return absl::AbortedError(failures.status().message());
   for (const LoadFailure& failure : *failures) out << failure.cause << "\n";
   if (!failures->empty()) return Invalid("bad maps: ", failures->size());

@@ -7,13 +7,13 @@
 #include <ostream>
 
 #include "absl/status/statusor.h"
-#include "server/map_loader.h"
+#include "core/engine/engine.h"
 
 namespace hullcast::server {
 
-// LoadMaps, with a line in the log for each event.
-absl::StatusOr<std::shared_ptr<const MapSet>> LoadAndLogMaps(
-    const LoadOptions& options, const MapSet* previous = nullptr);
+// Engine::Open() or Reload(), with a line in the log for each event.
+absl::StatusOr<std::shared_ptr<const Engine>> LoadAndLogMaps(
+    const LoadOptions& options, const Engine* previous = nullptr);
 
 // `--check`: writes a line to `out` for each bad map, and fails if there is
 // one.

@@ -12,7 +12,11 @@ hullcast_library(bezier
     distance.cc
     exact_contact.cc
     obstacles.cc
-    screen.cc
+    prefilter.cc
     work_log.cc
   PUBLIC hullcast::base absl::function_ref absl::inlined_vector
   PRIVATE hwy::hwy PkgConfig::gmpxx)
+
+hullcast_library(outlines
+  SOURCES outline/outline.cc outline/section.cc
+  PUBLIC hullcast::bezier hullcast::solids)

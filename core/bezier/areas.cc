@@ -93,9 +93,8 @@ std::vector<Areas::Run> Areas::ListRuns(const Layout& layout) {
   return runs;
 }
 
-absl::StatusOr<Areas> Areas::Create(const Layout& layout,
-                                    const Decomposition& cells,
-                                    Budget& budget) {
+absl::StatusOr<Areas> Areas::Make(const Layout& layout,
+                                  const Decomposition& cells, Budget& budget) {
   Areas areas;
   areas.runs_ = ListRuns(layout);
   if (layout.unbounded_area == Owner::kNoArea && areas.runs_.empty()) {

@@ -21,13 +21,12 @@ namespace hullcast::bezier {
 // A grid of squares lies over the map. Each has an anchor, a point whose area
 // is worked out at load. In a square that no segment touches that is the
 // answer; elsewhere a query counts the rings crossed on the way to a near
-// anchor. Every call must pass the layout and cells that Create() was given.
+// anchor. Every call must pass the layout and cells that Make() was given.
 class Areas {
  public:
   // Fails only if `budget` stops it.
-  static absl::StatusOr<Areas> Create(const Layout& layout,
-                                      const Decomposition& cells,
-                                      Budget& budget);
+  static absl::StatusOr<Areas> Make(const Layout& layout,
+                                    const Decomposition& cells, Budget& budget);
 
   // Whether `point` is in an area, if that is known with no search.
   std::optional<bool> Glance(Point2 point, const Decomposition& cells) const {

@@ -11,7 +11,7 @@
 #include "core/bezier/exact_contact.h"
 #include "core/bezier/hull_method.h"
 #include "core/bezier/pair.h"
-#include "core/bezier/screen.h"
+#include "core/bezier/prefilter.h"
 #include "core/bezier/walk.h"
 #include "core/bezier/work_log.h"
 #include "core/bezier/workspace.h"
@@ -289,19 +289,20 @@ absl::Status Measure(const Scene& scene, Trajectory trajectory,
 
 // Does what `screened` leaves to be done for a valid trajectory.
 inline absl::Status Answer(const Scene& scene, Trajectory trajectory,
-                           Screened screened, Search search, Result& result) {
+                           PrefilterResult screened, Search search,
+                           Result& result) {
   result.contacts.clear();
   result.nearest.reset();
   const Report report = search.options.report;
   const Curve first = trajectory[0];
   // Where a collision is already proven, a start inside saves the search.
   const bool tests_start_early =
-      screened == Screened::kTouches && report == Report::kFirst;
-  if ((screened == Screened::kTouches && report == Report::kVerdict) ||
+      screened == PrefilterResult::kTouches && report == Report::kFirst;
+  if ((screened == PrefilterResult::kTouches && report == Report::kVerdict) ||
       (tests_start_early &&
        AddInsideContact(scene, first[0], first[0], search))) {
     search.proven = true;
-  } else if (screened != Screened::kMisses) {
+  } else if (screened != PrefilterResult::kMisses) {
     HULLCAST_RETURN_IF_ERROR(FindContacts(scene, trajectory, search));
   }
   if (search.options.distance) {
@@ -320,17 +321,19 @@ inline absl::Status Answer(const Scene& scene, Trajectory trajectory,
 }
 
 // Settles what the screen can of `cubics`, where it applies.
-void ScreenScene(const Scene& scene, const Options& options,
-                 absl::Span<const Cubic> cubics, absl::Span<Screened> findings,
-                 Workspace& workspace, Budget& budget) {
+void PrefilterScene(const Scene& scene, const Options& options,
+                    absl::Span<const Cubic> cubics,
+                    absl::Span<PrefilterResult> findings, Workspace& workspace,
+                    Budget& budget) {
   constexpr int kStepsPerCubic = 50;
   const bool applies = options.method == Method::kExact &&
                        (scene.map != nullptr || scene.extra != nullptr);
-  std::ranges::fill(findings, applies ? Screened::kMisses : Screened::kUnsure);
+  std::ranges::fill(
+      findings, applies ? PrefilterResult::kMisses : PrefilterResult::kUnsure);
   if (!applies) return;
   ForEachLayer(scene, [&](const Layer& layer) {
     const int64_t tested =
-        Screen(layer.obstacles.cells(), options.clearance, cubics, findings);
+        Prefilter(layer.obstacles.cells(), options.clearance, cubics, findings);
     workspace.segments_tested += tested;
     // If this fails, so does Answer(), and no finding is used.
     return budget.Spend(kStepsPerCubic * std::ssize(cubics) + tested);
@@ -377,6 +380,16 @@ absl::Status Validate(Trajectory trajectory) {
   return absl::OkStatus();
 }
 
+Rect BoundsOf(Trajectory trajectory) {
+  Rect bounds;
+  for (const Curve curve : trajectory) {
+    for (const Point2 point : curve) {
+      if (InRange(point)) bounds = bounds.Including(point);
+    }
+  }
+  return bounds;
+}
+
 Checker::Checker() : workspace_(std::make_unique<Workspace>()) {}
 Checker::~Checker() = default;
 
@@ -393,37 +406,32 @@ absl::Status Checker::Check(const Scene& scene, const Options& options,
   HULLCAST_RETURN_IF_ERROR(Validate(options));
   HULLCAST_RETURN_IF_ERROR(Validate(trajectory));
   budget.StartQuery();
-  return Answer(scene, trajectory, Screened::kUnsure,
+  return Answer(scene, trajectory, PrefilterResult::kUnsure,
                 {options, *workspace_, budget, result.contacts}, result);
 }
 
-absl::Status Checker::CheckCubics(
-    const Scene& scene, const Options& options, absl::Span<const Cubic> cubics,
-    size_t first_number, Budget& budget,
-    absl::FunctionRef<void(size_t, const Result&)> take) {
+absl::Status Checker::CheckCubics(const Scene& scene, const Options& options,
+                                  absl::Span<const Cubic> cubics,
+                                  absl::Span<Result> results, Budget& budget,
+                                  ListName list) {
   HULLCAST_RETURN_IF_ERROR(Validate(options));
-  Result& result = workspace_->result;
-  std::array<Screened, kMaxScreened> screened{};
+  std::array<PrefilterResult, kPrefilterBatch> screened{};
   for (size_t i = 0; i < cubics.size(); ++i) {
     budget.StartQuery();
-    if (i % kMaxScreened == 0) {
-      const auto run = cubics.subspan(i, kMaxScreened);
-      ScreenScene(scene, options, run, {screened.data(), run.size()},
-                  *workspace_, budget);
+    if (i % kPrefilterBatch == 0) {
+      const auto run = cubics.subspan(i, kPrefilterBatch);
+      PrefilterScene(scene, options, run, {screened.data(), run.size()},
+                     *workspace_, budget);
     }
     const Curve curve = cubics[i];
-    const Screened finding = screened[i % kMaxScreened];
-    if (finding == Screened::kUnsure) {
-      HULLCAST_RETURN_IF_ERROR(
-          Prefixed(ValidatePoints(curve), "packed[", first_number + i, "]."));
+    const PrefilterResult finding = screened[i % kPrefilterBatch];
+    if (finding == PrefilterResult::kUnsure) {
+      HULLCAST_RETURN_IF_ERROR(list.InField(i, ValidatePoints(curve)));
     }
     const absl::Status status =
         Answer(scene, {curve}, finding,
-               {options, *workspace_, budget, result.contacts}, result);
-    if (!status.ok()) {
-      return Prefixed(status, "packed[", first_number + i, "]: ");
-    }
-    take(i, result);
+               {options, *workspace_, budget, results[i].contacts}, results[i]);
+    if (!status.ok()) return list.In(i, status);
   }
   return absl::OkStatus();
 }

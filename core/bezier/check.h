@@ -34,9 +34,9 @@
 #include <optional>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/types/span.h"
+#include "core/base/batch.h"
 #include "core/base/budget.h"
 #include "core/bezier/obstacles.h"
 #include "core/bezier/piece.h"
@@ -129,6 +129,9 @@ struct Result {
 absl::Status Validate(const Options& options);
 absl::Status Validate(Trajectory trajectory);
 
+// The bounds of the control points that are InRange().
+Rect BoundsOf(Trajectory trajectory);
+
 class WorkLog;
 struct Workspace;
 
@@ -142,13 +145,12 @@ class Checker {
   absl::Status Check(const Scene& scene, const Options& options,
                      Trajectory trajectory, Budget& budget, Result& result);
 
-  // Check() for each cubic alone, several times quicker. Calls `take` with each
-  // one's index and result, in order. An error names the cubic, counting from
-  // `first_number`.
+  // Check() for each cubic alone, several times as fast. Requires as many
+  // results as cubics.
   absl::Status CheckCubics(const Scene& scene, const Options& options,
-                           absl::Span<const Cubic> cubics, size_t first_number,
-                           Budget& budget,
-                           absl::FunctionRef<void(size_t, const Result&)> take);
+                           absl::Span<const Cubic> cubics,
+                           absl::Span<Result> results, Budget& budget,
+                           ListName list = {"cubics"});
 
   // How many times a piece of a curve has been compared with a segment.
   uint64_t segments_tested() const;

@@ -49,21 +49,21 @@ SegmentFrame FrameOf(const Segment2& segment) {
 
 }  // namespace
 
-absl::StatusOr<Obstacles> Obstacles::Create(Layout layout) {
+absl::StatusOr<Obstacles> Obstacles::Make(Layout layout) {
   Budget unlimited(nullptr, std::numeric_limits<int64_t>::max());
-  return Create(std::move(layout), unlimited);
+  return Make(std::move(layout), unlimited);
 }
 
-absl::StatusOr<Obstacles> Obstacles::Create(Layout layout, Budget& budget) {
+absl::StatusOr<Obstacles> Obstacles::Make(Layout layout, Budget& budget) {
   HULLCAST_RETURN_IF_ERROR(Prepare(layout));
   HULLCAST_ASSIGN_OR_RETURN(Decomposition cells,
                             Decomposition::Build(layout.segments, budget));
   return Assemble(std::move(layout), std::move(cells), budget);
 }
 
-absl::StatusOr<Obstacles> Obstacles::CreateBrief(Layout layout,
-                                                 size_t curve_count,
-                                                 Budget& budget) {
+absl::StatusOr<Obstacles> Obstacles::MakeBrief(Layout layout,
+                                               size_t curve_count,
+                                               Budget& budget) {
   HULLCAST_RETURN_IF_ERROR(Prepare(layout));
   HULLCAST_ASSIGN_OR_RETURN(
       Decomposition cells,
@@ -74,7 +74,7 @@ absl::StatusOr<Obstacles> Obstacles::CreateBrief(Layout layout,
 absl::StatusOr<Obstacles> Obstacles::Assemble(Layout layout,
                                               Decomposition cells,
                                               Budget& budget) {
-  HULLCAST_ASSIGN_OR_RETURN(Areas areas, Areas::Create(layout, cells, budget));
+  HULLCAST_ASSIGN_OR_RETURN(Areas areas, Areas::Make(layout, cells, budget));
   std::vector<SegmentFrame> frames;
   frames.reserve(layout.segments.size());
   for (const Segment2& segment : layout.segments) {

@@ -32,15 +32,14 @@ class Obstacles {
  public:
   // For a map. Any segments will do: vertical, repeated, overlapping, crossing
   // or of no length. Fails past kMaxCoordinate, kMaxSegments or kMaxBorders.
-  static absl::StatusOr<Obstacles> Create(Layout layout);
+  static absl::StatusOr<Obstacles> Make(Layout layout);
   // The same, within a budget.
-  static absl::StatusOr<Obstacles> Create(Layout layout, Budget& budget);
+  static absl::StatusOr<Obstacles> Make(Layout layout, Budget& budget);
 
   // For obstacles that will meet only about `curve_count` curves. They are
   // decomposed only if that pays, and may cross any number of times.
-  static absl::StatusOr<Obstacles> CreateBrief(Layout layout,
-                                               size_t curve_count,
-                                               Budget& budget);
+  static absl::StatusOr<Obstacles> MakeBrief(Layout layout, size_t curve_count,
+                                             Budget& budget);
 
   absl::Span<const Segment2> segments() const { return layout_.segments; }
   const Layout& layout() const { return layout_; }

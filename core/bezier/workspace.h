@@ -41,7 +41,6 @@ struct Workspace {
   // The segments that the current curve need not be tested against again.
   SegmentSet settled;
   std::vector<Contact> contacts;
-  Result result;
   uint64_t segments_tested = 0;
   WorkLog* log = nullptr;
 };

@@ -55,6 +55,11 @@ struct Rect {
   bool empty() const { return low.x > high.x; }
   double LongerSide() const { return std::max(high.x - low.x, high.y - low.y); }
 
+  bool Contains(const Rect& other) const {
+    return low.x <= other.low.x && low.y <= other.low.y &&
+           high.x >= other.high.x && high.y >= other.high.y;
+  }
+
   Rect Including(Point2 p) const {
     return {{std::min(low.x, p.x), std::min(low.y, p.y)},
             {std::max(high.x, p.x), std::max(high.y, p.y)}};

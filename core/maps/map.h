@@ -7,7 +7,7 @@
 
 namespace hullcast {
 
-namespace trace {
+namespace solids {
 class World;
 }
 namespace bezier {
@@ -26,18 +26,18 @@ struct Map {
   // every machine, and however the file was saved.
   uint64_t hash = 0;
 
-  std::shared_ptr<const trace::World> solids{};
+  std::shared_ptr<const solids::World> solids{};
   std::shared_ptr<const bezier::Obstacles> planar{};
   std::shared_ptr<const scan::Battle> voxels{};
 
-  // `voxels` as boxes, unless those would pass cross::kMaxVoxelSolids.
-  std::shared_ptr<const trace::World> voxel_solids{};
+  // `voxels` as boxes, unless those would pass scan::kMaxVoxelSolids.
+  std::shared_ptr<const solids::World> voxel_solids{};
 
   // For the log, if the reader had to leave something out.
   std::string warning{};
 
   // What arcs and outlines meet. Null if the map has no such form.
-  const trace::World* AsSolids() const {
+  const solids::World* AsSolids() const {
     return solids != nullptr ? solids.get() : voxel_solids.get();
   }
 };

@@ -1,5 +1,8 @@
 hullcast_library(scan
-  SOURCES battle.cc beam.cc body.cc exposure.cc line_walk.cc probes.cc scene.cc
-          shape.cc survey.cc target_scan.cc terrain_change.cc
-  PUBLIC hullcast::base absl::flat_hash_map absl::inlined_vector
+  SOURCES probes.cc scene.cc survey.cc
+          solids/probe_scan.cc solids/scene.cc
+          voxels/as_solids.cc voxels/battle.cc voxels/beam.cc voxels/body.cc voxels/bresenham.cc
+          voxels/exposure.cc voxels/probe_scan.cc voxels/scene.cc voxels/shape.cc
+          voxels/terrain_change.cc
+  PUBLIC hullcast::trace absl::flat_hash_map absl::inlined_vector
   PRIVATE hwy::hwy)

@@ -7,21 +7,10 @@
 #include <vector>
 
 #include "core/geometry/vec3.h"
-#include "core/scan/shape.h"
+#include "core/scan/scan.h"
+#include "core/scan/voxels/shape.h"
 
 namespace hullcast::scan {
-
-enum class Method {
-  // The corrected scan: the centre and both sides at every second height, from
-  // the middle outwards and always reaching the top; near and far at both ends.
-  kFixed,
-  // OpenXcom's scan today, which misses up to three voxels at the top.
-  kOpenXcom,
-  // The 1994 game's: north, south, east and west at four heights.
-  kCross,
-  // The fixed probes, then every voxel of the body.
-  kExact,
-};
 
 // An offset of less than kBias voxels each way, packed into one vector lane.
 class Probe {

@@ -1,152 +1,84 @@
 #include "core/scan/scene.h"
 
 #include <algorithm>
-#include <cstddef>
+#include <array>
 
 #include "core/base/status.h"
 
 namespace hullcast::scan {
 namespace {
 
-constexpr int kStepsPerUnit = 100;
-constexpr int kStepsPerChange = 100;
-constexpr int kStepsPerShape = 200;
-constexpr int kStepsPerBox = 10;
+constexpr int kStepsPerUnit = 50;
 
 }  // namespace
 
-absl::StatusOr<Scene> Scene::Create(const Battle& battle,
-                                    absl::Span<const Unit> units,
-                                    absl::Span<const TerrainChange> changes) {
-  Budget budget;
-  return Create(battle, units, changes, budget);
-}
-
-absl::StatusOr<Scene> Scene::Create(const Battle& battle,
-                                    absl::Span<const Unit> units,
-                                    absl::Span<const TerrainChange> changes,
-                                    Budget& budget) {
-  if (units.size() > kMaxUnits) {
-    return OverLimit("units has ", units.size(), "; the limit is ", kMaxUnits);
-  }
-  if (changes.size() > kMaxChanges) {
-    return OverLimit("changes has ", changes.size(), "; the limit is ",
-                     kMaxChanges);
-  }
-  Scene scene(battle);
-  HULLCAST_RETURN_IF_ERROR(scene.ChangeTerrain(changes, budget));
-
-  scene.bodies_.reserve(units.size());  // So that no body moves.
-  scene.bodies_by_id_.reserve(units.size());
-  scene.occupants_ =
-      SparseTiles<const Body*>(std::ranges::count(units, false, &Unit::ghost));
-  for (size_t i = 0; i < units.size(); ++i) {
+absl::Status Scene::IndexUnits(
+    size_t count, Budget& budget,
+    absl::FunctionRef<Identity(size_t)> identity_of) {
+  HULLCAST_RETURN_IF_ERROR(CheckLength("units", count, kMaxUnits));
+  index_by_id_.reserve(count);
+  for (uint32_t i = 0; i < count; ++i) {
     if (!budget.Spend(kStepsPerUnit)) return budget.status();
-    HULLCAST_RETURN_IF_ERROR(
-        Prefixed(scene.AddUnit(units[i]), "units[", i, "]."));
+    const uint32_t id = identity_of(i).id;
+    if (!index_by_id_.emplace(id, i).second) {
+      return Invalid("units[", i, "].id is ", id,
+                     ", and so is an earlier unit's");
+    }
   }
-  for (size_t i = 0; i < units.size(); ++i) {
-    if (!units[i].stands_for) continue;
+  stands_for_.assign(count, kNoUnit);
+  for (uint32_t i = 0; i < count; ++i) {
+    const auto [id, ghost, stands_for] = identity_of(i);
+    if (!stands_for) continue;
     if (!budget.Spend(kStepsPerUnit)) return budget.status();
-    const Body* real = scene.Find(*units[i].stands_for);
-    if (real == nullptr || real->unit.ghost) {
-      return Invalid("units[", i, "].stands_for is ", *units[i].stands_for,
+    if (!ghost) return Invalid("units[", i, "].stands_for is only for a ghost");
+    const auto real = index_by_id_.find(*stands_for);
+    if (real == index_by_id_.end() || identity_of(real->second).ghost) {
+      return Invalid("units[", i, "].stands_for is ", *stands_for,
                      ", and no real unit has that id");
     }
-    scene.bodies_[i].stands_for = real;
-  }
-  return scene;
-}
-
-absl::Status Scene::ChangeTerrain(absl::Span<const TerrainChange> changes,
-                                  Budget& budget) {
-  absl::flat_hash_map<int, TileParts> contents;
-  const auto edit = [&](Vec3i tile) -> TileParts& {
-    return contents
-        .try_emplace(grid().IndexOf(tile), battle_->ShapeAt(tile).contents)
-        .first->second;
-  };
-  const auto apply = [&](const TerrainChange& change) {
-    HULLCAST_RETURN_IF_ERROR(Prefixed(CheckTile(grid(), change.tile), "tile "));
-    // The lift above may become, or cease to be, the foot of its shaft.
-    const Vec3i above = change.tile + kUp;
-    if (grid().Contains(above) &&
-        battle_->part(ShapeAt(above).contents.parts[kFloor]).grav_lift) {
-      edit(above);
-    }
-    return Apply(*battle_, change, edit(change.tile));
-  };
-  for (size_t i = 0; i < changes.size(); ++i) {
-    if (!budget.Spend(kStepsPerChange)) return budget.status();
-    HULLCAST_RETURN_IF_ERROR(Prefixed(apply(changes[i]), "changes[", i, "]."));
-  }
-
-  const auto floor_below = [&](int index) {
-    const int below = index - grid().IndexOf(kUp);
-    if (below < 0) return kNoPart;
-    const auto edited = contents.find(below);
-    return edited != contents.end()
-               ? edited->second.parts[kFloor]
-               : battle_->ShapeAt(below).contents.parts[kFloor];
-  };
-  changed_ = SparseTiles<TileShape>(contents.size());
-  int box_count = 0;
-  for (const auto& [index, tile] : contents) {
-    TileShape& shape = changed_[index];
-    shape = battle_->MakeShape(tile, floor_below(index));
-    box_count += shape.boxes.size();
-    if (!budget.Spend(kStepsPerShape + kStepsPerBox * shape.boxes.size())) {
-      return budget.status();
-    }
-    if (box_count > kMaxBoxes) {
-      return OverLimit("changes come to more than the limit of ", kMaxBoxes,
-                       " boxes");
-    }
+    stands_for_[i] = real->second;
   }
   return absl::OkStatus();
 }
 
-absl::Status Scene::AddUnit(const Unit& unit) {
-  HULLCAST_ASSIGN_OR_RETURN(const Body& body, SetDown(*this, unit));
-  const Body* added = &bodies_.emplace_back(body);
-  if (!bodies_by_id_.emplace(unit.id, added).second) {
-    return Invalid("id is ", unit.id, ", and so is an earlier unit's");
+absl::StatusOr<uint32_t> Scene::IndexOf(uint32_t id,
+                                        absl::string_view field) const {
+  const auto found = index_by_id_.find(id);
+  if (found != index_by_id_.end()) return found->second;
+  return Invalid(field, " is ", id, ", and no unit has that id");
+}
+
+absl::StatusOr<View> Scene::Resolve(const Scan& scan) const {
+  View view;
+  if (scan.observer) {
+    HULLCAST_ASSIGN_OR_RETURN(view.observer,
+                              IndexOf(*scan.observer, "observer"));
+  } else if (!scan.look_from) {
+    return Invalid("observer is missing, and so is a point to look from");
   }
-  if (unit.ghost) return absl::OkStatus();
-  for (const Body::Piece& piece : body.pieces) {
-    const Body*& occupant = occupants_[grid().IndexOf(piece.tile)];
-    if (occupant != nullptr) {
-      return Invalid("tile ", Describe(piece.tile), " is taken by unit ",
-                     occupant->unit.id, "; only ghosts can share a tile");
+  HULLCAST_ASSIGN_OR_RETURN(view.target, IndexOf(scan.target, "target"));
+  if (scan.observer) view = Pair(view.observer, view.target);
+  if (scan.look_from) HULLCAST_RETURN_IF_ERROR(CheckLookFrom(*scan.look_from));
+  view.look_from = scan.look_from;
+  return view;
+}
+
+absl::Status Scene::Run(const Settings& settings, absl::Span<const Scan> scans,
+                        absl::Span<Result> results, Budget& budget,
+                        ListName list) const {
+  HULLCAST_RETURN_IF_ERROR(CheckResultCount(scans.size(), results.size()));
+  std::array<View, kViewsPerGroup> views;
+  for (size_t first = 0; first < scans.size(); first += views.size()) {
+    const size_t count = std::min(views.size(), scans.size() - first);
+    for (size_t i = 0; i < count; ++i) {
+      const absl::StatusOr<View> view = Resolve(scans[first + i]);
+      if (!view.ok()) return list.InField(first + i, view.status());
+      views[i] = *view;
     }
-    occupant = added;
-    const Vec3i above = piece.tile + kUp;
-    if (body.bounds.maxs.z >= CornerOf(above).z && grid().Contains(above)) {
-      occupants_[grid().IndexOf(above)];
-    }
+    HULLCAST_RETURN_IF_ERROR(Cast(settings, {views.data(), count},
+                                  results.subspan(first, count), budget));
   }
   return absl::OkStatus();
-}
-
-const Body* Scene::Occupant(Vec3i tile, const Pairing& pairing) const {
-  const auto [observer, target] = pairing;
-  if (target->StandsOn(tile)) return target;
-  if (observer != nullptr && observer->StandsOn(tile)) return observer;
-  const Body* const* real = occupants_.Find(grid().IndexOf(tile));
-  if (real == nullptr || *real == target->stands_for ||
-      (observer != nullptr && *real == observer->stands_for)) {
-    return nullptr;
-  }
-  return *real;
-}
-
-const Body* Scene::BodyIn(Vec3i tile, const Pairing& pairing) const {
-  const Body* body = Occupant(tile, pairing);
-  if (body == nullptr && tile.z > 0 && ShapeAt(tile).floorless &&
-      ShapeAt(tile - kUp).rise != kTileHeight) {
-    body = Occupant(tile - kUp, pairing);
-  }
-  return body == pairing.observer ? nullptr : body;
 }
 
 }  // namespace hullcast::scan

@@ -1,96 +1,117 @@
+// TargetScan's front end: unit ids and ghosts, whatever the map is made of.
+// The two back ends, VoxelScene and SolidScene, supply the geometry.
+
 #ifndef HULLCAST_CORE_SCAN_SCENE_H_
 #define HULLCAST_CORE_SCAN_SCENE_H_
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
 #include "absl/types/span.h"
+#include "core/base/batch.h"
 #include "core/base/budget.h"
-#include "core/geometry/vec3.h"
-#include "core/scan/battle.h"
-#include "core/scan/body.h"
-#include "core/scan/sparse_tiles.h"
-#include "core/scan/terrain_change.h"
-#include "core/scan/unit.h"
+#include "core/geometry/point2.h"
+#include "core/scan/scan.h"
 
 namespace hullcast::scan {
 
-inline constexpr int kMaxUnits = 200'000;
-inline constexpr int kMaxChanges = 50'000;
+inline constexpr size_t kMaxUnits = 200'000;
 
-// Who takes part in one scan, which decides who is present for it.
-struct Pairing {
-  // Never blocks its own view. May be null.
-  const Body* observer = nullptr;
-  const Body* target = nullptr;
+// The back ends reach full speed on this many views at a time.
+inline constexpr size_t kViewsPerGroup = 64;
 
-  // Whether the observer is the target, or a ghost that stands for it.
-  bool IsSelf() const {
-    return observer != nullptr &&
-           (observer == target || observer->stands_for == target);
-  }
+inline constexpr uint32_t kNoUnit = ~uint32_t{0};
+
+// A valid Scan, with indices into the scene's units in place of ids.
+struct View {
+  uint32_t observer = kNoUnit;
+  uint32_t target = 0;
+  std::optional<Vec3f> look_from{};
+  // The observer is the target, or a ghost that stands for it.
+  bool is_self = false;
 };
 
-// A battle at one moment: its terrain as changed, and everyone on it. Making
-// one costs in proportion to the units and changes, whatever the map's size.
-// Immutable, so any number of threads may scan it. The battle must outlive it.
+// A unit as the range and view cone of a survey see it, from above.
+struct Stance {
+  Point2 position{};
+  // A big unit also covers the tiles to the east and south, this many across.
+  int size = 1;
+  // A unit vector.
+  std::optional<Point2> facing{};
+  // How many voxels an exact scan of it may probe.
+  int64_t voxels = 0;
+};
+
+// A map at one moment, with everyone on it. Immutable, so threads may share it.
+// The map must outlive it.
 class Scene {
  public:
-  // Changes apply in order. An error names the unit or change, and its field.
-  static absl::StatusOr<Scene> Create(
-      const Battle& battle, absl::Span<const Unit> units,
-      absl::Span<const TerrainChange> changes = {});
-  // The same, within a budget.
-  static absl::StatusOr<Scene> Create(const Battle& battle,
-                                      absl::Span<const Unit> units,
-                                      absl::Span<const TerrainChange> changes,
-                                      Budget& budget);
+  virtual ~Scene() = default;
 
-  // Bodies point at one another, so a scene is moved and never copied.
+  // Answers each of `scans` in the same place of `results`.
+  absl::Status Run(const Settings& settings, absl::Span<const Scan> scans,
+                   absl::Span<Result> results, Budget& budget,
+                   ListName list = {"scans"}) const;
+
+  // An error starts with the name of the field at fault.
+  absl::StatusOr<View> Resolve(const Scan& scan) const;
+  // An error starts with `field`.
+  absl::StatusOr<uint32_t> IndexOf(uint32_t id, absl::string_view field) const;
+  // Takes indices.
+  View Pair(uint32_t observer, uint32_t target) const {
+    return {.observer = observer,
+            .target = target,
+            .is_self = observer == target || stands_for_[observer] == target};
+  }
+
+  // The back end. Cast() and Explain() fail only if `budget` stops them.
+  virtual absl::Status Cast(const Settings& settings,
+                            absl::Span<const View> views,
+                            absl::Span<Result> results,
+                            Budget& budget) const = 0;
+  virtual absl::StatusOr<Explanation> Explain(const Settings& settings,
+                                              const View& view,
+                                              Budget& budget) const = 0;
+  virtual Stance StanceOf(uint32_t index) const = 0;
+  // The field of a unit that Stance::facing comes from.
+  virtual absl::string_view facing_field() const = 0;
+
+ protected:
+  Scene() = default;
   Scene(Scene&&) = default;
   Scene& operator=(Scene&&) = default;
 
-  const Battle& battle() const { return *battle_; }
-  const Grid& grid() const { return battle_->grid(); }
-
-  // Null if there is no such unit.
-  const Body* Find(uint32_t id) const {
-    const auto found = bodies_by_id_.find(id);
-    return found == bodies_by_id_.end() ? nullptr : found->second;
+  // Checks the units' `id`, `ghost` and `stands_for`, and indexes them.
+  template <typename Unit>
+  absl::Status IndexUnits(absl::Span<const Unit> units, Budget& budget) {
+    return IndexUnits(units.size(), budget, [&](size_t i) {
+      return Identity{units[i].id, units[i].ghost, units[i].stands_for};
+    });
   }
 
-  // These require a tile on the map.
-  const TileShape& ShapeAt(int index) const {
-    const TileShape* changed = changed_.Find(index);
-    return changed != nullptr ? *changed : battle_->ShapeAt(index);
-  }
-  const TileShape& ShapeAt(Vec3i tile) const {
-    return ShapeAt(grid().IndexOf(tile));
-  }
+  // The index of the real unit that a ghost stands for, or kNoUnit.
+  uint32_t stands_for(uint32_t unit) const { return stands_for_[unit]; }
 
-  // False only where no real unit reaches into the tile.
-  bool MayHoldBody(int index) const { return occupants_.MayHave(index); }
-
-  // The one body that a line can strike in `tile`, or null. As in the game,
-  // that is whoever stands on it, or else a head from the tile below.
-  const Body* BodyIn(Vec3i tile, const Pairing& pairing) const;
+  virtual absl::Status CheckLookFrom(Vec3f point) const = 0;
 
  private:
-  explicit Scene(const Battle& battle) : battle_(&battle) {}
+  struct Identity {
+    uint32_t id;
+    bool ghost;
+    std::optional<uint32_t> stands_for;
+  };
 
-  absl::Status ChangeTerrain(absl::Span<const TerrainChange> changes,
-                             Budget& budget);
-  absl::Status AddUnit(const Unit& unit);
-  const Body* Occupant(Vec3i tile, const Pairing& pairing) const;
+  absl::Status IndexUnits(size_t count, Budget& budget,
+                          absl::FunctionRef<Identity(size_t)> identity_of);
 
-  const Battle* battle_;
-  SparseTiles<TileShape> changed_;
-  std::vector<Body> bodies_;
-  absl::flat_hash_map<uint32_t, const Body*> bodies_by_id_;
-  // Real units only. A tile that just a head reaches into holds null.
-  SparseTiles<const Body*> occupants_;
+  absl::flat_hash_map<uint32_t, uint32_t> index_by_id_;
+  std::vector<uint32_t> stands_for_;
 };
 
 }  // namespace hullcast::scan

@@ -19,7 +19,7 @@ constexpr double kSpeedRounding = 0x1p-20;
 // Later tries at an obstacle aim this far from its middle to its border.
 constexpr double kTowardsBorder = 0.9;
 
-constexpr size_t kAimsPerGroup = kMaxFlights;
+constexpr size_t kAimsPerGroup = kPacketSize;
 constexpr int64_t kStepsPerAttempt = 100;
 
 // One try at an aim.
@@ -32,7 +32,7 @@ struct Attempt {
   int round = 0;
   bool is_raised = false;
   // The target obstacle's place in the scene, or kNoSolid.
-  uint32_t obstacle = kNoSolid;
+  uint32_t obstacle = solids::kNoSolid;
   // Its candidates end at this place in the list of all.
   size_t end = 0;
 };
@@ -60,7 +60,7 @@ void ListTimes(const Aim& aim, const Intercept& intercept,
   for (const double time : intercept.TimesAt(min_speed, aim.max_time)) {
     times.push_back(time);
   }
-  if (aim.max_time < kMaxMagnitude && is_allowed(aim.max_time)) {
+  if (aim.max_time < solids::kMaxMagnitude && is_allowed(aim.max_time)) {
     times.push_back(aim.max_time);
   }
   std::ranges::sort(times);
@@ -170,14 +170,14 @@ class Aimer {
   // Whether the target was moved off a surface that may not reach to where this
   // try ends, so that only a strike shows that it arrives.
   static bool MustLand(const Attempt& attempt) {
-    return attempt.obstacle == kNoSolid &&
+    return attempt.obstacle == solids::kNoSolid &&
            (attempt.round > 0 ||
             (attempt.is_raised && attempt.aim->target_velocity != Vec3f{}));
   }
 
   static bool MayNeedRaising(const Attempt& attempt) {
     const AimOutcome outcome = attempt.best->outcome;
-    return attempt.obstacle == kNoSolid && attempt.round == 0 &&
+    return attempt.obstacle == solids::kNoSolid && attempt.round == 0 &&
            !attempt.is_raised &&
            (outcome == AimOutcome::kBlocked ||
             outcome == AimOutcome::kOutOfRange);
@@ -216,7 +216,7 @@ class Aimer {
                                     : scene_->up().As<double>() * aim.speed;
       Arc arc = {aim.start, (launch + carried).As<float>(),
                  static_cast<float>(time), aim.ignore_id, aim.target_id};
-      if (attempt.obstacle != kNoSolid &&
+      if (attempt.obstacle != solids::kNoSolid &&
           !StopAtObstacle(attempt, arc, budget)) {
         return false;
       }
@@ -243,12 +243,12 @@ class Aimer {
         arc.start, arc.velocity - attempt.aim->target_velocity, arc.duration};
     Mover mover = scene_->mover();
     mover.ignore_id = kNoObstacle;
-    Targets target = scene_->added();
-    target.root = ~static_cast<Link>(attempt.obstacle);
-    Flights flight;
-    Launch(mover, {&relative, 1}, flight);
-    if (!Sweep(mover, target, flight, budget)) return false;
-    arc.duration = static_cast<float>(flight.FirstTouch(0).time);
+    solids::Subset target = scene_->added();
+    target.root = ~static_cast<solids::BvhRef>(attempt.obstacle);
+    ArcPacket packet;
+    InitPacket(mover, {&relative, 1}, packet);
+    if (!Sweep(mover, target, packet, budget)) return false;
+    arc.duration = static_cast<float>(packet.FirstTouch(0).time);
     return true;
   }
 
@@ -264,7 +264,7 @@ class Aimer {
         position - attempt.aim->target_velocity.As<double>() * time;
     Vec3d nearest = attempt.point;
     double allowed = ArrivalDistance(attempt, time);
-    if (attempt.obstacle != kNoSolid) {
+    if (attempt.obstacle != solids::kNoSolid) {
       const auto [mins, maxs] = PlacesTouching(*scene_, attempt.obstacle);
       nearest = Max(mins.As<double>(), Min(end, maxs.As<double>()));
       // At a corner, the skin lies on three sides.
@@ -276,7 +276,8 @@ class Aimer {
   bool Arrives(const Attempt& attempt, const Solution& arc,
                const Result& trace) const {
     if (trace.outcome == Outcome::kClear) return !MustLand(attempt);
-    if (trace.outcome != Outcome::kHit || attempt.obstacle != kNoSolid) {
+    if (trace.outcome != Outcome::kHit ||
+        attempt.obstacle != solids::kNoSolid) {
       return false;
     }
     // However near, a target behind the surface is not reached.
@@ -319,7 +320,7 @@ class Aimer {
     const AimResult& best = *attempt.best;
     if (best.outcome == AimOutcome::kStartSolid) return false;
     ++attempt.round;
-    if (attempt.obstacle != kNoSolid) {
+    if (attempt.obstacle != solids::kNoSolid) {
       attempt.point = PointOnObstacle(*scene_, attempt);
       return best.outcome != AimOutcome::kSolved && attempt.round <= 2;
     }
@@ -349,17 +350,19 @@ class Aimer {
 
 absl::Status Validate(const Scene& scene, const Aim& aim) {
   const float min_speed = aim.min_speed.value_or(0);
-  if (!InRange(aim.start) || !InRange(aim.target) ||
-      !InRange(aim.target_velocity) || !InRange(aim.launcher_velocity)) {
-    absl::Status status = CheckVector(aim.start, "start");
-    status.Update(CheckVector(aim.target, "target"));
-    status.Update(CheckVector(aim.target_velocity, "target_velocity"));
-    status.Update(CheckVector(aim.launcher_velocity, "launcher_velocity"));
+  if (!solids::InRange(aim.start) || !solids::InRange(aim.target) ||
+      !solids::InRange(aim.target_velocity) ||
+      !solids::InRange(aim.launcher_velocity)) {
+    absl::Status status = solids::CheckVector(aim.start, "start");
+    status.Update(solids::CheckVector(aim.target, "target"));
+    status.Update(solids::CheckVector(aim.target_velocity, "target_velocity"));
+    status.Update(
+        solids::CheckVector(aim.launcher_velocity, "launcher_velocity"));
     return status;
   }
-  HULLCAST_RETURN_IF_ERROR(CheckNonNegative(aim.speed, "speed"));
-  HULLCAST_RETURN_IF_ERROR(CheckNonNegative(min_speed, "min_speed"));
-  HULLCAST_RETURN_IF_ERROR(CheckNonNegative(aim.max_time, "max_time"));
+  HULLCAST_RETURN_IF_ERROR(solids::CheckNonNegative(aim.speed, "speed"));
+  HULLCAST_RETURN_IF_ERROR(solids::CheckNonNegative(min_speed, "min_speed"));
+  HULLCAST_RETURN_IF_ERROR(solids::CheckNonNegative(aim.max_time, "max_time"));
   if (aim.speed == 0) return Invalid("speed is missing or 0");
   if (min_speed > aim.speed) {
     return Invalid("min_speed is ", min_speed, ", above the speed of ",

@@ -10,7 +10,7 @@
 #include "absl/status/status.h"
 #include "absl/types/span.h"
 #include "core/base/budget.h"
-#include "core/trace/limits.h"
+#include "core/solids/limits.h"
 #include "core/trace/scene.h"
 #include "core/trace/trace.h"
 
@@ -38,7 +38,7 @@ struct Aim {
   // Added to the launch.
   Vec3f launcher_velocity{};
   // Longer flights are out of range.
-  float max_time = kMaxMagnitude;
+  float max_time = solids::kMaxMagnitude;
   OptionalId ignore_id = kNoObstacle;
 };
 

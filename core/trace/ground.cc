@@ -13,7 +13,7 @@ namespace {
 
 // How far `box` reaches from its moving point against `normal`.
 double DepthAlong(const Box3f& box, Vec3f normal) {
-  return -Dot(normal.As<double>(), DeepestCorner(box, normal));
+  return -Dot(normal.As<double>(), solids::DeepestCorner(box, normal));
 }
 
 // The most that a walkable slope can raise `box` above level ground.
@@ -54,28 +54,29 @@ class Drops {
   }
 
   bool Run(Budget& budget) {
-    Launch(mover_, {arcs_, count_}, flights_);
-    return Sweep(mover_, scene_.fixed(), flights_, budget) &&
-           Sweep(mover_, scene_.added(), flights_, budget);
+    InitPacket(mover_, {arcs_, count_}, packet_);
+    return Sweep(mover_, scene_.fixed(), packet_, budget) &&
+           Sweep(mover_, scene_.added(), packet_, budget);
   }
 
   // A drop may start in a low ceiling, as long as it comes out.
   std::optional<Landing> LandingOf(size_t i) const {
-    if (flights_.struck[i] == kNoSolid || flights_.stays_in[i] != kNoSolid) {
+    if (packet_.struck[i] == solids::kNoSolid ||
+        packet_.stays_in[i] != solids::kNoSolid) {
       return std::nullopt;
     }
-    const Vec3d position = PositionAt(arcs_[i], {}, flights_.time[i]);
+    const Vec3d position = PositionAt(arcs_[i], {}, packet_.time[i]);
     return Landing{Dot(position - points_[i], scene_.up().As<double>()),
-                   PlaneStruck(scene_, mover_, flights_, i).normal};
+                   PlaneStruck(scene_, mover_, packet_, i).normal};
   }
 
  private:
   const Scene& scene_;
   Mover mover_;
   size_t count_ = 0;
-  Vec3d points_[kMaxFlights];
-  Arc arcs_[kMaxFlights];
-  Flights flights_;
+  Vec3d points_[kPacketSize];
+  Arc arcs_[kPacketSize];
+  ArcPacket packet_;
 };
 
 }  // namespace
@@ -100,7 +101,7 @@ bool FindLifts(const Scene& scene, absl::Span<Spot> spots, Budget& budget) {
 
   // Where the box stands higher than its spot, a ray must find ground there.
   Drops rays(scene, {});
-  Spot* owners[kMaxFlights];
+  Spot* owners[kPacketSize];
   size_t ray_count = 0;
   for (size_t i = 0; i < spots.size(); ++i) {
     Spot& spot = spots[i];

@@ -27,7 +27,7 @@ struct Spot {
   double lift = 0;
 };
 
-// Sets the `lift` of each of at most kMaxFlights `spots`.
+// Sets the `lift` of each of at most kPacketSize `spots`.
 //
 //  (1) A spot is on ground if a surface is directly under it, or if it is level
 //      with the bottom of the standing box, which may overhang an edge.

@@ -13,14 +13,15 @@ constexpr double kSkinsToFace = 4;
 // A box at the moment of its strike.
 struct Contact {
   // The face of a facet that the box is just outside of, and moving into.
-  std::optional<Plane> FaceAhead(const SolidSet& set, uint32_t facet) const {
-    for (const int side : {kFrontPlane, kBackPlane}) {
-      const Plane face = set.plane(facet, side);
-      const double gap = GapTo(face, box, position);
+  std::optional<solids::Plane> FaceAhead(const solids::SolidSet& set,
+                                         uint32_t facet) const {
+    for (const int side : {solids::kFrontPlane, solids::kBackPlane}) {
+      const solids::Plane face = set.plane(facet, side);
+      const double gap = solids::GapTo(face, box, position);
       if (gap > 0 && gap <= reach && IsApproaching(face.normal.As<double>())) {
         return face;
       }
-      if (set.label(facet).kind == SolidKind::kPatch) break;
+      if (set.label(facet).kind == solids::SolidKind::kPatch) break;
     }
     return std::nullopt;
   }
@@ -32,9 +33,11 @@ struct Contact {
 
   // Whether the box is deep inside all of a solid's planes but one. No other
   // plane can then lie between the two.
-  bool IsSquarelyOn(const SolidSet& set, uint32_t solid, uint32_t plane) const {
+  bool IsSquarelyOn(const solids::SolidSet& set, uint32_t solid,
+                    uint32_t plane) const {
     for (uint32_t i = 0; i < set.solids()[solid].plane_count; ++i) {
-      if (i != plane && GapTo(set.plane(solid, i), box, position) > -reach) {
+      if (i != plane &&
+          solids::GapTo(set.plane(solid, i), box, position) > -reach) {
         return false;
       }
     }
@@ -51,37 +54,40 @@ struct Contact {
 }  // namespace
 
 Vec3f NormalAtEdge(const Scene& scene, const Mover& mover,
-                   const Flights& flights, size_t i, Vec3f bevel) {
-  const Arc& arc = flights.arcs[i];
+                   const ArcPacket& packet, size_t i, Vec3f bevel) {
+  const Arc& arc = packet.arcs[i];
   const Contact contact = {
-      mover.box, PositionAt(arc, mover.acceleration, flights.time[i]),
-      VelocityAt(arc, mover.acceleration, flights.time[i]),
-      mover.acceleration.As<double>(), kSkinsToFace * flights.skin[i]};
-  const auto [set, struck] = scene.Locate(flights.struck[i]);
+      mover.box, PositionAt(arc, mover.acceleration, packet.time[i]),
+      VelocityAt(arc, mover.acceleration, packet.time[i]),
+      mover.acceleration.As<double>(), kSkinsToFace * packet.skin[i]};
+  const auto [set, struck] = scene.Locate(packet.struck[i]);
   if (const auto own = contact.FaceAhead(set, struck)) return own->normal;
-  if (contact.IsSquarelyOn(set, struck, flights.plane[i])) return bevel;
+  if (contact.IsSquarelyOn(set, struck, packet.plane[i])) return bevel;
 
   const auto slack = static_cast<float>(2 * contact.reach);
   const Vec3f at = contact.position.As<float>();
   const Box3f near = {at + mover.box.mins - Vec3f{slack, slack, slack},
                       at + mover.box.maxs + Vec3f{slack, slack, slack}};
-  const Targets targets =
+  const solids::Subset targets =
       &set == &scene.fixed().set ? scene.fixed() : scene.added();
-  const Polygon corners = FacetCorners(set.convex(struck));
+  const solids::Polygon corners = solids::FacetCorners(set.convex(struck));
   // Covers the rounding of the planes that those corners come from.
   const double rounding = 0x1p-19 * MaxNorm(set.bounds(struck));
   Vec3f normal = bevel;
-  std::tuple nearest = {contact.reach, kNoSolid};
+  std::tuple nearest = {contact.reach, solids::kNoSolid};
   set.ForEachNear(near, targets.mask, [&](uint32_t other) {
-    const Label& label = targets.set.label(other);
+    const solids::Label& label = targets.set.label(other);
     if (!IsFacet(label.kind) || IsLeftOut(label, mover, targets, arc)) return;
-    const std::optional<Plane> face = contact.FaceAhead(targets.set, other);
+    const std::optional<solids::Plane> face =
+        contact.FaceAhead(targets.set, other);
     if (!face) return;
-    const std::tuple rank = {GapTo(*face, mover.box, contact.position), other};
+    const std::tuple rank = {solids::GapTo(*face, mover.box, contact.position),
+                             other};
     if (rank < nearest && std::ranges::all_of(
                               corners,
                               [&](Vec3d corner) {
-                                return GapTo(*face, {}, corner) <= rounding;
+                                return solids::GapTo(*face, {}, corner) <=
+                                       rounding;
                               })) {
       nearest = rank;
       normal = face->normal;

@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-#include "core/trace/convex.h"
+#include "core/solids/convex.h"
 #include "core/trace/scene.h"
 #include "core/trace/sweep.h"
 
@@ -18,15 +18,15 @@ namespace hullcast::trace {
 // facet's own, or a neighbour's. With no such face, the edge is a real one, and
 // it gives the bevel's normal.
 Vec3f NormalAtEdge(const Scene& scene, const Mover& mover,
-                   const Flights& flights, size_t i, Vec3f bevel);
+                   const ArcPacket& packet, size_t i, Vec3f bevel);
 
 // The plane that flight `i` of `mover` struck, with the normal to report.
-inline Plane PlaneStruck(const Scene& scene, const Mover& mover,
-                         const Flights& flights, size_t i) {
-  const auto [set, index] = scene.Locate(flights.struck[i]);
-  Plane plane = set.plane(index, flights.plane[i]);
-  if (IsFacet(set.label(index).kind) && flights.plane[i] > kBackPlane) {
-    plane.normal = NormalAtEdge(scene, mover, flights, i, plane.normal);
+inline solids::Plane PlaneStruck(const Scene& scene, const Mover& mover,
+                                 const ArcPacket& packet, size_t i) {
+  const auto [set, index] = scene.Locate(packet.struck[i]);
+  solids::Plane plane = set.plane(index, packet.plane[i]);
+  if (IsFacet(set.label(index).kind) && packet.plane[i] > solids::kBackPlane) {
+    plane.normal = NormalAtEdge(scene, mover, packet, i, plane.normal);
   }
   return plane;
 }

@@ -1,39 +1,36 @@
-// A World as one request sees it: with its mover, its doors and its bodies.
+// A scene of solids, and the box that moves through it.
 
 #ifndef HULLCAST_CORE_TRACE_SCENE_H_
 #define HULLCAST_CORE_TRACE_SCENE_H_
 
 #include <cstdint>
 #include <optional>
-#include <utility>
-#include <vector>
 
 #include "absl/status/statusor.h"
-#include "absl/types/span.h"
 #include "core/base/budget.h"
 #include "core/geometry/vec3.h"
+#include "core/solids/scene.h"
 #include "core/trace/arc.h"
-#include "core/trace/convex.h"
-#include "core/trace/solid_set.h"
-#include "core/trace/sweep.h"
-#include "core/trace/world.h"
 
 namespace hullcast::trace {
 
-// The contents that an obstacle reports: Quake's bit for a body.
-inline constexpr uint32_t kBodyContents = 0x2000000;
+// Where a map has no rest speed, it is what the acceleration adds in this many
+// seconds. Under Quake's gravity that gives the game's own.
+inline constexpr float kRestTime = 0.05F;
 
-// A player or a building. It blocks under every mask.
-struct Obstacle {
-  uint32_t id = 0;
-  Box3f box;
-};
+// Keeps the skin above zero when every coordinate is zero. It is far below the
+// size of anything in any unit.
+inline constexpr float kLeastReach = 0x1p-60F;
 
-// Takes a submodel away, or moves it from rest and turns it about its origin.
-struct Placement {
-  uint32_t submodel = 0;
-  Pose pose{};
-  bool removed = false;
+// The defaults are those of the Quake 3 grenade.
+struct FlightOptions {
+  uint32_t max_bounces = 0;
+  // A bounce mirrors the velocity in the surface, and scales all of it by this.
+  float restitution = 0.65F;
+  // A bounce that leaves less speed than this, on ground, is the last.
+  // By default the map's, or else as kRestTime says.
+  std::optional<float> rest_speed{};
+  bool report_volumes = false;
 };
 
 // What is left empty comes from the world's Rules.
@@ -41,65 +38,53 @@ struct Settings {
   std::optional<Vec3f> acceleration{};
   // Relative to the moving point.
   Box3f box{};
-  // By default, what stops a player.
-  std::optional<uint32_t> mask{};
-  // Leaves out glass, whatever the mask.
-  bool passes_glass = false;
   std::optional<float> skin{};
-  // Leaves out every submodel that has no placement.
-  bool world_only = false;
-  std::vector<Placement> placements{};
-  std::vector<Obstacle> obstacles{};
+  // Which solids block, and where the submodels and obstacles are.
+  solids::Settings solids{};
+  // An obstacle that the box passes through, such as the mover itself.
+  OptionalId ignore_id = kNoObstacle;
+  // Only Follow() reads these.
+  FlightOptions flight{};
+};
+
+// Settings with their defaults filled in, as the kernel reads them.
+struct Mover {
+  Vec3f acceleration{};
+  Box3f box{};
+  float skin = 0;
+  // The mover touches no solid while any coordinate is larger than this.
+  float scene_reach = 0;
   OptionalId ignore_id = kNoObstacle;
 };
 
-// Immutable, so the threads that share a batch may share its scene.
-class Scene {
+// Whether `arc` passes through a solid of `subset`, whatever the mask.
+inline bool IsLeftOut(const solids::Label& label, const Mover& mover,
+                      const solids::Subset& subset, const Arc& arc) {
+  if (label.kind != solids::SolidKind::kObstacle) return subset.Excludes(label);
+  const OptionalId own =
+      arc.ignore_id == kNoObstacle ? mover.ignore_id : arc.ignore_id;
+  return label.id == own || label.id == arc.also_ignore_id;
+}
+
+// Immutable, so threads may share it.
+class Scene : public solids::Scene {
  public:
   // Checks `settings`; an error names the field. `world` must outlive the
-  // scene. Allocates only for submodels that are left out or placed, and for
-  // obstacles.
-  static absl::StatusOr<Scene> Make(const World& world,
+  // scene.
+  static absl::StatusOr<Scene> Make(const solids::World& world,
                                     const Settings& settings, Budget& budget);
 
-  const World& world() const { return *world_; }
+  // By default the mover is a point that flies straight: a ray.
+  explicit Scene(solids::Scene solids, const Mover& mover = {});
+
   const Mover& mover() const { return mover_; }
   Vec3f acceleration() const { return mover_.acceleration; }
   // The unit vector against the acceleration, or +z if there is none.
   Vec3f up() const { return up_; }
 
-  // The world's solids, and those that came with the request.
-  Targets fixed() const { return {world_->solids(), mask_, 0, absent_}; }
-  Targets added() const { return {added_, ~uint32_t{0}, first_added()}; }
-
-  // The set that holds the solid with a flight's `number`, and its place there.
-  std::pair<const SolidSet&, uint32_t> Locate(uint32_t number) const {
-    if (number < first_added()) return {world_->solids(), number};
-    return {added_, number - first_added()};
-  }
-
-  // The place in added() of the one obstacle with this id.
-  absl::StatusOr<uint32_t> FindObstacle(uint32_t id) const;
-
  private:
-  explicit Scene(const World& world) : world_(&world) {}
-
-  uint32_t first_added() const {
-    return static_cast<uint32_t>(world_->solids().size());
-  }
-  absl::Status PlaceSubmodels(const Settings& settings, Budget& budget);
-  absl::Status Place(const Placement& placement, Budget& budget);
-  absl::Status AddObstacles(absl::Span<const Obstacle> obstacles,
-                            Budget& budget);
-
-  const World* world_;
   Mover mover_;
   Vec3f up_;
-  uint32_t mask_ = 0;
-  std::vector<uint8_t> absent_;
-  SolidSet added_;
-  // Each obstacle's id and place in `added_`, sorted.
-  std::vector<std::pair<uint32_t, uint32_t>> obstacle_places_;
 };
 
 }  // namespace hullcast::trace

@@ -11,7 +11,7 @@
 #include "hwy/foreach_target.h"
 // These must follow foreach_target.h.
 #include "core/base/keep_lanes-inl.h"
-#include "core/trace/solid_test-inl.h"
+#include "core/trace/narrow_phase-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -21,7 +21,7 @@ namespace {
 using hullcast::HWY_NAMESPACE::KeepLanes;
 
 // Each lane is a child of a node.
-using Floats = hn::CappedTag<float, kNodeWidth>;
+using Floats = hn::CappedTag<float, solids::kNodeWidth>;
 using Ints = hn::RebindToSigned<Floats>;
 
 // The bits of a float that is not negative, which sort as it does.
@@ -30,23 +30,23 @@ constexpr Key kLastKey = std::numeric_limits<Key>::max();
 
 // With more links pending than this, a search goes strictly depth first, which
 // bounds the room that it needs.
-constexpr ptrdiff_t kMaxSortedLinks = 4 * kNodeWidth;
+constexpr ptrdiff_t kMaxSortedRefs = 4 * solids::kNodeWidth;
 
 constexpr int64_t kStepsPerVisit = 15;
 
 // In place of a link, for a flight whose search is over.
-constexpr Link kNoLink = std::numeric_limits<Link>::min();
+constexpr solids::BvhRef kNoLink = std::numeric_limits<solids::BvhRef>::min();
 
-// Flights, and the link that each follows next. A whole vector may be written
+// ArcPacket, and the link that each follows next. A whole vector may be written
 // at the end.
 struct alignas(64) Visits {
-  int32_t flights[kMaxFlights + kNodeWidth];
-  Link links[kMaxFlights + kNodeWidth];
+  int32_t packet[kPacketSize + solids::kNodeWidth];
+  solids::BvhRef links[kPacketSize + solids::kNodeWidth];
   size_t size = 0;
 
   HWY_INLINE void Append(hn::Vec<Ints> more_flights, hn::Vec<Ints> more_links,
                          hn::Mask<Ints> wanted) {
-    hn::StoreU(KeepLanes(more_flights, wanted), Ints(), flights + size);
+    hn::StoreU(KeepLanes(more_flights, wanted), Ints(), packet + size);
     hn::StoreU(KeepLanes(more_links, wanted), Ints(), links + size);
     size += hn::CountTrue(Ints(), wanted);
   }
@@ -57,13 +57,13 @@ HWY_INLINE bool Sort(const Visits& all, Visits& nodes, Visits& solids) {
   const Ints d;
   nodes.size = solids.size = 0;
   for (size_t i = 0; i < all.size; i += hn::Lanes(d)) {
-    const auto flights = hn::Load(d, all.flights + i);
+    const auto packet = hn::Load(d, all.packet + i);
     const auto links = hn::Load(d, all.links + i);
     const auto goes_on =
         hn::And(hn::FirstN(d, all.size - i), links > hn::Set(d, kNoLink));
     const auto is_solid = links < hn::Zero(d);
-    nodes.Append(flights, links, hn::AndNot(is_solid, goes_on));
-    solids.Append(flights, links, hn::And(is_solid, goes_on));
+    nodes.Append(packet, links, hn::AndNot(is_solid, goes_on));
+    solids.Append(packet, links, hn::And(is_solid, goes_on));
   }
   return nodes.size + solids.size > 0;
 }
@@ -72,43 +72,43 @@ HWY_INLINE bool Sort(const Visits& all, Visits& nodes, Visits& solids) {
 // follow, and beside each link a key: the earliest time at which it matters.
 class Searches {
  public:
-  Searches(const Targets& targets, const Flights& flights)
-      : flights_(flights),
-        nodes_(targets.set.tree().nodes.data()),
-        mask_(targets.mask) {
+  Searches(const solids::Subset& subset, const ArcPacket& packet)
+      : packet_(packet),
+        nodes_(subset.set.bvh().nodes.data()),
+        mask_(subset.mask) {
     // An odd number of cache lines, which spreads the stacks over the cache.
-    const size_t room =
-        kMaxSortedLinks + kNodeWidth * ((targets.set.tree().depth + 3) | 1);
+    const size_t room = kMaxSortedRefs +
+                        solids::kNodeWidth * ((subset.set.bvh().depth + 3) | 1);
     thread_local std::vector<int32_t> storage;
-    storage.resize(
-        std::max(storage.size(), 2 * room * kMaxFlights + 2 * kNodeWidth));
-    to_link_ = static_cast<ptrdiff_t>(room * kMaxFlights + kNodeWidth);
-    for (size_t i = 0; i < flights.size(); ++i) {
+    storage.resize(std::max(storage.size(),
+                            2 * room * kPacketSize + 2 * solids::kNodeWidth));
+    to_link_ = static_cast<ptrdiff_t>(room * kPacketSize + solids::kNodeWidth);
+    for (size_t i = 0; i < packet.size(); ++i) {
       // These let a whole node's width of keys be read below any top.
       Key* bottom =
-          std::fill_n(storage.data() + i * room, kNodeWidth, kLastKey);
+          std::fill_n(storage.data() + i * room, solids::kNodeWidth, kLastKey);
       top_[i] = bottom;
-      one_width_[i] = bottom + kNodeWidth;
+      one_width_[i] = bottom + solids::kNodeWidth;
     }
   }
 
   // Pushes the children of a node that the flight passes through.
-  HWY_INLINE void Open(size_t i, Link link) {
+  HWY_INLINE void Open(size_t i, solids::BvhRef link) {
     const Floats d;
     const Ints di;
     const hn::RebindToUnsigned<Floats> du;
-    const Node& node = nodes_[link];
+    const solids::Node& node = nodes_[link];
     Key* top = top_[i];
-    for (size_t lane = 0; lane < kNodeWidth; lane += hn::Lanes(d)) {
+    for (size_t lane = 0; lane < solids::kNodeWidth; lane += hn::Lanes(d)) {
       Stretch within = {
-          hn::Zero(d), hn::Set(d, flights_.cutoff[i]),
+          hn::Zero(d), hn::Set(d, packet_.cutoff[i]),
           hn::RebindMask(d, hn::And(hn::Load(du, node.contents + lane),
                                     hn::Set(du, mask_)) != hn::Zero(du))};
-      Narrow(node.mins[0] + lane, node.maxs[0] + lane, flights_.axes[0], i,
+      Narrow(node.mins[0] + lane, node.maxs[0] + lane, packet_.axes[0], i,
              within);
-      Narrow(node.mins[1] + lane, node.maxs[1] + lane, flights_.axes[1], i,
+      Narrow(node.mins[1] + lane, node.maxs[1] + lane, packet_.axes[1], i,
              within);
-      Narrow(node.mins[2] + lane, node.maxs[2] + lane, flights_.axes[2], i,
+      Narrow(node.mins[2] + lane, node.maxs[2] + lane, packet_.axes[2], i,
              within);
       const auto passes = hn::RebindMask(
           di, hn::And(within.exists, within.enter <= within.leave));
@@ -124,31 +124,32 @@ class Searches {
   // nothing is left that could matter. Reads and writes are in separate loops,
   // or each read would wait to learn where the last write went.
   HWY_INLINE void Pop(Visits& visits) {
-    Key earliest[kMaxFlights];
+    Key earliest[kPacketSize];
     struct Hole {
       Key* place;
       Key key;
-      Link link;
-    } holes[kMaxFlights];
+      solids::BvhRef link;
+    } holes[kPacketSize];
     const size_t size = visits.size;
-    for (size_t n = 0; n < size; ++n) earliest[n] = Earliest(visits.flights[n]);
+    for (size_t n = 0; n < size; ++n) earliest[n] = Earliest(visits.packet[n]);
     for (size_t n = 0; n < size; ++n) {
-      const size_t i = visits.flights[n];
+      const size_t i = visits.packet[n];
       const Key cutoff =
-          std::bit_cast<Key>(flights_.cutoff[i]) | (kNodeWidth - 1);
+          std::bit_cast<Key>(packet_.cutoff[i]) | (solids::kNodeWidth - 1);
       Key key = earliest[n];
       if (HWY_UNLIKELY(top_[i] > one_width_[i])) {
         key = ChooseAmongMany(i, key, cutoff);
       }
       const Key* newest = top_[i] - 1;
-      Key* taken = top_[i] - kNodeWidth + (key & (kNodeWidth - 1));
+      Key* taken =
+          top_[i] - solids::kNodeWidth + (key & (solids::kNodeWidth - 1));
       // All ones if it is too late. A branch would go either way.
-      const Link is_late = (cutoff - key) >> 31;
+      const solids::BvhRef is_late = (cutoff - key) >> 31;
       visits.links[n] = (taken[to_link_] & ~is_late) | (kNoLink & is_late);
       holes[n] = {taken, newest[0], newest[to_link_]};
     }
     for (size_t n = 0; n < size; ++n) {
-      --top_[visits.flights[n]];
+      --top_[visits.packet[n]];
       holes[n].place[0] = holes[n].key;
       holes[n].place[to_link_] = holes[n].link;
     }
@@ -194,11 +195,11 @@ class Searches {
   // lowest bits. The sign is dropped, as a start exactly on a bound gives -0.
   HWY_INLINE Key Earliest(size_t i) const {
     const Ints d;
-    const auto time_bits = hn::Set(d, kLastKey & -kNodeWidth);
+    const auto time_bits = hn::Set(d, kLastKey & -solids::kNodeWidth);
     auto least = hn::Set(d, kLastKey);
-    for (int lane = 0; lane < kNodeWidth;
+    for (int lane = 0; lane < solids::kNodeWidth;
          lane += static_cast<int>(hn::Lanes(d))) {
-      const auto keys = hn::LoadU(d, top_[i] - kNodeWidth + lane);
+      const auto keys = hn::LoadU(d, top_[i] - solids::kNodeWidth + lane);
       const auto placed = hn::Or(hn::And(keys, time_bits), hn::Iota(d, lane));
       least = lane == 0 ? placed : hn::Min(least, placed);
     }
@@ -208,33 +209,34 @@ class Searches {
   // For a stack that Earliest() does not see the whole of.
   HWY_NOINLINE Key ChooseAmongMany(size_t i, Key earliest, Key cutoff) {
     while (top_[i] > one_width_[i] && earliest > cutoff) {
-      top_[i] -= kNodeWidth;
+      top_[i] -= solids::kNodeWidth;
       earliest = Earliest(i);
     }
-    const bool is_deep = top_[i] - one_width_[i] + kNodeWidth > kMaxSortedLinks;
+    const bool is_deep =
+        top_[i] - one_width_[i] + solids::kNodeWidth > kMaxSortedRefs;
     // The time 0, and the place of the newest.
-    return is_deep ? kNodeWidth - 1 : earliest;
+    return is_deep ? solids::kNodeWidth - 1 : earliest;
   }
 
-  const Flights& flights_;
-  const Node* nodes_;
+  const ArcPacket& packet_;
+  const solids::Node* nodes_;
   uint32_t mask_;
   ptrdiff_t to_link_;  // From a key to its link.
-  Key* top_[kMaxFlights];
+  Key* top_[kPacketSize];
   // Where the top is when the stack is as tall as a node is wide.
-  const Key* one_width_[kMaxFlights];
+  const Key* one_width_[kPacketSize];
 };
 
 }  // namespace
 
-bool SweepFlights(const Mover& mover, const Targets& targets, Flights& flights,
-                  Budget& budget) {
-  Searches searches(targets, flights);
-  SolidTest solid_test(mover, targets, flights);
+bool SweepFlights(const Mover& mover, const solids::Subset& subset,
+                  ArcPacket& packet, Budget& budget) {
+  Searches searches(subset, packet);
+  NarrowPhase solid_test(mover, subset, packet);
   Visits all;
-  all.size = flights.size();
-  std::iota(all.flights, std::end(all.flights), 0);
-  std::ranges::fill(all.links, targets.root);
+  all.size = packet.size();
+  std::iota(all.packet, std::end(all.packet), 0);
+  std::ranges::fill(all.links, subset.root);
   Visits nodes;
   Visits solids;
   while (Sort(all, nodes, solids)) {
@@ -248,12 +250,12 @@ bool SweepFlights(const Mover& mover, const Targets& targets, Flights& flights,
 
     // The solids' planes arrive in the cache while the nodes are opened.
     for (size_t i = 0; i < solids.size; ++i) {
-      all.flights[nodes.size + i] = solids.flights[i];
-      solid_test.Begin(solids.flights[i], ~solids.links[i]);
+      all.packet[nodes.size + i] = solids.packet[i];
+      solid_test.Begin(solids.packet[i], ~solids.links[i]);
     }
     for (size_t i = 0; i < nodes.size; ++i) {
-      all.flights[i] = nodes.flights[i];
-      searches.Open(nodes.flights[i], nodes.links[i]);
+      all.packet[i] = nodes.packet[i];
+      searches.Open(nodes.packet[i], nodes.links[i]);
     }
     solid_test.FinishAll();
     searches.Pop(all);
@@ -269,10 +271,10 @@ namespace hullcast::trace {
 
 HWY_EXPORT(SweepFlights);
 
-bool Sweep(const Mover& mover, const Targets& targets, Flights& flights,
+bool Sweep(const Mover& mover, const solids::Subset& subset, ArcPacket& packet,
            Budget& budget) {
-  return targets.set.empty() ||
-         HWY_DYNAMIC_DISPATCH(SweepFlights)(mover, targets, flights, budget);
+  return subset.set.empty() ||
+         HWY_DYNAMIC_DISPATCH(SweepFlights)(mover, subset, packet, budget);
 }
 
 }  // namespace hullcast::trace

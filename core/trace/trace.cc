@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/base/status.h"
-#include "core/trace/limits.h"
+#include "core/solids/limits.h"
 #include "core/trace/normal.h"
 #include "core/trace/sweep.h"
 
@@ -22,43 +22,44 @@ void SetTime(const Scene& scene, const Arc& arc, double time, Result& result) {
   result.velocity = VelocityAt(arc, scene.acceleration(), time).As<float>();
 }
 
-Label LabelOf(const Scene& scene, uint32_t number) {
-  if (number == kNoSolid) return {};
+solids::Label LabelOf(const Scene& scene, uint32_t number) {
+  if (number == solids::kNoSolid) return {};
   const auto [set, index] = scene.Locate(number);
   return set.label(index);
 }
 
-void Describe(const Scene& scene, const Flights& flights, size_t i,
+void Describe(const Scene& scene, const ArcPacket& packet, size_t i,
               Result& result) {
-  const Arc& arc = flights.arcs[i];
-  const bool starts_free = flights.starts_in[i] == kNoSolid;
-  if (flights.struck[i] != kNoSolid && flights.stays_in[i] == kNoSolid) {
-    const Plane plane = PlaneStruck(scene, scene.mover(), flights, i);
+  const Arc& arc = packet.arcs[i];
+  const bool starts_free = packet.starts_in[i] == solids::kNoSolid;
+  if (packet.struck[i] != solids::kNoSolid &&
+      packet.stays_in[i] == solids::kNoSolid) {
+    const solids::Plane plane = PlaneStruck(scene, scene.mover(), packet, i);
     result.outcome = starts_free ? Outcome::kHit : Outcome::kStartSolid;
-    SetTime(scene, arc, flights.time[i], result);
+    SetTime(scene, arc, packet.time[i], result);
     result.normal = plane.normal;
     result.impact_speed = std::max(0.0F, -Dot(result.velocity, plane.normal));
     result.surface_flags = plane.surface_flags;
-    result.solid = LabelOf(scene, flights.struck[i]);
-    result.started_in = LabelOf(scene, flights.starts_in[i]);
+    result.solid = LabelOf(scene, packet.struck[i]);
+    result.started_in = LabelOf(scene, packet.starts_in[i]);
     result.walkable = Dot(plane.normal, scene.up()) >= kMinWalkableNormal;
     return;
   }
-  const bool stays = flights.stays_in[i] != kNoSolid;
+  const bool stays = packet.stays_in[i] != solids::kNoSolid;
   result = {.outcome = starts_free ? Outcome::kClear
                        : stays     ? Outcome::kAllSolid
                                    : Outcome::kStartSolid};
   SetTime(scene, arc, stays ? 0 : arc.duration, result);
   if (!starts_free) {
-    result.started_in = LabelOf(scene, flights.starts_in[i]);
+    result.started_in = LabelOf(scene, packet.starts_in[i]);
     result.solid =
-        stays ? LabelOf(scene, flights.stays_in[i]) : result.started_in;
+        stays ? LabelOf(scene, packet.stays_in[i]) : result.started_in;
   }
 }
 
 // A plane of a solid, by a flight's numbers.
 struct Side {
-  uint32_t solid = kNoSolid;
+  uint32_t solid = solids::kNoSolid;
   uint32_t plane = 0;
 };
 
@@ -72,17 +73,17 @@ Side SideInTheWay(const Scene& scene, const Arc& arc, Vec3d from, Vec3f to,
   const Box3f swept = {to + box.mins - Vec3f{slack, slack, slack},
                        to + box.maxs + Vec3f{slack, slack, slack}};
   Side lowest;
-  for (const Targets& targets : {scene.fixed(), scene.added()}) {
-    targets.set.ForEachNear(swept, targets.mask, [&](uint32_t index) {
-      const Solid& solid = targets.set.solids()[index];
+  for (const solids::Subset& subset : {scene.fixed(), scene.added()}) {
+    subset.set.ForEachNear(swept, subset.mask, [&](uint32_t index) {
+      const solids::Solid& solid = subset.set.solids()[index];
       planes_seen += solid.plane_count;
-      if (IsLeftOut(solid.label, scene.mover(), targets, arc)) return;
+      if (IsLeftOut(solid.label, scene.mover(), subset, arc)) return;
       Side crossed;
       for (uint32_t i = 0; i < solid.plane_count; ++i) {
-        const Plane plane = targets.set.plane(index, i);
-        if (GapTo(plane, box, from) <= 0) continue;
-        if (GapTo(plane, box, to.As<double>()) > 0) return;
-        crossed = {targets.first_number + index, i};
+        const solids::Plane plane = subset.set.plane(index, i);
+        if (solids::GapTo(plane, box, from) <= 0) continue;
+        if (solids::GapTo(plane, box, to.As<double>()) > 0) return;
+        crossed = {subset.first_number + index, i};
       }
       if (crossed.solid < lowest.solid) lowest = crossed;
     });
@@ -94,13 +95,13 @@ Side SideInTheWay(const Scene& scene, const Arc& arc, Vec3d from, Vec3f to,
 // may end at a point that rounds into the surface or through it. This moves
 // that end to a free point beside it or, failing that, stops the arc where it
 // started. False if `budget` stopped it.
-bool KeepEndFree(const Scene& scene, Flights& flights, size_t i, Result& result,
-                 Budget& budget) {
-  const Arc& arc = flights.arcs[i];
+bool KeepEndFree(const Scene& scene, ArcPacket& packet, size_t i,
+                 Result& result, Budget& budget) {
+  const Arc& arc = packet.arcs[i];
   const Vec3d exact =
       PositionAt(arc, scene.acceleration(),
-                 result.has_strike() ? flights.time[i] : arc.duration);
-  const auto step = static_cast<float>(flights.margin[i]);
+                 result.has_strike() ? packet.time[i] : arc.duration);
+  const auto step = static_cast<float>(packet.margin[i]);
   budget.StartQuery();
   Side first;
   for (const float x : {0.0F, step, -step}) {
@@ -111,44 +112,44 @@ bool KeepEndFree(const Scene& scene, Flights& flights, size_t i, Result& result,
         const Side side =
             SideInTheWay(scene, arc, exact, beside, step, planes_seen);
         if (!budget.Spend(kStepsPerPlane * planes_seen)) return false;
-        if (side.solid == kNoSolid) {
+        if (side.solid == solids::kNoSolid) {
           result.position = beside;
           return true;
         }
-        if (first.solid == kNoSolid) first = side;
+        if (first.solid == solids::kNoSolid) first = side;
       }
     }
   }
-  flights.struck[i] = first.solid;
-  flights.plane[i] = first.plane;
-  flights.time[i] = 0;
-  Describe(scene, flights, i, result);
+  packet.struck[i] = first.solid;
+  packet.plane[i] = first.plane;
+  packet.time[i] = 0;
+  Describe(scene, packet, i, result);
   return true;
 }
 
 }  // namespace
 
 absl::Status Validate(const Arc& arc) {
-  HULLCAST_RETURN_IF_ERROR(CheckVector(arc.start, "start"));
-  HULLCAST_RETURN_IF_ERROR(CheckVector(arc.velocity, "velocity"));
-  return CheckNonNegative(arc.duration, "duration");
+  HULLCAST_RETURN_IF_ERROR(solids::CheckVector(arc.start, "start"));
+  HULLCAST_RETURN_IF_ERROR(solids::CheckVector(arc.velocity, "velocity"));
+  return solids::CheckNonNegative(arc.duration, "duration");
 }
 
 absl::Status Trace(const Scene& scene, absl::Span<const Arc> arcs,
                    absl::Span<Result> results, Budget& budget) {
-  Flights flights;
-  for (size_t first = 0; first < arcs.size(); first += kMaxFlights) {
-    const absl::Span<const Arc> group = arcs.subspan(first, kMaxFlights);
-    Launch(scene.mover(), group, flights);
-    if (!Sweep(scene.mover(), scene.fixed(), flights, budget) ||
-        !Sweep(scene.mover(), scene.added(), flights, budget)) {
+  ArcPacket packet;
+  for (size_t first = 0; first < arcs.size(); first += kPacketSize) {
+    const absl::Span<const Arc> group = arcs.subspan(first, kPacketSize);
+    InitPacket(scene.mover(), group, packet);
+    if (!Sweep(scene.mover(), scene.fixed(), packet, budget) ||
+        !Sweep(scene.mover(), scene.added(), packet, budget)) {
       return budget.status();
     }
     for (size_t i = 0; i < group.size(); ++i) {
       Result& result = results[first + i];
-      Describe(scene, flights, i, result);
-      if (flights.is_tight[i] != 0 && flights.starts_in[i] == kNoSolid &&
-          !KeepEndFree(scene, flights, i, result, budget)) {
+      Describe(scene, packet, i, result);
+      if (packet.is_tight[i] != 0 && packet.starts_in[i] == solids::kNoSolid &&
+          !KeepEndFree(scene, packet, i, result, budget)) {
         return budget.status();
       }
     }

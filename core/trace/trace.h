@@ -16,10 +16,10 @@
 #include "absl/types/span.h"
 #include "core/base/budget.h"
 #include "core/geometry/vec3.h"
+#include "core/solids/limits.h"
+#include "core/solids/solid_set.h"
 #include "core/trace/arc.h"
-#include "core/trace/limits.h"
 #include "core/trace/scene.h"
-#include "core/trace/solid_set.h"
 
 namespace hullcast::trace {
 
@@ -50,13 +50,12 @@ struct Result {
   Vec3f normal{};
   uint32_t surface_flags = 0;
   // The solid struck. Without a strike, the one that the arc starts in, if any.
-  Label solid{};
+  solids::Label solid{};
   // The speed into the surface.
   float impact_speed = 0;
-  // 1 or 0. It is no bool, so that a result has no padding.
-  uint32_t walkable = 0;
+  bool walkable = false;
   // For kStartSolid and kAllSolid, the first solid that holds it at the start.
-  Label started_in{};
+  solids::Label started_in{};
 
   bool has_strike() const { return normal != Vec3f{}; }
   friend bool operator==(const Result&, const Result&) = default;
@@ -64,8 +63,8 @@ struct Result {
 
 // Whether `arc` may be traced.
 inline bool IsValid(const Arc& arc) {
-  return InRange(arc.start) && InRange(arc.velocity) && InRange(arc.duration) &&
-         arc.duration >= 0;
+  return solids::InRange(arc.start) && solids::InRange(arc.velocity) &&
+         solids::InRange(arc.duration) && arc.duration >= 0;
 }
 
 // Why not. An error starts with the name of the field.

@@ -8,11 +8,11 @@
 
 #include "absl/status/statusor.h"
 #include "core/base/budget.h"
-#include "server/rpc/batch.h"
 #include "server/scheduler/deadline.h"
 #include "server/scheduler/memory_budget.h"
 #include "server/scheduler/slicer.h"
 #include "server/scheduler/worker_pool.h"
+#include "server/service/batch.h"
 
 namespace hullcast::server {
 

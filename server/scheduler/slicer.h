@@ -9,7 +9,7 @@
 
 #include "absl/status/status.h"
 #include "core/base/budget.h"
-#include "server/rpc/batch.h"
+#include "server/service/batch.h"
 
 namespace hullcast::server {
 

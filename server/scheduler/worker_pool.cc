@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "server/try_thread.h"
+#include "core/base/try_thread.h"
 
 namespace hullcast::server {
 namespace {

@@ -36,7 +36,7 @@ class RpcJob final : public Job {
 
   const Limits& limits_;
   const Method& method_;
-  const std::shared_ptr<const MapSet> maps_;
+  const std::shared_ptr<const Engine> maps_;
   grpc::ByteBuffer request_;
   // Why the request was cut down to its id, if it was.
   absl::Status refusal_;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/base/status.h"
+#include "core/engine/engine.h"
 #include "grpcpp/ext/proto_server_reflection_plugin.h"
 #include "grpcpp/resource_quota.h"
 #include "grpcpp/server.h"
@@ -121,7 +122,7 @@ class GrpcServer final : public Server {
     return absl::OkStatus();
   }
 
-  void Serve(std::shared_ptr<const MapSet> maps) override {
+  void Serve(std::shared_ptr<const Engine> maps) override {
     metrics_.SetMapCounts(maps->maps().size(), maps->failures().size());
     shared_.set_maps(std::move(maps));
     RebaseMemory();

@@ -9,9 +9,8 @@
 #include "absl/status/statusor.h"
 #include "client/common/address.h"
 #include "server/limits.h"
-#include "server/rpc/map_set.h"
-#include "server/rpc/rpc.h"
 #include "server/scheduler/memory_budget.h"
+#include "server/service/rpc.h"
 #include "server/transport/metrics.h"
 #include "server/transport/security.h"
 
@@ -45,7 +44,7 @@ class Server {
 
   // Answers later requests from `maps`. Those under way keep theirs.
   // The memory budgets are set anew, from what these maps leave free.
-  virtual void Serve(std::shared_ptr<const MapSet> maps) = 0;
+  virtual void Serve(std::shared_ptr<const Engine> maps) = 0;
 
   // Reads the certificates and tokens again. See Security::Reload().
   virtual void ReloadSecrets() = 0;

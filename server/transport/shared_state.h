@@ -7,10 +7,9 @@
 #include <utility>
 
 #include "server/limits.h"
-#include "server/rpc/map_set.h"
-#include "server/rpc/rpc.h"
 #include "server/scheduler/memory_budget.h"
 #include "server/scheduler/worker_pool.h"
+#include "server/service/rpc.h"
 #include "server/transport/metrics.h"
 #include "server/transport/security.h"
 
@@ -34,12 +33,12 @@ class SharedState {
         memory(limits),
         pool(workers) {}
 
-  std::shared_ptr<const MapSet> maps() const {
+  std::shared_ptr<const Engine> maps() const {
     const std::lock_guard lock(mutex_);
     return maps_;
   }
 
-  void set_maps(std::shared_ptr<const MapSet> maps) {
+  void set_maps(std::shared_ptr<const Engine> maps) {
     const std::lock_guard lock(mutex_);
     maps_.swap(maps);  // The old set is freed outside the lock.
   }
@@ -57,7 +56,7 @@ class SharedState {
 
  private:
   mutable std::mutex mutex_;
-  std::shared_ptr<const MapSet> maps_;
+  std::shared_ptr<const Engine> maps_;
 };
 
 }  // namespace hullcast::server

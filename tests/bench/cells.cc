@@ -57,16 +57,16 @@ absl::Status Run(const char* map_path, const char* cubics_path) {
 
   absl::Status status;
   const double build = LeastSeconds(
-      1, [&] { status.Update(Obstacles::Create(map.layout()).status()); });
+      1, [&] { status.Update(Obstacles::Make(map.layout()).status()); });
 
   constexpr int kPasses = 7;
   Checker checker;
   Budget budget;
 
+  std::vector<Result> results(cubics.size());
   const double culled = LeastSeconds(kPasses, [&] {
     status.Update(checker.CheckCubics({&map}, {.report = Report::kVerdict},
-                                      cubics, 0, budget,
-                                      [](size_t, const Result&) {}));
+                                      cubics, absl::MakeSpan(results), budget));
   });
 
   Checker single;

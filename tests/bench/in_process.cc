@@ -21,13 +21,13 @@
 #include "client/common/program.h"
 #include "core/base/instruction_set.h"
 #include "core/base/status.h"
+#include "core/engine/engine.h"
 #include "core/maps/files.h"
 #include "google/protobuf/arena.h"
 #include "google/protobuf/util/delimited_message_util.h"
-#include "server/map_loader.h"
-#include "server/rpc/rpc.h"
 #include "server/scheduler/slicer.h"
 #include "server/scheduler/worker_pool.h"
+#include "server/service/rpc.h"
 
 namespace hullcast::server {
 namespace {
@@ -55,7 +55,7 @@ absl::StatusOr<Requests> ReadRequests(const Rpc& rpc, const char* path) {
 }
 
 // With a pool, its workers share the batch; else this thread answers it.
-absl::Status Answer(const Rpc& rpc, const MapSet& maps,
+absl::Status Answer(const Rpc& rpc, const Engine& maps,
                     const Rpc::Message& request, WorkerPool* pool) {
   struct Job {
     explicit Job(Batch& batch) : slicer(batch, 64) {}
@@ -91,7 +91,7 @@ absl::Status Run(absl::Span<char*> arguments) {
       ChooseInstructionSet(arguments.size() > 5 ? arguments[5] : "").status());
   LoadOptions load;
   if (*arguments[1] != '\0') load.paths.emplace_back(arguments[1]);
-  HULLCAST_ASSIGN_OR_RETURN(const auto maps, LoadMaps(load));
+  HULLCAST_ASSIGN_OR_RETURN(const auto maps, Engine::Open(load));
   const std::vector<Rpc> rpcs = AllRpcs();
   const auto rpc = std::ranges::find(rpcs, arguments[2], &Rpc::name);
   if (rpc == rpcs.end()) return Invalid("no RPC is named ", arguments[2]);
@@ -107,7 +107,7 @@ absl::Status Run(absl::Span<char*> arguments) {
     const Clock::time_point wall = Clock::now();
     for (const auto& request : requests) {
       HULLCAST_RETURN_IF_ERROR(
-          Answer(*rpc, *maps, *request, workers > 0 ? &pool : nullptr));
+          Answer(*rpc, maps, *request, workers > 0 ? &pool : nullptr));
     }
     least_wall = std::min(least_wall, Clock::now() - wall);
     least_cpu = std::min(least_cpu, std::clock() - cpu);

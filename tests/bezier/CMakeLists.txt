@@ -1,6 +1,6 @@
 find_package(nlohmann_json CONFIG REQUIRED)
 
 hullcast_test(bezier
-  SOURCES check_test.cc decomposition_test.cc planar_maps_test.cc
-          properties_test.cc twin.cc ../support/allocations.cc
-  LIBRARIES hullcast::maps nlohmann_json::nlohmann_json PkgConfig::stb)
+  SOURCES check_test.cc decomposition_test.cc outline_test.cc planar_maps_test.cc
+          properties_test.cc twin.cc ../trace/twin.cc ../support/allocations.cc
+  LIBRARIES hullcast::core nlohmann_json::nlohmann_json PkgConfig::stb)

@@ -245,7 +245,7 @@ TEST(Trajectory, IsItsCurvesOneAfterAnother) {
   const Obstacles map = Make(layout);
   Budget budget;
   ASSERT_OK_AND_ASSIGN(const Obstacles brief,
-                       Obstacles::CreateBrief(layout, 1, budget));
+                       Obstacles::MakeBrief(layout, 1, budget));
   std::vector<Points> path;
   std::vector<Contact> wanted;
 
@@ -383,16 +383,18 @@ TEST(Check, RefusesBadInputByName) {
   EXPECT_TRUE(FailsWith(Validate(Options{.clearance = -1}), "clearance"));
   EXPECT_TRUE(FailsWith(Validate(Options{.tolerance = nan}), "tolerance"));
   EXPECT_TRUE(FailsWith(Validate(Options{.max_depth = 49}), "limit of 48"));
-  EXPECT_TRUE(FailsWith(Obstacles::Create({.segments = {{{0, 0}, {0, nan}}}}),
+  EXPECT_TRUE(FailsWith(Obstacles::Make({.segments = {{{0, 0}, {0, nan}}}}),
                         "segment 0"));
 
   std::vector<Cubic> cubics(20);
   cubics[13][2].y = nan;
 
   Budget budget;
-  EXPECT_TRUE(FailsWith(Checker().CheckCubics({}, {}, cubics, 100, budget,
-                                              [](size_t, const Result&) {}),
-                        "packed[113].control_points[2]"));
+  std::vector<Result> results(cubics.size());
+  EXPECT_TRUE(
+      FailsWith(Checker().CheckCubics({}, {}, cubics, absl::MakeSpan(results),
+                                      budget, {"packed", 100}),
+                "packed[113].control_points[2]"));
 }
 
 TEST(Check, RunningOutOfBudgetIsNeverAnAnswer) {

@@ -132,10 +132,10 @@ TEST(Decomposition, RefusesAMapOfTooManyCrossingsButNotARequest) {
     net.Add({{0, 1.0 * i}, {3000, i + 0.5}});
     net.Add({{1.0 * i, 0}, {i + 0.5, 3000}});
   }
-  EXPECT_TRUE(test::FailsWith(Obstacles::Create(net), "cross too often"));
+  EXPECT_TRUE(test::FailsWith(Obstacles::Make(net), "cross too often"));
   Budget budget;
   ASSERT_OK_AND_ASSIGN(const Obstacles brief,
-                       Obstacles::CreateBrief(net, 1'000'000, budget));
+                       Obstacles::MakeBrief(net, 1'000'000, budget));
   EXPECT_TRUE(AgreesWithEverySegment(brief, {{5.3, 7.4}, {9.1, 8.8}}));
 }
 

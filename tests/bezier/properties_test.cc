@@ -172,10 +172,12 @@ TEST(Cost, NothingIsAllocatedInTheSteadyState) {
     Budget budget;
     Result result;
     bool ok = true;
+    std::vector<Result> results(cubics.size());
     const auto work = [&] {
-      const auto ignore = [](size_t, const Result&) {};
-      ok &=
-          checker.CheckCubics({&map}, options, cubics, 0, budget, ignore).ok();
+      ok &= checker
+                .CheckCubics({&map}, options, cubics, absl::MakeSpan(results),
+                             budget)
+                .ok();
       ok &= checker.Check({&map}, options, path, budget, result).ok();
     };
     EXPECT_GT(test::CountAllocations(work), 0);
@@ -229,7 +231,7 @@ TEST(Cost, SegmentsThatAreOnlyPassedOverCountToo) {
   layout.Add({{9, 9}, {9, 9}});
   Budget budget;
   ASSERT_OK_AND_ASSIGN(const Obstacles undivided,
-                       Obstacles::CreateBrief(layout, 1, budget));
+                       Obstacles::MakeBrief(layout, 1, budget));
   EXPECT_GE(Steps(undivided, {{5, 5}}), 20'000);
 }
 
@@ -246,7 +248,7 @@ TEST(Cost, LongWorkIsSoonInterrupted) {
   const Layout fan = Fan(20'000);
   Budget building(&interrupt);
   EXPECT_TRUE(
-      FailsWith(Obstacles::CreateBrief(fan, 1'000'000, building), "cancelled"));
+      FailsWith(Obstacles::MakeBrief(fan, 1'000'000, building), "cancelled"));
   EXPECT_LT(building.spent(), kSoon);
 
   const Obstacles map = Make(fan);
@@ -276,7 +278,7 @@ TEST(Cost, FindingAreasAmongAPileOfWallsIsCountedAndLinear) {
   for (const double y : {0.0, anchors}) {
     Budget budget;
     ASSERT_OK_AND_ASSIGN(const Obstacles map,
-                         Obstacles::Create(TriangleAndPile(kCount, y), budget));
+                         Obstacles::Make(TriangleAndPile(kCount, y), budget));
     EXPECT_GT(budget.spent(), (y == 0 ? 300 : 5000) * kCount);
     EXPECT_LT(budget.spent(), (y == 0 ? 1000 : 10'000) * kCount);
     for (const auto& [point, verdict] :
@@ -301,7 +303,7 @@ TEST(Cost, ExactTestsOfWhetherAPointIsInsideCount) {
     layout.Add({{-far, -far}, {-far, -far}});
     layout.Add({{far, far}, {far, far}});
     Budget budget;
-    return Steps(Obstacles::CreateBrief(layout, 1, budget).value(), {{1, 4}});
+    return Steps(Obstacles::MakeBrief(layout, 1, budget).value(), {{1, 4}});
   };
   // On the way to an anchor that far off, products overflow.
   EXPECT_GT(steps(1e300), 10 * steps(1e3));
@@ -311,7 +313,7 @@ TEST(Cost, SegmentsLeftUndividedAreCountedToo) {
   const AlwaysCancelled interrupt;
   Budget budget(&interrupt);
   EXPECT_TRUE(
-      FailsWith(Obstacles::CreateBrief(Fan(20'000), 1, budget), "cancelled"));
+      FailsWith(Obstacles::MakeBrief(Fan(20'000), 1, budget), "cancelled"));
 }
 
 TEST(Cost, ExtremeExponentsRunOutOfBudget) {

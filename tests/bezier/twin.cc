@@ -142,7 +142,7 @@ std::string HullMethodFault(const Scene& scene, const Points& curve,
 }  // namespace
 
 Obstacles Make(Layout layout) {
-  return Obstacles::Create(std::move(layout)).value();
+  return Obstacles::Make(std::move(layout)).value();
 }
 
 Result Check(const Scene& scene, const std::vector<Points>& trajectory,
@@ -198,13 +198,12 @@ testing::AssertionResult BatchAgrees(const Scene& scene,
   std::string faults;
   test::ForEachInstructionSet([&] {
     Budget budget;
-    size_t taken = 0;
-    const auto take = [&](size_t i, const Result& result) {
-      if (i == taken++ && result == wanted[i]) return;
-      faults += Describe(cubics[i]) + "\n";
-    };
-    EXPECT_OK(Checker().CheckCubics(scene, options, batch, 0, budget, take));
-    EXPECT_EQ(taken, cubics.size());
+    std::vector<Result> results(batch.size());
+    EXPECT_OK(Checker().CheckCubics(scene, options, batch,
+                                    absl::MakeSpan(results), budget));
+    for (size_t i = 0; i < batch.size(); ++i) {
+      if (results[i] != wanted[i]) faults += Describe(cubics[i]) + "\n";
+    }
   });
   if (faults.empty()) return testing::AssertionSuccess();
   return testing::AssertionFailure()

@@ -19,6 +19,6 @@ hullcast_fuzzer(map SOURCES map_fuzzer.cc LIBRARIES hullcast::map_samples)
 if(HULLCAST_BUILD_SERVICE)
   hullcast_fuzzer(request
     SOURCES message_mutator.cc request_fuzzer.cc
-    LIBRARIES hullcast::rpcs nlohmann_json::nlohmann_json)
-  hullcast_fuzzer(wire SOURCES wire_fuzzer.cc LIBRARIES hullcast::rpcs hullcast::wire)
+    LIBRARIES hullcast::service nlohmann_json::nlohmann_json)
+  hullcast_fuzzer(wire SOURCES wire_fuzzer.cc LIBRARIES hullcast::service hullcast::wire)
 endif()

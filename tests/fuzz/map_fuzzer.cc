@@ -17,9 +17,9 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "core/bezier/check.h"
-#include "core/cross/outline.h"
+#include "core/bezier/outline/outline.h"
 #include "core/maps/catalog.h"
-#include "core/scan/target_scan.h"
+#include "core/scan/voxels/probe_scan.h"
 #include "core/trace/trace.h"
 #include "tests/fuzz/require.h"
 #include "tests/fuzz/samples.h"
@@ -30,19 +30,19 @@ namespace {
 
 constexpr absl::string_view kSeparator = "<file>";
 
-void Query(const trace::World& world) {
+void Query(const solids::World& world) {
   Require(std::isfinite(MaxNorm(world.bounds())),
           "the map's bounds are not finite");
-  for (const trace::JumpPad& pad : world.jump_pads()) {
+  for (const solids::JumpPad& pad : world.jump_pads()) {
     Require(std::isfinite(Length(pad.velocity.As<double>())),
             "a pad's throw is not finite");
   }
   trace::Settings turned = {.acceleration = Vec3f{0, 0, -800},
                             .box = {{-15, -15, -24}, {15, 15, 32}}};
-  for (const trace::Submodel& submodel : world.submodels()) {
+  for (const solids::Submodel& submodel : world.submodels()) {
     Require(std::isfinite(Length(submodel.travel.As<double>())),
             "a door's travel is not finite");
-    turned.placements = {{submodel.number, {.angles = {10, 20, 30}}}};
+    turned.solids.placements = {{submodel.number, {.angles = {10, 20, 30}}}};
   }
   const Vec3f start = {-40, 5, 90};
   for (const trace::Settings& settings : {{.acceleration = Vec3f{}}, turned}) {
@@ -51,14 +51,14 @@ void Query(const trace::World& world) {
     Require(scene.ok(), scene.status().message());
     for (const Vec3f velocity :
          {Vec3f{300, 10, -100}, Centre(world.bounds()).As<float>() - start}) {
-      if (!trace::InRange(velocity)) continue;
+      if (!solids::InRange(velocity)) continue;
       const auto result = Trace(*scene, {start, velocity, 2});
       Require(result.ok() && result->time >= 0 && result->time <= 2 &&
                   std::isfinite(Length(result->position.As<double>())),
               "an arc has no sound answer");
     }
     const auto outline =
-        cross::Outline::Make(*scene, {.band = {1, 56}}, {}, budget);
+        bezier::Outline::Make(*scene, {.band = {1, 56}}, {}, budget);
     Require(outline.ok() || absl::IsResourceExhausted(outline.status()),
             outline.status().message());
   }
@@ -87,20 +87,20 @@ void Query(const bezier::Obstacles& obstacles) {
 
 void Query(const scan::Battle& battle) {
   const scan::Build build = {.height = 20, .templates = {0}};
-  std::vector<std::vector<scan::Unit>> casts = {
+  std::vector<std::vector<scan::TileUnit>> casts = {
       {{1, {}, build}, {2, battle.grid().size - Vec3i{1, 1, 1}, build}}, {}};
   for (const scan::SavedUnit& saved : battle.roster().units) {
     casts.back().push_back(saved.unit);
   }
-  for (const std::vector<scan::Unit>& units : casts) {
+  for (const std::vector<scan::TileUnit>& units : casts) {
     // The units may not fit the map.
-    const auto scene = scan::Scene::Create(battle, units);
-    if (!scene.ok() || units.size() < 2) continue;
     Budget budget;
-    const auto result = TargetScan(
-        *scene, {.observer = units.front().id, .target = units.back().id}, {},
-        budget);
-    Require(result.ok(), result.status().message());
+    const auto scene = scan::VoxelScene::Make(battle, units, {}, budget);
+    if (!scene.ok() || units.size() < 2) continue;
+    scan::Result result;
+    const absl::Status status = scene->Run(
+        {}, {{units.front().id, units.back().id}}, {&result, 1}, budget);
+    Require(status.ok(), status.message());
   }
 }
 

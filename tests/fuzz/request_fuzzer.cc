@@ -18,7 +18,7 @@
 #include "google/protobuf/stubs/logging.h"
 #include "google/protobuf/util/json_util.h"
 #include "nlohmann/json.hpp"
-#include "server/rpc/rpc.h"
+#include "server/service/rpc.h"
 #include "tests/fuzz/message_mutator.h"
 #include "tests/fuzz/require.h"
 
@@ -33,13 +33,13 @@ const std::vector<Rpc>& Rpcs() {
   return rpcs;
 }
 
-const server::MapSet& Maps() {
-  static const server::MapSet set = [] {
-    std::vector<server::NamedMap> all;
+const Engine& Maps() {
+  static const Engine set = [] {
+    std::vector<LoadedMap> all;
     for (const maps::MapSource& source : maps::BuiltInMaps()) {
       all.push_back({maps::Load(source).value(), source.name});
     }
-    return server::MapSet(std::move(all));
+    return Engine(std::move(all));
   }();
   return set;
 }

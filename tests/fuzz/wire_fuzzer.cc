@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "google/protobuf/stubs/logging.h"
-#include "server/rpc/rpc.h"
+#include "server/service/rpc.h"
 #include "server/transport/unknown_fields.h"
 #include "server/transport/wire.h"
 #include "tests/fuzz/require.h"

@@ -1,7 +1,7 @@
 hullcast_test(scan
-  SOURCES slow_twin.cc situations_test.cc twin_test.cc xcom_maps_test.cc
-          ../support/allocations.cc
-  LIBRARIES hullcast::maps PkgConfig::libzip)
+  SOURCES slow_twin.cc situations_test.cc solid_scan_test.cc twin_test.cc xcom_maps_test.cc
+          ../trace/twin.cc ../support/allocations.cc
+  LIBRARIES hullcast::core PkgConfig::libzip)
 
 # The peer gets every advantage, and is never slowed by sanitizers.
 add_executable(peer-voxel ../peers/voxel/stepping.cc)

@@ -9,8 +9,8 @@
 
 #include "core/maps/xcom/formats.h"
 #include "core/scan/survey.h"
-#include "core/scan/target_scan.h"
 #include "gtest/gtest.h"
+#include "tests/scan/scan_one.h"
 #include "tests/support/status.h"
 
 namespace hullcast::scan {
@@ -61,26 +61,28 @@ class Situation : public testing::Test {
     return static_cast<int>(terrain.templates.size()) - 1;
   }
 
-  absl::StatusOr<ScanResult> Try(const Settings& settings = {},
-                                 const Scan& scan = {0, 1}) {
-    HULLCAST_ASSIGN_OR_RETURN(battle, Battle::Create(terrain));
-    HULLCAST_ASSIGN_OR_RETURN(scene, Scene::Create(*battle, units, changes));
+  absl::StatusOr<VoxelResult> Try(const Settings& settings = {},
+                                  const Scan& scan = {0, 1}) {
+    HULLCAST_ASSIGN_OR_RETURN(battle, Battle::Make(terrain));
+    HULLCAST_ASSIGN_OR_RETURN(scene, SceneOf(*battle, units, changes));
     Budget budget;
-    return TargetScan(*scene, scan, settings, budget);
+    return ScanOne(*scene, scan, settings, budget);
   }
-  ScanResult Look(const Settings& settings = {}, const Scan& scan = {0, 1}) {
+  VoxelResult Look(const Settings& settings = {}, const Scan& scan = {0, 1}) {
     return Try(settings, scan).value();
   }
   bool Sees(Method method = Method::kExact) { return Look({method}).visible; }
   bool SeesFrom(Vec3i voxel, Method method = Method::kExact) {
-    return Look({method}, {.target = 1, .from = voxel}).visible;
+    return Look({method}, {.target = 1, .look_from = voxel.As<float>()})
+        .visible;
   }
 
   Terrain terrain{.grid = {{12, 12, 3}}};
-  std::vector<Unit> units{{0, {1, 5, 0}, kSoldier}, {1, {8, 5, 0}, kSoldier}};
+  std::vector<TileUnit> units{{0, {1, 5, 0}, kSoldier},
+                              {1, {8, 5, 0}, kSoldier}};
   std::vector<TerrainChange> changes;
   std::optional<Battle> battle;
-  std::optional<Scene> scene;
+  std::optional<VoxelScene> scene;
 };
 
 TEST_F(Situation, EveryStockUnitBehindAWallWithOnlyItsTopShowing) {
@@ -161,8 +163,8 @@ TEST_F(Situation, InTheOpenExposureIsOneAndTheAimIsCentral) {
 
 TEST_F(Situation, HalfCoverHalvesExposureAndRaisesTheAim) {
   Put({8, 5, 0}, kWestWall, kWestEdge, 0, 12);
-  const ScanResult result =
-      Look({.exposure = true}, {.target = 1, .from = {{40, 88, 12}}});
+  const VoxelResult result =
+      Look({.exposure = true}, {.target = 1, .look_from = {{40, 88, 12}}});
   EXPECT_NEAR(result.exposure, 11.0 / 21, 0.01);
   EXPECT_GE(result.aim.z, 15);
   EXPECT_LE(result.aim.z, 19);
@@ -189,7 +191,7 @@ TEST_F(Situation, AUnitsTemplateIsNotMirroredInX) {
 TEST_F(Situation, ABigUnitsQuartersGoNorthEastNorthWestSouthEastSouthWest) {
   units[1].build = {.height = 16, .size = 2, .templates = {1, 2, 3, 4}};
   ASSERT_OK(Try());
-  const Body& body = *scene->Find(1);
+  const Body& body = scene->body(1);
   EXPECT_EQ(body.FootprintAt({9, 5, 0}).cells.size(), 5);
   EXPECT_EQ(body.FootprintAt({8, 5, 0}).cells.size(), 21);
   EXPECT_EQ(body.FootprintAt({9, 6, 0}).cells.size(), 37);
@@ -199,7 +201,8 @@ TEST_F(Situation, ABigUnitsQuartersGoNorthEastNorthWestSouthEastSouthWest) {
   units[1].build = kTank;
   ASSERT_OK(Try());
   const auto struck_from_above = [&](int x, int y) {
-    const View view{&*scene, {nullptr, scene->Find(1)}, {128 + x, 80 + y, 40}};
+    const VoxelView view{
+        &*scene, {nullptr, &scene->body(1)}, {128 + x, 80 + y, 40}};
     return WalkLine(view, Probe({x, y, 8})).what;
   };
   for (const int x : {0, 1}) {
@@ -267,7 +270,7 @@ TEST_F(Situation, APartThatRisesAWholeLevelIsStoodOnFromAbove) {
 TEST_F(Situation, VisibleWithAWallInTheLineOfFire) {
   Put({2, 5, 0}, kWestWall, kWestEdge, 0, 20);
   EXPECT_TRUE(Sees());
-  const ScanResult shot = Look({.origin = Origin::kWeapon});
+  const VoxelResult shot = Look({.origin = Origin::kWeapon});
   EXPECT_FALSE(shot.visible);
   EXPECT_EQ(shot.blocker.tile, (Vec3i{2, 5, 0}));
   EXPECT_EQ(shot.blocker.slot, kWestWall);
@@ -330,7 +333,7 @@ TEST_F(Situation, AUnitWithNoBodyBlocksNothingAndIsNeverSeen) {
 }
 
 TEST_F(Situation, BadInputIsRefusedByName) {
-  const auto with = [&](const Unit& unit) {
+  const auto with = [&](const TileUnit& unit) {
     units.resize(2);
     units.push_back(unit);
     return Try();
@@ -354,14 +357,15 @@ TEST_F(Situation, BadInputIsRefusedByName) {
 
   Budget budget;
   const std::vector<uint32_t> many(2001, 0);
-  EXPECT_TRUE(FailsWith(Survey::Create(*scene, many, many, {}, budget),
+  EXPECT_TRUE(FailsWith(Survey::Make(*scene, {}, many, many, {}, budget),
                         "the limit is"));
-  EXPECT_TRUE(FailsWith(Survey::Create(*scene, {0}, {1, 7}, {}, budget),
+  EXPECT_TRUE(FailsWith(Survey::Make(*scene, {}, {0}, {1, 7}, {}, budget),
                         "targets[1] is 7"));
   EXPECT_TRUE(
-      FailsWith(Survey::Create(*scene, {0}, {1}, {-1}, budget), "range"));
-  EXPECT_TRUE(FailsWith(Survey::Create(*scene, {0}, {1}, {.cone = 90}, budget),
-                        "unit 0 has none"));
+      FailsWith(Survey::Make(*scene, {}, {0}, {1}, {-1}, budget), "range"));
+  EXPECT_TRUE(
+      FailsWith(Survey::Make(*scene, {}, {0}, {1}, {.cone = 90}, budget),
+                "unit 0 has none"));
   EXPECT_TRUE(FailsWith(CheckSize({161, 1, 1}), "limit of 160"));
 }
 
@@ -375,19 +379,19 @@ TEST_F(Situation, SettingUpIsCountedAsItGoes) {
   };
   const std::vector<uint32_t> ids(100'000, 1);
   EXPECT_TRUE(stops_soon([&](Budget& budget) {
-    return Survey::Create(*scene, {0}, ids, {}, budget);
+    return Survey::Make(*scene, {}, {0}, ids, {}, budget);
   }));
   changes.assign(kMaxChanges, {{}, kObject, Action::kReplace});
   EXPECT_TRUE(stops_soon([&](Budget& budget) {
-    return Scene::Create(*battle, {}, changes, budget);
+    return VoxelScene::Make(*battle, {}, changes, budget);
   }));
-  std::vector<Unit> ghosts(10'000, units[0]);
+  std::vector<TileUnit> ghosts(10'000, units[0]);
   for (uint32_t i = 0; i < ghosts.size(); ++i) {
     ghosts[i].id = i;
     ghosts[i].ghost = true;
   }
   EXPECT_TRUE(stops_soon([&](Budget& budget) {
-    return Scene::Create(*battle, ghosts, {}, budget);
+    return VoxelScene::Make(*battle, ghosts, {}, budget);
   }));
 }
 
@@ -397,10 +401,10 @@ TEST_F(Situation, OutsizeRequestsAreRefusedBeforeAnyScan) {
   Budget budget;
   const std::vector<uint32_t> soldiers(2000, 0);
   const std::vector<uint32_t> tanks(2000, 1);
-  EXPECT_TRUE(FailsWith(Survey::Create(*scene, soldiers, tanks, {}, budget),
+  EXPECT_TRUE(FailsWith(Survey::Make(*scene, {}, soldiers, tanks, {}, budget),
                         "pairs in view; the limit is 4000000000"));
-  ASSERT_OK(Survey::Create(*scene, soldiers, tanks, {.range = 6}, budget));
-  ASSERT_OK(Survey::Create(*scene, tanks, soldiers, {}, budget));
+  ASSERT_OK(Survey::Make(*scene, {}, soldiers, tanks, {.range = 6}, budget));
+  ASSERT_OK(Survey::Make(*scene, {}, tanks, soldiers, {}, budget));
 
   changes.assign(kMaxChanges, {{}, kObject, Action::kReplace});
   ASSERT_OK(Try());
@@ -413,20 +417,20 @@ TEST_F(Situation, OutsizeRequestsAreRefusedBeforeAnyScan) {
 TEST_F(Situation, RunningOutOfBudgetIsAnError) {
   ASSERT_OK(Try());
   Budget budget(nullptr, 500);
-  EXPECT_TRUE(FailsWith(TargetScan(*scene, {0, 1}, {.exposure = true}, budget),
+  EXPECT_TRUE(FailsWith(ScanOne(*scene, {0, 1}, {.exposure = true}, budget),
                         "limit of 500 steps"));
 }
 
 TEST(Village, ItsGardenWallFoolsOnlyTheGamesScan) {
   ASSERT_OK_AND_ASSIGN(const maps::Map map, maps::MakeVillage());
-  std::vector<Unit> units;
+  std::vector<TileUnit> units;
   for (const SavedUnit& saved : map.voxels->roster().units) {
     units.push_back(saved.unit);
   }
-  ASSERT_OK_AND_ASSIGN(const Scene scene, Scene::Create(*map.voxels, units));
+  ASSERT_OK_AND_ASSIGN(const VoxelScene scene, SceneOf(*map.voxels, units));
   Budget budget;
-  EXPECT_TRUE(TargetScan(scene, {1, 2}, {Method::kFixed}, budget)->visible);
-  EXPECT_FALSE(TargetScan(scene, {1, 2}, {Method::kOpenXcom}, budget)->visible);
+  EXPECT_TRUE(ScanOne(scene, {1, 2}, {Method::kFixed}, budget)->visible);
+  EXPECT_FALSE(ScanOne(scene, {1, 2}, {Method::kOpenXcom}, budget)->visible);
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 namespace hullcast::scan {
 namespace {
 
-std::vector<Vec3i> TilesOf(const Unit& unit) {
+std::vector<Vec3i> TilesOf(const TileUnit& unit) {
   std::vector<Vec3i> tiles;
   for (int y = 0; y < unit.build.size; ++y) {
     for (int x = 0; x < unit.build.size; ++x) {
@@ -100,19 +100,19 @@ bool ChangeSlowly(const TerrainChange& change, Terrain& terrain) {
   return true;
 }
 
-SlowScan::SlowScan(const Terrain& terrain, const std::vector<Unit>& units,
+SlowScan::SlowScan(const Terrain& terrain, const std::vector<TileUnit>& units,
                    const Scan& scan, const Settings& settings)
     : terrain_(terrain) {
-  target_ = &*std::ranges::find(units, scan.target, &Unit::id);
+  target_ = &*std::ranges::find(units, scan.target, &TileUnit::id);
   if (scan.observer) {
-    observer_ = &*std::ranges::find(units, *scan.observer, &Unit::id);
+    observer_ = &*std::ranges::find(units, *scan.observer, &TileUnit::id);
   }
-  const auto place = [&](const Unit& unit) {
+  const auto place = [&](const TileUnit& unit) {
     for (const Vec3i tile : TilesOf(unit)) {
       occupants_[terrain.grid.IndexOf(tile)] = &unit;
     }
   };
-  for (const Unit& unit : units) {
+  for (const TileUnit& unit : units) {
     const bool absent =
         target_->stands_for == unit.id ||
         (observer_ != nullptr && observer_->stands_for == unit.id);
@@ -120,7 +120,8 @@ SlowScan::SlowScan(const Terrain& terrain, const std::vector<Unit>& units,
   }
   if (observer_ != nullptr) place(*observer_);
   place(*target_);
-  origin_ = scan.from ? *scan.from : OriginOf(*observer_, settings.origin);
+  origin_ = scan.look_from ? scan.look_from->As<int>()
+                           : OriginOf(*observer_, settings.origin);
   if (observer_ == target_ ||
       (observer_ != nullptr && observer_->stands_for == target_->id)) {
     return;
@@ -157,13 +158,13 @@ bool SlowScan::Solid(int number, Vec3i voxel) const {
           (0x8000 >> voxel.x % 16)) != 0;
 }
 
-int SlowScan::Base(const Unit& unit) const {
+int SlowScan::Base(const TileUnit& unit) const {
   int rise = Rise(unit.tile);
   for (const Vec3i tile : TilesOf(unit)) rise = std::max(rise, Rise(tile));
   return 24 * unit.tile.z + rise + unit.build.float_height;
 }
 
-bool SlowScan::InBody(const Unit& unit, Vec3i voxel) const {
+bool SlowScan::InBody(const TileUnit& unit, Vec3i voxel) const {
   const bool east = voxel.x / 16 > unit.tile.x;
   const bool south = voxel.y / 16 > unit.tile.y;
   const int which = unit.build.size == 1 ? 0 : (south ? 2 : 0) + (east ? 0 : 1);
@@ -171,7 +172,7 @@ bool SlowScan::InBody(const Unit& unit, Vec3i voxel) const {
          voxel.z <= Base(unit) + unit.build.height;
 }
 
-const Unit* SlowScan::UnitOn(Vec3i tile) const {
+const TileUnit* SlowScan::UnitOn(Vec3i tile) const {
   const auto found = occupants_.find(terrain_.grid.IndexOf(tile));
   return found == occupants_.end() ? nullptr : found->second;
 }
@@ -193,7 +194,7 @@ SlowScan::Contents SlowScan::At(Vec3i voxel) const {
       return {Struck::kTerrain, tile, slot};
     }
   }
-  const Unit* unit = UnitOn(tile);
+  const TileUnit* unit = UnitOn(tile);
   if (unit == nullptr && Floorless(tile) && tile.z > 0 && Rise(below) != 24) {
     unit = UnitOn(below);
   }
@@ -209,7 +210,7 @@ SlowScan::Contents SlowScan::FirstOnLineTo(Vec3i probe) const {
   return {};
 }
 
-Vec3i SlowScan::OriginOf(const Unit& unit, Origin origin) const {
+Vec3i SlowScan::OriginOf(const TileUnit& unit, Origin origin) const {
   const auto [x, y, z] = unit.tile;
   const int size = unit.build.size;
   const int top =

@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "core/geometry/vec3.h"
-#include "core/scan/target_scan.h"
-#include "core/scan/terrain.h"
-#include "core/scan/terrain_change.h"
-#include "core/scan/unit.h"
+#include "core/scan/voxels/probe_scan.h"
+#include "core/scan/voxels/terrain.h"
+#include "core/scan/voxels/terrain_change.h"
+#include "core/scan/voxels/unit.h"
 
 namespace hullcast::scan {
 
@@ -33,7 +33,7 @@ class SlowScan {
     friend bool operator==(const Contents&, const Contents&) = default;
   };
 
-  SlowScan(const Terrain& terrain, const std::vector<Unit>& units,
+  SlowScan(const Terrain& terrain, const std::vector<TileUnit>& units,
            const Scan& scan, const Settings& settings);
 
   Vec3i origin() const { return origin_; }
@@ -51,17 +51,17 @@ class SlowScan {
   bool Floorless(Vec3i tile) const;
   bool HasLift(Vec3i tile) const;
   bool Solid(int number, Vec3i voxel) const;
-  int Base(const Unit& unit) const;
-  bool InBody(const Unit& unit, Vec3i voxel) const;
-  const Unit* UnitOn(Vec3i tile) const;
-  Vec3i OriginOf(const Unit& unit, Origin origin) const;
+  int Base(const TileUnit& unit) const;
+  bool InBody(const TileUnit& unit, Vec3i voxel) const;
+  const TileUnit* UnitOn(Vec3i tile) const;
+  Vec3i OriginOf(const TileUnit& unit, Origin origin) const;
   void AddPattern(Vec3i tile, Method method);
   void AddEveryVoxel(Vec3i tile);
 
   const Terrain& terrain_;
-  const Unit* observer_ = nullptr;
-  const Unit* target_ = nullptr;
-  std::map<int, const Unit*> occupants_;
+  const TileUnit* observer_ = nullptr;
+  const TileUnit* target_ = nullptr;
+  std::map<int, const TileUnit*> occupants_;
   Vec3i origin_;
   std::vector<Vec3i> probes_;
 };

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "core/scan/survey.h"
-#include "core/scan/target_scan.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "tests/scan/scan_one.h"
 #include "tests/scan/slow_twin.h"
 #include "tests/support/allocations.h"
 #include "tests/support/instruction_sets.h"
@@ -87,18 +87,18 @@ bool RisesAWholeLevel(const Terrain& terrain, Vec3i tile) {
                   terrain.parts[ids[kObject]].rise) >= kTileHeight;
 }
 
-std::vector<Unit> RandomUnits(Dice& dice, const Terrain& terrain,
-                              size_t count) {
+std::vector<TileUnit> RandomUnits(Dice& dice, const Terrain& terrain,
+                                  size_t count) {
   const Grid& grid = terrain.grid;
-  std::vector<Unit> units;
+  std::vector<TileUnit> units;
   std::set<int> taken;
   while (units.size() < count) {
-    Unit unit{.id = static_cast<uint32_t>(7 * units.size()),
-              .build = {.height = 1 + dice.Below(dice.OneIn(4) ? 48 : 24),
-                        .float_height = dice.OneIn(3) ? dice.Below(12) : 0,
-                        .size = dice.OneIn(5) ? 2 : 1},
-              .direction = dice.Below(8),
-              .ghost = !units.empty() && dice.OneIn(3)};
+    TileUnit unit{.id = static_cast<uint32_t>(7 * units.size()),
+                  .build = {.height = 1 + dice.Below(dice.OneIn(4) ? 48 : 24),
+                            .float_height = dice.OneIn(3) ? dice.Below(12) : 0,
+                            .size = dice.OneIn(5) ? 2 : 1},
+                  .direction = dice.Below(8),
+                  .ghost = !units.empty() && dice.OneIn(3)};
     for (int& number : unit.build.templates) {
       number = 1 + dice.Below(dice.OneIn(2) ? 5 : kTemplates - 2);
     }
@@ -109,7 +109,7 @@ std::vector<Unit> RandomUnits(Dice& dice, const Terrain& terrain,
     unit.tile = dice.Within(grid.size - Vec3i{extra, extra, 0});
     if (RisesAWholeLevel(terrain, unit.tile)) continue;
     if (unit.ghost) {
-      const Unit& other = units[dice.Below(static_cast<int>(units.size()))];
+      const TileUnit& other = units[dice.Below(static_cast<int>(units.size()))];
       if (!other.ghost) unit.stands_for = other.id;
     } else {
       bool is_free = true;
@@ -131,7 +131,7 @@ SlowScan::Contents ContentsOf(const Impact& impact) {
 
 // Checks each line, and then all that the scan makes of them. Returns what
 // ended it.
-Struck ExpectSameScan(const Scene& scene, const Scan& scan,
+Struck ExpectSameScan(const VoxelScene& scene, const Scan& scan,
                       const Settings& settings, const SlowScan& slow) {
   std::vector<SlowScan::Contents> ends;
   std::vector<Vec3i> clear;
@@ -146,18 +146,16 @@ Struck ExpectSameScan(const Scene& scene, const Scan& scan,
     }
     if (blocker.what == Struck::kNothing) blocker = ends.back();
   }
-  const View view{&scene,
-                  {scan.observer ? scene.Find(*scan.observer) : nullptr,
-                   scene.Find(scan.target)},
-                  slow.origin()};
+  const VoxelView view{&scene, scene.PairingOf(scene.Resolve(scan).value()),
+                       slow.origin()};
   test::ForEachInstructionSet([&] {
     for (size_t i = 0; i < ends.size(); i += 1 + i / 64) {
       const Probe probe(slow.probes()[i] - view.anchor());
       ASSERT_EQ(ContentsOf(WalkLine(view, probe)), ends[i]) << "probe " << i;
     }
     Budget budget;
-    ASSERT_OK_AND_ASSIGN(const ScanResult result,
-                         TargetScan(scene, scan, settings, budget));
+    ASSERT_OK_AND_ASSIGN(const VoxelResult result,
+                         ScanOne(scene, scan, settings, budget));
     ASSERT_EQ(result.origin, slow.origin());
     ASSERT_EQ(result.visible, !clear.empty());
     if (!result.visible) {
@@ -181,7 +179,7 @@ std::map<Struck, int> CompareOnRandomBattles(int battles, Vec3i size,
   for (int seed = 0; seed < battles && !testing::Test::HasFailure(); ++seed) {
     Dice dice(seed);
     Terrain terrain = RandomTerrain(dice, size, one_part_in);
-    const Battle battle = Battle::Create(terrain).value();
+    const Battle battle = Battle::Make(terrain).value();
     std::vector<TerrainChange> changes;
     for (int tries = seed % 2 * 150; tries > 0; --tries) {
       const TerrainChange change{dice.Within(size), kSlots[dice.Below(4)],
@@ -189,19 +187,19 @@ std::map<Struck, int> CompareOnRandomBattles(int battles, Vec3i size,
                                  static_cast<PartId>(dice.Below(kParts))};
       changes.push_back(change);
       if (ChangeSlowly(change, terrain)) continue;
-      EXPECT_FALSE(Scene::Create(battle, {}, changes).ok());
+      EXPECT_FALSE(SceneOf(battle, {}, changes).ok());
       changes.pop_back();
     }
-    const std::vector<Unit> units = RandomUnits(dice, terrain, 20);
-    const Scene scene = Scene::Create(battle, units, changes).value();
+    const std::vector<TileUnit> units = RandomUnits(dice, terrain, 20);
+    const VoxelScene scene = SceneOf(battle, units, changes).value();
     for (int i = 0; i < 40; ++i) {
       SCOPED_TRACE(testing::Message() << "seed " << seed << ", scan " << i);
       Scan scan{units[dice.Below(20)].id, units[dice.Below(20)].id};
       if (dice.OneIn(4)) {
-        scan.from = dice.Within(CornerOf(size));
+        scan.look_from = dice.Within(CornerOf(size)).As<float>();
         if (dice.OneIn(2)) scan.observer.reset();
       }
-      const Settings settings{static_cast<Method>(dice.Below(7) / 2),
+      const Settings settings{static_cast<Method>(1 + dice.Below(7) / 2),
                               static_cast<Origin>(dice.Below(2)),
                               dice.OneIn(2)};
       ++endings[ExpectSameScan(scene, scan, settings,
@@ -245,15 +243,16 @@ TEST(TargetScan, EqualsTheTwinOnTheLongestLines) {
 TEST(TargetScan, AllocatesNothingInTheSteadyState) {
   Dice dice(1);
   const Terrain terrain = RandomTerrain(dice, {9, 9, 3}, 9);
-  const Battle battle = Battle::Create(terrain).value();
-  const std::vector<Unit> units = RandomUnits(dice, terrain, 20);
-  const Scene scene = Scene::Create(battle, units, {}).value();
+  const Battle battle = Battle::Make(terrain).value();
+  const std::vector<TileUnit> units = RandomUnits(dice, terrain, 20);
+  const VoxelScene scene = SceneOf(battle, units, {}).value();
   const auto scan_all = [&] {
     Budget budget;
     for (int i = 0; i < 20 * 20 * 8; ++i) {
-      const Settings settings{static_cast<Method>(i % 4), {}, i / 4 % 2 == 0};
+      const Settings settings{
+          static_cast<Method>(1 + i % 4), {}, i / 4 % 2 == 0};
       const Scan scan{units[i / 8 % 20].id, units[i / 8 / 20].id};
-      ASSERT_TRUE(TargetScan(scene, scan, settings, budget).ok());
+      ASSERT_TRUE(ScanOne(scene, scan, settings, budget).ok());
     }
   };
   scan_all();
@@ -278,23 +277,23 @@ TEST(TargetScan, ShiftedScenesAgree) {
     Dice dice(seed);
     const Terrain terrain = RandomTerrain(dice, {7, 6, 3}, 9);
     const Vec3i shift = dice.Within({150, 150, 4});
-    const std::vector<Unit> units = RandomUnits(dice, terrain, 20);
-    std::vector<Unit> moved = units;
-    for (Unit& unit : moved) unit.tile = unit.tile + shift;
-    const Battle battle = Battle::Create(terrain).value();
-    const Battle far_battle = Battle::Create(Shifted(terrain, shift)).value();
-    const Scene scene = Scene::Create(battle, units).value();
-    const Scene far_scene = Scene::Create(far_battle, moved).value();
+    const std::vector<TileUnit> units = RandomUnits(dice, terrain, 20);
+    std::vector<TileUnit> moved = units;
+    for (TileUnit& unit : moved) unit.tile = unit.tile + shift;
+    const Battle battle = Battle::Make(terrain).value();
+    const Battle far_battle = Battle::Make(Shifted(terrain, shift)).value();
+    const VoxelScene scene = SceneOf(battle, units).value();
+    const VoxelScene far_scene = SceneOf(far_battle, moved).value();
     Budget budget;
     for (int i = 0; i < 200; ++i) {
       SCOPED_TRACE(testing::Message() << "seed " << seed << ", scan " << i);
       const Scan scan{units[dice.Below(20)].id, units[dice.Below(20)].id};
-      const Settings settings{static_cast<Method>(dice.Below(4)),
+      const Settings settings{static_cast<Method>(1 + dice.Below(4)),
                               static_cast<Origin>(dice.Below(2)),
                               dice.OneIn(2)};
-      const ScanResult near = TargetScan(scene, scan, settings, budget).value();
-      const ScanResult far =
-          TargetScan(far_scene, scan, settings, budget).value();
+      const VoxelResult near = ScanOne(scene, scan, settings, budget).value();
+      const VoxelResult far =
+          ScanOne(far_scene, scan, settings, budget).value();
       ASSERT_EQ(far.origin, near.origin + CornerOf(shift));
       // An origin that is under the small map is within the large one.
       if (!terrain.grid.ContainsVoxel(near.origin)) continue;
@@ -309,7 +308,7 @@ TEST(TargetScan, ShiftedScenesAgree) {
 }
 
 // In whole numbers: the game's quarter circle, edges included.
-bool InGamesView(const Unit& observer, Vec3i tile, int range) {
+bool InGamesView(const TileUnit& observer, Vec3i tile, int range) {
   Vec3i d = tile - observer.tile;
   if (d.x * d.x + d.y * d.y > range * range) return false;
   for (int i = 0; i < *observer.direction / 2; ++i) d = {d.y, -d.x, 0};
@@ -320,28 +319,28 @@ bool InGamesView(const Unit& observer, Vec3i tile, int range) {
 TEST(Survey, EqualsSingleScansWithinRangeAndCone) {
   Dice dice(1);
   const Terrain terrain = RandomTerrain(dice, {12, 12, 2}, 12);
-  ASSERT_OK_AND_ASSIGN(const Battle battle, Battle::Create(terrain));
-  const std::vector<Unit> units = RandomUnits(dice, terrain, 60);
-  ASSERT_OK_AND_ASSIGN(const Scene scene, Scene::Create(battle, units));
+  ASSERT_OK_AND_ASSIGN(const Battle battle, Battle::Make(terrain));
+  const std::vector<TileUnit> units = RandomUnits(dice, terrain, 60);
+  ASSERT_OK_AND_ASSIGN(const VoxelScene scene, SceneOf(battle, units));
   std::vector<uint32_t> ids(units.size());
-  std::ranges::transform(units, ids.begin(), &Unit::id);
+  std::ranges::transform(units, ids.begin(), &TileUnit::id);
   const auto observers = absl::MakeConstSpan(ids).first(45);
   Budget budget;
-  ASSERT_OK_AND_ASSIGN(
-      const Survey survey,
-      Survey::Create(scene, observers, ids, {.range = 5, .cone = 90}, budget));
   for (const bool exposure : {false, true}) {
     const Settings settings{.method = Method::kFixed, .exposure = exposure};
+    ASSERT_OK_AND_ASSIGN(const Survey survey,
+                         Survey::Make(scene, settings, observers, ids,
+                                      {.range = 5, .cone = 90}, budget));
     std::vector<uint8_t> answers(survey.pair_count(), 99);
     const auto all = absl::MakeSpan(answers);
-    ASSERT_OK(survey.Run(settings, 1001, all.subspan(1001), budget));
-    ASSERT_OK(survey.Run(settings, 0, all.first(1001), budget));
+    ASSERT_OK(survey.Run(1001, all.subspan(1001), budget));
+    ASSERT_OK(survey.Run(0, all.first(1001), budget));
     for (size_t i = 0; i < answers.size(); ++i) {
-      const Unit& observer = units[i / ids.size()];
-      const Body& target = *scene.Find(ids[i % ids.size()]);
+      const TileUnit& observer = units[i / ids.size()];
+      const Body& target = scene.body(i % ids.size());
       ASSERT_OK_AND_ASSIGN(
-          const ScanResult result,
-          TargetScan(scene, {observer.id, target.unit.id}, settings, budget));
+          const VoxelResult result,
+          ScanOne(scene, {observer.id, target.unit.id}, settings, budget));
       const bool in_view = std::ranges::any_of(target.pieces, [&](auto piece) {
         return InGamesView(observer, piece.tile, 5);
       });

@@ -11,10 +11,11 @@
 #include "absl/strings/str_replace.h"
 #include "core/base/status.h"
 #include "core/maps/catalog.h"
-#include "core/scan/battle.h"
-#include "core/scan/scene.h"
+#include "core/scan/voxels/battle.h"
+#include "core/scan/voxels/scene.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "tests/scan/scan_one.h"
 #include "tests/support/files.h"
 #include "tests/support/status.h"
 #include "tests/trace/levels.h"
@@ -346,8 +347,7 @@ TEST_F(XcomMaps, ADanglingReferenceFailsOnlyTheChangeThatFollowsIt) {
                    Record({{35, 1}, {46, 200}, {53, 9}}));
   ASSERT_OK_AND_ASSIGN(const Map map, OpenMods("mod"));
   const auto change = [&](Vec3i tile, scan::Slot slot, scan::Action action) {
-    return scan::Scene::Create(*map.voxels, {}, {{tile, slot, action}})
-        .status();
+    return scan::SceneOf(*map.voxels, {}, {{tile, slot, action}}).status();
   };
   using enum scan::Action;
   EXPECT_TRUE(FailsWith(change({1, 0, 0}, kObject, kDestroy),
@@ -363,8 +363,8 @@ TEST_F(XcomMaps, ASavedUnitMayHaveNoBody) {
                            "armors: [{type: PLATE, standHeight: 0}]"}) {
     folder.Write("game/a.rul", rule);
     ASSERT_OK_AND_ASSIGN(const Map map, OpenSave());
-    EXPECT_OK(scan::Scene::Create(*map.voxels,
-                                  {map.voxels->roster().units.at(1).unit}));
+    EXPECT_OK(
+        scan::SceneOf(*map.voxels, {map.voxels->roster().units.at(1).unit}));
   }
 }
 

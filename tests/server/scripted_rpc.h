@@ -13,9 +13,9 @@
 #include <string>
 #include <utility>
 
+#include "core/engine/engine.h"
 #include "hullcast/v1/target_scan.pb.h"
-#include "server/rpc/records.h"
-#include "server/rpc/rpc.h"
+#include "server/service/rpc.h"
 
 namespace hullcast::test {
 
@@ -82,18 +82,18 @@ inline server::Rpc ScriptedRpc(Script& script) {
   server::Rpc rpc =
       server::StreamedRpc<ScriptedRequest, ScriptedResponse>(nullptr);
   rpc.decode = [&script](
-                   const auto& in, const server::MapSet& maps, auto& out,
+                   const auto& in, const Engine& maps, auto& out,
                    Budget&) -> absl::StatusOr<std::unique_ptr<server::Batch>> {
     const auto& request = static_cast<const ScriptedRequest&>(in);
     auto& response = static_cast<ScriptedResponse&>(out);
     script.highest_id = std::max<uint64_t>(script.highest_id, request.id());
-    HULLCAST_ASSIGN_OR_RETURN(const server::NamedMap* map,
-                              maps.Find(request.map()));
+    HULLCAST_ASSIGN_OR_RETURN(const LoadedMap* map, maps.Find(request.map()));
     response.set_map_hash(map->hash);
-    return std::make_unique<ScriptedBatch>(
-        script, request.packed(),
-        server::AddRecords<char>(request.packed().size(), response),
-        response.GetArena());
+    response.set_record_size(1);
+    response.mutable_packed()->resize(request.packed().size());
+    return std::make_unique<ScriptedBatch>(script, request.packed(),
+                                           *response.mutable_packed(),
+                                           response.GetArena());
   };
   return rpc;
 }

@@ -11,8 +11,7 @@
 
 #include "client/client.h"
 #include "gtest/gtest.h"
-#include "server/rpc/get_segments.h"
-#include "server/rpc/list_maps.h"
+#include "server/service/rpcs.h"
 #include "server/transport/server.h"
 #include "tests/server/scripted_rpc.h"
 #include "tests/support/status.h"
@@ -38,9 +37,9 @@ bool Eventually(const Condition& condition) {
   return Clock::now() < give_up;
 }
 
-inline std::shared_ptr<const MapSet> OneMap(uint64_t hash) {
-  return std::make_shared<const MapSet>(
-      std::vector<NamedMap>{{{.hash = hash}, "Only"}});
+inline std::shared_ptr<const Engine> OneMap(uint64_t hash) {
+  return std::make_shared<const Engine>(
+      std::vector<LoadedMap>{{{.hash = hash}, "Only"}});
 }
 
 class Transport : public testing::Test {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "client/byte_stream.h"
-#include "server/map_loader.h"
+#include "core/engine/engine.h"
 #include "server/transport/load_shedding.h"
 #include "server/transport/stall_detector.h"
 #include "server/transport/wire.h"
@@ -441,11 +441,11 @@ TEST_F(Transport, APortInUseIsAnError) {
   EXPECT_TRUE(FailsWith(Server::Start(options_, {}), "the port is in use"));
 }
 
-TEST(LoadMaps, NeedsNoThreadOfItsOwn) {
+TEST(Engine, NeedsNoThreadOfItsOwn) {
   const test::NoMoreThreads no_more;
-  const auto maps = LoadMaps({.paths = {}, .threads = 2});
+  const auto maps = Engine::Open({.paths = {}, .threads = 2});
   ASSERT_OK(maps);
-  EXPECT_OK((*maps)->Find("arena"));
+  EXPECT_OK(maps->Find("arena"));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <vector>
 
-#include "core/trace/journey.h"
+#include "core/trace/flight.h"
 #include "gtest/gtest.h"
 #include "tests/support/status.h"
 #include "tests/trace/scenes.h"
@@ -16,7 +16,7 @@ namespace {
 
 using test::FailsWith;
 
-AimResult AimIn(const World& world, const Aim& aim,
+AimResult AimIn(const solids::World& world, const Aim& aim,
                 const Settings& settings = {}) {
   const Scene scene = SceneOf(world, settings);
   EXPECT_OK(Validate(scene, aim));
@@ -26,13 +26,13 @@ AimResult AimIn(const World& world, const Aim& aim,
   return result;
 }
 
-Journey FollowInArena(const Arc& arc, const JourneyOptions& options,
-                      const Settings& settings = {.skin = 0}) {
+Flight FollowInArena(const Arc& arc, const FlightOptions& options,
+                     const Settings& settings = {.skin = 0}) {
   Budget budget;
-  Journey journey;
-  EXPECT_OK(Follow(SceneOf(Arena(), settings), options, {&arc, 1},
-                   {&journey, 1}, budget));
-  return journey;
+  Flight flight;
+  EXPECT_OK(Follow(SceneOf(Arena(), settings), options, {&arc, 1}, {&flight, 1},
+                   budget));
+  return flight;
 }
 
 TEST(Aim, GivesTheLowArcAndThenTheHigh) {
@@ -55,7 +55,7 @@ TEST(Aim, ReachesTheEdgeOfItsRangeAndNoFurther) {
 }
 
 TEST(Aim, WorksStraightUpStraightDownAndWithoutGravity) {
-  const World empty = WorldOf({});
+  const solids::World empty = WorldOf({});
   const AimResult up = AimIn(empty, {{}, {0, 0, 100}, 500});
   ASSERT_EQ(up.solutions.size(), 2U);
   EXPECT_FLOAT_EQ(up.solutions[0].time, 0.25F);
@@ -72,7 +72,7 @@ TEST(Aim, WorksStraightUpStraightDownAndWithoutGravity) {
 }
 
 TEST(Aim, FindsAnyLaunchThatMeetsAMovingTarget) {
-  const World empty = WorldOf({});
+  const solids::World empty = WorldOf({});
   Random random(1);
   for (int i = 0; i < 3000; ++i) {
     const Vec3f acceleration = i % 3 == 0   ? Vec3f{}
@@ -119,14 +119,15 @@ TEST(Aim, SaysWhatBlockedEachArc) {
 }
 
 TEST(Aim, ATargetJustBehindAThinWallIsNotReached) {
-  const World world =
-      WorldOf({MakeBox({{100, -9999, -9999}, {100.25F, 9999, 9999}})});
+  const solids::World world =
+      WorldOf({solids::MakeBox({{100, -9999, -9999}, {100.25F, 9999, 9999}})});
   EXPECT_EQ(AimIn(world, {{}, {100.5F, 0, 0}, 900}).outcome,
             AimOutcome::kBlocked);
 }
 
 TEST(Aim, ATargetJustBeneathAThinFloorIsNotReached) {
-  const World world = WorldOf({MakeBox({{-999, -999, -0.25F}, {999, 999, 0}})});
+  const solids::World world =
+      WorldOf({solids::MakeBox({{-999, -999, -0.25F}, {999, 999, 0}})});
   for (const Box3f& box : {Box3f{}, kPlayer}) {
     EXPECT_EQ(
         AimIn(world, {{0, 0, 50}, {100, 0, -0.5F}, 900}, {.box = box}).outcome,
@@ -135,7 +136,8 @@ TEST(Aim, ATargetJustBeneathAThinFloorIsNotReached) {
 }
 
 TEST(Aim, ReachesAWallAtTheOriginFromAfarWithNoSkin) {
-  const World world = WorldOf({MakeBox({{-9, -5000, -5000}, {0, 5000, 5000}})});
+  const solids::World world =
+      WorldOf({solids::MakeBox({{-9, -5000, -5000}, {0, 5000, 5000}})});
   EXPECT_EQ(AimIn(world, {{3000, 0, 0}, {}, 2000}).solutions.size(), 2U);
 }
 
@@ -155,7 +157,8 @@ TEST(Aim, LandingOnTheFloorAtTheTargetIsArriving) {
 }
 
 // The height at which an aim at `target` arrives, or NaN.
-float ArrivalHeight(const World& world, Vec3f target, const Box3f& box) {
+float ArrivalHeight(const solids::World& world, Vec3f target,
+                    const Box3f& box) {
   const AimResult result =
       AimIn(world, {{-300, 0, 25}, target, 750}, {.box = box, .skin = 0.125F});
   return result.solutions.empty() ? NAN : result.solutions[0].position.z;
@@ -164,8 +167,9 @@ float ArrivalHeight(const World& world, Vec3f target, const Box3f& box) {
 TEST(Aim, RaisesATargetOnGroundThatNoArcToItStrikes) {
   // Aimed at the ground itself, the low arc strikes the ledge's side and the
   // high arc the ceiling.
-  const World world = WorldOf({MakeBox({{50, -99, -99}, {999, 99, 64}}),
-                               MakeBox({{-999, -99, 200}, {999, 99, 210}})});
+  const solids::World world =
+      WorldOf({solids::MakeBox({{50, -99, -99}, {999, 99, 64}}),
+               solids::MakeBox({{-999, -99, 200}, {999, 99, 210}})});
   EXPECT_NEAR(ArrivalHeight(world, {100, 0, 64}, kPlayer), 88.125, 0.01);
   // The box may stand with its middle past the edge.
   EXPECT_NEAR(ArrivalHeight(world, {45, 0, 64}, kPlayer), 88.125, 0.01);
@@ -176,37 +180,40 @@ TEST(Aim, RaisesATargetOnGroundThatNoArcToItStrikes) {
 }
 
 TEST(Aim, ABoxStandsOnTheHighestGroundUnderIt) {
-  const Convex floor = MakeBox({{-999, -99, -9}, {999, 99, 0}});
+  const solids::Convex floor = solids::MakeBox({{-999, -99, -9}, {999, 99, 0}});
   const auto beside_step = [&](float height) {
     return ArrivalHeight(
-        WorldOf({floor, MakeBox({{10, -99, 0}, {99, 99, height}})}), {},
+        WorldOf({floor, solids::MakeBox({{10, -99, 0}, {99, 99, height}})}), {},
         kPlayer);
   };
   EXPECT_NEAR(beside_step(18), 42.125, 0.01);
   EXPECT_TRUE(std::isnan(beside_step(40)));
 
-  const Convex slope =
-      *MakeFacet({{-80, -99, -60}, {80, 0, 60}, {-80, 99, -60}});
-  for (const SolidKind kind : {SolidKind::kTriangle, SolidKind::kPatch}) {
+  const solids::Convex slope =
+      *solids::MakeFacet({{-80, -99, -60}, {80, 0, 60}, {-80, 99, -60}});
+  for (const solids::SolidKind kind :
+       {solids::SolidKind::kTriangle, solids::SolidKind::kPatch}) {
     EXPECT_NEAR(ArrivalHeight(WorldOf({slope}, kind), {}, kPlayer),
                 24 + 15 * 0.75 + 0.125 / 0.8, 0.01);
   }
-  const World low_ceiling =
-      WorldOf({floor, MakeBox({{-9, -99, 64}, {99, 99, 99}})});
+  const solids::World low_ceiling =
+      WorldOf({floor, solids::MakeBox({{-9, -99, 64}, {99, 99, 99}})});
   const AimResult under =
       AimIn(low_ceiling, {{-100, 0, 25}, {}, 750}, {.box = kPlayer});
   EXPECT_EQ(under.outcome, AimOutcome::kSolved);
 }
 
 TEST(Aim, GroundIsOutOfRangeIfStandingOnItIs) {
-  const World world = WorldOf({MakeBox({{-999, -99, -9}, {999, 99, 0}})});
+  const solids::World world =
+      WorldOf({solids::MakeBox({{-999, -99, -9}, {999, 99, 0}})});
   EXPECT_EQ(
       AimIn(world, {{0, 0, 25}, {325, 0, 0}, 500}, {.box = kPlayer}).outcome,
       AimOutcome::kOutOfRange);
 }
 
 TEST(Aim, LandsOnATargetThatMovesAlongTheGround) {
-  const World world = WorldOf({MakeBox({{-999, -999, -9}, {999, 999, 0}})});
+  const solids::World world =
+      WorldOf({solids::MakeBox({{-999, -999, -9}, {999, 999, 0}})});
   const Aim aim = {.start = {0, 0, 25},
                    .target = {200, 0, 0},
                    .speed = 600,
@@ -219,8 +226,9 @@ TEST(Aim, LandsOnATargetThatMovesAlongTheGround) {
 }
 
 TEST(Aim, ARangeOfSpeedsFindsTheWindowThatNeitherEndDoes) {
-  const World world = WorldOf({MakeBox({{195, -99, -99}, {205, 99, 50}}),
-                               MakeBox({{195, -99, 70}, {205, 99, 9999}})});
+  const solids::World world =
+      WorldOf({solids::MakeBox({{195, -99, -99}, {205, 99, 50}}),
+               solids::MakeBox({{195, -99, 70}, {205, 99, 9999}})});
   Aim aim = {{}, {400, 0, 0}, 1200};
   EXPECT_EQ(AimIn(world, aim).outcome, AimOutcome::kBlocked);
   aim.min_speed = 570;
@@ -234,7 +242,8 @@ TEST(Aim, ARangeOfSpeedsFindsTheWindowThatNeitherEndDoes) {
 
 TEST(Aim, StrikesAnObstacleWhereItWillBe) {
   const Settings settings = {
-      .obstacles = {{1, kPlayer}, {2, {{285, -15, -24}, {315, 15, 32}}}},
+      .solids = {.obstacles = {{1, kPlayer},
+                               {2, {{285, -15, -24}, {315, 15, 32}}}}},
       .ignore_id = 1};
   Aim aim = {.speed = 900, .target_id = 2};
   EXPECT_NEAR(AimIn(WorldOf({}), aim, settings).solutions.at(0).position.x, 285,
@@ -244,9 +253,9 @@ TEST(Aim, StrikesAnObstacleWhereItWillBe) {
   const Solution led = AimIn(WorldOf({}), aim, settings).solutions.at(0);
   EXPECT_NEAR(led.position.x, 285 + 100 * led.time, 0.01);
 
-  const World wall_and_roof =
-      WorldOf({MakeBox({{270, -99, -99}, {280, 99, 25}}),
-               MakeBox({{0, -99, 90}, {999, 99, 99}})});
+  const solids::World wall_and_roof =
+      WorldOf({solids::MakeBox({{270, -99, -99}, {280, 99, 25}}),
+               solids::MakeBox({{0, -99, 90}, {999, 99, 99}})});
   aim.target_velocity = {};
   EXPECT_GT(AimIn(wall_and_roof, aim, settings).solutions.at(0).position.z, 25);
   // Only its near edge is in range.
@@ -256,7 +265,7 @@ TEST(Aim, StrikesAnObstacleWhereItWillBe) {
 
 TEST(Aim, NamesTheFieldOfBadInput) {
   const Scene scene =
-      SceneOf(Arena(), {.obstacles = {{3, kPlayer}, {3, kPlayer}}});
+      SceneOf(Arena(), {.solids = {.obstacles = {{3, kPlayer}, {3, kPlayer}}}});
   EXPECT_TRUE(FailsWith(Validate(scene, {}), "speed is missing"));
   EXPECT_TRUE(FailsWith(Validate(scene, {.target = {INFINITY, 0, 0}}),
                         "target.x is inf"));
@@ -268,23 +277,23 @@ TEST(Aim, NamesTheFieldOfBadInput) {
                         "more than one"));
 }
 
-TEST(Journey, BouncesLikeAGrenadeUntilItRests) {
+TEST(Flight, BouncesLikeAGrenadeUntilItRests) {
   const Arc drop = {{0, 0, 100}, {}, 10};
-  const Journey journey = FollowInArena(drop, {.max_bounces = 20});
+  const Flight flight = FollowInArena(drop, {.max_bounces = 20});
   // It lands at 400, and 400 · 0.65⁶ is the first speed under 40.
-  ASSERT_EQ(journey.strikes.size(), 6U);
-  EXPECT_EQ(journey.first, journey.strikes[0]);
-  EXPECT_NEAR(journey.strikes[1].time, 0.5 + 0.65, 1e-4);
-  EXPECT_NEAR(journey.strikes[1].impact_speed, 260, 0.01);
-  EXPECT_EQ(journey.end.state, EndState::kAtRest);
-  EXPECT_EQ(journey.end.velocity, Vec3f{});
+  ASSERT_EQ(flight.strikes.size(), 6U);
+  EXPECT_EQ(flight.first, flight.strikes[0]);
+  EXPECT_NEAR(flight.strikes[1].time, 0.5 + 0.65, 1e-4);
+  EXPECT_NEAR(flight.strikes[1].impact_speed, 260, 0.01);
+  EXPECT_EQ(flight.end.state, EndState::kAtRest);
+  EXPECT_EQ(flight.end.velocity, Vec3f{});
 
-  const Journey cut_short = FollowInArena(drop, {.max_bounces = 1});
+  const Flight cut_short = FollowInArena(drop, {.max_bounces = 1});
   EXPECT_EQ(cut_short.strikes.size(), 2U);
   EXPECT_EQ(cut_short.end.state, EndState::kStopped);
 }
 
-TEST(Journey, AQuakeMapKeepsItsRestSpeedUnderAnyAcceleration) {
+TEST(Flight, AQuakeMapKeepsItsRestSpeedUnderAnyAcceleration) {
   // It lands at 100, and 100 · 0.65³ is the first speed under 40.
   EXPECT_EQ(FollowInArena({{0, 0, 100}, {}, 60}, {.max_bounces = 20},
                           {.acceleration = Vec3f{0, 0, -50}})
@@ -292,9 +301,9 @@ TEST(Journey, AQuakeMapKeepsItsRestSpeedUnderAnyAcceleration) {
             3U);
 }
 
-TEST(Journey, EndsInFlightOrInTheSky) {
-  const Journey flying = FollowInArena({{0, 0, 100}, {0, 100, 0}, 0.75F},
-                                       {.max_bounces = 5, .restitution = 0.5F});
+TEST(Flight, EndsInFlightOrInTheSky) {
+  const Flight flying = FollowInArena({{0, 0, 100}, {0, 100, 0}, 0.75F},
+                                      {.max_bounces = 5, .restitution = 0.5F});
   EXPECT_EQ(flying.end.state, EndState::kFlying);
   EXPECT_EQ(flying.end.time, 0.75F);
   EXPECT_TRUE(IsNear(flying.end.position, {0, 62.5F, 25}));
@@ -303,38 +312,38 @@ TEST(Journey, EndsInFlightOrInTheSky) {
             EndState::kAbsorbed);
 }
 
-TEST(Journey, NeverBouncesOutOfTheArena) {
+TEST(Flight, NeverBouncesOutOfTheArena) {
   Random random(3);
   for (int i = 0; i < 300; ++i) {
     const Arc arc = {{0, 0, 300}, random.Vector(900), 60};
-    const Journey journey =
-        FollowInArena(arc, {.max_bounces = kMaxBounces, .restitution = 0.9F},
-                      {.box = i % 2 == 0 ? kPlayer : Box3f{}, .skin = 0});
-    for (const Result& strike : journey.strikes) {
+    const Flight flight = FollowInArena(
+        arc, {.max_bounces = solids::kMaxBounces, .restitution = 0.9F},
+        {.box = i % 2 == 0 ? kPlayer : Box3f{}, .skin = 0});
+    for (const Result& strike : flight.strikes) {
       ASSERT_EQ(strike.outcome, Outcome::kHit) << arc;
       ASSERT_GT(strike.position.z, 0) << arc;
     }
   }
 }
 
-TEST(Journey, ReportsTheFirstEntryIntoEachKindOfVolume) {
+TEST(Flight, ReportsTheFirstEntryIntoEachKindOfVolume) {
   // It starts on the pad, and bounces once on its way to the lava.
   const Arc arc = {{-700, 200, 4}, {0, -500, 400}, 3};
-  const Journey journey = FollowInArena(arc, {1, 1, 40, true});
-  ASSERT_EQ(journey.volumes.size(), 2U);
-  EXPECT_EQ(journey.volumes[0].kind, VolumeKind::kPush);
-  EXPECT_EQ(journey.volumes[0].time, 0);
-  EXPECT_EQ(journey.volumes[0].submodel, 2U);
-  EXPECT_EQ(journey.volumes[1].kind, VolumeKind::kLava);
-  EXPECT_NEAR(journey.volumes[1].position.z, 16, 0.01);
-  EXPECT_GT(journey.volumes[1].time, journey.first.time);
+  const Flight flight = FollowInArena(arc, {1, 1, 40, true});
+  ASSERT_EQ(flight.volumes.size(), 2U);
+  EXPECT_EQ(flight.volumes[0].kind, solids::VolumeKind::kPush);
+  EXPECT_EQ(flight.volumes[0].time, 0);
+  EXPECT_EQ(flight.volumes[0].submodel, 2U);
+  EXPECT_EQ(flight.volumes[1].kind, solids::VolumeKind::kLava);
+  EXPECT_NEAR(flight.volumes[1].position.z, 16, 0.01);
+  EXPECT_GT(flight.volumes[1].time, flight.first.time);
   EXPECT_EQ(FollowInArena(arc, {.report_volumes = true}).volumes.size(), 1U);
 }
 
-TEST(Journey, NamesTheFieldOfBadOptions) {
-  EXPECT_TRUE(FailsWith(Validate(JourneyOptions{65}), "the limit is 64"));
-  EXPECT_TRUE(FailsWith(Validate(JourneyOptions{1, 1.5F}), "restitution"));
-  EXPECT_TRUE(FailsWith(Validate(JourneyOptions{1, 1, -1}), "rest_speed"));
+TEST(Flight, NamesTheFieldOfBadOptions) {
+  EXPECT_TRUE(FailsWith(Validate(FlightOptions{65}), "the limit is 64"));
+  EXPECT_TRUE(FailsWith(Validate(FlightOptions{1, 1.5F}), "restitution"));
+  EXPECT_TRUE(FailsWith(Validate(FlightOptions{1, 1, -1}), "rest_speed"));
 }
 
 }  // namespace

@@ -79,13 +79,14 @@ TEST(Movers, OnlyThoseThatExistAtTheStartBlock) {
     SCOPED_TRACE(absl::StrCat(fields, " in IBSP ", int{version}));
     const Map map = WithMover(fields, version);
     EXPECT_EQ(IsSolidAt(map, kStored), wanted == kBlocks);
-    const trace::Submodel* submodel = map.solids->FindSubmodel(1);
+    const solids::Submodel* submodel = map.solids->FindSubmodel(1);
     ASSERT_EQ(submodel == nullptr, wanted == kNever);
     if (submodel == nullptr) continue;
     EXPECT_EQ(submodel->absent(), wanted == kAppears);
     EXPECT_TRUE(trace::IsNear(submodel->bounds.maxs, {164, 64, 64}));
-    EXPECT_TRUE(IsSolidAt(map, kStored, {.placements = {{1}}}));
-    EXPECT_FALSE(IsSolidAt(map, kStored, {.placements = {{1, {}, true}}}));
+    EXPECT_TRUE(IsSolidAt(map, kStored, {.solids = {.placements = {{1}}}}));
+    EXPECT_FALSE(
+        IsSolidAt(map, kStored, {.solids = {.placements = {{1, {}, true}}}}));
   }
 }
 
@@ -103,7 +104,8 @@ TEST(Movers, ARotatingDoorThatStartsOpenRestsTurnedAndSwingsShut) {
     EXPECT_TRUE(IsSolidAt(map, kOrigin + open));
     EXPECT_FALSE(IsSolidAt(map, kOrigin + kStored));
     const trace::Settings shut = {
-        .placements = {{1, {.angles = map.solids->submodels().at(0).swing}}}};
+        .solids = {.placements = {
+                       {1, {.angles = map.solids->submodels().at(0).swing}}}}};
     EXPECT_FALSE(IsSolidAt(map, kOrigin + open, shut));
     EXPECT_TRUE(IsSolidAt(map, kOrigin + kStored, shut));
   }
@@ -131,11 +133,13 @@ TEST(Shots, AreStoppedByMissileClipOnlyInEnemyTerritory) {
   file.shaders[0].contents = 0x80;
   for (const char version : {kQuake3, kEnemyTerritory}) {
     ASSERT_OK_AND_ASSIGN(const Map map, ParseBspMap(Bytes(file, version)));
-    const trace::Rules& rules = map.solids->rules();
-    EXPECT_EQ(IsSolidAt(map, {0, 0, -4}, {.mask = rules.shot_mask}),
+    const solids::Rules& rules = map.solids->rules();
+    EXPECT_EQ(IsSolidAt(map, {0, 0, -4}, {.solids = {.mask = rules.shot_mask}}),
               version == kEnemyTerritory);
-    EXPECT_FALSE(IsSolidAt(map, {0, 0, -4}, {.mask = rules.player_mask}));
-    EXPECT_FALSE(IsSolidAt(map, {0, 0, -4}, {.mask = rules.sight_mask}));
+    EXPECT_FALSE(
+        IsSolidAt(map, {0, 0, -4}, {.solids = {.mask = rules.player_mask}}));
+    EXPECT_FALSE(
+        IsSolidAt(map, {0, 0, -4}, {.solids = {.mask = rules.sight_mask}}));
   }
 }
 
@@ -151,7 +155,7 @@ TEST(Spawns, HaveAClassATeamAndAYaw) {
     SCOPED_TRACE(name);
     const Map map = WithEntities(
         absl::StrCat("{ classname ", name, R"( origin "1 2 3" angle 45 })"));
-    const trace::Spawn& spawn = map.solids->spawns().at(0);
+    const solids::Spawn& spawn = map.solids->spawns().at(0);
     EXPECT_EQ(spawn.position, (Vec3f{1, 2, 3}));
     EXPECT_EQ(spawn.yaw, 45);
     EXPECT_EQ(spawn.class_name, absl::AsciiStrToLower(name));

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "core/maps/quake/bsp_file.h"
-#include "core/trace/convex.h"
+#include "core/solids/convex.h"
 
 namespace hullcast::maps {
 
@@ -34,7 +34,7 @@ inline bsp::File SmallLevel(const std::string& entities = kWorld) {
     const auto number = static_cast<uint32_t>(file.brushes.size());
     file.models.push_back({box, {0, 1 - number}, {number, 1}});
     file.brushes.push_back({{6 * number, 6}, 0});
-    for (const trace::Plane& plane : trace::MakeBox(box).planes) {
+    for (const solids::Plane& plane : solids::MakeBox(box).planes) {
       file.sides.push_back({static_cast<uint32_t>(file.planes.size()), 0});
       file.planes.push_back({plane.normal, plane.distance});
     }

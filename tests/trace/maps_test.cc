@@ -34,8 +34,8 @@ Map WithEntity(const std::string& fields) {
 }
 
 Result Drop(const Map& map, float x, float y) {
-  return TraceIn(*map.solids, {{x, y, 500}, {0, 0, -1000}, 1},
-                 {.acceleration = Vec3f{}, .skin = 0});
+  return trace::TraceIn(*map.solids, {{x, y, 500}, {0, 0, -1000}, 1},
+                        {.acceleration = Vec3f{}, .skin = 0});
 }
 
 TEST(Bsp, GivesTheEnginesAnswersOnPlat23) {
@@ -43,13 +43,14 @@ TEST(Bsp, GivesTheEnginesAnswersOnPlat23) {
   ASSERT_OK_AND_ASSIGN(const Map map,
                        LoadMap(test::DataPath("quake/plat23.bsp")));
   const auto line = [&](Vec3f from, Vec3f to, const Box3f& box) {
-    return TraceIn(*map.solids, {from, to - from, 1},
-                   {.acceleration = Vec3f{}, .box = box, .mask = ~0U});
+    return trace::TraceIn(
+        *map.solids, {from, to - from, 1},
+        {.acceleration = Vec3f{}, .box = box, .solids = {.mask = ~0U}});
   };
   const Result point = line({-1990, 1855, 111}, {-1990, 1855, 150}, {});
   EXPECT_NEAR(point.fraction, 0.426183, 1e-5);
   EXPECT_TRUE(IsNear(point.normal, {0, 0.242536F, -0.970142F}, 1e-5F));
-  EXPECT_EQ(point.solid.kind, trace::SolidKind::kPatch);
+  EXPECT_EQ(point.solid.kind, solids::SolidKind::kPatch);
   EXPECT_EQ(point.solid.id, 78U);
   const Result box =
       line({-1990, 1855, 70}, {-1990, 1855, 150}, {{-9, -9, -30}, {9, 9, 40}});
@@ -101,7 +102,7 @@ TEST(Bsp, AJumpPadThrowsToItsTargetAsTheApex) {
   const Map map = WithEntity(
       R"("classname" "trigger_push" "target" "t" } { "targetname" "t" "origin" "232 32 432")");
   EXPECT_EQ(map.solids->jump_pads().at(0).velocity, (Vec3f{100, 0, 800}));
-  EXPECT_EQ(map.solids->volumes().contents(), BitOf(trace::VolumeKind::kPush));
+  EXPECT_EQ(map.solids->volumes().contents(), BitOf(solids::VolumeKind::kPush));
   EXPECT_TRUE(
       WithEntity(R"("classname" "trigger_push")").solids->volumes().empty());
 }
@@ -187,8 +188,8 @@ TEST(Patches, ABulgeOfAbout16IsRoundedAsInTheEngine) {
   const Vec3f point = {842.7566F, -977.4753F, 1002.1257F};
   const Vec3f normal = {0.936969F, -0.274168F, -0.216613F};
   const Result result =
-      TraceIn(*map.solids, {point + normal * 5, normal * -20, 1},
-              {.acceleration = Vec3f{}});
+      trace::TraceIn(*map.solids, {point + normal * 5, normal * -20, 1},
+                     {.acceleration = Vec3f{}});
   EXPECT_TRUE(IsNear(result.position, point));
   EXPECT_TRUE(IsNear(result.normal, normal));
 }
@@ -290,8 +291,8 @@ TEST(Obj, NothingLeaksThroughSharedEdgesOrCorners) {
       const Vec3f edge = corners[(n + 1) % 6] - corners[n % 6];
       const Vec3f way =
           corners[n % 6] - centre + edge * (n < 6 ? 0 : random.Between(0, 1));
-      ASSERT_EQ(TraceIn(*octahedron.solids, {centre, way, 2},
-                        {.acceleration = Vec3f{}})
+      ASSERT_EQ(trace::TraceIn(*octahedron.solids, {centre, way, 2},
+                               {.acceleration = Vec3f{}})
                     .outcome,
                 Outcome::kHit);
     }
@@ -300,8 +301,8 @@ TEST(Obj, NothingLeaksThroughSharedEdgesOrCorners) {
 
 TEST(Arena, ItsPillarFacesOutward) {
   const Result result =
-      TraceIn(trace::Arena(), {{0, -640, 300}, {900, 0, 0}, 1});
-  EXPECT_EQ(result.solid.kind, trace::SolidKind::kPatch);
+      trace::TraceIn(trace::Arena(), {{0, -640, 300}, {900, 0, 0}, 1});
+  EXPECT_EQ(result.solid.kind, solids::SolidKind::kPatch);
   EXPECT_NEAR(result.position.x, 288, 1);
 }
 

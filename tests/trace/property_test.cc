@@ -4,9 +4,9 @@
 #include <cmath>
 #include <vector>
 
+#include "core/solids/limits.h"
 #include "core/trace/aim.h"
-#include "core/trace/journey.h"
-#include "core/trace/limits.h"
+#include "core/trace/flight.h"
 #include "core/trace/trace.h"
 #include "gtest/gtest.h"
 #include "tests/support/allocations.h"
@@ -25,24 +25,24 @@ Vec3f Whole(Vec3f v) {
 
 // Boxes and triangles, with each corner put through `move`.
 template <typename Move>
-World Clutter(unsigned seed, const Move& move) {
+solids::World Clutter(unsigned seed, const Move& move) {
   Random random(seed);
-  World::Parts parts;
+  solids::World::Parts parts;
   for (uint32_t id = 0; id < 400; ++id) {
     const Vec3f at = random.Within(kRegion);
     const Vec3f a = move(Whole(at + random.Vector(150)));
     const Vec3f b = move(Whole(at + random.Vector(150)));
     const Vec3f c = move(Whole(at + random.Vector(150)));
     if (id % 2 == 0) {
-      parts.solids.Add(MakeBox({Min(a, b), Max(a, b)}),
-                       {SolidKind::kBrush, id, 0, 1});
+      parts.solids.Add(solids::MakeBox({Min(a, b), Max(a, b)}),
+                       {solids::SolidKind::kBrush, id, 0, 1});
     } else {
       parts.solids.Add(
-          *MakeFacet({a.As<double>(), b.As<double>(), c.As<double>()}),
-          {SolidKind::kTriangle, id, 0, 1});
+          *solids::MakeFacet({a.As<double>(), b.As<double>(), c.As<double>()}),
+          {solids::SolidKind::kTriangle, id, 0, 1});
     }
   }
-  return World(std::move(parts));
+  return solids::World(std::move(parts));
 }
 
 // Runs a check on arcs that start free, under many settings.
@@ -70,7 +70,7 @@ class FreeArcs : public testing::TestWithParam<unsigned> {
   }
 
   Random random{GetParam() + 100};
-  const World world = Clutter(GetParam(), [](Vec3f v) { return v; });
+  const solids::World world = Clutter(GetParam(), [](Vec3f v) { return v; });
   Settings settings;
   std::vector<Arc> arcs;
 };
@@ -107,7 +107,7 @@ TEST_P(FreeArcs, ABiggerBoxNeverHitsLater) {
 TEST_P(FreeArcs, MirroredAndShiftedScenesAgree) {
   const auto mirror = [](Vec3f v) { return Vec3f{-v.y, v.z, v.x}; };
   const auto move = [&](Vec3f v) { return mirror(v) + Vec3f{900, -70, 1500}; };
-  const World moved = Clutter(GetParam(), move);
+  const solids::World moved = Clutter(GetParam(), move);
   Settings mirrored = settings;
   mirrored.acceleration = mirror(*settings.acceleration);
   const Vec3f a = mirror(settings.box.mins);
@@ -137,7 +137,7 @@ Vec3f AnyVector(Random& random) {
 
 // Puts a body where an arc is known to pass, however tightly floats allow.
 TEST(AnyArc, StrikesWhatLiesOnItsPath) {
-  const World empty = WorldOf({});
+  const solids::World empty = WorldOf({});
   Random random(1);
   for (int tried = 0; tried < 100'000;) {
     const Arc arc = {AnyVector(random), AnyVector(random),
@@ -152,10 +152,11 @@ TEST(AnyArc, StrikesWhatLiesOnItsPath) {
       body.mins[axis] = std::nextafter(static_cast<float>(place), -INFINITY);
       body.maxs[axis] = std::nextafter(static_cast<float>(place), INFINITY);
     }
-    if (!InRange(MaxNorm(body))) continue;
+    if (!solids::InRange(MaxNorm(body))) continue;
     ++tried;
     const Result result = TraceIn(
-        empty, arc, {.acceleration = acceleration, .obstacles = {{1, body}}});
+        empty, arc,
+        {.acceleration = acceleration, .solids = {.obstacles = {{1, body}}}});
     const bool starts_in = Overlap(body, {arc.start, arc.start});
     ASSERT_EQ(result.outcome > Outcome::kHit, starts_in) << arc << acceleration;
     if (starts_in) continue;
@@ -168,7 +169,8 @@ TEST(AnyArc, StrikesWhatLiesOnItsPath) {
 
 // One of these starts lies exactly on the tree's padded bound.
 TEST(AnyArc, StrikesAWallFromEveryFloatNearIt) {
-  const World world = WorldOf({MakeBox({{900, -99, -99}, {1000, 99, 99}})});
+  const solids::World world =
+      WorldOf({solids::MakeBox({{900, -99, -99}, {1000, 99, 99}})});
   const Scene scene = SceneOf(world, {.skin = 0.125F});
   std::vector<Arc> arcs;
   for (int step = 1; step < 4096; ++step) {
@@ -192,10 +194,10 @@ TEST(AnyArc, StrikesAMeshAtItsEdgesAndCorners) {
     const Vec3f hub = Whole(random.Vector(2000));
     const Vec3f rim[] = {hub + Whole(random.Vector(99)),
                          hub + Whole(random.Vector(99))};
-    const World world =
-        WorldOf({*MakeFacet({hub.As<double>(), rim[0].As<double>(),
-                             rim[1].As<double>()})},
-                SolidKind::kTriangle);
+    const solids::World world =
+        WorldOf({*solids::MakeFacet({hub.As<double>(), rim[0].As<double>(),
+                                     rim[1].As<double>()})},
+                solids::SolidKind::kTriangle);
     for (const Vec3f& point :
          {hub, (hub + rim[0]) * 0.5F, (rim[0] + rim[1]) * 0.5F}) {
       // It is exactly at the point after one second.
@@ -210,26 +212,28 @@ TEST(AnyArc, StrikesAMeshAtItsEdgesAndCorners) {
 }
 
 // A height field of 2 by 2 squares, each cut into two triangles.
-World Terrain(absl::FunctionRef<double(int, int)> height) {
-  World::Parts parts = {.rules = {.gravity = Vec3f{0, 0, -9.81F}}};
+solids::World Terrain(absl::FunctionRef<double(int, int)> height) {
+  solids::World::Parts parts = {.rules = {.gravity = Vec3f{0, 0, -9.81F}}};
   const auto at = [&](int x, int y) {
     return Vec3d{2.0 * x, 2.0 * y, static_cast<float>(height(x, y))};
   };
   for (int x = -20; x < 20; ++x) {
     for (int y = -20; y < 20; ++y) {
-      const Label label = {SolidKind::kTriangle, 0, 0, 1};
-      parts.solids.Add(*MakeFacet({at(x, y), at(x + 1, y), at(x + 1, y + 1)}),
-                       label);
-      parts.solids.Add(*MakeFacet({at(x, y), at(x, y + 1), at(x + 1, y + 1)}),
-                       label);
+      const solids::Label label = {solids::SolidKind::kTriangle, 0, 0, 1};
+      parts.solids.Add(
+          *solids::MakeFacet({at(x, y), at(x + 1, y), at(x + 1, y + 1)}),
+          label);
+      parts.solids.Add(
+          *solids::MakeFacet({at(x, y), at(x, y + 1), at(x + 1, y + 1)}),
+          label);
     }
   }
-  return World(std::move(parts));
+  return solids::World(std::move(parts));
 }
 
 // Of arcs that come down on `world` and hop on, the strikes that are too steep
 // to walk on.
-int CountWallsOn(const World& world, const Box3f& box, float skin) {
+int CountWallsOn(const solids::World& world, const Box3f& box, float skin) {
   const Scene scene = SceneOf(world, {.box = box, .skin = skin});
   Random random(5);
   int walls = 0;
@@ -237,19 +241,20 @@ int CountWallsOn(const World& world, const Box3f& box, float skin) {
     const Arc arc = {random.Within({{-9, -9, 5}, {9, 9, 6}}), random.Vector(4),
                      4};
     Budget budget;
-    Journey journey;
+    Flight flight;
     EXPECT_OK(Follow(scene, {.max_bounces = 8, .restitution = 0.5F}, {&arc, 1},
-                     {&journey, 1}, budget));
-    EXPECT_FALSE(journey.strikes.empty());
+                     {&flight, 1}, budget));
+    EXPECT_FALSE(flight.strikes.empty());
     walls += static_cast<int>(
-        std::ranges::count(journey.strikes, 0, &Result::walkable));
+        std::ranges::count(flight.strikes, 0, &Result::walkable));
   }
   return walls;
 }
 
 TEST(AnyArc, FindsNoWallAtTheInnerEdgesOfWalkableGround) {
-  const World ramp = Terrain([](int x, int y) { return x / 2.0 + y / 8.0; });
-  const World hills = Terrain(
+  const solids::World ramp =
+      Terrain([](int x, int y) { return x / 2.0 + y / 8.0; });
+  const solids::World hills = Terrain(
       [](int x, int y) { return 0.4 * std::sin(x) + 0.3 * std::cos(1.3 * y); });
   for (const Box3f& box :
        {Box3f{}, {{-0.3F, -0.3F, -0.9F}, {0.3F, 0.3F, 0.9F}}}) {
@@ -261,10 +266,10 @@ TEST(AnyArc, FindsNoWallAtTheInnerEdgesOfWalkableGround) {
 }
 
 TEST(AnyArc, StrikesTheRimOfAPlateThatStandsOnTheFloor) {
-  const World world =
-      WorldOf({*MakeFacet({{-99, -99, 0}, {99, -99, 0}, {0, 99, 0}}),
-               *MakeFacet({{0, 0, 0}, {50, 0, 0}, {0, 0, 90}})},
-              SolidKind::kTriangle);
+  const solids::World world =
+      WorldOf({*solids::MakeFacet({{-99, -99, 0}, {99, -99, 0}, {0, 99, 0}}),
+               *solids::MakeFacet({{0, 0, 0}, {50, 0, 0}, {0, 0, 90}})},
+              solids::SolidKind::kTriangle);
   const Result result =
       TraceIn(world, {{-20, 0, 24.2F}, {100, 0, -0.1F}, 1},
               {.acceleration = Vec3f{}, .box = kPlayer, .skin = 0.125F});
@@ -272,14 +277,15 @@ TEST(AnyArc, StrikesTheRimOfAPlateThatStandsOnTheFloor) {
 }
 
 TEST(AnyAim, IsSolvedOnlyByArcsThatArrive) {
-  const World empty = WorldOf({});
+  const solids::World empty = WorldOf({});
   Random random(3);
   int solutions = 0;
   for (int i = 0; i < 20'000; ++i) {
     const Vec3f acceleration = AnyVector(random);
     const Vec3f target = random.Vector(2000);
-    const Scene scene = SceneOf(empty, {.acceleration = acceleration,
-                                        .obstacles = {{1, {target, target}}}});
+    const Scene scene =
+        SceneOf(empty, {.acceleration = acceleration,
+                        .solids = {.obstacles = {{1, {target, target}}}}});
     Aim aim = {random.Vector(2000), target, std::abs(AnySize(random)) + 1};
     (i % 2 == 0 ? aim.ignore_id : aim.target_id) = 1;
     Budget budget;
@@ -298,8 +304,8 @@ TEST(AnyAim, IsSolvedOnlyByArcsThatArrive) {
 }
 
 TEST(SteadyState, TracesBouncesAndAimsAllocateNothing) {
-  const Scene scene =
-      SceneOf(Arena(), {.box = kPlayer, .obstacles = {{1, kPlayer}}});
+  const Scene scene = SceneOf(
+      Arena(), {.box = kPlayer, .solids = {.obstacles = {{1, kPlayer}}}});
   Random random(4);
   std::vector<Arc> arcs;
   std::vector<Aim> aims;
@@ -311,13 +317,13 @@ TEST(SteadyState, TracesBouncesAndAimsAllocateNothing) {
     if (i % 5 == 0) aims.back().target_id = 1;
   }
   std::vector<Result> results(arcs.size());
-  std::vector<Journey> journeys(arcs.size());
+  std::vector<Flight> flights(arcs.size());
   std::vector<AimResult> answers(aims.size());
   const auto run = [&] {
     Budget budget;
     ASSERT_OK(Trace(SceneOf(Arena()), arcs, absl::MakeSpan(results), budget));
     ASSERT_OK(Follow(scene, {.max_bounces = 8, .report_volumes = true}, arcs,
-                     absl::MakeSpan(journeys), budget));
+                     absl::MakeSpan(flights), budget));
     ASSERT_OK(Solve(scene, aims, absl::MakeSpan(answers), budget));
   };
   EXPECT_GT(test::CountAllocations(run), 0);

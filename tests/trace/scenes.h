@@ -32,28 +32,30 @@ inline constexpr Box3f kPlayer = {{-15, -15, -24}, {15, 15, 32}};
 inline constexpr Vec3f kGravity = {0, 0, -800};
 
 // The built-in map. core/maps/quake/arena.cc has its plan.
-inline const World& Arena() {
+inline const solids::World& Arena() {
   static const maps::Map map = maps::MakeArena().value();
   return *map.solids;
 }
 
 // With gravity, and no skin.
-inline World WorldOf(std::initializer_list<Convex> solids,
-                     SolidKind kind = SolidKind::kBrush) {
-  World::Parts parts = {.rules = {.gravity = kGravity}};
-  for (const Convex& convex : solids) {
+inline solids::World WorldOf(
+    std::initializer_list<solids::Convex> solids,
+    solids::SolidKind kind = solids::SolidKind::kBrush) {
+  solids::World::Parts parts = {.rules = {.gravity = kGravity}};
+  for (const solids::Convex& convex : solids) {
     parts.solids.Add(convex,
                      {kind, static_cast<uint32_t>(parts.solids.size()), 0, 1});
   }
-  return World(std::move(parts));
+  return solids::World(std::move(parts));
 }
 
-inline Scene SceneOf(const World& world, const Settings& settings = {}) {
+inline Scene SceneOf(const solids::World& world,
+                     const Settings& settings = {}) {
   Budget budget;
   return Scene::Make(world, settings, budget).value();
 }
 
-inline Result TraceIn(const World& world, const Arc& arc,
+inline Result TraceIn(const solids::World& world, const Arc& arc,
                       const Settings& settings = {}) {
   return Trace(SceneOf(world, settings), arc).value();
 }

@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "core/maps/quake/package.h"
-#include "core/trace/limits.h"
+#include "core/solids/limits.h"
+#include "core/trace/sweep.h"
 #include "gtest/gtest.h"
 #include "tests/support/files.h"
 #include "tests/support/instruction_sets.h"
@@ -23,8 +24,8 @@ constexpr float kNaN = std::numeric_limits<float>::quiet_NaN();
 
 TEST(Trace, LandsWhereTheClosedFormSays) {
   const Result result =
-      TraceIn(WorldOf({MakeBox(kFloor, 7)}), {{0, 0, 124}, {100, 0, 300}, 2},
-              {.box = kPlayer});
+      TraceIn(WorldOf({solids::MakeBox(kFloor, 7)}),
+              {{0, 0, 124}, {100, 0, 300}, 2}, {.box = kPlayer});
   EXPECT_EQ(result.outcome, Outcome::kHit);
   EXPECT_NEAR(result.time, 1, 1e-6);
   EXPECT_NEAR(result.fraction, 0.5, 1e-6);
@@ -37,7 +38,7 @@ TEST(Trace, LandsWhereTheClosedFormSays) {
 }
 
 TEST(Trace, TellsTheFourOutcomesApart) {
-  const World world = WorldOf({MakeBox(kFloor)});
+  const solids::World world = WorldOf({solids::MakeBox(kFloor)});
   const auto expect = [&](const Arc& arc, Outcome outcome, float time) {
     const Result result = TraceIn(world, arc);
     EXPECT_EQ(result.outcome, outcome) << arc;
@@ -59,8 +60,9 @@ TEST(Trace, TellsTheFourOutcomesApart) {
 
 TEST(Trace, WithinTheSkinOnlyMovingInwardStrikes) {
   // Two brushes, so that there is a seam to catch on.
-  const World world = WorldOf({MakeBox({{-999, -99, -9}, {0, 99, 0}}),
-                               MakeBox({{0, -99, -9}, {999, 99, 0}})});
+  const solids::World world =
+      WorldOf({solids::MakeBox({{-999, -99, -9}, {0, 99, 0}}),
+               solids::MakeBox({{0, -99, -9}, {999, 99, 0}})});
   const Settings straight = {.acceleration = Vec3f{}, .skin = 0.125F};
   for (const float z : {0.01F, 0.125F}) {
     const Vec3f start = {-100, 0, z};
@@ -86,12 +88,12 @@ TEST(Trace, WithinTheSkinOnlyMovingInwardStrikes) {
 TEST(Trace, FindsEveryPieceOfAnArcInOneBrush) {
   // Under z = 400 - x²/400 lie the tangents at x = -200, 0 and 200. Lowered by
   // 1, each cuts 40 units out of the arc, which leaves four pieces.
-  Convex brush = MakeBox({{-300, -9, 0}, {300, 9, 399}});
+  solids::Convex brush = solids::MakeBox({{-300, -9, 0}, {300, 9, 399}});
   for (const float side : {-1.0F, 1.0F}) {
     const Vec3f normal = Normalized({side, 0, 1}).As<float>();
     brush.planes.push_back({normal, Dot(normal, {200 * side, 0, 299})});
   }
-  const World world = WorldOf({brush});
+  const solids::World world = WorldOf({brush});
   for (const auto& [from, to] :
        {std::pair(-400.0F, -300.0F), {-250, -180}, {-100, 20}, {100, 220}}) {
     const Arc arc = {
@@ -101,9 +103,10 @@ TEST(Trace, FindsEveryPieceOfAnArcInOneBrush) {
 }
 
 TEST(Trace, PatchesBlockFromTheFrontAndTrianglesFromBoth) {
-  const Convex facet = *MakeFacet({{-99, -99, 0}, {99, -99, 0}, {0, 99, 0}});
-  const World patch = WorldOf({facet}, SolidKind::kPatch);
-  const World triangle = WorldOf({facet}, SolidKind::kTriangle);
+  const solids::Convex facet =
+      *solids::MakeFacet({{-99, -99, 0}, {99, -99, 0}, {0, 99, 0}});
+  const solids::World patch = WorldOf({facet}, solids::SolidKind::kPatch);
+  const solids::World triangle = WorldOf({facet}, solids::SolidKind::kTriangle);
   const Arc up_and_down = {{0, 0, -100}, {0, 0, 500}, 2};
   for (const Box3f& box : {Box3f{}, kPlayer}) {
     EXPECT_EQ(TraceIn(patch, up_and_down, {.box = box}).normal,
@@ -120,16 +123,16 @@ TEST(Trace, PatchesBlockFromTheFrontAndTrianglesFromBoth) {
 }
 
 TEST(Trace, ABoxThatStandsAcrossAPatchDoesNotFit) {
-  const World world =
-      WorldOf({*MakeFacet({{-99, -99, 0}, {99, -99, 0}, {0, 99, 0}})},
-              SolidKind::kPatch);
+  const solids::World world =
+      WorldOf({*solids::MakeFacet({{-99, -99, 0}, {99, -99, 0}, {0, 99, 0}})},
+              solids::SolidKind::kPatch);
   const Settings straight = {
       .acceleration = Vec3f{}, .box = kPlayer, .skin = 0.125F};
   for (const float z : {-32.0F, 0.0F, 24.0F}) {
     const Result result =
         TraceIn(world, {{0, 0, z}, {9, 9, 9}, 0}, {.box = kPlayer});
     EXPECT_EQ(result.outcome, Outcome::kAllSolid) << z;
-    EXPECT_EQ(result.solid.kind, SolidKind::kPatch) << z;
+    EXPECT_EQ(result.solid.kind, solids::SolidKind::kPatch) << z;
     EXPECT_EQ(TraceIn(world, {{0, 0, z}, {}, 1}, straight).outcome,
               Outcome::kAllSolid)
         << z;
@@ -142,18 +145,19 @@ TEST(Trace, ABoxThatStandsAcrossAPatchDoesNotFit) {
 }
 
 TEST(Trace, ExtremeValuesStillStrike) {
-  const World world = WorldOf({MakeBox(kFloor)});
-  for (const float g : {1e-12F, 1e-3F, 800.0F, kMaxMagnitude}) {
-    for (const float v : {0.0F, -1e-30F, -1.0F, -kMaxMagnitude}) {
+  const solids::World world = WorldOf({solids::MakeBox(kFloor)});
+  for (const float g : {1e-12F, 1e-3F, 800.0F, solids::kMaxMagnitude}) {
+    for (const float v : {0.0F, -1e-30F, -1.0F, -solids::kMaxMagnitude}) {
       const Result result =
-          TraceIn(world, {{0, 0, 10}, {0, 0, v}, kMaxMagnitude},
+          TraceIn(world, {{0, 0, 10}, {0, 0, v}, solids::kMaxMagnitude},
                   {.acceleration = Vec3f{0, 0, -g}});
       EXPECT_EQ(result.outcome, Outcome::kHit) << g << " " << v;
       EXPECT_GT(result.position.z, 0) << g << " " << v;
       EXPECT_LT(result.position.z, 0.001) << g << " " << v;
     }
   }
-  const Result far = TraceIn(world, {{0, 0, kMaxMagnitude}, {}, kMaxMagnitude});
+  const Result far = TraceIn(
+      world, {{0, 0, solids::kMaxMagnitude}, {}, solids::kMaxMagnitude});
   EXPECT_EQ(far.outcome, Outcome::kHit);
   EXPECT_GT(far.position.z, 0);
   EXPECT_LT(far.position.z, 0.01);
@@ -176,12 +180,13 @@ TEST(Trace, SlidingAlongASlopeStaysFreeAndOutside) {
 }
 
 TEST(Trace, SlidingAlongAFacetNeverRoundsThroughIt) {
-  const Convex slope =
-      *MakeFacet({{-2400, -900, -700}, {2400, -900, 700}, {0, 2000, 0}});
-  const Plane& front = slope.planes[kFrontPlane];
-  for (const SolidKind kind : {SolidKind::kPatch, SolidKind::kTriangle}) {
+  const solids::Convex slope = *solids::MakeFacet(
+      {{-2400, -900, -700}, {2400, -900, 700}, {0, 2000, 0}});
+  const solids::Plane& front = slope.planes[solids::kFrontPlane];
+  for (const solids::SolidKind kind :
+       {solids::SolidKind::kPatch, solids::SolidKind::kTriangle}) {
     for (const Box3f& box : {Box3f{}, kPlayer}) {
-      const World world = WorldOf({slope}, kind);
+      const solids::World world = WorldOf({slope}, kind);
       const Scene scene = SceneOf(world, {.acceleration = Vec3f{}, .box = box});
       Random random(1);
       Vec3f position = Trace(scene, {{500, 0, 900}, {0, 0, -900}, 1})->position;
@@ -189,7 +194,7 @@ TEST(Trace, SlidingAlongAFacetNeverRoundsThroughIt) {
         const Vec3f way = Vec3f{500, 0, 0} + random.Vector(200) - position;
         const Arc arc = {position, {way.x, way.y, way.x * 7 / 24}, 1};
         position = Trace(scene, arc)->position;
-        ASSERT_GT(GapTo(front, box, position.As<double>()), 0) << arc;
+        ASSERT_GT(solids::GapTo(front, box, position.As<double>()), 0) << arc;
       }
     }
   }
@@ -203,21 +208,25 @@ TEST(Submodels, BlockAtRestAndCanBeMovedTurnedOrRemoved) {
   };
   EXPECT_EQ(through_door({}).solid.submodel, 1U);
   EXPECT_TRUE(IsNear(through_door({}).position, {-248, 0, 64}));
-  EXPECT_EQ(through_door({.world_only = true}).outcome, Outcome::kClear);
-  EXPECT_EQ(through_door({.placements = {{1, {}, true}}}).outcome,
+  EXPECT_EQ(through_door({.solids = {.world_only = true}}).outcome,
             Outcome::kClear);
-  EXPECT_EQ(through_door({.placements = {{1, {{0, 0, 120}}}}}).outcome,
+  EXPECT_EQ(through_door({.solids = {.placements = {{1, {}, true}}}}).outcome,
             Outcome::kClear);
-  const Result moved = through_door({.placements = {{1, {{100, 0, 0}}}}});
+  EXPECT_EQ(
+      through_door({.solids = {.placements = {{1, {{0, 0, 120}}}}}}).outcome,
+      Outcome::kClear);
+  const Result moved =
+      through_door({.solids = {.placements = {{1, {{100, 0, 0}}}}}});
   EXPECT_EQ(moved.solid.submodel, 1U);
   EXPECT_TRUE(IsNear(moved.position, {-148, 0, 64}));
 
   // Its hinge is at (-256, -64).
-  const Settings open = {.placements = {{1, {.angles = {0, -90, 0}}}}};
+  const Settings open = {
+      .solids = {.placements = {{1, {.angles = {0, -90, 0}}}}}};
   EXPECT_EQ(through_door(open).outcome, Outcome::kClear);
   EXPECT_TRUE(IsNear(through_door(open, -60).position, {-128, -60, 64}));
   const Result ajar =
-      through_door({.placements = {{1, {.angles = {0, -45, 0}}}}});
+      through_door({.solids = {.placements = {{1, {.angles = {0, -45, 0}}}}}});
   EXPECT_TRUE(IsNear(ajar.position, {-192 + 8 * std::sqrt(2.0F), 0, 64}));
   EXPECT_TRUE(IsNear(ajar.normal, Normalized({1, -1, 0}).As<float>()));
 }
@@ -245,22 +254,23 @@ TEST(Bevels, MakeTrianglesAndTurnedBrushesExactForBoxes) {
   Random random(2);
   int touching = 0;
   for (int i = 0; i < 200; ++i) {
-    Polygon corners;
-    std::optional<Convex> convex;
+    solids::Polygon corners;
+    std::optional<solids::Convex> convex;
     if (i % 2 == 0) {
       for (int n = 0; n < 3; ++n) {
         corners.push_back(random.Vector(60).As<double>());
       }
-      convex = MakeFacet(corners);
+      convex = solids::MakeFacet(corners);
     } else {
-      const Pose pose = {.angles = random.Vector(180)};
+      const solids::Pose pose = {.angles = random.Vector(180)};
       for (int n = 0; n < 8; ++n) {
-        corners.push_back(Turned(
+        corners.push_back(solids::Rotated(
             {n % 2 * 60.0, n / 2 % 2 * 30.0, n < 4 ? 0 : 5.0}, pose.angles));
       }
-      convex = Posed(MakeBox({{}, {60, 30, 5}}), {}, pose);
+      convex =
+          solids::Transformed(solids::MakeBox({{}, {60, 30, 5}}), {}, pose);
     }
-    const World world = WorldOf({*convex});
+    const solids::World world = WorldOf({*convex});
     for (int n = 0; n < 50; ++n) {
       const Vec3f at = random.Vector(50);
       const bool touches =
@@ -276,32 +286,34 @@ TEST(Bevels, MakeTrianglesAndTurnedBrushesExactForBoxes) {
 
 TEST(Bevels, LeaveRoomForTheBoundsOfATurn) {
   // A tilted lens, whose sharp rim needs more bevels than there is room for.
-  std::vector<Plane> sides;
+  std::vector<solids::Plane> sides;
   for (int i = 0; i < 256; ++i) {
     for (const float pitch : {-80.0F, 80.0F}) {
-      const Vec3d normal = Turned({1, 0, 0}, {pitch, i * 360.0F / 256, 0});
-      sides.push_back({Turned(normal, {40, 30, 20}).As<float>(), 100});
+      const Vec3d normal =
+          solids::Rotated({1, 0, 0}, {pitch, i * 360.0F / 256, 0});
+      sides.push_back({solids::Rotated(normal, {40, 30, 20}).As<float>(), 100});
     }
   }
   Budget budget;
-  const Convex lens = *MakeBrush(sides, budget).value();
-  EXPECT_EQ(Posed(lens, {}, {.angles = {10, 20, 30}})->planes.size(),
-            kMaxPlanesPerSolid);
+  const solids::Convex lens = *solids::MakeBrush(sides, budget).value();
+  EXPECT_EQ(
+      solids::Transformed(lens, {}, {.angles = {10, 20, 30}})->planes.size(),
+      solids::kMaxPlanesPerSolid);
 }
 
 TEST(Obstacles, BlockUnderEveryMaskUnlessIgnored) {
-  Settings settings = {.acceleration = Vec3f{}, .mask = 0};
+  Settings settings = {.acceleration = Vec3f{}, .solids = {.mask = 0}};
   for (uint32_t id = 0; id < 2000; ++id) {
     const float x = 10.0F * id;
-    settings.obstacles.push_back({id, {{x, -1, -1}, {x + 5, 1, 1}}});
+    settings.solids.obstacles.push_back({id, {{x, -1, -1}, {x + 5, 1, 1}}});
   }
   Arc arc = {{12'342, 0, 0}, {100, 0, 0}, 1};
   EXPECT_EQ(TraceIn(Arena(), arc, settings).outcome, Outcome::kStartSolid);
   settings.ignore_id = 1234;
   const Result result = TraceIn(Arena(), arc, settings);
   EXPECT_EQ(result.outcome, Outcome::kHit);
-  EXPECT_EQ(result.solid,
-            (Label{SolidKind::kObstacle, 1235, 0, kBodyContents}));
+  EXPECT_EQ(result.solid, (solids::Label{solids::SolidKind::kObstacle, 1235, 0,
+                                         solids::kBodyContents}));
   arc.ignore_id = 1235;
   EXPECT_EQ(TraceIn(Arena(), arc, settings).outcome, Outcome::kStartSolid);
   EXPECT_EQ(TraceIn(Arena(), arc, settings).solid.id, 1236U);
@@ -318,13 +330,16 @@ TEST(Trace, NamesTheFieldOfBadInput) {
   };
   EXPECT_TRUE(FailsWith(make({.box = {{1, 0, 0}, {}}}), "box is inside out"));
   EXPECT_TRUE(FailsWith(make({.skin = -1}), "skin is -1"));
+  EXPECT_TRUE(FailsWith(make({.solids = {.placements = {{9}}}}),
+                        "placements[0].submodel is 9"));
   EXPECT_TRUE(
-      FailsWith(make({.placements = {{9}}}), "placements[0].submodel is 9"));
-  EXPECT_TRUE(FailsWith(make({.placements = {{1}, {1}}}), "placed twice"));
-  EXPECT_TRUE(FailsWith(make({.obstacles = {{1, {{}, {kNaN, 0, 0}}}}}),
-                        "obstacles[0].box.maxs.x"));
+      FailsWith(make({.solids = {.placements = {{1}, {1}}}}), "placed twice"));
+  EXPECT_TRUE(
+      FailsWith(make({.solids = {.obstacles = {{1, {{}, {kNaN, 0, 0}}}}}}),
+                "obstacles[0].box.maxs.x"));
   Budget budget;
-  EXPECT_TRUE(FailsWith(Scene::Make(World({}), {}, budget), "has no gravity"));
+  EXPECT_TRUE(
+      FailsWith(Scene::Make(solids::World({}), {}, budget), "has no gravity"));
 }
 
 TEST(Trace, StopsWhenInterrupted) {
@@ -339,8 +354,9 @@ TEST(Trace, StopsWhenInterrupted) {
 }
 
 TEST(Obstacles, CountAgainstTheBudget) {
-  const Settings settings = {.obstacles =
-                                 std::vector<Obstacle>(5000, {1, kPlayer})};
+  const Settings settings = {
+      .solids = {.obstacles =
+                     std::vector<solids::Obstacle>(5000, {1, kPlayer})}};
   Budget enough;
   ASSERT_OK(Scene::Make(Arena(), settings, enough).status());
   // It runs out among the boxes, the sorts and the splits in turn.
@@ -352,13 +368,14 @@ TEST(Obstacles, CountAgainstTheBudget) {
   Budget budget;
   EXPECT_TRUE(FailsWith(
       Scene::Make(Arena(),
-                  {.obstacles = std::vector<Obstacle>(kMaxObstacles + 1)},
+                  {.solids = {.obstacles = std::vector<solids::Obstacle>(
+                                  solids::kMaxObstacles + 1)}},
                   budget),
       "the limit is 65536"));
 }
 
 TEST(SolidSet, ListsTheSolidsNearABox) {
-  const SolidSet& solids = Arena().solids();
+  const solids::SolidSet& solids = Arena().solids();
   const Box3f band = {{-2000, -2000, 130}, {2000, 2000, 140}};
   std::vector<uint32_t> wanted;
   for (uint32_t i = 0; i < solids.size(); ++i) {
@@ -383,9 +400,9 @@ void ExpectAgreement(const Scene& scene, const std::vector<Arc>& arcs) {
   for (size_t i = 0; i < arcs.size(); ++i) {
     const Arc& arc = arcs[i];
     const Result& result = results[i];
-    Flights flight;
-    Launch(scene.mover(), {&arc, 1}, flight);
-    const TwinResult wanted = twin.Trace(arc, flight.skin[0]);
+    ArcPacket packet;
+    InitPacket(scene.mover(), {&arc, 1}, packet);
+    const TwinResult wanted = twin.Trace(arc, packet.skin[0]);
     ASSERT_EQ(result.outcome, wanted.outcome) << arc;
     ASSERT_NEAR(result.time, wanted.time, 1e-6 * arc.duration) << arc;
     ASSERT_FALSE(result.outcome <= Outcome::kHit &&
@@ -401,7 +418,7 @@ void ExpectAgreement(const Scene& scene, const std::vector<Arc>& arcs) {
 }
 
 // Half of the arcs start where another ended, so within the skin.
-void ExpectAgreementIn(const World& world, unsigned seed, int count) {
+void ExpectAgreementIn(const solids::World& world, unsigned seed, int count) {
   SCOPED_TRACE(testing::Message() << "seed " << seed);
   Random random(seed);
   const Vec3f accelerations[] = {
@@ -423,21 +440,22 @@ void ExpectAgreementIn(const World& world, unsigned seed, int count) {
 TEST(Trace, AgreesWithItsTwinOnRandomSolids) {
   for (unsigned seed = 0; seed < 48; ++seed) {
     Random random(seed);
-    World::Parts parts;
+    solids::World::Parts parts;
     for (uint32_t id = 0; id < 300; ++id) {
-      const auto kind = static_cast<SolidKind>(1 + id % 3);
+      const auto kind = static_cast<solids::SolidKind>(1 + id % 3);
       const Vec3f at = random.Vector(800);
       const auto corner = [&] {
         return (at + random.Vector(200)).As<double>();
       };
-      const Convex box = MakeBox({{}, random.Within({{}, {200, 200, 200}})});
-      parts.solids.Add(
-          kind == SolidKind::kBrush
-              ? *Posed(box, {}, {at, random.Vector(id % 2 * 180.0F)})
-              : *MakeFacet({corner(), corner(), corner()}),
-          {kind, id, 0, 1});
+      const solids::Convex box =
+          solids::MakeBox({{}, random.Within({{}, {200, 200, 200}})});
+      parts.solids.Add(kind == solids::SolidKind::kBrush
+                           ? *solids::Transformed(
+                                 box, {}, {at, random.Vector(id % 2 * 180.0F)})
+                           : *solids::MakeFacet({corner(), corner(), corner()}),
+                       {kind, id, 0, 1});
     }
-    ExpectAgreementIn(World(std::move(parts)), seed, 300);
+    ExpectAgreementIn(solids::World(std::move(parts)), seed, 300);
   }
 }
 
@@ -453,12 +471,13 @@ TEST(Trace, AgreesWithItsTwinOnRealMaps) {
 }
 
 TEST(Trace, SolidsAllInOnePlaceDoNotOverfillTheSearch) {
-  World::Parts parts;
+  solids::World::Parts parts;
   for (uint32_t id = 0; id < 20'000; ++id) {
-    parts.solids.Add(MakeBox(kFloor), {SolidKind::kBrush, id, 0, 1});
+    parts.solids.Add(solids::MakeBox(kFloor),
+                     {solids::SolidKind::kBrush, id, 0, 1});
   }
-  const Result result = TraceIn(World(std::move(parts)), {{0, 0, 9}, {}, 1},
-                                {.acceleration = kGravity});
+  const Result result = TraceIn(solids::World(std::move(parts)),
+                                {{0, 0, 9}, {}, 1}, {.acceleration = kGravity});
   EXPECT_EQ(result.outcome, Outcome::kHit);
   EXPECT_EQ(result.solid.id, 0U);
 }

@@ -38,7 +38,7 @@ struct Gap {
   }
 };
 
-Gap GapOf(const Plane& plane, const Mover& mover, const Arc& arc) {
+Gap GapOf(const solids::Plane& plane, const Mover& mover, const Arc& arc) {
   Gap gap = {.c = -plane.distance};
   for (int axis = 0; axis < 3; ++axis) {
     const double n = plane.normal[axis];
@@ -57,8 +57,8 @@ struct Passage {
   double strike = kNever;
 };
 
-Passage Pass(const std::vector<Gap>& gaps, SolidKind kind, bool is_point,
-             double duration, double skin) {
+Passage Pass(const std::vector<Gap>& gaps, solids::SolidKind kind,
+             bool is_point, double duration, double skin) {
   std::vector<double> times = {0, duration};
   for (const Gap& gap : gaps) {
     gap.AddTimesAt(0, times);
@@ -68,7 +68,7 @@ Passage Pass(const std::vector<Gap>& gaps, SolidKind kind, bool is_point,
   std::ranges::sort(times);
   times.erase(std::unique(times.begin(), times.end()), times.end());
 
-  const bool is_patch = kind == SolidKind::kPatch;
+  const bool is_patch = kind == solids::SolidKind::kPatch;
   const bool overlaps =
       std::ranges::all_of(gaps, [](Gap gap) { return gap.c <= 0; });
   const bool moves = duration > 0 && std::ranges::any_of(gaps, [](Gap gap) {
@@ -97,14 +97,15 @@ Passage Pass(const std::vector<Gap>& gaps, SolidKind kind, bool is_point,
       continue;
     }
     if (is_patch && is_point) {
-      if (gaps[kBackPlane].At(t) >= 0 || gaps[kBackPlane].SlopeAt(t) <= 0) {
+      if (gaps[solids::kBackPlane].At(t) >= 0 ||
+          gaps[solids::kBackPlane].SlopeAt(t) <= 0) {
         continue;
       }
     } else if (is_patch) {
       const auto last = std::ranges::max_element(gaps, {}, [&](Gap gap) {
         return gap.SlopeAt(t) < 0 ? gap.At(times[i]) : -kNever;
       });
-      is_passing = last - gaps.begin() == kBackPlane;
+      is_passing = last - gaps.begin() == solids::kBackPlane;
       if (is_passing) continue;
     }
     passage.strike = times[i];
@@ -116,13 +117,13 @@ Passage Pass(const std::vector<Gap>& gaps, SolidKind kind, bool is_point,
 }  // namespace
 
 Twin::Twin(const Scene& scene) : mover_(scene.mover()) {
-  for (const Targets& targets : {scene.fixed(), scene.added()}) {
-    for (size_t i = 0; i < targets.set.size(); ++i) {
-      const Label& label = targets.set.label(i);
-      const auto& absent = targets.absent_submodels;
-      if ((label.contents & targets.mask) != 0 &&
+  for (const solids::Subset& subset : {scene.fixed(), scene.added()}) {
+    for (size_t i = 0; i < subset.set.size(); ++i) {
+      const solids::Label& label = subset.set.label(i);
+      const auto& absent = subset.absent_submodels;
+      if ((label.contents & subset.mask) != 0 &&
           (absent.empty() || absent[label.submodel] == 0)) {
-        solids_.push_back({targets.set.convex(i), label});
+        solids_.push_back({subset.set.convex(i), label});
       }
     }
   }
@@ -133,7 +134,7 @@ TwinResult Twin::Trace(const Arc& arc, double skin) const {
   std::vector<Gap> gaps;
   for (const auto& [convex, label] : solids_) {
     gaps.clear();
-    for (const Plane& plane : convex.planes) {
+    for (const solids::Plane& plane : convex.planes) {
       const Gap gap = GapOf(plane, mover_, arc);
       // Most solids lie wholly beyond some plane, and need no more work.
       if (gap.a <= 0 && gap.c > skin && gap.At(arc.duration) > skin) break;
@@ -154,10 +155,11 @@ TwinResult Twin::Trace(const Arc& arc, double skin) const {
 
 bool Twin::Touches(Vec3f position) const {
   return std::ranges::any_of(solids_, [&](const Entry& solid) {
-    return solid.label.kind != SolidKind::kPatch &&
-           std::ranges::all_of(solid.convex.planes, [&](const Plane& plane) {
-             return GapOf(plane, mover_, {.start = position}).c <= 0;
-           });
+    return solid.label.kind != solids::SolidKind::kPatch &&
+           std::ranges::all_of(
+               solid.convex.planes, [&](const solids::Plane& plane) {
+                 return GapOf(plane, mover_, {.start = position}).c <= 0;
+               });
   });
 }
 

@@ -30,8 +30,8 @@ class Twin {
 
  private:
   struct Entry {
-    Convex convex;
-    Label label;
+    solids::Convex convex;
+    solids::Label label;
   };
 
   Mover mover_;

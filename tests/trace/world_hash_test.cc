@@ -12,11 +12,11 @@
 namespace hullcast::maps {
 namespace {
 
-using Parts = trace::World::Parts;
+using Parts = solids::World::Parts;
 using Change = std::function<void(Parts&)>;
 
 constexpr Box3f kCube = {{0, 0, 0}, {1, 1, 1}};
-constexpr trace::Label kLabel = {trace::SolidKind::kBrush, 0, 0, 1};
+constexpr solids::Label kLabel = {solids::SolidKind::kBrush, 0, 0, 1};
 
 uint64_t HashAfter(const Change& change) {
   Parts parts = {
@@ -26,19 +26,19 @@ uint64_t HashAfter(const Change& change) {
 }
 
 // One cube in `set`, and each way in which it may differ.
-void AddChangesOf(trace::SolidSet Parts::* set, const std::string& name,
+void AddChangesOf(solids::SolidSet Parts::* set, const std::string& name,
                   std::map<std::string, Change>& changes) {
-  const auto add = [&](const char* part, const trace::Convex& convex,
-                       const trace::Label& label) {
+  const auto add = [&](const char* part, const solids::Convex& convex,
+                       const solids::Label& label) {
     changes[name + part] = [=](Parts& parts) {
       (parts.*set).Add(convex, label);
     };
   };
-  const trace::Convex cube = trace::MakeBox(kCube);
+  const solids::Convex cube = solids::MakeBox(kCube);
   add("", cube, kLabel);
-  add(".planes", trace::MakeBox({{0, 0, 0}, {1, 1, 2}}), kLabel);
-  add(".surface_flags", trace::MakeBox(kCube, 4), kLabel);
-  add(".kind", cube, {trace::SolidKind::kTriangle, 0, 0, 1});
+  add(".planes", solids::MakeBox({{0, 0, 0}, {1, 1, 2}}), kLabel);
+  add(".surface_flags", solids::MakeBox(kCube, 4), kLabel);
+  add(".kind", cube, {solids::SolidKind::kTriangle, 0, 0, 1});
   add(".id", cube, {kLabel.kind, 7, 0, 1});
   add(".submodel", cube, {kLabel.kind, 0, 1, 1});
   add(".contents", cube, {kLabel.kind, 0, 0, 2});

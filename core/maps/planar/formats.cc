@@ -94,7 +94,7 @@ absl::StatusOr<Map> MakePlanarMap(bezier::Layout layout) {
   hash.Add(layout.bounds);
   for (const std::string& name : layout.feature_names) hash.AddAll(name);
   HULLCAST_ASSIGN_OR_RETURN(bezier::Obstacles obstacles,
-                            bezier::Obstacles::Create(std::move(layout)));
+                            bezier::Obstacles::Make(std::move(layout)));
   return Map{
       .hash = hash.value(),
       .planar = std::make_shared<bezier::Obstacles>(std::move(obstacles))};

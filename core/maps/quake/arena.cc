@@ -25,9 +25,9 @@
 namespace hullcast::maps {
 namespace {
 
-using trace::MakeBox;
-using trace::SolidKind;
-using trace::VolumeKind;
+using solids::MakeBox;
+using solids::SolidKind;
+using solids::VolumeKind;
 
 constexpr uint32_t kDoor = 1;
 constexpr uint32_t kPad = 2;
@@ -63,7 +63,7 @@ class ArenaBuilder {
     parts_.submodels.push_back(
         {kDoor, "func_door", "gate", {-256, -64, 0}, {0, 0, 120}});
 
-    const trace::Convex lava = MakeBox({{-1024, -1024, 0}, {-512, -512, 16}});
+    const solids::Convex lava = MakeBox({{-1024, -1024, 0}, {-512, -512, 16}});
     AddVolume(lava, VolumeKind::kLava, 0);
     AddBrush(lava, quake::kLava);
 
@@ -78,13 +78,13 @@ class ArenaBuilder {
   }
 
  private:
-  void AddBrush(const trace::Convex& brush, uint32_t contents,
+  void AddBrush(const solids::Convex& brush, uint32_t contents,
                 uint32_t submodel = 0) {
     parts_.solids.Add(brush,
                       {SolidKind::kBrush, brush_count_++, submodel, contents});
   }
 
-  void AddVolume(const trace::Convex& brush, VolumeKind kind,
+  void AddVolume(const solids::Convex& brush, VolumeKind kind,
                  uint32_t submodel) {
     parts_.volumes.Add(
         brush, {SolidKind::kBrush, brush_count_, submodel, BitOf(kind)});
@@ -92,7 +92,7 @@ class ArenaBuilder {
 
   // Slopes down from the ledge's north side, 7 in 24.
   void AddRamp() {
-    trace::Convex ramp = MakeBox({{512, 256, 0}, {768, 696, 128}});
+    solids::Convex ramp = MakeBox({{512, 256, 0}, {768, 696, 128}});
     const Vec3f slope = {0, 7.0F / 25, 24.0F / 25};
     ramp.planes.push_back({slope, Dot(slope, {0, 256, 128})});
     AddBrush(ramp, quake::kSolid);
@@ -113,14 +113,14 @@ class ArenaBuilder {
     }
     HULLCAST_ASSIGN_OR_RETURN(const auto facets,
                               PatchFacets(points, std::size(kRing), 3));
-    for (const trace::Polygon& facet : facets) {
-      parts_.solids.Add(*trace::MakeFacet(facet),
+    for (const solids::Polygon& facet : facets) {
+      parts_.solids.Add(*solids::MakeFacet(facet),
                         {SolidKind::kPatch, 0, 0, quake::kSolid});
     }
     return absl::OkStatus();
   }
 
-  trace::World::Parts parts_;
+  solids::World::Parts parts_;
   uint32_t brush_count_ = 0;
 };
 

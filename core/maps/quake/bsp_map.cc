@@ -20,15 +20,15 @@
 #include "core/maps/quake/game.h"
 #include "core/maps/quake/patch.h"
 #include "core/maps/quake/solid_map.h"
-#include "core/trace/limits.h"
+#include "core/solids/limits.h"
 
 namespace hullcast::maps {
 namespace {
 
-using trace::Convex;
-using trace::Label;
-using trace::SolidKind;
-using trace::VolumeKind;
+using solids::Convex;
+using solids::Label;
+using solids::SolidKind;
+using solids::VolumeKind;
 
 // Records may overlap and be named again, so the size of a file does not bound
 // the work of loading it. An allowance does: it grows with the file, up to
@@ -43,7 +43,7 @@ constexpr int64_t kStepsPerSolid = 2000;
 struct Instance {
   uint32_t model = 0;
   // Where it rests.
-  trace::Pose pose{};
+  solids::Pose pose{};
   // It blocks only when a request places it.
   bool absent = false;
   // Set if it is a trigger, and so blocks nothing.
@@ -65,7 +65,7 @@ class BspMapBuilder {
       return Invalid("the first entity is not the worldspawn");
     }
     gravity_ = entities_[0].Number("gravity").value_or(quake::kDefaultGravity);
-    if (!trace::InRange(gravity_)) return Invalid("its gravity is ", gravity_);
+    if (!solids::InRange(gravity_)) return Invalid("its gravity is ", gravity_);
     parts_.rules = quake::RulesOf(game_, gravity_);
     soups_collide_ = entities_[0].Text("perPolyCollision") == "1";
     HULLCAST_ASSIGN_OR_RETURN(reachable_, bsp::ReachableSurfaces(file_));
@@ -93,12 +93,12 @@ class BspMapBuilder {
 
   absl::Status AddEntity(const Entity& entity) {
     const std::string class_name = entity.ClassName();
-    if (const std::optional<trace::Spawn> spawn = quake::SpawnOf(entity)) {
-      if (!trace::InRange(spawn->yaw)) {
+    if (const std::optional<solids::Spawn> spawn = quake::SpawnOf(entity)) {
+      if (!solids::InRange(spawn->yaw)) {
         return Invalid("its yaw is ", spawn->yaw);
       }
       parts_.spawns.push_back(*spawn);
-      return trace::CheckVector(spawn->position, "origin");
+      return solids::CheckVector(spawn->position, "origin");
     }
     const quake::Solidity solidity = quake::SolidityOf(entity, game_);
     const bool blocks = solidity != quake::Solidity::kNever;
@@ -124,9 +124,9 @@ class BspMapBuilder {
     }
     const auto [rest, other] = quake::MotionOf(entity, target, stored, game_);
     const Vec3f origin = rest.offset;
-    HULLCAST_RETURN_IF_ERROR(trace::CheckVector(origin, "origin"));
-    HULLCAST_RETURN_IF_ERROR(trace::CheckVector(other.offset, "travel"));
-    HULLCAST_RETURN_IF_ERROR(trace::CheckVector(other.angles, "swing"));
+    HULLCAST_RETURN_IF_ERROR(solids::CheckVector(origin, "origin"));
+    HULLCAST_RETURN_IF_ERROR(solids::CheckVector(other.offset, "travel"));
+    HULLCAST_RETURN_IF_ERROR(solids::CheckVector(other.angles, "swing"));
     instance.pose = rest;
 
     if (blocks && numbers_.insert(instance.model).second) {
@@ -147,14 +147,14 @@ class BspMapBuilder {
       const std::optional<Vec3f> velocity = quake::PushVelocity(
           Centre(bounds), target->Vector("origin").As<double>(), gravity_);
       if (!velocity) return absl::OkStatus();
-      HULLCAST_RETURN_IF_ERROR(trace::CheckBox(bounds, "bounds"));
-      HULLCAST_RETURN_IF_ERROR(trace::CheckVector(*velocity, "throw"));
+      HULLCAST_RETURN_IF_ERROR(solids::CheckBox(bounds, "bounds"));
+      HULLCAST_RETURN_IF_ERROR(solids::CheckVector(*velocity, "throw"));
       parts_.jump_pads.push_back({instance.model, bounds, *velocity});
     }
     return AddModel(instance);
   }
 
-  trace::SolidSet& SolidsFor(const Instance& instance) {
+  solids::SolidSet& SolidsFor(const Instance& instance) {
     return instance.absent ? parts_.absent_solids : parts_.solids;
   }
 
@@ -175,7 +175,7 @@ class BspMapBuilder {
   absl::Status AddBrush(const Instance& instance, uint32_t number) {
     const bsp::Brush& brush = file_.brushes[number];
     HULLCAST_RETURN_IF_ERROR(Spend(kStepsPerRecord * (brush.sides.count + 1)));
-    std::vector<trace::Plane> sides;
+    std::vector<solids::Plane> sides;
     sides.reserve(brush.sides.count);
     for (uint32_t i = brush.sides.first; i < brush.sides.end(); ++i) {
       const bsp::Side& side = file_.sides[i];
@@ -183,7 +183,7 @@ class BspMapBuilder {
       sides.push_back(
           {normal, distance, file_.shaders[side.shader].surface_flags});
     }
-    auto made = trace::MakeBrush(sides, budget_);
+    auto made = solids::MakeBrush(sides, budget_);
     // First, so that a budget which ran out in there is named as the file's.
     HULLCAST_RETURN_IF_ERROR(Spend(kStepsPerSolid));
     HULLCAST_ASSIGN_OR_RETURN(const std::optional<Convex> stored,
@@ -191,10 +191,10 @@ class BspMapBuilder {
     if (!stored) return absl::OkStatus();
     if (instance.pose.angles != Vec3f{}) {
       HULLCAST_RETURN_IF_ERROR(
-          Spend(trace::StepsToBevel(stored->planes.size())));
+          Spend(solids::StepsToBevel(stored->planes.size())));
     }
     const std::optional<Convex> placed =
-        trace::Posed(*stored, {}, instance.pose);
+        solids::Transformed(*stored, {}, instance.pose);
     if (!placed) return absl::OkStatus();
 
     Label label = {SolidKind::kBrush, number, instance.model,
@@ -216,9 +216,9 @@ class BspMapBuilder {
     HULLCAST_ASSIGN_OR_RETURN(const auto polygons,
                               Facets(surface, instance.pose));
     HULLCAST_RETURN_IF_ERROR(Spend(kStepsPerSolid * std::ssize(polygons)));
-    for (const trace::Polygon& polygon : polygons) {
+    for (const solids::Polygon& polygon : polygons) {
       const bsp::Shader& shader = file_.shaders[surface.shader];
-      if (const auto facet = trace::MakeFacet(polygon, shader.surface_flags)) {
+      if (const auto facet = solids::MakeFacet(polygon, shader.surface_flags)) {
         HULLCAST_RETURN_IF_ERROR(AddSolid(
             *facet,
             {SolidKind::kPatch, number, instance.model, shader.contents},
@@ -228,9 +228,9 @@ class BspMapBuilder {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<std::vector<trace::Polygon>> Facets(
-      const bsp::Surface& surface, const trace::Pose& pose) {
-    std::vector<trace::Polygon> triangles;
+  absl::StatusOr<std::vector<solids::Polygon>> Facets(
+      const bsp::Surface& surface, const solids::Pose& pose) {
+    std::vector<solids::Polygon> triangles;
     const bool is_patch = surface.type == bsp::SurfaceType::kPatch;
     if (!is_patch &&
         !(soups_collide_ && surface.type == bsp::SurfaceType::kTriangleSoup)) {
@@ -240,11 +240,11 @@ class BspMapBuilder {
     std::vector<Vec3d> points;
     for (uint32_t i = surface.vertices.first; i < surface.vertices.end(); ++i) {
       const Vec3f position =
-          trace::Turned(file_.vertices[i].position.As<double>(), pose.angles)
+          solids::Rotated(file_.vertices[i].position.As<double>(), pose.angles)
               .As<float>() +
           pose.offset;
       HULLCAST_RETURN_IF_ERROR(
-          trace::CheckVector(position, "has a vertex whose position"));
+          solids::CheckVector(position, "has a vertex whose position"));
       points.push_back(position.As<double>());
     }
     if (is_patch) {
@@ -252,7 +252,7 @@ class BspMapBuilder {
     }
     for (uint32_t i = 0; i + 2 < surface.indexes.count; i += 3) {
       HULLCAST_RETURN_IF_ERROR(Spend(kStepsPerSolid));
-      trace::Polygon& triangle = triangles.emplace_back();
+      solids::Polygon& triangle = triangles.emplace_back();
       // From the front, Quake's triangles run clockwise.
       for (const uint32_t corner : {i, i + 2, i + 1}) {
         const uint32_t index = file_.indexes[surface.indexes.first + corner];
@@ -276,7 +276,7 @@ class BspMapBuilder {
   bool soups_collide_ = false;
   const int64_t allowance_;
   Budget budget_{nullptr, allowance_};
-  trace::World::Parts parts_;
+  solids::World::Parts parts_;
 };
 
 }  // namespace

@@ -10,12 +10,12 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
-#include "core/trace/convex.h"
+#include "core/solids/convex.h"
 
 namespace hullcast::maps::quake {
 namespace {
 
-using trace::VolumeKind;
+using solids::VolumeKind;
 
 // Any other `func_` class blocks, since the games keep adding solid ones.
 constexpr absl::string_view kIntangibleClasses[] = {
@@ -52,7 +52,7 @@ Vec3f OpeningDirection(const Entity& door) {
   const Vec3f angles = door.Angles();
   if (angles == Vec3f{0, -1, 0}) return {0, 0, 1};
   if (angles == Vec3f{0, -2, 0}) return {0, 0, -1};
-  return trace::Turned({1, 0, 0}, angles).As<float>();
+  return solids::Rotated({1, 0, 0}, angles).As<float>();
 }
 
 // The angles by which a rotating door opens.
@@ -67,7 +67,7 @@ Vec3f Swing(const Entity& door) {
 
 // `opening` is a translation or a rotation about one axis, so negating it
 // closes the door.
-Motion DoorMotion(const Entity& door, const trace::Pose& opening) {
+Motion DoorMotion(const Entity& door, const solids::Pose& opening) {
   const Vec3f origin = door.Vector("origin");
   if (!door.HasFlag(kStartsToggled)) return {{origin}, opening};
   return {{origin + opening.offset, opening.angles},
@@ -88,16 +88,16 @@ Game GameOf(uint32_t bsp_version) {
                                                : Game::kQuake3;
 }
 
-trace::Rules RulesOf(Game game, float gravity) {
-  trace::Rules rules = {.gravity = Vec3f{0, 0, -gravity},
-                        .skin = 0.125F,
-                        .player_mask = kSolid | kPlayerClip | kBody,
-                        .shot_mask = kSolid | kBody | kCorpse,
-                        .sight_mask = kSolid | kLava | kSlime,
-                        .glass = kSolid | kTranslucent,
-                        .absorbing_surfaces = kNoImpact,
-                        .rest_speed = 40,
-                        .arrival_distance = 1};
+solids::Rules RulesOf(Game game, float gravity) {
+  solids::Rules rules = {.gravity = Vec3f{0, 0, -gravity},
+                         .skin = 0.125F,
+                         .player_mask = kSolid | kPlayerClip | kBody,
+                         .shot_mask = kSolid | kBody | kCorpse,
+                         .sight_mask = kSolid | kLava | kSlime,
+                         .glass = kSolid | kTranslucent,
+                         .absorbing_surfaces = kNoImpact,
+                         .rest_speed = 40,
+                         .arrival_distance = 1};
   rules.shot_gravity = Vec3f{0, 0, -kDefaultGravity};
   if (game == Game::kEnemyTerritory) rules.shot_mask |= kMissileClip;
   return rules;
@@ -140,13 +140,13 @@ std::string GameModesOf(const Entity& entity) {
   return absl::StrJoin(conditions, ", ");
 }
 
-std::optional<trace::Spawn> SpawnOf(const Entity& entity) {
+std::optional<solids::Spawn> SpawnOf(const Entity& entity) {
   const std::string name = entity.ClassName();
   if (!IsSpawnClass(name)) return std::nullopt;
-  trace::Spawn spawn = {.position = entity.Vector("origin"),
-                        .yaw = entity.Angles().y,
-                        .class_name = absl::CHexEscape(name),
-                        .game_modes = GameModesOf(entity)};
+  solids::Spawn spawn = {.position = entity.Vector("origin"),
+                         .yaw = entity.Angles().y,
+                         .class_name = absl::CHexEscape(name),
+                         .game_modes = GameModesOf(entity)};
   for (const auto& [part, team] : kTeams) {
     if (absl::StrContains(name, part)) spawn.team = team;
   }

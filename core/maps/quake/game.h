@@ -10,7 +10,7 @@
 #include "absl/strings/string_view.h"
 #include "core/geometry/vec3.h"
 #include "core/maps/quake/entities.h"
-#include "core/trace/world.h"
+#include "core/solids/world.h"
 
 namespace hullcast::maps::quake {
 
@@ -36,7 +36,7 @@ enum class Game { kQuake3, kEnemyTerritory };
 
 Game GameOf(uint32_t bsp_version);
 
-trace::Rules RulesOf(Game game, float gravity);
+solids::Rules RulesOf(Game game, float gravity);
 
 // The BitOf each liquid in `contents`.
 uint32_t LiquidBits(uint32_t contents);
@@ -57,17 +57,17 @@ Solidity SolidityOf(const Entity& entity, Game game);
 std::string GameModesOf(const Entity& entity);
 
 // Nothing unless players enter the game at this entity.
-std::optional<trace::Spawn> SpawnOf(const Entity& entity);
+std::optional<solids::Spawn> SpawnOf(const Entity& entity);
 
 // What a trigger of this class does, if that is reported.
-trace::VolumeKind TriggerKind(absl::string_view class_name);
+solids::VolumeKind TriggerKind(absl::string_view class_name);
 
 struct Motion {
   // Takes the model from where it is stored to where it rests. It turns about
   // the stored origin.
-  trace::Pose rest{};
+  solids::Pose rest{};
   // Takes it from rest to its other position.
-  trace::Pose other{};
+  solids::Pose other{};
 };
 
 // `stored` is the bounds of the entity's model. `target` may be null.

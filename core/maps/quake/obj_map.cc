@@ -14,12 +14,12 @@
 #include "core/maps/files.h"
 #include "core/maps/quake/game.h"
 #include "core/maps/quake/solid_map.h"
-#include "core/trace/limits.h"
+#include "core/solids/limits.h"
 
 namespace hullcast::maps {
 namespace {
 
-using trace::Polygon;
+using solids::Polygon;
 
 // Cutting a face into triangles takes up to the cube of this.
 constexpr size_t kMaxCorners = 1024;
@@ -60,7 +60,7 @@ absl::Status ReadVertex(Words values, Mesh& mesh) {
   for (int i = 0; i < std::ssize(values); ++i) {
     float coordinate = 0;
     if (!absl::SimpleAtof(values[i], &coordinate) ||
-        !trace::InRange(coordinate)) {
+        !solids::InRange(coordinate)) {
       return IsNo(values[i], "coordinate within the limit of 1e9");
     }
     if (i < 3) vertex[i] = coordinate;
@@ -172,8 +172,8 @@ absl::StatusOr<std::vector<std::array<Vec3d, 3>>> Triangulate(Polygon face,
   return triangles;
 }
 
-absl::Status AddFace(const Mesh& mesh, uint32_t number, trace::SolidSet& solids,
-                     Budget& budget) {
+absl::Status AddFace(const Mesh& mesh, uint32_t number,
+                     solids::SolidSet& solids, Budget& budget) {
   Polygon face;
   for (const int64_t index : mesh.faces[number]) {
     if (index < 0 || index >= std::ssize(mesh.vertices)) {
@@ -184,9 +184,9 @@ absl::Status AddFace(const Mesh& mesh, uint32_t number, trace::SolidSet& solids,
   HULLCAST_ASSIGN_OR_RETURN(const auto triangles,
                             Triangulate(std::move(face), budget));
   for (const auto& triangle : triangles) {
-    if (const auto facet = trace::MakeFacet(triangle)) {
+    if (const auto facet = solids::MakeFacet(triangle)) {
       HULLCAST_RETURN_IF_ERROR(AddSolid(
-          *facet, {trace::SolidKind::kTriangle, number, 0, quake::kSolid},
+          *facet, {solids::SolidKind::kTriangle, number, 0, quake::kSolid},
           solids));
     }
   }
@@ -197,7 +197,7 @@ absl::Status AddFace(const Mesh& mesh, uint32_t number, trace::SolidSet& solids,
 
 absl::StatusOr<Map> ParseObjMap(absl::string_view text) {
   HULLCAST_ASSIGN_OR_RETURN(const Mesh mesh, ReadMesh(text));
-  trace::World::Parts parts;
+  solids::World::Parts parts;
   Budget budget;
   for (uint32_t face = 0; face < mesh.faces.size(); ++face) {
     HULLCAST_RETURN_IF_ERROR(Prefixed(AddFace(mesh, face, parts.solids, budget),

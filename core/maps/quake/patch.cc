@@ -67,7 +67,7 @@ Grid Transposed(const Grid& grid) {
   return turned;
 }
 
-bool IsFlatAndConvex(const trace::Polygon& quad) {
+bool IsFlatAndConvex(const solids::Polygon& quad) {
   const Vec3d normal = Normalized(Cross(quad[1] - quad[0], quad[2] - quad[0]));
   for (int i = 0; i < 4; ++i) {
     const Vec3d turn =
@@ -79,7 +79,7 @@ bool IsFlatAndConvex(const trace::Polygon& quad) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<trace::Polygon>> PatchFacets(
+absl::StatusOr<std::vector<solids::Polygon>> PatchFacets(
     absl::Span<const Vec3d> points, size_t width, size_t height) {
   const auto is_size = [](size_t n) {
     return n % 2 == 1 && n >= 3 && n <= kMaxPatchSize;
@@ -98,10 +98,10 @@ absl::StatusOr<std::vector<trace::Polygon>> PatchFacets(
     grid = Transposed(refined);
   }
 
-  std::vector<trace::Polygon> facets;
+  std::vector<solids::Polygon> facets;
   for (size_t i = 0; i + 1 < grid.size(); ++i) {
     for (size_t j = 0; j + 1 < grid[i].size(); ++j) {
-      const trace::Polygon quad = {
+      const solids::Polygon quad = {
           grid[i + 1][j + 1].As<double>(), grid[i][j + 1].As<double>(),
           grid[i][j].As<double>(), grid[i + 1][j].As<double>()};
       if (IsFlatAndConvex(quad)) {

@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "core/geometry/vec3.h"
-#include "core/trace/convex.h"
+#include "core/solids/convex.h"
 
 namespace hullcast::maps {
 
@@ -19,7 +19,7 @@ inline constexpr size_t kMaxPatchSize = 257;
 
 // Flat convex quadrilaterals and triangles, anticlockwise from the front, for
 // the biquadratic Bézier patch whose control `points` come in rows of `width`.
-absl::StatusOr<std::vector<trace::Polygon>> PatchFacets(
+absl::StatusOr<std::vector<solids::Polygon>> PatchFacets(
     absl::Span<const Vec3d> points, size_t width, size_t height);
 
 }  // namespace hullcast::maps

@@ -1,21 +1,21 @@
-// The last steps of every reader that makes a trace::World.
+// The last steps of every reader that makes a solids::World.
 
 #ifndef HULLCAST_CORE_MAPS_QUAKE_SOLID_MAP_H_
 #define HULLCAST_CORE_MAPS_QUAKE_SOLID_MAP_H_
 
 #include "absl/status/status.h"
 #include "core/maps/map.h"
-#include "core/trace/world.h"
+#include "core/solids/world.h"
 
 namespace hullcast::maps {
 
 // Adds a solid, within the limit for a map. One without contents can stop
 // nothing, and is left out.
-absl::Status AddSolid(const trace::Convex& convex, const trace::Label& label,
-                      trace::SolidSet& set);
+absl::Status AddSolid(const solids::Convex& convex, const solids::Label& label,
+                      solids::SolidSet& set);
 
 // Indexes `parts`, and hashes all in them that an answer can depend on.
-Map MakeSolidMap(trace::World::Parts parts);
+Map MakeSolidMap(solids::World::Parts parts);
 
 }  // namespace hullcast::maps
 

@@ -16,7 +16,7 @@ namespace {
 
 class WorldHasher {
  public:
-  void Add(const trace::World::Parts& parts) {
+  void Add(const solids::World::Parts& parts) {
     const auto& [rules, solids, absent_solids, volumes, submodels, jump_pads,
                  spawns] = parts;
     AddEach(rules, solids, absent_solids, volumes, submodels, jump_pads,
@@ -26,7 +26,7 @@ class WorldHasher {
   uint64_t value() const { return hash_.value(); }
 
  private:
-  void Add(const trace::Rules& rules) {
+  void Add(const solids::Rules& rules) {
     const auto& [gravity, shot_gravity, skin, player_mask, shot_mask,
                  sight_mask, glass, absorbing_surfaces, rest_speed,
                  arrival_distance] = rules;
@@ -34,25 +34,25 @@ class WorldHasher {
             glass, absorbing_surfaces, rest_speed, arrival_distance);
   }
 
-  void Add(const trace::Submodel& submodel) {
+  void Add(const solids::Submodel& submodel) {
     const auto& [number, class_name, name, origin, travel, swing, game_modes,
                  bounds, solids, absent_solids] = submodel;
     AddEach(number, class_name, name, origin, travel, swing, game_modes, bounds,
             solids, absent_solids);
   }
 
-  void Add(const trace::JumpPad& pad) {
+  void Add(const solids::JumpPad& pad) {
     const auto& [submodel, bounds, velocity] = pad;
     AddEach(submodel, bounds, velocity);
   }
 
-  void Add(const trace::Spawn& spawn) {
+  void Add(const solids::Spawn& spawn) {
     const auto& [position, yaw, class_name, team, game_modes] = spawn;
     AddEach(position, yaw, class_name, team, game_modes);
   }
 
   // Its bounds and its BVH follow from these.
-  void Add(const trace::SolidSet& set) {
+  void Add(const solids::SolidSet& set) {
     hash_.AddAll(set.solids()).AddAll(set.blocks()).AddAll(set.surface_flags());
   }
 
@@ -88,7 +88,7 @@ class WorldHasher {
 
 }  // namespace
 
-uint64_t HashOf(const trace::World& world) {
+uint64_t HashOf(const solids::World& world) {
   WorldHasher hasher;
   hasher.Add(world.parts());
   return hasher.value();

@@ -3,12 +3,12 @@
 
 #include <cstdint>
 
-#include "core/trace/world.h"
+#include "core/solids/world.h"
 
 namespace hullcast::maps {
 
 // The Map::hash of a map of solids. It covers every field of World::Parts.
-uint64_t HashOf(const trace::World& world);
+uint64_t HashOf(const solids::World& world);
 
 }  // namespace hullcast::maps
 

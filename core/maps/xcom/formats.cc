@@ -8,13 +8,13 @@
 
 #include "absl/strings/ascii.h"
 #include "core/base/status.h"
-#include "core/cross/voxel_solids.h"
 #include "core/maps/content_hash.h"
 #include "core/maps/files.h"
 #include "core/maps/xcom/game_data.h"
 #include "core/maps/xcom/layout.h"
 #include "core/maps/xcom/saved_game.h"
-#include "core/scan/battle.h"
+#include "core/scan/voxels/as_solids.h"
+#include "core/scan/voxels/battle.h"
 
 namespace hullcast::maps {
 namespace {
@@ -41,7 +41,7 @@ uint64_t HashOf(const scan::Terrain& terrain, const scan::Roster& roster) {
     hash.Add(type.standing).Add(type.kneeling_height);
   }
   for (const scan::SavedUnit& saved : roster.units) {
-    const scan::Unit& unit = saved.unit;
+    const scan::TileUnit& unit = saved.unit;
     hash.AddAll(absl::AsciiStrToLower(saved.type));
     hash.Add(unit.id).Add(unit.tile).Add(unit.build);
     hash.Add(unit.direction.value_or(-1))
@@ -122,11 +122,11 @@ std::vector<Format> XcomFormats() {
 absl::StatusOr<Map> MakeVoxelMap(scan::Terrain terrain, scan::Roster roster) {
   const uint64_t hash = HashOf(terrain, roster);
   HULLCAST_ASSIGN_OR_RETURN(
-      auto battle, scan::Battle::Create(std::move(terrain), std::move(roster)));
+      auto battle, scan::Battle::Make(std::move(terrain), std::move(roster)));
   Map map = {.hash = hash,
              .voxels = std::make_shared<scan::Battle>(std::move(battle))};
-  if (auto solids = cross::SolidsOf(*map.voxels)) {
-    map.voxel_solids = std::make_shared<trace::World>(*std::move(solids));
+  if (auto solids = scan::SolidsOf(*map.voxels)) {
+    map.voxel_solids = std::make_shared<solids::World>(*std::move(solids));
   }
   return map;
 }

@@ -8,8 +8,8 @@
 #include "absl/status/statusor.h"
 #include "core/maps/format.h"
 #include "core/maps/map.h"
-#include "core/scan/terrain.h"
-#include "core/scan/unit.h"
+#include "core/scan/voxels/terrain.h"
+#include "core/scan/voxels/unit.h"
 
 namespace hullcast::maps {
 

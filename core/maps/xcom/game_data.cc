@@ -8,7 +8,7 @@
 #include "absl/strings/match.h"
 #include "core/base/status.h"
 #include "core/maps/files.h"
-#include "core/scan/battle.h"
+#include "core/scan/voxels/battle.h"
 
 namespace hullcast::maps::xcom {
 namespace {

@@ -10,7 +10,7 @@
 #include "core/maps/xcom/data_folder.h"
 #include "core/maps/xcom/records.h"
 #include "core/maps/xcom/rules.h"
-#include "core/scan/terrain.h"
+#include "core/scan/voxels/terrain.h"
 
 namespace hullcast::maps::xcom {
 

@@ -10,7 +10,7 @@
 #include "absl/strings/string_view.h"
 #include "core/geometry/vec3.h"
 #include "core/maps/xcom/game_data.h"
-#include "core/scan/terrain.h"
+#include "core/scan/voxels/terrain.h"
 
 namespace hullcast::maps::xcom {
 

@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
-#include "core/scan/terrain.h"
+#include "core/scan/voxels/terrain.h"
 
 namespace hullcast::maps::xcom {
 

@@ -12,7 +12,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/string_view.h"
 #include "core/maps/xcom/records.h"
-#include "core/scan/unit.h"
+#include "core/scan/voxels/unit.h"
 
 namespace hullcast::maps::xcom {
 

@@ -10,7 +10,7 @@
 #include "core/base/status.h"
 #include "core/maps/xcom/records.h"
 #include "core/maps/yaml.h"
-#include "core/scan/battle.h"
+#include "core/scan/voxels/battle.h"
 
 namespace hullcast::maps::xcom {
 namespace {

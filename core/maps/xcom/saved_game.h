@@ -11,8 +11,8 @@
 #include "absl/strings/string_view.h"
 #include "core/geometry/vec3.h"
 #include "core/maps/xcom/game_data.h"
-#include "core/scan/terrain.h"
-#include "core/scan/unit.h"
+#include "core/scan/voxels/terrain.h"
+#include "core/scan/voxels/unit.h"
 
 namespace hullcast::maps::xcom {
 

@@ -7,8 +7,8 @@
 
 #include "absl/strings/string_view.h"
 #include "core/maps/xcom/formats.h"
-#include "core/scan/terrain.h"
-#include "core/scan/unit.h"
+#include "core/scan/voxels/terrain.h"
+#include "core/scan/voxels/unit.h"
 
 namespace hullcast::maps {
 namespace {

@@ -9,7 +9,7 @@ import hullcast
 from hullcast import BezierCheckRequest, ParabolicTraceRequest, TargetScanRequest, Verdict
 from hullcast._records import sized
 from tests.bench.harness import BATCH, Figure, Row, Subject, batches, cpu_seconds
-from tests.cross import workloads
+from tests.engine import workloads
 from tests.peers.engine.engine import SOLID
 from tests.peers.voxel.voxel import Battle
 from tests.trace import quake

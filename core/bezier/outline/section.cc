@@ -1,0 +1,67 @@
+// A solid's planes include its bevels (see trace/convex.h). So the line touches
+// it wherever, for each plane, the line's deepest end is inside: an
+// intersection of half-planes, for which no corner of the solid is needed.
+
+#include "core/bezier/outline/section.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace hullcast::bezier {
+namespace {
+
+// Both are relative to the solid's coordinates. Planes are rounded to floats,
+// so one that cuts no deeper than this would only add a needless side.
+constexpr double kLeastCut = 0x1p-22;
+// Cuts are moved out by this, well above the rounding of the doubles here, so
+// that an upright facet with no thickness is never cut away whole.
+constexpr double kRounding = 0x1p-44;
+
+// Cuts away where Dot(normal, point) > limit, if that exceeds `least_cut`.
+void Cut(Point2 normal, double limit, double least_cut,
+         ConvexPolygon& polygon) {
+  const auto gap = [&](Point2 point) { return Dot(normal, point) - limit; };
+  const auto is_far_out = [&](Point2 point) { return gap(point) > least_cut; };
+  if (std::ranges::none_of(polygon, is_far_out)) return;
+  ConvexPolygon kept;
+  Point2 from = polygon.back();
+  for (const Point2 to : polygon) {
+    if ((gap(from) > 0) != (gap(to) > 0)) {
+      kept.push_back(Lerp(from, to, gap(from) / (gap(from) - gap(to))));
+    }
+    if (gap(to) <= 0) kept.push_back(to);
+    from = to;
+  }
+  polygon = std::move(kept);
+}
+
+}  // namespace
+
+ConvexPolygon Section(const solids::SolidSet& set, size_t solid, Band band) {
+  const auto& [mins, maxs] = set.bounds(solid);
+  if (mins.z > band.high || maxs.z < band.low) return {};
+  ConvexPolygon polygon = {
+      {mins.x, mins.y}, {maxs.x, mins.y}, {maxs.x, maxs.y}, {mins.x, maxs.y}};
+  const double scale = MaxNorm(set.bounds(solid));
+  for (size_t i = 0; i < set.solids()[solid].plane_count; ++i) {
+    const solids::Plane plane = set.plane(solid, i);
+    const Vec3d normal = plane.normal.As<double>();
+    const double deepest = normal.z > 0 ? band.low : band.high;
+    Cut({normal.x, normal.y},
+        plane.distance - normal.z * deepest + kRounding * scale,
+        kLeastCut * scale, polygon);
+  }
+  polygon.erase(std::unique(polygon.begin(), polygon.end()), polygon.end());
+  if (polygon.size() > 1 && polygon.front() == polygon.back()) {
+    polygon.pop_back();
+  }
+  return polygon;
+}
+
+int64_t StepsToSection(const solids::SolidSet& set, size_t solid) {
+  // Each plane meets each corner, and adds at most one.
+  const int64_t planes = set.solids()[solid].plane_count;
+  return planes * (planes + 10);
+}
+
+}  // namespace hullcast::bezier

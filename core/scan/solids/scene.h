@@ -1,0 +1,84 @@
+// TargetScan's back end for solids: units are boxes, and each probe is a ray.
+//
+// A probe is clear if its ray reaches the target's box without touching
+// anything. The pattern of probes is that of a soldier on a voxel map,
+// stretched to fill the box.
+
+#ifndef HULLCAST_CORE_SCAN_SOLIDS_SCENE_H_
+#define HULLCAST_CORE_SCAN_SOLIDS_SCENE_H_
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "core/base/budget.h"
+#include "core/geometry/vec3.h"
+#include "core/scan/scene.h"
+#include "core/trace/scene.h"
+
+namespace hullcast::scan {
+
+struct BoxUnit {
+  Box3f bounds() const { return {origin + box.mins, origin + box.maxs}; }
+  // In the world.
+  Vec3f EyePoint() const;
+
+  uint32_t id = 0;
+  Vec3f origin{};
+  // Both are relative to `origin`. By default the eye is in the middle of the
+  // box, nine tenths of the way up.
+  Box3f box{};
+  std::optional<Vec3f> eye{};
+  // Degrees anticlockwise from +x. Only a view cone needs it.
+  std::optional<float> yaw{};
+  // A ghost exists only in scans where it observes or is the target. The unit
+  // that it stands for is then absent.
+  bool ghost = false;
+  std::optional<uint32_t> stands_for{};
+};
+
+// A View, as geometry.
+struct SolidView {
+  // A ray with no length yet. It starts where the observer looks from, and
+  // passes through the observer and the target, or the units they stand for.
+  trace::Arc ray;
+  Box3f target;
+};
+
+class SolidScene final : public Scene {
+ public:
+  // `settings` says what blocks the rays; each real unit is added to its
+  // obstacles. An error names the unit or placement, and its field.
+  static absl::StatusOr<SolidScene> Make(const solids::World& world,
+                                         std::vector<BoxUnit> units,
+                                         solids::Settings settings,
+                                         Budget& budget);
+
+  const trace::Scene& rays() const { return rays_; }
+  const BoxUnit& unit(uint32_t index) const { return units_[index]; }
+  SolidView ViewOf(const View& view) const;
+
+  absl::Status Cast(const Settings& settings, absl::Span<const View> views,
+                    absl::Span<Result> results, Budget& budget) const override;
+  absl::StatusOr<Explanation> Explain(const Settings& settings,
+                                      const View& view,
+                                      Budget& budget) const override;
+  Stance StanceOf(uint32_t index) const override;
+  absl::string_view facing_field() const override { return "yaw"; }
+
+ private:
+  SolidScene(trace::Scene rays, std::vector<BoxUnit> units)
+      : rays_(std::move(rays)), units_(std::move(units)) {}
+
+  absl::Status CheckLookFrom(Vec3f point) const override;
+
+  trace::Scene rays_;
+  std::vector<BoxUnit> units_;
+};
+
+}  // namespace hullcast::scan
+
+#endif  // HULLCAST_CORE_SCAN_SOLIDS_SCENE_H_

@@ -1,0 +1,74 @@
+// The game's voxel line, in closed form.
+//
+// The game steps a line one voxel at a time. Its longest axis moves once a
+// step, and each other axis moves when its share of the steps has mounted up.
+// So the step in which a line passes any plane between voxels is one division,
+// and whether it meets a box is a ray's slab test on those steps. The voxels
+// met are exactly the game's, and none is visited.
+
+#ifndef HULLCAST_CORE_SCAN_VOXELS_BRESENHAM_H_
+#define HULLCAST_CORE_SCAN_VOXELS_BRESENHAM_H_
+
+#include <cstddef>
+#include <vector>
+
+#include "core/geometry/vec3.h"
+#include "core/scan/probes.h"
+#include "core/scan/voxels/scene.h"
+
+namespace hullcast::scan {
+
+// What all the lines of one scan share.
+struct VoxelView {
+  const VoxelScene* scene = nullptr;
+  Pairing pairing;
+  Vec3i origin;
+
+  // The voxel that probes are offsets from.
+  Vec3i anchor() const { return CornerOf(pairing.target->unit.tile); }
+};
+
+enum class Struck { kNothing, kTerrain, kUnit, kEdgeOfMap };
+
+struct Impact {
+  Struck what = Struck::kNothing;
+  // For terrain and units: where, and a box around the voxel that is all solid.
+  Vec3i tile{};
+  Box3i solid{};
+  // For terrain.
+  Slot slot = kFloor;
+  // For a unit.
+  const Body* body = nullptr;
+};
+
+// The first thing on the line from the view's origin to `probe`, both included.
+// Terrain hides a unit that shares a voxel with it.
+Impact WalkLine(const VoxelView& view, Probe probe);
+
+// How many probes past the last the functions below may read and overwrite.
+inline constexpr size_t kProbePadding = 16;
+
+// Removes probes whose line meets `solid` before it can have met the target.
+// The rest keep their order. Returns how many those are.
+size_t DropBlocked(const VoxelView& view, const Box3i& solid, Probe* probes,
+                   size_t count);
+
+// Boxes of voxels that hold all that some lines can meet.
+struct Solids {
+  std::vector<Box3i> target;
+  std::vector<Box3i> others;
+};
+
+struct Tally {
+  size_t clear = 0;
+  // Not clear, though they aim at a voxel that is the target's alone.
+  size_t covered = 0;
+};
+
+// Keeps the probes whose line meets the target before all else, in order.
+Tally KeepClear(const VoxelView& view, const Solids& solids, Probe* probes,
+                size_t count);
+
+}  // namespace hullcast::scan
+
+#endif  // HULLCAST_CORE_SCAN_VOXELS_BRESENHAM_H_

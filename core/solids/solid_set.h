@@ -1,0 +1,118 @@
+// Convex solids, stored for vector instructions and indexed by a tree.
+
+#ifndef HULLCAST_CORE_SOLIDS_SOLID_SET_H_
+#define HULLCAST_CORE_SOLIDS_SOLID_SET_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/types/span.h"
+#include "core/base/budget.h"
+#include "core/geometry/vec3.h"
+#include "core/solids/bvh.h"
+#include "core/solids/convex.h"
+
+namespace hullcast::solids {
+
+enum class SolidKind : uint32_t {
+  kNone = 0,
+  kBrush = 1,
+  // A facet that blocks from its front only, and holds nothing that moves.
+  kPatch = 2,
+  // A facet that blocks from both sides.
+  kTriangle = 3,
+  kObstacle = 4,
+  // A box of a voxel map's voxels.
+  kTile = 5,
+};
+
+// Whether solids of this kind are made by MakeFacet.
+constexpr bool IsFacet(SolidKind kind) {
+  return kind == SolidKind::kPatch || kind == SolidKind::kTriangle;
+}
+
+// What a solid is, in its map's or its request's own terms.
+struct Label {
+  SolidKind kind = SolidKind::kNone;
+  // The number of the brush, surface or face, or the id of the obstacle.
+  uint32_t id = 0;
+  // The number of the submodel that it is part of, or 0.
+  uint32_t submodel = 0;
+  uint32_t contents = 0;
+
+  friend bool operator==(const Label&, const Label&) = default;
+};
+
+inline constexpr int kBlockWidth = 8;
+
+// Unused planes have no normal, and everything is inside them.
+struct alignas(64) PlaneBlock {
+  float normal[3][kBlockWidth];
+  float distance[kBlockWidth];
+};
+
+struct Solid {
+  Label label;
+  uint32_t first_block = 0;
+  uint32_t plane_count = 0;
+};
+
+// Add the solids, call Index() once, and from then on only read.
+class SolidSet {
+ public:
+  // Solids are numbered from 0 in the order added.
+  void Add(const Convex& convex, const Label& label);
+  // Makes room for so many more solids of one block each, such as boxes.
+  void Reserve(size_t more);
+  // If a `budget` is given and stops it, the set may not be used.
+  void Index(Budget* budget = nullptr);
+
+  size_t size() const { return solids_.size(); }
+  bool empty() const { return solids_.empty(); }
+  // All zero if the set is empty.
+  const Box3f& bounds() const { return bounds_; }
+  // Every bit that any solid has.
+  uint32_t contents() const { return contents_; }
+
+  const Label& label(size_t solid) const { return solids_[solid].label; }
+  const Box3f& bounds(size_t solid) const { return items_[solid].bounds; }
+  Convex convex(size_t solid) const;
+  Plane plane(size_t solid, size_t index) const {
+    const size_t block = solids_[solid].first_block + index / kBlockWidth;
+    const size_t lane = index % kBlockWidth;
+    const auto& [normal, distance] = blocks_[block];
+    return {{normal[0][lane], normal[1][lane], normal[2][lane]},
+            distance[lane],
+            surface_flags_[block * kBlockWidth + lane]};
+  }
+
+  // Calls `visit`, in no order, with the number of each solid that shares a bit
+  // with `mask` and whose bounds touch `box`.
+  void ForEachNear(const Box3f& box, uint32_t mask,
+                   absl::FunctionRef<void(uint32_t)> visit) const {
+    if (!empty()) ForEachUnder(0, box, mask, visit);
+  }
+
+  absl::Span<const Solid> solids() const { return solids_; }
+  absl::Span<const PlaneBlock> blocks() const { return blocks_; }
+  absl::Span<const uint32_t> surface_flags() const { return surface_flags_; }
+  const Bvh& bvh() const { return bvh_; }
+
+ private:
+  void ForEachUnder(BvhRef link, const Box3f& box, uint32_t mask,
+                    absl::FunctionRef<void(uint32_t)> visit) const;
+
+  std::vector<Solid> solids_;
+  std::vector<BvhItem> items_;
+  std::vector<PlaneBlock> blocks_;
+  std::vector<uint32_t> surface_flags_;  // One for each lane of `blocks_`.
+  Box3f bounds_;
+  uint32_t contents_ = 0;
+  Bvh bvh_;
+};
+
+}  // namespace hullcast::solids
+
+#endif  // HULLCAST_CORE_SOLIDS_SOLID_SET_H_

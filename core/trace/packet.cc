@@ -1,0 +1,210 @@
+#include <algorithm>
+#include <cmath>
+
+#include "core/trace/sweep.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/trace/packet.cc"
+#include "hwy/foreach_target.h"
+// This must follow foreach_target.h.
+#include "hwy/highway.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace hullcast::trace::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Each lane is a flight.
+using D = hn::CappedTag<float, kPacketSize>;
+using V = hn::Vec<D>;
+
+// Rounding a position to float moves it along a unit normal by less than
+// √3·2⁻²⁴ of its largest coordinate.
+constexpr float kMarginPerUnit = 0x1p-22F;
+// The error of a solid's test, relative to the box's coordinates.
+constexpr float kSolidErrorPerUnit = 0x1p-40F;
+// The error of a node's test, which takes about ten roundings to float.
+constexpr float kNodeErrorPerUnit = 0x1p-19F;
+// Stands in for a speed of zero, so that its reciprocal is finite.
+constexpr float kLeastSpeed = 1e-20F;
+// More than that speed covers in the longest time. Padding only culls less, so
+// this length changes no answer.
+constexpr float kLeastPadding = 0x1p-29F;
+// Arcs that may go this many times as far as the scene are cut short.
+constexpr float kFarBeyondScene = 8;
+
+// The arcs, one array for each number.
+struct alignas(64) Columns {
+  float start[3][kPacketSize];
+  float velocity[3][kPacketSize];
+  float horizon[kPacketSize];
+  float reach[kPacketSize];
+  float margin[kPacketSize];
+  float skin[kPacketSize];
+};
+
+HWY_INLINE V All(float value) { return hn::Set(D(), value); }
+HWY_INLINE V Load(const float* values) { return hn::Load(D(), values); }
+HWY_INLINE void Store(V values, float* to) { hn::Store(values, D(), to); }
+
+HWY_INLINE V MaxNorms(const float (&vectors)[3][kPacketSize], size_t i) {
+  return hn::Max(
+      hn::Max(hn::Abs(Load(vectors[0] + i)), hn::Abs(Load(vectors[1] + i))),
+      hn::Abs(Load(vectors[2] + i)));
+}
+
+// Bounds every coordinate of each path until its horizon.
+HWY_INLINE V Reach(const Mover& mover, const Columns& columns, size_t i) {
+  const V time = Load(columns.horizon + i);
+  const V speed = MaxNorms(columns.velocity, i) +
+                  All(MaxNorm(mover.acceleration) / 2) * time;
+  return hn::Max(All(kLeastReach), MaxNorms(columns.start, i) + speed * time);
+}
+
+// A time after which the arc stays out of the scene.
+float TimeToLeave(const Mover& mover, const Arc& arc) {
+  const double distance = 2.0 * (mover.scene_reach + MaxNorm(arc.start));
+  double time = std::abs(arc.duration);
+  for (int axis = 0; axis < 3; ++axis) {
+    const double v = std::abs(arc.velocity[axis]);
+    const double a = std::abs(mover.acceleration[axis]);
+    const double speeds = v + std::sqrt(v * v + 2 * a * distance);
+    if (speeds == 0) continue;
+    const bool turns_back =
+        double{arc.velocity[axis]} * mover.acceleration[axis] < 0;
+    time = std::min(time, turns_back ? speeds / a : 2 * distance / speeds);
+  }
+  return static_cast<float>(time);
+}
+
+// The reach of the flights from `first` on, once those that go far beyond the
+// scene have been cut short.
+HWY_INLINE V SettleHorizons(const Mover& mover, absl::Span<const Arc> arcs,
+                            size_t first, Columns& columns) {
+  const float far = kFarBeyondScene * mover.scene_reach;
+  const V reach = Reach(mover, columns, first);
+  if (hn::AllFalse(D(), reach > All(far))) return reach;
+  Store(reach, columns.reach + first);
+  for (size_t i = first; i < std::min(arcs.size(), first + hn::Lanes(D()));
+       ++i) {
+    if (columns.reach[i] > far) {
+      columns.horizon[i] = TimeToLeave(mover, arcs[i]);
+    }
+  }
+  return Reach(mover, columns, first);
+}
+
+HWY_INLINE void PlanAxis(const Mover& mover, const Columns& columns, int axis,
+                         size_t i, V padding, AxisPaths& paths) {
+  const float a = mover.acceleration[axis];
+  const V v = Load(columns.velocity[axis] + i);
+  const V horizon = Load(columns.horizon + i);
+  const V change = All(std::abs(a)) * horizon;
+  // A slight curve has a distant apex, whose rounding would need more padding
+  // than calling the path straight does.
+  const auto is_curved = v * v * All(kNodeErrorPerUnit) < change * change;
+  const V curved_scale = hn::IfThenElseZero(is_curved, All(a == 0 ? 0 : 2 / a));
+  const V apex_time = v * curved_scale * All(-0.5F);
+  const V rise = v * apex_time * All(0.5F);
+  const V origin = Load(columns.start[axis] + i) + rise;
+  padding += hn::IfThenElse(is_curved, hn::Abs(rise) * All(kNodeErrorPerUnit),
+                            change * horizon * All(0.5F));
+  const V straight_scale =
+      All(1) / hn::CopySignToAbs(hn::Max(hn::Abs(v), All(kLeastSpeed)), v);
+
+  const hn::RebindToSigned<D> di;
+  hn::Store(hn::BitCast(di, hn::VecFromMask(D(), is_curved)), di,
+            paths.is_curved + i);
+  Store(origin + All(mover.box.maxs[axis]) + padding, paths.min_origin + i);
+  Store(origin + All(mover.box.mins[axis]) - padding, paths.max_origin + i);
+  Store(hn::IfThenElse(is_curved, curved_scale, straight_scale),
+        paths.scale + i);
+  Store(apex_time, paths.apex_time + i);
+}
+
+// Copies `count` values to double precision, and adds `offset`.
+HWY_INLINE void Widen(const float* from, size_t count, double* to,
+                      double offset = 0) {
+  const hn::CappedTag<double, kPacketSize> d;
+  const hn::Rebind<float, decltype(d)> narrow;
+  for (size_t i = 0; i < count; i += hn::Lanes(d)) {
+    hn::Store(hn::PromoteTo(d, hn::Load(narrow, from + i)) + hn::Set(d, offset),
+              d, to + i);
+  }
+}
+
+}  // namespace
+
+void LaunchFlights(const Mover& mover, absl::Span<const Arc> arcs,
+                   ArcPacket& packet) {
+  packet.arcs = arcs;
+  const size_t count = arcs.size();
+  if (count == 0) return;
+  Columns columns;
+  // The lanes beyond the last arc get zeros.
+  const size_t last = (count - 1) / hn::Lanes(D()) * hn::Lanes(D());
+  Store(All(0), columns.horizon + last);
+  for (int axis = 0; axis < 3; ++axis) {
+    Store(All(0), columns.start[axis] + last);
+    Store(All(0), columns.velocity[axis] + last);
+  }
+  for (size_t i = 0; i < count; ++i) {
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; ++axis) {
+      columns.start[axis][i] = arcs[i].start[axis];
+      columns.velocity[axis][i] = arcs[i].velocity[axis];
+    }
+    columns.horizon[i] = std::abs(arcs[i].duration);  // Not -0.
+  }
+
+  const hn::RebindToUnsigned<D> du;
+  for (size_t i = 0; i < count; i += hn::Lanes(D())) {
+    const V reach = SettleHorizons(mover, arcs, i, columns);
+    const V extent = reach + All(MaxNorm(mover.box));
+    const V margin =
+        All(kMarginPerUnit) * hn::Min(reach, All(mover.scene_reach)) +
+        All(kSolidErrorPerUnit) * extent;
+    const V skin = hn::Max(All(mover.skin), margin);
+    const V padding =
+        skin + All(kNodeErrorPerUnit) * (extent + skin) + All(kLeastPadding);
+    for (int axis = 0; axis < 3; ++axis) {
+      PlanAxis(mover, columns, axis, i, padding, packet.axes[axis]);
+    }
+    Store(margin, columns.margin + i);
+    Store(skin, columns.skin + i);
+    Store(Load(columns.horizon + i), packet.cutoff + i);
+    for (uint32_t* solids :
+         {packet.struck, packet.starts_in, packet.stays_in}) {
+      hn::Store(hn::Set(du, solids::kNoSolid), du, solids + i);
+    }
+    hn::Store(hn::Zero(du), du, packet.plane + i);
+    hn::Store(hn::Zero(du), du, packet.is_tight + i);
+  }
+
+  for (int axis = 0; axis < 3; ++axis) {
+    Widen(columns.start[axis], count, packet.centre[axis],
+          Centre(mover.box)[axis]);
+    Widen(columns.velocity[axis], count, packet.velocity[axis]);
+  }
+  Widen(columns.horizon, count, packet.horizon);
+  Widen(columns.horizon, count, packet.time);
+  Widen(columns.margin, count, packet.margin);
+  Widen(columns.skin, count, packet.skin);
+}
+
+}  // namespace hullcast::trace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace hullcast::trace {
+
+HWY_EXPORT(LaunchFlights);
+
+void InitPacket(const Mover& mover, absl::Span<const Arc> arcs,
+                ArcPacket& packet) {
+  HWY_DYNAMIC_DISPATCH(LaunchFlights)(mover, arcs, packet);
+}
+
+}  // namespace hullcast::trace
+#endif  // HWY_ONCE

@@ -1,0 +1,109 @@
+#include <algorithm>
+#include <cstdint>
+#include <iterator>
+#include <utility>
+
+#include "server/service/arcs.h"
+#include "server/service/query_batch.h"
+#include "server/service/rpcs.h"
+
+namespace hullcast::server {
+namespace {
+
+absl::Status Decode(const v1::Aim& listed, trace::Aim& aim) {
+  if (!listed.has_target() && !listed.has_target_id()) {
+    return Invalid("target is missing, and so is target_id");
+  }
+  if (listed.has_target() && listed.has_target_id()) {
+    return Invalid("target_id replaces target, so give only one");
+  }
+  aim = {.start = FromProto(listed.start()),
+         .target = FromProto(listed.target()),
+         .speed = listed.speed(),
+         .min_speed = IfSet(listed.has_min_speed(), listed.min_speed()),
+         .target_velocity = FromProto(listed.target_velocity()),
+         .launcher_velocity = FromProto(listed.launcher_velocity()),
+         .ignore_id = IgnoredBy(listed)};
+  if (listed.has_target_id()) aim.target_id = listed.target_id();
+  if (listed.has_max_time()) aim.max_time = listed.max_time();
+  return absl::OkStatus();
+}
+
+void EncodeSolution(const trace::Solution& solution, v1::AimSolution* out) {
+  ToProto(solution.velocity, out->mutable_velocity());
+  ToProto(solution.launch_velocity, out->mutable_launch_velocity());
+  out->set_time(solution.time);
+  ToProto(solution.position, out->mutable_position());
+}
+
+absl::Status Encode(const TraceQuery& /*query*/, const trace::AimResult& result,
+                    v1::AimResult& out, Budget& /*budget*/) {
+  out.set_outcome(static_cast<v1::AimOutcome>(result.outcome));
+  for (const trace::Solution& solution : result.solutions) {
+    EncodeSolution(solution, out.add_solutions());
+  }
+  for (const auto& [arc, strike] : result.blocked) {
+    v1::BlockedArc& blocked = *out.add_blocked();
+    EncodeSolution(arc, blocked.mutable_arc());
+    ToProto(strike, blocked.mutable_trace());
+  }
+  return absl::OkStatus();
+}
+
+trace::Aim FromRecord(const AimRecord& aim) {
+  return {aim.start, aim.target, aim.speed};
+}
+
+AimResultRecord ToRecord(const TraceQuery& /*query*/,
+                         const trace::AimResult& result) {
+  const auto& [outcome, solutions, blocked] = result;
+  AimResultRecord record = {outcome, static_cast<uint32_t>(solutions.size()),
+                            static_cast<uint32_t>(blocked.size())};
+  for (size_t i = 0;
+       i < std::min(solutions.size(), std::size(record.solutions)); ++i) {
+    record.solutions[i] = {solutions[i].velocity, solutions[i].time};
+  }
+  if (!blocked.empty()) {
+    const solids::Label& solid = blocked.front().result.solid;
+    record.kind = solid.kind;
+    record.id = solid.id;
+    record.submodel = solid.submodel;
+    record.started_in = StartOf(blocked.front().result);
+  }
+  return record;
+}
+
+absl::Status CheckListedArcs(const v1::AimArcRequest& request) {
+  size_t arcs = 0;
+  for (const v1::Aim& aim : request.aims()) {
+    arcs += aim.has_min_speed() ? 2 * (trace::kSpeedRangeSteps + 1) : 2;
+  }
+  if (arcs <= kMaxListedArcs) return absl::OkStatus();
+  return OverLimit("aims: with their ranges of speeds these would list about ",
+                   arcs, " arcs; the limit is ", kMaxListedArcs);
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Batch>> DecodeAimArc(
+    const v1::AimArcRequest& request, const Engine& engine,
+    v1::AimArcResponse& response, Budget& budget) {
+  HULLCAST_ASSIGN_OR_RETURN(const LoadedMap* map,
+                            FindMap(engine, request, response));
+  HULLCAST_RETURN_IF_ERROR(CheckInputs("aims", request.aims_size(),
+                                       request.packed(), sizeof(AimRecord)));
+  HULLCAST_RETURN_IF_ERROR(CheckListedArcs(request));
+  HULLCAST_ASSIGN_OR_RETURN(const auto settings, DecodeSettings(request));
+  HULLCAST_ASSIGN_OR_RETURN(TraceQuery query,
+                            TraceQuery::Make(*map, settings, budget));
+  using Aims = Group<trace::Aim, trace::AimResult>;
+  if (request.packed().empty()) {
+    return MakeListedBatch<Aims>(std::move(query), "aims", request.aims(),
+                                 response, Decode, Encode);
+  }
+  return MakePackedBatch<Aims, AimRecord>(std::move(query), request.packed(),
+                                          sizeof(AimResultRecord), response,
+                                          FromRecord, ToRecord);
+}
+
+}  // namespace hullcast::server

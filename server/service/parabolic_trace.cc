@@ -1,0 +1,150 @@
+#include <cstdint>
+#include <utility>
+
+#include "server/service/arcs.h"
+#include "server/service/query_batch.h"
+#include "server/service/rpcs.h"
+
+namespace hullcast::server {
+namespace {
+
+using Request = v1::ParabolicTraceRequest;
+using Response = v1::ParabolicTraceResponse;
+
+absl::Status Decode(const v1::Arc& listed, trace::Arc& arc) {
+  if (!listed.has_duration()) return Invalid("duration is missing");
+  arc = {FromProto(listed.start()), FromProto(listed.velocity()),
+         listed.duration(), IgnoredBy(listed)};
+  return absl::OkStatus();
+}
+
+// The fields that v1::TraceResult and v1::Strike share.
+template <typename Message>
+void EncodeStrike(const trace::Result& result, Message* out) {
+  out->set_time(result.time);
+  ToProto(result.position, out->mutable_position());
+  ToProto(result.velocity, out->mutable_velocity());
+  if (result.solid.kind == solids::SolidKind::kNone) return;
+  out->set_contents(result.solid.contents);
+  ToProto(result.solid, out->mutable_struck());
+  if (!result.has_strike()) return;
+  ToProto(result.normal, out->mutable_normal());
+  out->set_surface_flags(result.surface_flags);
+  out->set_impact_speed(result.impact_speed);
+  out->set_walkable(result.walkable);
+}
+
+void Encode(const trace::Result& result, bool /*bounces*/,
+            v1::TraceResult& out) {
+  ToProto(result, &out);
+}
+
+void Encode(const trace::Flight& flight, bool bounces, v1::TraceResult& out) {
+  ToProto(flight.first, &out);
+  for (const trace::VolumeEntry& entry : flight.volumes) {
+    v1::VolumeEntry& volume = *out.add_volumes();
+    volume.set_kind(static_cast<v1::VolumeKind>(entry.kind));
+    volume.set_time(entry.time);
+    ToProto(entry.position, volume.mutable_position());
+    volume.set_submodel(entry.submodel);
+  }
+  if (!bounces) return;
+  for (const trace::Result& strike : flight.strikes) {
+    EncodeStrike(strike, out.add_strikes());
+  }
+  v1::FlightEnd& end = *out.mutable_end();
+  end.set_state(static_cast<v1::EndState>(flight.end.state));
+  end.set_time(flight.end.time);
+  ToProto(flight.end.position, end.mutable_position());
+  ToProto(flight.end.velocity, end.mutable_velocity());
+}
+
+TraceRecord ToRecord(const trace::Result& result) {
+  return {{result.outcome, result.time, result.fraction, result.position,
+           result.velocity, result.normal, result.surface_flags, result.solid,
+           result.impact_speed, static_cast<uint32_t>(result.walkable)},
+          StartOf(result)};
+}
+
+FlightRecord ToRecord(const trace::Flight& flight) {
+  FlightRecord record = {
+      .first = ToRecord(flight.first).first,
+      .end = flight.end,
+      .strike_count = static_cast<uint32_t>(flight.strikes.size()),
+      .started_in = StartOf(flight.first)};
+  for (const trace::VolumeEntry& entry : flight.volumes) {
+    record.volume_bits |= BitOf(entry.kind);
+  }
+  if (!flight.volumes.empty()) {
+    record.first_volume_kind = flight.volumes.front().kind;
+    record.first_volume_time = flight.volumes.front().time;
+  }
+  return record;
+}
+
+template <typename Result>
+std::unique_ptr<Batch> MakeBatch(TraceQuery query, const Request& request,
+                                 Response& response) {
+  using Arcs = Group<trace::Arc, Result>;
+  if (request.packed().empty()) {
+    return MakeListedBatch<Arcs>(
+        std::move(query), "arcs", request.arcs(), response,
+        [](const v1::Arc& in, trace::Arc& arc) { return Decode(in, arc); },
+        [bounces = request.max_bounces() > 0](const TraceQuery&,
+                                              const Result& result,
+                                              v1::TraceResult& out, Budget&) {
+          Encode(result, bounces, out);
+          return absl::OkStatus();
+        });
+  }
+  return MakePackedBatch<Arcs, ArcRecord>(
+      std::move(query), request.packed(), sizeof(ToRecord(Result{})), response,
+      [](const ArcRecord& arc) {
+        return trace::Arc{arc.start, arc.velocity, arc.duration};
+      },
+      [](const TraceQuery&, const Result& result) { return ToRecord(result); });
+}
+
+}  // namespace
+
+void ToProto(const trace::Result& result, v1::TraceResult* out) {
+  out->set_outcome(static_cast<v1::Outcome>(result.outcome));
+  out->set_fraction(result.fraction);
+  if (result.started_in.kind != solids::SolidKind::kNone) {
+    ToProto(result.started_in, out->mutable_started_in());
+  }
+  EncodeStrike(result, out);
+}
+
+absl::StatusOr<TraceQuery> MakeQuery(const Request& request,
+                                     const LoadedMap& map, Budget& budget) {
+  HULLCAST_ASSIGN_OR_RETURN(trace::Settings settings, DecodeSettings(request));
+  trace::FlightOptions& flight = settings.flight;
+  flight.max_bounces = request.max_bounces();
+  flight.report_volumes = request.report_volumes();
+  if (request.has_restitution()) flight.restitution = request.restitution();
+  if (request.has_rest_speed()) flight.rest_speed = request.rest_speed();
+  return TraceQuery::Make(map, settings, budget);
+}
+
+absl::StatusOr<std::unique_ptr<Batch>> DecodeParabolicTrace(
+    const Request& request, const Engine& engine, Response& response,
+    Budget& budget) {
+  HULLCAST_ASSIGN_OR_RETURN(const LoadedMap* map,
+                            FindMap(engine, request, response));
+  HULLCAST_RETURN_IF_ERROR(CheckInputs("arcs", request.arcs_size(),
+                                       request.packed(), sizeof(ArcRecord)));
+  HULLCAST_ASSIGN_OR_RETURN(TraceQuery query, MakeQuery(request, *map, budget));
+  if (request.arcs_size() * (size_t{request.max_bounces()} + 1) >
+      kMaxListedArcs) {
+    return OverLimit(
+        "max_bounces: these arcs could strike more often than the limit of ",
+        kMaxListedArcs, " listed strikes; send fewer, or pack them");
+  }
+  if (request.max_bounces() > 0 || request.report_volumes()) {
+    return MakeBatch<trace::Flight>(std::move(query), request, response);
+  }
+  return MakeBatch<trace::Result>(std::move(query), request, response);
+}
+
+}  // namespace hullcast::server
