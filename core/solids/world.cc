@@ -3,7 +3,18 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
+
 namespace hullcast::solids {
+
+absl::StatusOr<UpAxis> RequireUp(const Rules& rules,
+                                 absl::string_view needed_by) {
+  if (rules.up) return *rules.up;
+  return absl::FailedPreconditionError(absl::StrCat(
+      "the map does not say which way is up, and that is needed for ",
+      needed_by,
+      ". Start with --up=z or --up=y, or set `up` in a .hullcast map file"));
+}
 
 World::World(Parts parts) : parts_(std::move(parts)) {
   parts_.solids.Index();

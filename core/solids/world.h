@@ -8,6 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "core/geometry/up_axis.h"
 #include "core/geometry/vec3.h"
 #include "core/solids/convex.h"
 #include "core/solids/solid_set.h"
@@ -33,6 +36,8 @@ constexpr uint32_t BitOf(VolumeKind kind) {
 
 // What a request gets when it leaves something out.
 struct Rules {
+  // Empty if neither the map nor its user has said. See RequireUp.
+  std::optional<UpAxis> up{};
   std::optional<Vec3f> gravity{};
   // For shots, in a game whose missiles ignore the map's gravity.
   std::optional<Vec3f> shot_gravity{};
@@ -51,6 +56,11 @@ struct Rules {
   std::optional<float> rest_speed{};
   std::optional<float> arrival_distance{};
 };
+
+// The map's up axis. If that is unknown, an error which says that `needed_by`,
+// such as "heights", needs it, and how to state it.
+absl::StatusOr<UpAxis> RequireUp(const Rules& rules,
+                                 absl::string_view needed_by);
 
 // A door, platform or other part of a map that a request may move.
 struct Submodel {

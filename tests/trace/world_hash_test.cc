@@ -50,6 +50,8 @@ void AddChangesOf(solids::SolidSet Parts::* set, const std::string& name,
 TEST(WorldHash, DiffersForEachPart) {
   std::map<std::string, Change> changes = {
       {"nothing", [](Parts&) {}},
+      CHANGE(rules.up = UpAxis::kY),
+      CHANGE(rules.up = UpAxis::kZ),
       CHANGE(rules.gravity = Vec3f{}),
       CHANGE(rules.gravity = Vec3f{0, 0, -1}),
       CHANGE(rules.shot_gravity = Vec3f{0, 0, -1}),

@@ -89,7 +89,8 @@ Game GameOf(uint32_t bsp_version) {
 }
 
 solids::Rules RulesOf(Game game, float gravity) {
-  solids::Rules rules = {.gravity = Vec3f{0, 0, -gravity},
+  solids::Rules rules = {.up = UpAxis::kZ,
+                         .gravity = Vec3f{0, 0, -gravity},
                          .skin = 0.125F,
                          .player_mask = kSolid | kPlayerClip | kBody,
                          .shot_mask = kSolid | kBody | kCorpse,

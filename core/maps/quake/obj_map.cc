@@ -197,7 +197,7 @@ absl::Status AddFace(const Mesh& mesh, uint32_t number,
 
 absl::StatusOr<Map> ParseObjMap(absl::string_view text) {
   HULLCAST_ASSIGN_OR_RETURN(const Mesh mesh, ReadMesh(text));
-  solids::World::Parts parts;
+  solids::World::Parts parts = {.rules = {.up = UpAxis::kZ}};
   Budget budget;
   for (uint32_t face = 0; face < mesh.faces.size(); ++face) {
     HULLCAST_RETURN_IF_ERROR(Prefixed(AddFace(mesh, face, parts.solids, budget),

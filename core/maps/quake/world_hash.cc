@@ -27,10 +27,10 @@ class WorldHasher {
 
  private:
   void Add(const solids::Rules& rules) {
-    const auto& [gravity, shot_gravity, skin, player_mask, shot_mask,
+    const auto& [up, gravity, shot_gravity, skin, player_mask, shot_mask,
                  sight_mask, glass, absorbing_surfaces, rest_speed,
                  arrival_distance] = rules;
-    AddEach(gravity, shot_gravity, skin, player_mask, shot_mask, sight_mask,
+    AddEach(up, gravity, shot_gravity, skin, player_mask, shot_mask, sight_mask,
             glass, absorbing_surfaces, rest_speed, arrival_distance);
   }
 

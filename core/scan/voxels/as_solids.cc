@@ -11,7 +11,7 @@ std::optional<solids::World> SolidsOf(const Battle& battle) {
     count += battle.ShapeAt(index).boxes.size();
   }
   if (count > kMaxVoxelSolids) return std::nullopt;
-  solids::World::Parts parts;
+  solids::World::Parts parts = {.rules = {.up = UpAxis::kZ}};
   for (int index = 0; index < grid.tile_count(); ++index) {
     const TileShape& shape = battle.ShapeAt(index);
     const Vec3i tile = grid.TileAt(index);
