@@ -14,8 +14,8 @@ namespace {
 constexpr int kStepsPerCandidate = 50;
 constexpr int64_t kStepsPerExactTest = 3000;
 constexpr int kStepsPerSquare = 40;
-// For each square and each border. Only a pile of segments that very many
-// searches find comes near it.
+// For each square and each border. Only a dense cluster of segments, found
+// again by very many searches, approaches this limit.
 constexpr int64_t kAllowedSteps = 1000;
 
 // A point level with `point` and left of every segment.
@@ -53,8 +53,8 @@ int64_t FindAreasOfSegments(const Rect& box, Test test, const Layout& layout,
 int64_t FindCrossings(const Segment2& path, const Layout& layout,
                       const Decomposition& cells, Candidates& areas,
                       Budget& budget) {
-  const auto crosses = [&](const Segment2& wall, int& exact_tests) {
-    return CrossesWhenNudged(path, wall, exact_tests);
+  const auto crosses = [&](const Segment2& segment, int& exact_tests) {
+    return CrossesWhenNudged(path, segment, exact_tests);
   };
   return FindAreasOfSegments(Rect::Around(path.a, path.b), crosses, layout,
                              cells, areas, budget);
@@ -63,11 +63,11 @@ int64_t FindCrossings(const Segment2& path, const Layout& layout,
 // Sets `areas` to those with `point` on their border, in order.
 void FindBorders(Point2 point, const Layout& layout, const Decomposition& cells,
                  Candidates& areas, Budget& budget) {
-  const auto holds = [&](const Segment2& wall, int& exact_tests) {
-    const auto [low, high] = Rect::Around(wall.a, wall.b);
+  const auto holds = [&](const Segment2& segment, int& exact_tests) {
+    const auto [low, high] = Rect::Around(segment.a, segment.b);
     return low.x <= point.x && point.x <= high.x && low.y <= point.y &&
            point.y <= high.y &&
-           Orientation(wall.a, wall.b, point, exact_tests) == 0;
+           Orientation(segment.a, segment.b, point, exact_tests) == 0;
   };
   FindAreasOfSegments({point, point}, holds, layout, cells, areas, budget);
   std::ranges::sort(areas);
@@ -132,7 +132,7 @@ absl::StatusOr<Areas> Areas::Make(const Layout& layout,
                         : std::min(*within.begin(), kSeveralAreas);
     }
   }
-  // Any that are left are for the queries to work out, each within its budget.
+  // Queries classify the remaining squares on demand, within their own budgets.
   areas.squares_.resize(count, {.area = kSeveralAreas, .is_touched = 1});
   return areas;
 }
@@ -180,7 +180,7 @@ void Areas::ListAround(Point2 point, const Layout& layout,
 bool Areas::Contain(Point2 point, const Layout& layout,
                     const Decomposition& cells, Candidates& scratch,
                     Budget& budget) const {
-  if (const std::optional<bool> known = Glance(point, cells)) return *known;
+  if (const std::optional<bool> known = LookUp(point, cells)) return *known;
   ListAround(point, layout, cells, scratch, budget);
   return scratch.size() > 0;
 }

@@ -16,10 +16,10 @@
 
 namespace hullcast::bezier {
 
-// Says exactly whether a point is in a blocked area.
+// An exact point-in-polygon test for all the blocked areas of a map.
 //
 // A grid of squares lies over the map. Each has an anchor, a point whose area
-// is worked out at load. In a square that no segment touches that is the
+// is computed at load. In a square that no segment touches that is the
 // answer; elsewhere a query counts the rings crossed on the way to a near
 // anchor. Every call must pass the layout and cells that Make() was given.
 class Areas {
@@ -29,7 +29,7 @@ class Areas {
                                     const Decomposition& cells, Budget& budget);
 
   // Whether `point` is in an area, if that is known with no search.
-  std::optional<bool> Glance(Point2 point, const Decomposition& cells) const {
+  std::optional<bool> LookUp(Point2 point, const Decomposition& cells) const {
     if (squares_.empty()) return false;
     const Square square = squares_[IndexOf(point, cells)];
     if (square.is_touched) return std::nullopt;

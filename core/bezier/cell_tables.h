@@ -25,7 +25,8 @@ enum class Wanted { kAll, kAllIfFew, kAny };
 // Geometry here is in unit coordinates, in which the segments' bounds start at
 // the origin and have a longer side of at most 1.
 struct CellTables {
-  // The most lanes that a search loads at once. Arrays are padded by as much.
+  // The most SIMD lanes that a search loads at once. Arrays are padded by as
+  // much.
   static constexpr size_t kPadding = 16;
   // In place of a cut's index: the region is one cell.
   static constexpr uint32_t kCell = std::numeric_limits<uint32_t>::max();
@@ -61,7 +62,7 @@ struct CellTables {
             index(point.y * tiles_per_unit.y, last_tile.y)};
   }
 
-  // `box` with the margin added, less parts so far out that they may overflow.
+  // `box` with the margin added, clamped so that it cannot overflow.
   Rect SearchBox(const Rect& box) const {
     const auto clamp = [](Point2 p) {
       return Point2{std::min(std::max(p.x, -1.0), 2.0),
@@ -97,7 +98,7 @@ struct CellTables {
   std::vector<Region> band_regions;
   std::vector<Cut> cuts;
 
-  // Each border's box and segment, one array per field for vector loads.
+  // Each border's AABB and segment, as a structure of arrays for SIMD loads.
   size_t border_count = 0;
   std::vector<float> low_x, low_y, high_x, high_y;
   std::vector<uint32_t> segment;
@@ -105,11 +106,11 @@ struct CellTables {
   // The ends of each border's whole segment.
   std::vector<float> a_x, a_y, b_x, b_y;
 
-  // A short cut past the top of the trees. In each tile, the band's borders
-  // before some `first` lie wholly left of the column, and those from some
-  // `end` on wholly right of it. These hold, at [column * (bands + 1) + band],
-  // the sums of each over the bands below, modulo 2^32. Four of them therefore
-  // count the borders of any box.
+  // Prefix sums that let a search skip the top of the trees. In each tile, the
+  // band's borders before some `first` lie wholly left of the column, and those
+  // from some `end` on wholly right of it. These hold, at [column * (bands + 1)
+  // + band], the sums of each over the bands below, modulo 2^32. Four of them
+  // therefore count the borders of any box.
   std::vector<int32_t> first_sums, end_sums;
 };
 

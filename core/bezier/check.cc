@@ -6,13 +6,13 @@
 #include <tuple>
 
 #include "core/base/status.h"
+#include "core/bezier/broad_phase.h"
 #include "core/bezier/contact_filter.h"
 #include "core/bezier/distance.h"
 #include "core/bezier/exact_contact.h"
 #include "core/bezier/hull_method.h"
 #include "core/bezier/pair.h"
 #include "core/bezier/prefilter.h"
-#include "core/bezier/walk.h"
 #include "core/bezier/work_log.h"
 #include "core/bezier/workspace.h"
 
@@ -56,7 +56,7 @@ struct Search {
   }
 };
 
-// Records what a Walk shows to `visitor`.
+// Logs the piece and the candidates that the broad phase passes to `visitor`.
 template <typename Visitor, int kSize>
 void LogVisit(const Visitor& visitor, const Piece<kSize>& piece,
               Candidates& candidates) {
@@ -66,23 +66,24 @@ void LogVisit(const Visitor& visitor, const Piece<kSize>& piece,
   }
   log->AddPiece(piece.start, piece.span);
   log->AddSearch(
-      visitor.layer.obstacles, visitor.layer.first_segment,
+      visitor.set.obstacles, visitor.set.first_segment,
       piece.Bounds().Grown(visitor.reach()).Shifted(visitor.curve.origin()),
       {candidates.begin(), candidates.size()}, visitor.search.budget);
 }
 
-// Decides the pairs that a Walk brings up, by the exact method.
+// The narrow phase of the exact method.
 template <int kSize>
 struct ExactVisitor {
   double reach() const { return search.options.clearance; }
   double least_span() const { return 0; }
   bool Wants(double t) const { return t <= search.horizon; }
 
-  // A wide clearance takes in very many segments, and for a verdict any one
-  // will do. So this tries the nearest to the start, before a walk lists them.
+  // A large clearance has very many segments in reach, and one contact is
+  // enough for a verdict. So this tests those nearest to the start, before the
+  // broad phase lists them all.
   bool VisitNearest(Candidates& scratch) {
     if (search.options.report != Report::kVerdict) return true;
-    const Decomposition& cells = layer.obstacles.cells();
+    const Decomposition& cells = set.obstacles.cells();
     cells.FindAround(curve.origin(), cells.grain(), reach() / 2, scratch);
     return search.budget.Spend(scratch.steps()) && Visit(curve.whole, scratch);
   }
@@ -90,38 +91,39 @@ struct ExactVisitor {
   bool Visit(const Piece<kSize>& piece, Candidates& candidates) {
     LogVisit(*this, piece, candidates);
     const bool wants_time = search.options.report != Report::kVerdict;
-    SegmentSet& settled = search.workspace.settled;
+    SegmentSet& decided = search.workspace.decided;
     for (const uint32_t segment : candidates) {
-      if (wants_time && (layer.first_segment + segment > search.last_segment ||
-                         settled.Contains(segment))) {
+      if (wants_time && (set.first_segment + segment > search.last_segment ||
+                         decided.Contains(segment))) {
         continue;
       }
       if (!search.budget.Spend(piece.cost())) return false;
       ++search.workspace.segments_tested;
-      const Pair<kSize> pair(curve, layer.obstacles.frame(segment), reach());
-      Finding finding = ContactFilter(pair, /*wants_time=*/false,
-                                      search.horizon, search.budget)
-                            .Test(pair.InFrame(piece));
-      if (finding.kind == Finding::kMiss || settled.Contains(segment)) continue;
+      const Pair<kSize> pair(curve, set.obstacles.frame(segment), reach());
+      FilterResult finding = ContactFilter(pair, /*wants_time=*/false,
+                                           search.horizon, search.budget)
+                                 .Test(pair.InFrame(piece));
+      if (finding.kind == FilterResult::kMiss || decided.Contains(segment))
+        continue;
       if (wants_time) {
         // From the whole curve, so that not even the last bit of the time
-        // depends on how the walk cut it.
+        // depends on how the broad phase subdivided it.
         finding = ContactFilter(pair, wants_time, search.horizon, search.budget)
                       .Test(pair.InFrame(curve.whole));
       }
-      if (wants_time || finding.kind == Finding::kUnsure) {
-        settled.Insert(segment);
+      if (wants_time || finding.kind == FilterResult::kUnsure) {
+        decided.Insert(segment);
       }
-      if (finding.kind == Finding::kMiss) continue;
-      if (finding.kind == Finding::kUnsure) {
+      if (finding.kind == FilterResult::kMiss) continue;
+      if (finding.kind == FilterResult::kUnsure) {
         const std::optional<double> t =
-            ExactFirstContact(leg.points, layer.obstacles.segments()[segment],
+            ExactFirstContact(leg.points, set.obstacles.segments()[segment],
                               reach(), wants_time, search.budget);
         if (!search.budget.status().ok()) return false;
         if (!t) continue;
         finding.t = *t;
       }
-      if (!search.Record(leg, finding.t, layer.first_segment + segment, true)) {
+      if (!search.Record(leg, finding.t, set.first_segment + segment, true)) {
         return false;
       }
     }
@@ -129,13 +131,14 @@ struct ExactVisitor {
   }
 
   Search& search;
-  const Layer& layer;
+  const ObstacleSet& set;
   const Leg& leg;
   const LocalCurve<kSize>& curve;
 };
 
-// The same by the hull method. It refines each pair from the whole curve down,
-// so that its answers do not depend on how the walk cut the curve.
+// The narrow phase of the hull method. It refines each pair from the whole
+// curve down, so that its answers do not depend on how the broad phase
+// subdivided the curve.
 template <int kSize>
 struct HullVisitor {
   double reach() const {
@@ -150,38 +153,39 @@ struct HullVisitor {
     LogVisit(*this, piece, candidates);
     for (const uint32_t segment : candidates) {
       if (!search.budget.Spend(piece.cost())) return false;
-      if (search.workspace.settled.Contains(segment)) continue;
-      search.workspace.settled.Insert(segment);
+      if (search.workspace.decided.Contains(segment)) continue;
+      search.workspace.decided.Insert(segment);
       ++search.workspace.segments_tested;
-      const Pair<kSize> pair(curve, layer.obstacles.frame(segment),
+      const Pair<kSize> pair(curve, set.obstacles.frame(segment),
                              search.options.clearance);
       HullRefinement<kSize> hulls(pair, search.options, search.budget,
                                   search.workspace.log);
       hulls.Refine(pair.InFrame(curve.whole), 0);
-      if (!hulls.first_doubt()) continue;
+      if (!hulls.first_unresolved()) continue;
       const bool proven = hulls.proven() || AnEndTouches(pair, segment);
-      if (!search.Record(leg, *hulls.first_doubt(),
-                         layer.first_segment + segment, proven)) {
+      if (!search.Record(leg, *hulls.first_unresolved(),
+                         set.first_segment + segment, proven)) {
         return false;
       }
     }
     return true;
   }
 
-  // An end of the curve on the segment is a proof that hulls cannot give.
+  // An end of the curve on the segment proves a contact, which the hull test
+  // cannot detect.
   bool AnEndTouches(const Pair<kSize>& pair, uint32_t segment) const {
     const Piece<kSize> whole = pair.InFrame(curve.whole);
     const auto touches = [&](int end) {
       return pair.Distance(whole.points[end]) <= pair.reach() &&
              ExactFirstContact(leg.points.subspan(end, 1),
-                               layer.obstacles.segments()[segment],
+                               set.obstacles.segments()[segment],
                                pair.clearance(), false, search.budget);
     };
     return touches(0) || touches(whole.size() - 1);
   }
 
   Search& search;
-  const Layer& layer;
+  const ObstacleSet& set;
   const Leg& leg;
   const LocalCurve<kSize>& curve;
 };
@@ -197,19 +201,19 @@ bool SearchLeg(const Scene& scene, const Leg& leg,
            !search.budget.status().ok();
   };
   if (WorkLog* log = search.workspace.log) log->StartCurve(leg.points);
-  const bool went_on = ForEachLayer(scene, [&](const Layer& layer) {
+  const bool went_on = ForEachObstacleSet(scene, [&](const ObstacleSet& set) {
     Candidates& scratch = search.workspace.candidates;
-    const auto walk = [&](auto visitor) {
-      return Walk(curve, layer.obstacles.cells(), visitor, scratch,
-                  search.budget)
+    const auto traverse = [&](auto visitor) {
+      return BroadPhase(curve, set.obstacles.cells(), visitor, scratch,
+                        search.budget)
           .Run();
     };
-    search.workspace.settled.Clear();
-    ExactVisitor<kSize> exact = {search, layer, leg, curve};
+    search.workspace.decided.Clear();
+    ExactVisitor<kSize> exact = {search, set, leg, curve};
     const bool finished =
         search.options.method == Method::kExact
-            ? exact.VisitNearest(scratch) && walk(exact)
-            : walk(HullVisitor<kSize>{search, layer, leg, curve});
+            ? exact.VisitNearest(scratch) && traverse(exact)
+            : traverse(HullVisitor<kSize>{search, set, leg, curve});
     return finished || !is_done();
   });
   return went_on && !(search.proven && report == Report::kFirst);
@@ -220,9 +224,9 @@ bool SearchLeg(const Scene& scene, const Leg& leg,
 Verdict Conclude(const Scene& scene, Curve curve, const Search& search) {
   if (search.proven) return Verdict::kCollision;
   if (search.possible) return Verdict::kPossible;
-  const bool is_free = ForEachLayer(scene, [&](const Layer& layer) {
-    return !layer.obstacles.Blocks(curve.front(), curve.back(),
-                                   search.workspace.candidates, search.budget);
+  const bool is_free = ForEachObstacleSet(scene, [&](const ObstacleSet& set) {
+    return !set.obstacles.Blocks(curve.front(), curve.back(),
+                                 search.workspace.candidates, search.budget);
   });
   return is_free ? Verdict::kClear : Verdict::kInside;
 }
@@ -232,15 +236,15 @@ Verdict Conclude(const Scene& scene, Curve curve, const Search& search) {
 // without touching a segment.
 [[gnu::noinline]] bool AddInsideContact(const Scene& scene, Point2 start,
                                         Point2 same_side, Search& search) {
-  return !ForEachLayer(scene, [&](const Layer& layer) {
-    const std::optional<uint32_t> segment = layer.obstacles.FindAreaAround(
+  return !ForEachObstacleSet(scene, [&](const ObstacleSet& set) {
+    const std::optional<uint32_t> segment = set.obstacles.FindAreaAround(
         start, same_side, search.workspace.candidates, search.budget);
     if (!segment) return true;
     if (search.options.report == Report::kFirst) search.contacts.clear();
     search.contacts.insert(
         search.contacts.begin(),
-        {.segment = *segment == kNoSegment ? kNoSegment
-                                           : layer.first_segment + *segment,
+        {.segment =
+             *segment == kNoSegment ? kNoSegment : set.first_segment + *segment,
          .point = start,
          .proven = true,
          .inside = true});
@@ -272,7 +276,7 @@ absl::Status FindContacts(const Scene& scene, Trajectory trajectory,
 
 absl::Status Measure(const Scene& scene, Trajectory trajectory,
                      const Search& search, Result& result) {
-  // Whether the distance is 0 is for the exact method to say.
+  // Only the exact method can decide whether the distance is 0.
   const Options first_touch = {.report = Report::kFirst};
   Search touches = {first_touch, search.workspace, search.budget,
                     search.workspace.contacts};
@@ -287,9 +291,9 @@ absl::Status Measure(const Scene& scene, Trajectory trajectory,
   return absl::OkStatus();
 }
 
-// Does what `screened` leaves to be done for a valid trajectory.
+// Completes the check of a valid trajectory, given the prefilter's result.
 inline absl::Status Answer(const Scene& scene, Trajectory trajectory,
-                           PrefilterResult screened, Search search,
+                           PrefilterResult prefiltered, Search search,
                            Result& result) {
   result.contacts.clear();
   result.nearest.reset();
@@ -297,12 +301,13 @@ inline absl::Status Answer(const Scene& scene, Trajectory trajectory,
   const Curve first = trajectory[0];
   // Where a collision is already proven, a start inside saves the search.
   const bool tests_start_early =
-      screened == PrefilterResult::kTouches && report == Report::kFirst;
-  if ((screened == PrefilterResult::kTouches && report == Report::kVerdict) ||
+      prefiltered == PrefilterResult::kTouches && report == Report::kFirst;
+  if ((prefiltered == PrefilterResult::kTouches &&
+       report == Report::kVerdict) ||
       (tests_start_early &&
        AddInsideContact(scene, first[0], first[0], search))) {
     search.proven = true;
-  } else if (screened != PrefilterResult::kMisses) {
+  } else if (prefiltered != PrefilterResult::kMisses) {
     HULLCAST_RETURN_IF_ERROR(FindContacts(scene, trajectory, search));
   }
   if (search.options.distance) {
@@ -320,7 +325,7 @@ inline absl::Status Answer(const Scene& scene, Trajectory trajectory,
   return absl::OkStatus();
 }
 
-// Settles what the screen can of `cubics`, where it applies.
+// Runs the prefilter on `cubics`. It applies only to the exact method.
 void PrefilterScene(const Scene& scene, const Options& options,
                     absl::Span<const Cubic> cubics,
                     absl::Span<PrefilterResult> findings, Workspace& workspace,
@@ -331,9 +336,9 @@ void PrefilterScene(const Scene& scene, const Options& options,
   std::ranges::fill(
       findings, applies ? PrefilterResult::kMisses : PrefilterResult::kUnsure);
   if (!applies) return;
-  ForEachLayer(scene, [&](const Layer& layer) {
+  ForEachObstacleSet(scene, [&](const ObstacleSet& set) {
     const int64_t tested =
-        Prefilter(layer.obstacles.cells(), options.clearance, cubics, findings);
+        Prefilter(set.obstacles.cells(), options.clearance, cubics, findings);
     workspace.segments_tested += tested;
     // If this fails, so does Answer(), and no finding is used.
     return budget.Spend(kStepsPerCubic * std::ssize(cubics) + tested);
@@ -415,16 +420,16 @@ absl::Status Checker::CheckCubics(const Scene& scene, const Options& options,
                                   absl::Span<Result> results, Budget& budget,
                                   ListName list) {
   HULLCAST_RETURN_IF_ERROR(Validate(options));
-  std::array<PrefilterResult, kPrefilterBatch> screened{};
+  std::array<PrefilterResult, kPrefilterBatch> prefiltered{};
   for (size_t i = 0; i < cubics.size(); ++i) {
     budget.StartQuery();
     if (i % kPrefilterBatch == 0) {
       const auto run = cubics.subspan(i, kPrefilterBatch);
-      PrefilterScene(scene, options, run, {screened.data(), run.size()},
+      PrefilterScene(scene, options, run, {prefiltered.data(), run.size()},
                      *workspace_, budget);
     }
     const Curve curve = cubics[i];
-    const PrefilterResult finding = screened[i % kPrefilterBatch];
+    const PrefilterResult finding = prefiltered[i % kPrefilterBatch];
     if (finding == PrefilterResult::kUnsure) {
       HULLCAST_RETURN_IF_ERROR(list.InField(i, ValidatePoints(curve)));
     }

@@ -11,7 +11,7 @@
 //
 //  (1) kClear is a guarantee under both methods, rounding included.
 //  (2) kCollision, and every contact that says so, is proven.
-//  (3) The exact method leaves nothing in doubt, with or without a clearance:
+//  (3) The exact method decides every pair, with or without a clearance:
 //      its contacts with segments are exactly the touching pairs, and each `t`
 //      is within kTimeTolerance of the pair's first.
 //  (4) The hull method's contacts include every touching pair, and each `t` is
@@ -73,8 +73,8 @@ struct Options {
   double clearance = 0;
   // Whether to fill in Result::nearest.
   bool distance = false;
-  // The hull method halves a curve at most `max_depth` times, and not once a
-  // piece's whole hull is within `tolerance` of touching.
+  // The hull method subdivides a curve at most `max_depth` times, and not once
+  // a piece's whole hull is within `tolerance` of touching.
   int max_depth = kDefaultHullDepth;
   double tolerance = 0;
 };
@@ -88,7 +88,7 @@ enum class Verdict : uint32_t {
   kInside = 4,
 };
 
-// A place on a trajectory, and a segment.
+// A point of a trajectory, and the segment that it touches or is nearest to.
 struct Contact {
   uint32_t curve = 0;
   // On the straight line from this curve's end to the next one's start.
@@ -135,7 +135,8 @@ Rect BoundsOf(Trajectory trajectory);
 class WorkLog;
 struct Workspace;
 
-// Allocates nothing once it has warmed up, but for exact arithmetic.
+// Reuses its buffers, so that after the first few calls only exact arithmetic
+// allocates.
 class Checker {
  public:
   Checker();

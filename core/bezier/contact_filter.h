@@ -1,5 +1,5 @@
-// The floating-point stage of the exact method. It settles nearly every pair,
-// and knows when it cannot.
+// The floating-point filter of the exact narrow phase. It decides nearly every
+// pair, and returns kUnsure where its error bound does not allow a decision.
 
 #ifndef HULLCAST_CORE_BEZIER_CONTACT_FILTER_H_
 #define HULLCAST_CORE_BEZIER_CONTACT_FILTER_H_
@@ -16,7 +16,7 @@
 
 namespace hullcast::bezier {
 
-struct Finding {
+struct FilterResult {
   enum Kind { kMiss, kContact, kUnsure };
 
   Kind kind;
@@ -36,60 +36,63 @@ class ContactFilter {
 
   // kMiss and kContact are proven. If the time is wanted, it is that of the
   // first contact in `piece`, to within kTimeTolerance.
-  Finding Test(const Piece<kSize>& piece) const {
+  FilterResult Test(const Piece<kSize>& piece) const {
     const Rect box = piece.Bounds();
-    if (pair_.Gap(box) > pair_.reach()) return {Finding::kMiss};
+    if (pair_.Gap(box) > pair_.reach()) return {FilterResult::kMiss};
     if (!wants_time_ && pair_.IsAlongside(box) && pair_.Straddles(piece)) {
-      return {Finding::kContact};
+      return {FilterResult::kContact};
     }
-    return TestClosely(piece, box);
+    return Refine(piece, box);
   }
 
  private:
-  Finding TestClosely(const Piece<kSize>& piece, const Rect& box) const {
-    if (!budget_.Spend(2 * piece.cost())) return {Finding::kUnsure};
+  FilterResult Refine(const Piece<kSize>& piece, const Rect& box) const {
+    if (!budget_.Spend(2 * piece.cost())) return {FilterResult::kUnsure};
     if (pair_.IsSurelyWithinClearance(piece.front())) {
-      return {Finding::kContact, piece.start};
+      return {FilterResult::kContact, piece.start};
     }
     if (wants_time_ && pair_.IsAlongside(box)) {
-      if (const auto t = SteadyEntry(piece)) return {Finding::kContact, *t};
+      if (const auto t = MonotoneEntryTime(piece))
+        return {FilterResult::kContact, *t};
     }
     if (pair_.clearance() > 0) {
-      if (pair_.TightGap(piece) > pair_.reach()) return {Finding::kMiss};
+      if (pair_.TightGap(piece) > pair_.reach()) return {FilterResult::kMiss};
       if (pair_.IsSurelyWithinClearance(piece.back())) {
-        if (!wants_time_) return {Finding::kContact};
+        if (!wants_time_) return {FilterResult::kContact};
         if (piece.span <= kTimeTolerance) {
-          return {Finding::kContact, EntryOfChord(piece)};
+          return {FilterResult::kContact, EntryOfChord(piece)};
         }
       }
     }
-    if (!piece.CanHalve() || IsLostInRounding(piece, box)) {
-      return {Finding::kUnsure};
+    if (!piece.CanHalve() || IsWithinRoundingError(piece, box)) {
+      return {FilterResult::kUnsure};
     }
     const auto halves = piece.Halves();
-    const Finding first = Test(halves[0]);
-    if (first.kind != Finding::kMiss || halves[1].start > horizon_) {
+    const FilterResult first = Test(halves[0]);
+    if (first.kind != FilterResult::kMiss || halves[1].start > horizon_) {
       return first;
     }
     return Test(halves[1]);
   }
 
-  // Whether `piece` runs along the very edge of the clearance, so that no
-  // amount of halving can tell on which side.
-  bool IsLostInRounding(const Piece<kSize>& piece, const Rect& box) const {
-    const double doubt = 2 * pair_.error();
+  // Whether `piece` is within rounding error of the clearance's boundary, so
+  // that further subdivision cannot decide the pair.
+  bool IsWithinRoundingError(const Piece<kSize>& piece, const Rect& box) const {
+    const double margin = 2 * pair_.error();
     if (pair_.clearance() == 0) {
       // A piece in line with the segment may still turn out to stop short.
-      return std::max(-box.low.y, box.high.y) <= doubt &&
-             (pair_.Distance(piece.front()) <= doubt || pair_.IsAlongside(box));
+      return std::max(-box.low.y, box.high.y) <= margin &&
+             (pair_.Distance(piece.front()) <= margin ||
+              pair_.IsAlongside(box));
     }
-    return std::abs(pair_.Distance(piece.front()) - pair_.clearance()) <= doubt;
+    return std::abs(pair_.Distance(piece.front()) - pair_.clearance()) <=
+           margin;
   }
 
   // For a piece alongside the segment: the time when it comes within the
-  // clearance, if it surely does, and heads across too steadily to do so twice
-  // or for rounding to blur the time.
-  std::optional<double> SteadyEntry(const Piece<kSize>& piece) const {
+  // clearance. Returns nothing unless it provably does, and its distance falls
+  // monotonically and fast enough for the root to be well conditioned.
+  std::optional<double> MonotoneEntryTime(const Piece<kSize>& piece) const {
     const double side = std::copysign(1.0, piece.front().y);
     const int degree = piece.size() - 1;
     // How far each control point is outside the clearance.
@@ -108,7 +111,7 @@ class ContactFilter {
       return std::nullopt;
     }
 
-    // Newton's method. If it strays, halving will straighten the piece.
+    // Newton's method. If it diverges, the caller subdivides and tries again.
     constexpr int kMaxRounds = 8;
     double s = heights[0] / (heights[0] - heights[degree]);
     for (int round = 0; round < kMaxRounds && s >= 0 && s <= 1; ++round) {

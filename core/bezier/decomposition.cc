@@ -15,8 +15,8 @@ namespace {
 constexpr double kOnCut = 0x1p-42;
 // Regions this deep are left undivided. Real maps stay far shallower.
 constexpr int kMaxDepth = 96;
-// Each level moves a stretch's ends off its segment by a few times 2^-53, and a
-// stretch strays kOnCut from its region. This is well above the sum.
+// Each level moves a fragment's ends off its segment by a few times 2^-53, and
+// a fragment strays kOnCut from its region. This is well above the sum.
 constexpr double kMargin = 0x1p-38;
 // Bounds smaller than this are not scaled up further, lest the scale overflow.
 constexpr double kMinExtent = 1e-280;
@@ -28,8 +28,8 @@ constexpr double kGrain = 1;
 // Bands are made higher until a segment crosses this many, on average.
 constexpr double kMaxBandsPerSegment = 3;
 
-// Budget steps: for a stretch at each level, and for an entry of any table.
-constexpr int kStepsPerStretch = 20;
+// Budget steps: for a fragment at each level, and for an entry of any table.
+constexpr int kStepsPerFragment = 20;
 constexpr int kStepsPerEntry = 10;
 
 // With fewer segments or curves than these, dividing costs more than it saves.
@@ -40,10 +40,10 @@ constexpr int64_t kBriefStepsPerSegment = 2000;
 constexpr int64_t kNoLimit = std::numeric_limits<int64_t>::max();
 
 // The part of a segment that lies in the region being divided.
-struct Stretch {
+struct Fragment {
   struct End {
     Point2 point;
-    // An end on the region's outline needs no wall.
+    // An end on the region's outline needs no vertical extension.
     bool on_outline;
   };
   End a;
@@ -60,39 +60,39 @@ struct Line {
 
   static Line Vertical(double x) { return {{1, 0}, x}; }
   static Line Horizontal(double y) { return {{0, 1}, y}; }
-  static Line Along(const Stretch& stretch) {
-    const Point2 step = stretch.b.point - stretch.a.point;
+  static Line Along(const Fragment& fragment) {
+    const Point2 step = fragment.b.point - fragment.a.point;
     const double length = ManhattanLength(step);
-    if (length <= kOnCut) return Vertical(stretch.a.point.x);
-    if (step.y == 0) return Horizontal(stretch.a.point.y);
+    if (length <= kOnCut) return Vertical(fragment.a.point.x);
+    if (step.y == 0) return Horizontal(fragment.a.point.y);
     const Point2 normal =
         Point2{step.y, -step.x} / std::copysign(length, step.y);
-    return {normal, Dot(normal, stretch.a.point)};
+    return {normal, Dot(normal, fragment.a.point)};
   }
 
   double At(Point2 point) const { return Dot(normal, point) - offset; }
 };
 
-using Stretches = std::vector<Stretch>;
+using Fragments = std::vector<Fragment>;
 
-// Adds `stretch` to the list for where it lies, or a part to each side's.
-void Divide(Stretch stretch, const Line& line, Stretches& before, Stretches& on,
-            Stretches& after) {
-  const double at_a = line.At(stretch.a.point);
-  const double at_b = line.At(stretch.b.point);
+// Adds `fragment` to the list for where it lies, or a part to each side's.
+void Divide(Fragment fragment, const Line& line, Fragments& before,
+            Fragments& on, Fragments& after) {
+  const double at_a = line.At(fragment.a.point);
+  const double at_b = line.At(fragment.b.point);
   const bool is_before = std::min(at_a, at_b) < -kOnCut;
   const bool is_after = std::max(at_a, at_b) > kOnCut;
-  stretch.a.on_outline |= std::abs(at_a) <= kOnCut;
-  stretch.b.on_outline |= std::abs(at_b) <= kOnCut;
+  fragment.a.on_outline |= std::abs(at_a) <= kOnCut;
+  fragment.b.on_outline |= std::abs(at_b) <= kOnCut;
   if (is_before && is_after) {
-    const Stretch::End crossing = {
-        Lerp(stretch.a.point, stretch.b.point, at_a / (at_a - at_b)), true};
+    const Fragment::End crossing = {
+        Lerp(fragment.a.point, fragment.b.point, at_a / (at_a - at_b)), true};
     (at_a < 0 ? before : after)
-        .push_back({stretch.a, crossing, stretch.segment});
+        .push_back({fragment.a, crossing, fragment.segment});
     (at_a < 0 ? after : before)
-        .push_back({crossing, stretch.b, stretch.segment});
+        .push_back({crossing, fragment.b, fragment.segment});
   } else {
-    (is_before ? before : is_after ? after : on).push_back(stretch);
+    (is_before ? before : is_after ? after : on).push_back(fragment);
   }
 }
 
@@ -134,7 +134,7 @@ class DecompositionBuilder {
 
   // The lists of one depth of the recursion, kept for their memory.
   struct Level {
-    Stretches before, on, after;
+    Fragments before, on, after;
   };
 
   // Calls `visit` with each number below `count`, unless the budget stops it.
@@ -151,7 +151,7 @@ class DecompositionBuilder {
     }
   }
 
-  // Even to free so much takes long enough that it should be counted.
+  // Freeing a list this long takes time too, so the budget counts it.
   template <typename T>
   void Discard(std::deque<T>& list) {
     Repeat(list.size(), kStepsPerEntry, [&](size_t) { list.pop_back(); });
@@ -201,37 +201,37 @@ class DecompositionBuilder {
       const auto [first, last] = BandsOf(Whole(i));
       for (int band = first; band <= last; ++band) members[band].push_back(i);
     });
-    Stretches stretches;
+    Fragments fragments;
     for (int band = 0; band < out_.bands && status_.ok(); ++band) {
-      stretches.clear();
-      stretches.reserve(members[band].size());
-      Repeat(members[band].size(), kStepsPerStretch, [&](size_t i) {
-        stretches.push_back(PartIn(band, Whole(members[band][i])));
+      fragments.clear();
+      fragments.reserve(members[band].size());
+      Repeat(members[band].size(), kStepsPerFragment, [&](size_t i) {
+        fragments.push_back(PartIn(band, Whole(members[band][i])));
       });
       const auto first = static_cast<uint32_t>(borders_.size());
-      const uint32_t root = DivideRegion(stretches, 0);
+      const uint32_t root = DivideRegion(fragments, 0);
       out_.band_regions.push_back(
           {root, first, static_cast<uint32_t>(borders_.size())});
     }
   }
 
-  Stretch Whole(uint32_t segment) const {
+  Fragment Whole(uint32_t segment) const {
     return {{out_.ToUnit(segments_[segment].a), false},
             {out_.ToUnit(segments_[segment].b), false},
             segment};
   }
 
-  std::pair<int, int> BandsOf(const Stretch& stretch) const {
-    return std::minmax({out_.TileAtUnit(stretch.a.point).band,
-                        out_.TileAtUnit(stretch.b.point).band});
+  std::pair<int, int> BandsOf(const Fragment& fragment) const {
+    return std::minmax({out_.TileAtUnit(fragment.a.point).band,
+                        out_.TileAtUnit(fragment.b.point).band});
   }
 
   // Cutting the whole segment each time keeps errors from adding up.
-  Stretch PartIn(int band, const Stretch& whole) const {
+  Fragment PartIn(int band, const Fragment& whole) const {
     const auto [first, last] = BandsOf(whole);
     const Point2 a = whole.a.point;
     const Point2 b = whole.b.point;
-    const auto trimmed = [&](const Stretch::End& end) -> Stretch::End {
+    const auto trimmed = [&](const Fragment::End& end) -> Fragment::End {
       double y = end.point.y;
       if (band > first) y = std::max(y, BandEdge(band));
       if (band < last) y = std::min(y, BandEdge(band + 1));
@@ -243,35 +243,36 @@ class DecompositionBuilder {
 
   double BandEdge(int band) const { return band / out_.tiles_per_unit.y; }
 
-  Line ChooseCut(const Stretches& stretches) {
+  Line ChooseCut(const Fragments& fragments) {
     across_.clear();
     ends_.clear();
-    for (const Stretch& stretch : stretches) {
-      if (stretch.RunsAcross()) across_.push_back(&stretch);
-      if (!stretch.a.on_outline) ends_.push_back(stretch.a.point.x);
-      if (!stretch.b.on_outline) ends_.push_back(stretch.b.point.x);
+    for (const Fragment& fragment : fragments) {
+      if (fragment.RunsAcross()) across_.push_back(&fragment);
+      if (!fragment.a.on_outline) ends_.push_back(fragment.a.point.x);
+      if (!fragment.b.on_outline) ends_.push_back(fragment.b.point.x);
     }
-    // Walls keep the borders in order from left to right, so they come first
-    // for as long as they multiply few of the stretches that run across.
-    if (4 * across_.size() < stretches.size()) {
+    // Vertical cuts keep the borders in order from left to right, so they come
+    // first for as long as they multiply few of the fragments that run across.
+    if (4 * across_.size() < fragments.size()) {
       const auto median = ends_.begin() + std::ssize(ends_) / 2;
       std::ranges::nth_element(ends_, median);
       return Line::Vertical(*median);
     }
     const auto median = across_.begin() + std::ssize(across_) / 2;
     const Line typical = Line::Along(**median);
-    std::ranges::nth_element(across_, median, {}, [&](const Stretch* stretch) {
-      return typical.At(stretch->Middle());
-    });
+    std::ranges::nth_element(across_, median, {},
+                             [&](const Fragment* fragment) {
+                               return typical.At(fragment->Middle());
+                             });
     return Line::Along(**median);
   }
 
   // Returns the index of the region's first cut.
-  uint32_t DivideRegion(const Stretches& stretches, int depth) {
-    if (stretches.empty() || !status_.ok()) return CellTables::kCell;
-    cut_steps_left_ -= kStepsPerStretch * std::ssize(stretches);
+  uint32_t DivideRegion(const Fragments& fragments, int depth) {
+    if (fragments.empty() || !status_.ok()) return CellTables::kCell;
+    cut_steps_left_ -= kStepsPerFragment * std::ssize(fragments);
     if (cut_steps_left_ < 0 ||
-        borders_.size() + stretches.size() > max_borders_) {
+        borders_.size() + fragments.size() > max_borders_) {
       status_ = OverLimit(
           "the segments cross too often: they cut each other "
           "into more than the limit of ",
@@ -283,15 +284,15 @@ class DecompositionBuilder {
     level.on.clear();
     level.after.clear();
     const bool divides = depth < max_depth_;
-    const Line line = divides ? ChooseCut(stretches) : Line{};
+    const Line line = divides ? ChooseCut(fragments) : Line{};
     if (divides) {
-      level.before.reserve(stretches.size());
-      level.after.reserve(stretches.size());
-      Repeat(stretches.size(), kStepsPerStretch, [&](size_t i) {
-        Divide(stretches[i], line, level.before, level.on, level.after);
+      level.before.reserve(fragments.size());
+      level.after.reserve(fragments.size());
+      Repeat(fragments.size(), kStepsPerFragment, [&](size_t i) {
+        Divide(fragments[i], line, level.before, level.on, level.after);
       });
     }
-    const Stretches& on = divides ? level.on : stretches;
+    const Fragments& on = divides ? level.on : fragments;
 
     const auto index = static_cast<uint32_t>(cuts_.size());
     CellTables::Cut& cut = cuts_.emplace_back(
@@ -304,12 +305,12 @@ class DecompositionBuilder {
     return index;
   }
 
-  void AddBorder(const Stretch& stretch) {
+  void AddBorder(const Fragment& fragment) {
     // Rounding keeps order, so boxes that touch still touch as floats.
-    const auto [low, high] = Rect::Around(stretch.a.point, stretch.b.point);
+    const auto [low, high] = Rect::Around(fragment.a.point, fragment.b.point);
     borders_.push_back({static_cast<float>(low.x), static_cast<float>(low.y),
                         static_cast<float>(high.x), static_cast<float>(high.y),
-                        stretch.segment});
+                        fragment.segment});
   }
 
   void StoreCuts() {
@@ -334,7 +335,7 @@ class DecompositionBuilder {
       out_.high_x.push_back(border.high_x);
       out_.high_y.push_back(border.high_y);
       out_.segment.push_back(border.segment);
-      const Stretch whole = Whole(border.segment);
+      const Fragment whole = Whole(border.segment);
       out_.a_x.push_back(static_cast<float>(whole.a.point.x));
       out_.a_y.push_back(static_cast<float>(whole.a.point.y));
       out_.b_x.push_back(static_cast<float>(whole.b.point.x));
@@ -394,7 +395,7 @@ class DecompositionBuilder {
   Budget& budget_;
   absl::Status status_;
   std::vector<Level> levels_;
-  std::vector<const Stretch*> across_;
+  std::vector<const Fragment*> across_;
   std::vector<double> ends_;
   // Unlike vectors, these grow without stopping to copy all that they hold.
   std::deque<CellTables::Cut> cuts_;

@@ -1,26 +1,27 @@
 // A banded vertical cell decomposition of the plane by segments.
 //
 // The map is cut into horizontal bands. Within its band, each end of a segment
-// casts a vertical wall up and down. Walls and segments together cut the band
-// into convex cells with nothing inside them:
+// casts a vertical extension up and down. Extensions and segments together cut
+// the band into convex cells with nothing inside them:
 //
 //     ----+-------+----+--------+----   band edge
 //         :       : ___o        :
 //         :   ____o/   :        o       o  an end
-//         o__/    :    :        |       :  a wall
+//         o__/    :    :        |       :  an extension
 //         :       :    :        o
 //     ----+-------+----+--------+----
 //
 // A shape can touch a segment only where it touches a border between cells, so
-// the stretches of segment that are such borders are all that a search reports.
+// the fragments of segments that are such borders are all that a search
+// reports.
 //
-// Each band is cut recursively, as in Preparata's trapezoid method: by the wall
-// at the median end, or along a segment that runs right across what is left.
-// The cuts form a search tree, with O(n log n + crossings) nodes. Nothing needs
-// general position: a segment that lies along a cut (a vertical one, a
-// duplicate, a point) is one more border on it, and one that crosses a cut goes
-// on in two parts. Cuts are rounded, so searches look a margin further than
-// asked. The cells therefore only cull; they never decide.
+// Each band is cut recursively, as in Preparata's trapezoid method: by the
+// extension at the median end, or along a segment that runs right across what
+// is left. The cuts form a search tree, with O(n log n + crossings) nodes.
+// Nothing needs general position: a segment that lies along a cut (a vertical
+// one, a duplicate, a point) is one more border on it, and one that crosses a
+// cut goes on in two parts. Cuts are rounded, so searches look a margin further
+// than asked. The cells therefore only cull; they never decide.
 
 #ifndef HULLCAST_CORE_BEZIER_DECOMPOSITION_H_
 #define HULLCAST_CORE_BEZIER_DECOMPOSITION_H_
@@ -84,9 +85,9 @@ class Decomposition {
   static absl::StatusOr<Decomposition> Build(
       absl::Span<const Segment2> segments, Budget& budget);
 
-  // For about `curve_count` curves. Where cuts would not pay, or the segments
-  // cross too often, it makes none, and every search compares with every
-  // segment's box. Fails only if `budget` stops it.
+  // For about `curve_count` curves. Where cuts would cost more than they save,
+  // or the segments cross too often, it makes none, and every search compares
+  // with every segment's AABB. Fails only if `budget` stops it.
   static absl::StatusOr<Decomposition> BuildBrief(
       absl::Span<const Segment2> segments, size_t curve_count, Budget& budget);
 

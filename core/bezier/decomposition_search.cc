@@ -1,4 +1,4 @@
-// Searches the decomposition, several borders per instruction.
+// Searches the decomposition, testing several AABBs per SIMD instruction.
 
 #include <algorithm>
 #include <cstddef>
@@ -25,13 +25,13 @@ using Floats = hn::CappedTag<float, CellTables::kPadding>;
 using Numbers = hn::RebindToUnsigned<Floats>;
 
 // Comparing a box with this many borders beats descending further among them.
-constexpr int kBordersPerScan = 64;
+constexpr int kBordersPerLeaf = 64;
 // What FindIfFew() calls few.
 constexpr int kFewBorders = 24;
 
-// Adds the segments of those borders in [first, end) whose boxes touch `box`.
-HWY_INLINE void Scan(const CellTables& tables, const Rect& box, size_t first,
-                     size_t end, Candidates& found) {
+// Adds the segments of those borders in [first, end) whose AABBs touch `box`.
+HWY_INLINE void TestBorders(const CellTables& tables, const Rect& box,
+                            size_t first, size_t end, Candidates& found) {
   const Floats d;
   const auto low_x = hn::Set(d, static_cast<float>(box.low.x));
   const auto low_y = hn::Set(d, static_cast<float>(box.low.y));
@@ -54,14 +54,14 @@ HWY_INLINE void Scan(const CellTables& tables, const Rect& box, size_t first,
   found.AddSteps(end - first);
 }
 
-// Scan(), for a region with any number of borders: it goes down the tree, only
-// to the sides of each cut that `box` touches.
+// TestBorders(), for a region with any number of borders: it goes down the
+// tree, only to the sides of each cut that `box` touches.
 void Descend(const CellTables& tables, const Rect& box,
              const CellTables::Region& region, Wanted wanted,
              Candidates& found) {
   if (wanted == Wanted::kAny && found.size() > 0) return;
-  if (region.end_border - region.first_border <= kBordersPerScan) {
-    Scan(tables, box, region.first_border, region.end_border, found);
+  if (region.end_border - region.first_border <= kBordersPerLeaf) {
+    TestBorders(tables, box, region.first_border, region.end_border, found);
     return;
   }
   const CellTables::Cut& cut = tables.cuts[region.cut];
@@ -73,12 +73,12 @@ void Descend(const CellTables& tables, const Rect& box,
   if (least <= 0 && greatest >= 0) {
     size_t first = cut.first_border;
     // Repeated segments can put any number of borders on one line.
-    for (; wanted == Wanted::kAny && cut.end_border - first > kBordersPerScan;
-         first += kBordersPerScan) {
-      Scan(tables, box, first, first + kBordersPerScan, found);
+    for (; wanted == Wanted::kAny && cut.end_border - first > kBordersPerLeaf;
+         first += kBordersPerLeaf) {
+      TestBorders(tables, box, first, first + kBordersPerLeaf, found);
       if (found.size() > 0) return;
     }
-    Scan(tables, box, first, cut.end_border, found);
+    TestBorders(tables, box, first, cut.end_border, found);
   }
   if (greatest >= 0) {
     Descend(tables, box, {cut.after, cut.end_border, region.end_border}, wanted,
@@ -113,10 +113,10 @@ bool Search(const CellTables& tables, const Rect& map_box, Wanted wanted,
   for (int band = low.band; band <= high.band; ++band) {
     const uint32_t first = sum(firsts, band, band);
     const uint32_t end = sum(ends, band, band);
-    if (end - first > kBordersPerScan) {
+    if (end - first > kBordersPerLeaf) {
       Descend(tables, box, tables.band_regions[band], wanted, found);
     } else if (first < end) {
-      Scan(tables, box, first, end, found);
+      TestBorders(tables, box, first, end, found);
     }
   }
   return true;

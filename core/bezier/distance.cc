@@ -1,5 +1,5 @@
-// Branch and bound. Points of the curve give distances that are reached, and
-// pieces whose hulls cannot beat the best of those are dropped.
+// Branch and bound. Points of the curve give upper bounds on the distance, and
+// a piece is pruned if its convex hull is no nearer than the best of those.
 
 #include "core/bezier/distance.h"
 
@@ -7,8 +7,8 @@
 #include <limits>
 #include <utility>
 
+#include "core/bezier/broad_phase.h"
 #include "core/bezier/pair.h"
-#include "core/bezier/walk.h"
 #include "core/bezier/workspace.h"
 
 namespace hullcast::bezier {
@@ -25,23 +25,24 @@ struct Best {
 template <int kSize>
 class NearestVisitor {
  public:
-  NearestVisitor(const LocalCurve<kSize>& curve, const Layer& layer, Best& best,
-                 Workspace& workspace, Budget& budget)
+  NearestVisitor(const LocalCurve<kSize>& curve, const ObstacleSet& set,
+                 Best& best, Workspace& workspace, Budget& budget)
       : curve_(curve),
-        layer_(layer),
+        set_(set),
         best_(best),
         workspace_(workspace),
         budget_(budget) {}
 
-  // Makes the best distance finite, and roughly right, so that a walk can cull.
+  // Makes the best distance finite, and roughly right, so that the broad phase
+  // can cull.
   void Seed() {
-    const Decomposition& cells = layer_.obstacles.cells();
+    const Decomposition& cells = set_.obstacles.cells();
     Candidates& found = workspace_.candidates;
     const Point2 start = curve_.points.front();
-    const Rect& bounds = layer_.obstacles.bounds();
+    const Rect& bounds = set_.obstacles.bounds();
     const Point2 centre = {std::clamp(start.x, bounds.low.x, bounds.high.x),
                            std::clamp(start.y, bounds.low.y, bounds.high.y)};
-    // Where segments crowd together, even the grain takes in too many.
+    // Where segments are dense, even a box of the grain's size holds too many.
     const double least =
         std::clamp(curve_.magnitude, cells.grain() * 0x1p-20, cells.grain());
     cells.FindAround(centre, least, Rect::kInfinity, found);
@@ -53,7 +54,7 @@ class NearestVisitor {
   bool Wants(double /*t*/) const { return true; }
 
   bool Visit(const Piece<kSize>& piece, Candidates& candidates) {
-    // Refining is dear, so first let the cheap bounds rule out what they can.
+    // Refinement is expensive, so tighten the upper bound first.
     if (!OfferEnds(piece, candidates)) return false;
     for (const uint32_t segment : candidates) {
       if (!budget_.Spend(piece.cost())) return false;
@@ -68,12 +69,12 @@ class NearestVisitor {
 
  private:
   Pair<kSize> PairWith(uint32_t segment) const {
-    return {curve_, layer_.obstacles.frame(segment), 0};
+    return {curve_, set_.obstacles.frame(segment), 0};
   }
 
   void Offer(double distance, double t, uint32_t segment) {
     if (distance < best_.distance) {
-      best_ = {distance, t, layer_.first_segment + segment};
+      best_ = {distance, t, set_.first_segment + segment};
     }
   }
 
@@ -104,7 +105,7 @@ class NearestVisitor {
   }
 
   const LocalCurve<kSize>& curve_;
-  const Layer& layer_;
+  const ObstacleSet& set_;
   Best& best_;
   Workspace& workspace_;
   Budget& budget_;
@@ -118,14 +119,15 @@ std::optional<Nearest> FindNearest(const Scene& scene, Trajectory trajectory,
   Best best;
   ForEachLeg(trajectory, [&](const Leg& leg, const auto& curve) {
     const double before = best.distance;
-    const bool finished = ForEachLayer(scene, [&](const Layer& layer) {
-      if (layer.obstacles.segments().empty()) return true;
-      NearestVisitor visitor(curve, layer, best, workspace, budget);
-      if (best.distance == Rect::kInfinity) visitor.Seed();
-      return Walk(curve, layer.obstacles.cells(), visitor, workspace.candidates,
-                  budget)
-          .Run();
-    });
+    const bool finished =
+        ForEachObstacleSet(scene, [&](const ObstacleSet& set) {
+          if (set.obstacles.segments().empty()) return true;
+          NearestVisitor visitor(curve, set, best, workspace, budget);
+          if (best.distance == Rect::kInfinity) visitor.Seed();
+          return BroadPhase(curve, set.obstacles.cells(), visitor,
+                            workspace.candidates, budget)
+              .Run();
+        });
     if (best.distance < before) {
       // They do not touch, even if rounding makes it look so.
       nearest = {std::max(best.distance, std::numeric_limits<double>::min()),

@@ -58,7 +58,7 @@ std::optional<double> ExactFirstContact(absl::Span<const Point2> curve,
   scale.Admit(segment.b);
   scale.Admit(clearance);
 
-  // The curve and the segment's far end, as seen from its near end.
+  // The curve and the segment's far end, relative to its near end.
   const Polynomial ax = scale.Constant(segment.a.x);
   const Polynomial ay = scale.Constant(segment.a.y);
   const Polynomial x = scale.Coordinate(curve, &Point2::x) - ax;

@@ -18,8 +18,8 @@
 namespace hullcast::bezier {
 
 // Refines one pair of a curve and a segment. A piece whose hull misses the
-// segment is dropped. Any other is halved, until it proves a collision, is too
-// close to the segment to be worth halving, or is too deep.
+// segment is dropped. Any other is subdivided until it proves a collision, lies
+// within the tolerance of the segment, or reaches the greatest depth.
 template <int kSize>
 class HullRefinement {
  public:
@@ -35,14 +35,14 @@ class HullRefinement {
     if (HullMisses(piece, hull)) return;
     proven_ = ProvesCollision(piece, hull);
     if (proven_ || depth == options_.max_depth || IsTooClose(piece)) {
-      if (!first_doubt_) first_doubt_ = piece.start;
+      if (!first_unresolved_) first_unresolved_ = piece.start;
       return;
     }
     for (const Piece<kSize>& half : piece.Halves()) Refine(half, depth + 1);
   }
 
   // Where the first piece that could not be dropped starts, if there is one.
-  std::optional<double> first_doubt() const { return first_doubt_; }
+  std::optional<double> first_unresolved() const { return first_unresolved_; }
   bool proven() const { return proven_; }
 
  private:
@@ -53,10 +53,10 @@ class HullRefinement {
     return {-step.y, step.x};
   }
 
-  // Two convex shapes are nearest along an edge's normal or between corners.
-  // Any axis gives a true bound, so rounding in `hull` cannot hide a contact,
-  // and flat hulls, point hulls and segments inside the hull are no special
-  // cases.
+  // A separating axis test. Two convex shapes are nearest along an edge's
+  // normal or between corners. Any axis gives a true bound, so rounding in
+  // `hull` cannot hide a contact, and flat hulls, point hulls and segments
+  // inside the hull are no special cases.
   bool HullMisses(const Piece<kSize>& piece, const ConvexPolygon& hull) const {
     for (size_t i = 0; i < hull.size(); ++i) {
       for (const Point2 axis : {InwardNormal(hull, i), pair_.Offset(hull[i])}) {
@@ -68,8 +68,8 @@ class HullRefinement {
 
   // Ends on opposite sides show that the piece meets the segment's line, and it
   // does so within its hull. That the segment enters the hull is not enough:
-  // the curve may go round its tip. All that the hull has of the line must lie
-  // on the segment.
+  // the curve may go round its tip. The hull's intersection with the line must
+  // lie on the segment.
   bool ProvesCollision(const Piece<kSize>& piece,
                        const ConvexPolygon& hull) const {
     if (pair_.IsSurelyWithinClearance(piece.front()) ||
@@ -104,7 +104,7 @@ class HullRefinement {
   const Options& options_;
   Budget& budget_;
   WorkLog* log_;  // May be null.
-  std::optional<double> first_doubt_;
+  std::optional<double> first_unresolved_;
   bool proven_ = false;
 };
 

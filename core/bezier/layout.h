@@ -27,11 +27,13 @@ inline bool InRange(Point2 point) {
 struct Owner {
   static constexpr uint32_t kNoArea = 0;
 
-  // Whatever its maker traces contacts back to: a line of a file, a brush.
+  // The caller's id for the segment's source, such as a GeoJSON feature or a
+  // brush.
   uint32_t feature = 0;
-  // The blocked area that it bounds, numbered from 1; or none, for a thin wall.
-  // An area's segments must form closed rings, in any order and direction. The
-  // area is what an odd number of them surround. Areas may overlap.
+  // The blocked area that it bounds, numbered from 1; or none, for a lone
+  // segment. An area's segments must form closed rings, in any order and
+  // direction. The area is what an odd number of them surround. Areas may
+  // overlap.
   uint32_t area = kNoArea;
 };
 
@@ -42,11 +44,11 @@ struct Layout {
   }
 
   std::vector<Segment2> segments{};
-  // One for each segment, or none at all for thin walls of feature 0.
+  // One for each segment, or none at all for lone segments of feature 0.
   std::vector<Owner> owners{};
   // By feature number. May stop short, and a name may be empty.
   std::vector<std::string> feature_names{};
-  // An area that is inside out: everything but what its rings surround.
+  // An area that is a complement: everything but what its rings surround.
   uint32_t unbounded_area = Owner::kNoArea;
   // Anything, besides the segments, that the map's bounds should take in.
   Rect bounds{};

@@ -56,10 +56,10 @@ class Obstacles {
   }
 
   // Whether a path between these points that touches no segment is in a blocked
-  // area. Either end can say, and one is often plainer than the other.
+  // area. Either end gives the answer, and often one needs only a table lookup.
   bool Blocks(Point2 start, Point2 end, Candidates& scratch,
               Budget& budget) const {
-    if (const auto known = areas_.Glance(start, cells_)) return *known;
+    if (const auto known = areas_.LookUp(start, cells_)) return *known;
     return areas_.Contain(end, layout_, cells_, scratch, budget);
   }
 
@@ -69,7 +69,7 @@ class Obstacles {
   std::optional<uint32_t> FindAreaAround(Point2 point, Point2 same_side,
                                          Candidates& scratch,
                                          Budget& budget) const {
-    if (!areas_.Glance(point, cells_).has_value()) point = same_side;
+    if (!areas_.LookUp(point, cells_).has_value()) point = same_side;
     const uint32_t area =
         areas_.LowestAround(point, layout_, cells_, scratch, budget);
     if (area == Owner::kNoArea) return std::nullopt;

@@ -1,4 +1,4 @@
-// A piece of a curve as one segment sees it.
+// Narrow-phase tests of a curve's pieces against one segment.
 
 #ifndef HULLCAST_CORE_BEZIER_PAIR_H_
 #define HULLCAST_CORE_BEZIER_PAIR_H_
@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/bezier/broad_phase.h"
 #include "core/bezier/obstacles.h"
 #include "core/bezier/piece.h"
-#include "core/bezier/walk.h"
 #include "core/geometry/point2.h"
 
 namespace hullcast::bezier {
@@ -35,7 +35,7 @@ class Pair {
   // What is computed to be further away than this is surely clear.
   double reach() const { return clearance_ + error_; }
 
-  // The other methods take pieces and points that have been through this.
+  // The other methods take pieces and points that this has transformed.
   Piece<kSize> InFrame(const Piece<kSize>& piece) const {
     auto framed = Piece<kSize>::Blank(piece.size(), piece.start, piece.span);
     for (int i = 0; i < piece.size(); ++i) {
@@ -65,8 +65,8 @@ class Pair {
     return LeastAlong(piece, unit) - std::max(0.0, unit.x * length_);
   }
 
-  // The same, along an axis that makes it close in quadratically as pieces
-  // shrink, round the segment's ends too.
+  // The same, along an axis for which the bound converges quadratically as
+  // pieces shrink, around the segment's ends too.
   double TightGap(const Piece<kSize>& piece) const {
     return GapAlong(piece, Offset((piece.front() + piece.back()) * 0.5));
   }

@@ -1,4 +1,4 @@
-// Parts of a Bezier curve in floating point, and how far off they can be.
+// De Casteljau subdivision in floating point, and its error bound.
 
 #ifndef HULLCAST_CORE_BEZIER_PIECE_H_
 #define HULLCAST_CORE_BEZIER_PIECE_H_
@@ -15,7 +15,7 @@ namespace hullcast::bezier {
 inline constexpr int kMaxDegree = 20;
 // No piece is halved more often than this, which the error bound relies on.
 inline constexpr int kMaxHalvings = 48;
-// No error bound is smaller, so that underflow needs no thought.
+// No error bound is smaller, so that the bounds also cover underflow.
 inline constexpr double kLeastError = 1e-280;
 
 // For Piece: the number of control points is known only at run time.
@@ -58,7 +58,7 @@ struct Piece {
     return absl::MakeConstSpan(points.data(), size());
   }
 
-  // Budget steps for halving or testing it.
+  // Budget steps for subdividing or testing it.
   int cost() const { return 8 + size() * size(); }
 
   bool CanHalve() const { return span > std::ldexp(1.0, -kMaxHalvings); }
@@ -69,7 +69,7 @@ struct Piece {
     return box;
   }
 
-  // By de Casteljau's construction.
+  // De Casteljau subdivision at the middle.
   std::array<Piece, 2> Halves() const {
     std::array<Piece, 2> halves = {Blank(size(), start, span / 2),
                                    Blank(size(), start + span / 2, span / 2)};

@@ -27,17 +27,18 @@ constexpr float kIdealCost = 20;
 constexpr int kFairCost = 40;
 constexpr int kGreatestCost = 256;
 constexpr float kLeastSpan = 0x1p-12;
-constexpr int kMaxTurns = 128;
+constexpr int kMaxRounds = 128;
 
-// The curves that are still undecided, one array for each field.
-class Wave {
+// The curves that are still undecided, as a structure of arrays.
+class CurveBatch {
  public:
-  Wave(const CellTables& tables, float clearance, PrefilterResult* findings)
+  CurveBatch(const CellTables& tables, float clearance,
+             PrefilterResult* findings)
       : tables_(tables), findings_(findings), pieces_(clearance) {}
 
   int64_t Run(const Cubic* cubics, size_t count) {
     Load(cubics, count);
-    for (int turn = 0; turn < kMaxTurns && size_ > 0; ++turn) {
+    for (int round = 0; round < kMaxRounds && size_ > 0; ++round) {
       chosen_count_ = 0;
       for (size_t i = 0; i < size_; i += hn::Lanes(kFloats)) ChoosePieces(i);
       for (size_t i = 0; i < chosen_count_; ++i) ListRuns(chosen_[i]);
@@ -66,7 +67,8 @@ class Wave {
         pieces_.y.curve[k][i] = static_cast<float>(unit.y);
       }
     }
-    // A curve out of range, and a spare lane, becomes a point with no span.
+    // A curve out of range, and an unused SIMD lane, becomes a point with no
+    // span.
     for (size_t i = 0; i < count; i += hn::Lanes(kFloats)) {
       auto in_range = hn::FirstN(kFloats, count - i);
       for (Axis* axis : {&pieces_.x, &pieces_.y}) {
@@ -128,15 +130,16 @@ class Wave {
     const auto is_small =
         hn::Le(side, Splat(static_cast<float>(tables_.grain * tables_.scale) +
                            3 * pieces_.clearance()));
-    const auto too_dear = hn::Gt(
+    const auto too_costly = hn::Gt(
         cost, hn::IfThenElse(is_small, Splat(kGreatestCost), Splat(kFairCost)));
-    const auto hopeless = hn::Or(hn::And(too_dear, is_small),
-                                 hn::Lt(Get(span_ + i), Splat(kLeastSpan)));
-    hn::StoreU(hn::Or(FlagIf(too_dear, kTooLong), FlagIf(hopeless, kHopeless)),
-               kInts, flags_ + i);
+    const auto undecidable = hn::Or(hn::And(too_costly, is_small),
+                                    hn::Lt(Get(span_ + i), Splat(kLeastSpan)));
+    hn::StoreU(
+        hn::Or(FlagIf(too_costly, kTooLong), FlagIf(undecidable, kUndecidable)),
+        kInts, flags_ + i);
 
     const auto chosen = hn::RebindMask(
-        kInts, hn::AndNot(hn::Or(too_dear, hopeless),
+        kInts, hn::AndNot(hn::Or(too_costly, undecidable),
                           hn::And(any, hn::FirstN(kFloats, size_ - i))));
     hn::StoreU(KeepLanes(hn::Iota(kInts, static_cast<int32_t>(i)), chosen),
                kInts, chosen_ + chosen_count_);
@@ -239,7 +242,7 @@ class Wave {
   PerCurve<int32_t> number_;
   PerCurve<float> start_, span_;
 
-  // This turn's pieces.
+  // This round's pieces.
   PerCurve<float> end_, cost_;
   PerCurve<int32_t> left_, right_, bands_, flags_;
   PerCurve<int32_t> chosen_, dropped_;
@@ -250,9 +253,9 @@ class Wave {
   size_t run_count_ = 0;
 };
 
-int64_t RunWave(const CellTables& tables, float clearance, const Cubic* cubics,
-                size_t count, PrefilterResult* findings) {
-  return Wave(tables, clearance, findings).Run(cubics, count);
+int64_t RunBatch(const CellTables& tables, float clearance, const Cubic* cubics,
+                 size_t count, PrefilterResult* findings) {
+  return CurveBatch(tables, clearance, findings).Run(cubics, count);
 }
 
 }  // namespace
@@ -262,7 +265,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hullcast::bezier {
 
-HWY_EXPORT(RunWave);
+HWY_EXPORT(RunBatch);
 
 int64_t Prefilter(const Decomposition& cells, double clearance,
                   absl::Span<const Cubic> cubics,
@@ -277,7 +280,7 @@ int64_t Prefilter(const Decomposition& cells, double clearance,
     }
     return 0;
   }
-  return HWY_DYNAMIC_DISPATCH(RunWave)(
+  return HWY_DYNAMIC_DISPATCH(RunBatch)(
       tables, static_cast<float>(unit_clearance), cubics.data(), cubics.size(),
       findings.data());
 }

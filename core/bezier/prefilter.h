@@ -1,10 +1,10 @@
-// A quick first look at many cubics at once, in single precision.
+// A conservative SIMD prefilter for batches of cubics, in single precision.
 //
-// One curve's walk is a chain of dependent loads and unpredictable branches.
-// The screen steps a few hundred curves in turns instead, a vector of them per
-// instruction, and tests each piece against a vector of borders. It settles
-// only what is plain by a wide margin, which is nearly everything, and leaves
-// the rest to the exact method. So it changes no answer.
+// One curve's broad phase is a chain of dependent loads and unpredictable
+// branches. The prefilter instead advances a few hundred curves in rounds, one
+// to a SIMD lane, and tests each piece against a vector of borders. It decides
+// only cases that are far outside its error bound, which are nearly all, and
+// leaves the rest to the exact method. So it changes no answer.
 
 #ifndef HULLCAST_CORE_BEZIER_PREFILTER_H_
 #define HULLCAST_CORE_BEZIER_PREFILTER_H_
@@ -20,12 +20,13 @@ namespace hullcast::bezier {
 
 inline constexpr size_t kPrefilterBatch = 256;
 
-// What is known of a curve. The worse of two findings is the greater.
+// What is known of a curve. Results for several sets of obstacles combine by
+// taking the greatest.
 enum class PrefilterResult : uint8_t { kMisses, kUnsure, kTouches };
 
-// Raises each of `findings` to what its cubic does to the segments of `cells`.
-// kMisses and kTouches are proven, and a cubic that is not
-// InRange() is kUnsure. Returns how many borders were tested.
+// Tests each cubic against the segments of `cells`, and combines the result
+// into its entry of `findings`. kMisses and kTouches are proven, and a cubic
+// that is not InRange() is kUnsure. Returns how many borders were tested.
 //
 // Requires no more than kPrefilterBatch cubics. The work is bounded for each.
 int64_t Prefilter(const Decomposition& cells, double clearance,

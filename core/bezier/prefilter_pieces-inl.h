@@ -1,5 +1,5 @@
-// The screen's geometry: pieces of cubics in single precision, and their test
-// against segments. Highway compiles this once for each instruction set.
+// The prefilter's geometry: pieces of cubics in single precision, and their
+// test against segments. Highway compiles this once for each instruction set.
 
 #if defined(HULLCAST_CORE_BEZIER_PREFILTER_PIECES_INL_H_) == \
     defined(HWY_TARGET_TOGGLE)
@@ -27,15 +27,15 @@ using Vector = hn::Vec<Floats>;
 constexpr Floats kFloats;
 constexpr Ints kInts;
 
-// Only curves whose unit coordinates are within this of 0.5 are screened.
+// Only curves whose unit coordinates are within this of 0.5 are prefiltered.
 constexpr float kRange = 1.5;
 // How far any such coordinate can be off. In units of 2^-24: 2 for rounding the
 // curve and the segment, 15 for a piece's three levels of interpolation, and 22
 // for two cross products. This allows 64.
 constexpr float kError = 0x1p-18;
 
-// What a turn finds out about a piece. With none of these it touches nothing.
-enum Flag : int32_t { kTouches = 1, kTooLong = 2, kHopeless = 4 };
+// What a round finds out about a piece. With none of these it touches nothing.
+enum Flag : int32_t { kTouches = 1, kTooLong = 2, kUndecidable = 4 };
 
 template <typename T>
 using PerCurve = T[kPrefilterBatch + CellTables::kPadding];
@@ -117,7 +117,7 @@ class Pieces {
 
   float clearance() const { return clearance_; }
 
-  // For the vector of curves from `i`. The boxes take in the clearance.
+  // For the vector of curves from `i`. The AABBs include the clearance.
   HWY_INLINE void Cut(size_t i, Vector start, Vector end) {
     x.CutPiece(i, start, end, Splat(clearance_ + kError));
     y.CutPiece(i, start, end, Splat(clearance_ + kError));
@@ -176,10 +176,10 @@ class Pieces {
                          SquaredDistance(x0, y0, chord_x, chord_y, ax, ay),
                          SquaredDistance(x0, y0, chord_x, chord_y, bx, by)));
       // Errors here are along both axes, in both the distance and the bulge.
-      const float doubt = bulge_[i] + 2 * kError;
-      touches = hn::Or(touches, hn::Lt(distance, Splat(clearance_ - doubt)));
+      const float margin = bulge_[i] + 2 * kError;
+      touches = hn::Or(touches, hn::Lt(distance, Splat(clearance_ - margin)));
       may_touch =
-          hn::Or(may_touch, hn::Le(distance, Splat(clearance_ + doubt)));
+          hn::Or(may_touch, hn::Le(distance, Splat(clearance_ + margin)));
     }
     return !hn::AllFalse(kFloats, touches) * kTouches |
            !hn::AllFalse(kFloats, may_touch) * kTooLong;
@@ -188,7 +188,7 @@ class Pieces {
   Axis x, y;
 
  private:
-  // A piece lies within a strip along its chord, since its hull does.
+  // Finds the fat line of each piece: a strip along its chord that holds it.
   HWY_INLINE void FindStrips(size_t i) {
     const Vector x0 = Get(x.piece[0] + i), y0 = Get(y.piece[0] + i);
     const Vector dx = Get(x.chord + i), dy = Get(y.chord + i);

@@ -36,9 +36,9 @@ class WorkLog {
 
   // The pieces that follow are of this curve.
   void StartCurve(absl::Span<const Point2> control_points);
-  // The piece from t = `start` to `start + span`, which halving gave.
+  // The piece from t = `start` to `start + span`, which subdivision gave.
   void AddPiece(double start, double span);
-  // `box` was searched in `obstacles`, and brought up `found`.
+  // `box` was searched in `obstacles`, and gave the candidates `found`.
   void AddSearch(const Obstacles& obstacles, uint32_t first_segment,
                  const Rect& box, absl::Span<const uint32_t> found,
                  Budget& budget);

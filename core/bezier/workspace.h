@@ -9,9 +9,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/bezier/broad_phase.h"
 #include "core/bezier/check.h"
 #include "core/bezier/decomposition.h"
-#include "core/bezier/walk.h"
 
 namespace hullcast::bezier {
 
@@ -39,7 +39,7 @@ class SegmentSet {
 struct Workspace {
   Candidates candidates;
   // The segments that the current curve need not be tested against again.
-  SegmentSet settled;
+  SegmentSet decided;
   std::vector<Contact> contacts;
   uint64_t segments_tested = 0;
   WorkLog* log = nullptr;
@@ -56,8 +56,8 @@ struct Leg {
   }
 };
 
-// One part of a scene.
-struct Layer {
+// The map's or the request's obstacles, and where their segment numbers start.
+struct ObstacleSet {
   const Obstacles& obstacles;
   uint32_t first_segment;
 };
@@ -65,11 +65,11 @@ struct Layer {
 // Each of these calls `visit` until it returns false, and says if it never did.
 
 template <typename Visit>
-bool ForEachLayer(const Scene& scene, Visit visit) {
+bool ForEachObstacleSet(const Scene& scene, Visit visit) {
   uint32_t first_segment = 0;
   for (const Obstacles* obstacles : {scene.map, scene.extra}) {
     if (obstacles == nullptr) continue;
-    if (!visit(Layer{*obstacles, first_segment})) return false;
+    if (!visit(ObstacleSet{*obstacles, first_segment})) return false;
     first_segment += obstacles->segments().size();
   }
   return true;

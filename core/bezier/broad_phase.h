@@ -1,7 +1,7 @@
-// Follows a curve through the decomposition.
+// The broad phase: finds the segments near each piece of a curve.
 
-#ifndef HULLCAST_CORE_BEZIER_WALK_H_
-#define HULLCAST_CORE_BEZIER_WALK_H_
+#ifndef HULLCAST_CORE_BEZIER_BROAD_PHASE_H_
+#define HULLCAST_CORE_BEZIER_BROAD_PHASE_H_
 
 #include <algorithm>
 #include <cstddef>
@@ -16,7 +16,7 @@
 
 namespace hullcast::bezier {
 
-// A curve, ready to be halved.
+// A curve translated to start at the origin, ready for subdivision.
 template <int kSize>
 struct LocalCurve {
   explicit LocalCurve(absl::Span<const Point2> control_points)
@@ -33,20 +33,20 @@ struct LocalCurve {
   double magnitude;
 };
 
-// Halves a curve until each piece spreads over few cells, and shows the pieces
-// to a visitor in order of t, each with the segments that border those cells.
-// Every segment within reach of a piece is among them.
+// Subdivides a curve until the AABB of each piece overlaps few cells, and
+// passes the pieces to a visitor in order of t, each with the segments that
+// border those cells. Every segment within reach of a piece is among them.
 //
 // A Visitor has:
-//   double reach() const;            // May shrink as the walk goes on.
-//   double least_span() const;       // Pieces this short are not halved.
-//   bool Wants(double t) const;      // False ends the walk before t.
-//   bool Visit(const Piece<kSize>&, Candidates&);  // False ends the walk.
+//   double reach() const;            // May shrink during the traversal.
+//   double least_span() const;       // Pieces this short are not split.
+//   bool Wants(double t) const;      // False stops before t.
+//   bool Visit(const Piece<kSize>&, Candidates&);  // False stops.
 template <int kSize, typename Visitor>
-class Walk {
+class BroadPhase {
  public:
-  Walk(const LocalCurve<kSize>& curve, const Decomposition& cells,
-       Visitor& visitor, Candidates& scratch, Budget& budget)
+  BroadPhase(const LocalCurve<kSize>& curve, const Decomposition& cells,
+             Visitor& visitor, Candidates& scratch, Budget& budget)
       : curve_(curve),
         cells_(cells),
         visitor_(visitor),
@@ -54,17 +54,19 @@ class Walk {
         budget_(budget) {}
 
   // False if it was ended early.
-  bool Run() { return Follow(curve_.whole, kUncounted); }
+  bool Run() { return Traverse(curve_.whole, kUncounted); }
 
  private:
-  // Past this, halving cannot pay: the curve is far larger than the map.
+  // A curve that needs shorter pieces is far larger than the map, and further
+  // subdivision would cull nothing.
   static constexpr double kLeastSpan = 0x1p-24;
 
-  // Below the grain, only a piece with more segments than this is halved.
-  static constexpr size_t kCrowd = 64;
+  // A piece smaller than the grain is subdivided only if it has more candidates
+  // than this.
+  static constexpr size_t kManyCandidates = 64;
   static constexpr size_t kUncounted = std::numeric_limits<uint32_t>::max();
 
-  bool Follow(const Piece<kSize>& piece, size_t parent_count) {
+  bool Traverse(const Piece<kSize>& piece, size_t parent_count) {
     if (!visitor_.Wants(piece.start)) return false;
     const double reach = visitor_.reach();
     const Rect local = piece.Bounds();
@@ -75,23 +77,23 @@ class Walk {
         local.LongerSide() > reach &&
         piece.span > std::max(kLeastSpan, visitor_.least_span());
     if (may_halve && local.LongerSide() > cells_.grain()) {
-      if (!cells_.FindIfFew(box, found_)) return Halve(piece, kUncounted);
+      if (!cells_.FindIfFew(box, found_)) return Subdivide(piece, kUncounted);
     } else {
       cells_.Find(box, found_);
     }
     if (!budget_.Spend(piece.cost() + found_.steps())) return false;
-    // In a crowd, go on halving for as long as that thins it.
+    // Where segments are dense, subdivide while that reduces the candidates.
     const size_t count = found_.size();
-    if (may_halve && count > kCrowd && count < parent_count / 4 * 3) {
-      return Halve(piece, count);
+    if (may_halve && count > kManyCandidates && count < parent_count / 4 * 3) {
+      return Subdivide(piece, count);
     }
     return visitor_.Visit(piece, found_);
   }
 
-  bool Halve(const Piece<kSize>& piece, size_t count) {
+  bool Subdivide(const Piece<kSize>& piece, size_t count) {
     if (!budget_.Spend(2 * piece.cost())) return false;
     const auto halves = piece.Halves();
-    return Follow(halves[0], count) && Follow(halves[1], count);
+    return Traverse(halves[0], count) && Traverse(halves[1], count);
   }
 
   const LocalCurve<kSize>& curve_;
@@ -103,4 +105,4 @@ class Walk {
 
 }  // namespace hullcast::bezier
 
-#endif  // HULLCAST_CORE_BEZIER_WALK_H_
+#endif  // HULLCAST_CORE_BEZIER_BROAD_PHASE_H_
