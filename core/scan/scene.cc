@@ -58,7 +58,9 @@ absl::StatusOr<View> Scene::Resolve(const Scan& scan) const {
   }
   HULLCAST_ASSIGN_OR_RETURN(view.target, IndexOf(scan.target, "target"));
   if (scan.observer) view = Pair(view.observer, view.target);
-  if (scan.look_from) HULLCAST_RETURN_IF_ERROR(CheckLookFrom(*scan.look_from));
+  HULLCAST_RETURN_IF_ERROR(
+      scan.look_from ? CheckLookFrom(*scan.look_from)
+                     : Prefixed(CheckHasEye(view.observer), "observer: "));
   view.look_from = scan.look_from;
   return view;
 }

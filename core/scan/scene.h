@@ -70,7 +70,8 @@ class Scene {
             .is_self = observer == target || stands_for_[observer] == target};
   }
 
-  // The back end. Cast() and Explain() fail only if `budget` stops them.
+  // The back end. Cast() and Explain() fail only if `budget` stops them, or if
+  // they need an up axis that is unknown.
   virtual absl::Status Cast(const Settings& settings,
                             absl::Span<const View> views,
                             absl::Span<Result> results,
@@ -81,6 +82,14 @@ class Scene {
   virtual Stance StanceOf(uint32_t index) const = 0;
   // The field of a unit that Stance::facing comes from.
   virtual absl::string_view facing_field() const = 0;
+  // Errors if the map's up axis is unknown. Without it no unit has a Stance,
+  // and only those that state an eye have one.
+  virtual absl::Status CheckHasUp(absl::string_view /*needed_by*/) const {
+    return absl::OkStatus();
+  }
+  virtual absl::Status CheckHasEye(uint32_t /*observer*/) const {
+    return absl::OkStatus();
+  }
 
  protected:
   Scene() = default;

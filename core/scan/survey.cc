@@ -41,12 +41,17 @@ absl::StatusOr<Survey> Survey::Make(const Scene& scene,
                                     absl::Span<const uint32_t> targets,
                                     const FieldOfView& field, Budget& budget) {
   HULLCAST_RETURN_IF_ERROR(Validate(observers.size(), targets.size(), field));
+  if (field.range) HULLCAST_RETURN_IF_ERROR(scene.CheckHasUp("range"));
+  if (field.cone) HULLCAST_RETURN_IF_ERROR(scene.CheckHasUp("cone"));
   Survey survey(scene, settings);
   survey.range_ = field.range;
   HULLCAST_ASSIGN_OR_RETURN(survey.observers_,
                             survey.FindAll(observers, {"observers"}, budget));
   HULLCAST_ASSIGN_OR_RETURN(survey.targets_,
                             survey.FindAll(targets, {"targets"}, budget));
+  for (const Member& observer : survey.observers_) {
+    HULLCAST_RETURN_IF_ERROR(scene.CheckHasEye(observer.index));
+  }
   if (field.cone) {
     survey.cosine_ = std::cos(*field.cone / 360 * std::numbers::pi);
     for (size_t i = 0; i < observers.size(); ++i) {

@@ -19,7 +19,8 @@ inline constexpr uint32_t kJumbleDoor = 1;
 // One in ten is part of a door.
 inline solids::World Jumble(unsigned seed, uint32_t count) {
   trace::Random random(seed);
-  solids::World::Parts parts = {.submodels = {{.number = kJumbleDoor}}};
+  solids::World::Parts parts = {.rules = {.up = UpAxis::kZ},
+                                .submodels = {{.number = kJumbleDoor}}};
   for (uint32_t i = 0; i < count; ++i) {
     Vec3f at = random.Within(kJumbleBounds);
     at.z = 8 * std::round(at.z / 8);

@@ -56,8 +56,8 @@ Result ScanIn(const SolidScene& scene, uint32_t observer = 1,
   Result result;
   EXPECT_OK(scene.Run({.method = Method::kFixed, .exposure = true},
                       {{observer, target}}, {&result, 1}, budget));
-  EXPECT_EQ(result.origin,
-            scene.unit(scene.IndexOf(observer, "").value()).EyePoint());
+  const BoxUnit& unit = scene.unit(scene.IndexOf(observer, "").value());
+  EXPECT_EQ(result.origin, unit.origin + unit.eye.value_or(Vec3f{}));
   result.origin = {};
   return result;
 }
@@ -70,7 +70,7 @@ Result ScanPast(const Box3f& screen, uint32_t contents = quake::kSolid,
 
 TEST(SolidScan, SeesAHeadOverAWallThatStopsTheCentreRay) {
   const solids::World world = Screened(Wall(0, 54));
-  const Vec3f eye = kWatcher.EyePoint();
+  const Vec3f eye = {-200, 0, 50.4F};
   const Vec3f centre = Centre(kHider.bounds()).As<float>();
   EXPECT_EQ(
       trace::TraceIn(world, {eye, centre - eye, 1}, {.acceleration = Vec3f{}})

@@ -50,17 +50,22 @@ Blocker BlockerOf(const solids::Label& label) {
   return {.kind = BlockerKind::kSolid, .solid = label};
 }
 
+absl::StatusOr<UpAxis> UpForProbes(const SolidScene& scene) {
+  return RequireUp(scene.rays().world().rules(), "a pattern of probes");
+}
+
 // Lays the pattern over one view's target.
 class Aimer {
  public:
-  explicit Aimer(const SolidView& view)
-      : bounds_(view.target),
+  Aimer(const SolidView& view, UpAxis up)
+      : up_(up),
+        bounds_(view.target),
         centre_(Centre(bounds_).As<float>()),
         reach_((bounds_.maxs - bounds_.mins) * (kFill / 2)),
         line_(view.ray) {}
 
   void ListPlaces(Method method, std::vector<Probe>& places) const {
-    const Vec3f sight = centre_ - line_.start;
+    const Vec3f sight = ToUpright(up_, centre_ - line_.start);
     const float longer = std::max(std::abs(sight.x), std::abs(sight.y));
     const auto scaled = [&](float part) {
       return longer == 0 ? 0 : static_cast<int>(part / longer * kSightLength);
@@ -76,12 +81,13 @@ class Aimer {
     const Vec3f offset = place.offset().As<float>();
     const float rim = std::max({std::abs(offset.x), std::abs(offset.y), 1.0F});
     constexpr float kMiddle = (1 + kSoldier.height) / 2.0F;
-    BoxProbe probe = {
-        place,
-        centre_ + Vec3f{reach_.x * (offset.x / rim),
-                        reach_.y * (offset.y / rim),
-                        reach_.z * ((offset.z - kMiddle) / (kMiddle - 1))},
-        line_};
+    const Vec3f share =
+        FromUpright(up_, Vec3f{offset.x / rim, offset.y / rim,
+                               (offset.z - kMiddle) / (kMiddle - 1)});
+    BoxProbe probe = {place,
+                      centre_ + Vec3f{reach_.x * share.x, reach_.y * share.y,
+                                      reach_.z * share.z},
+                      line_};
     // Halved, the way between any two points is a speed that is in range.
     probe.line.velocity = (probe.point - line_.start) * 0.5F;
     float leaves = solids::kMaxMagnitude;
@@ -102,6 +108,7 @@ class Aimer {
   }
 
  private:
+  UpAxis up_;
   Box3f bounds_;
   Vec3f centre_;
   Vec3f reach_;
@@ -164,10 +171,11 @@ struct Scratch {
 // Gathers the lines of many scans, since they are traced fastest together.
 class Caster {
  public:
-  Caster(const SolidScene& scene, const Settings& settings,
+  Caster(const SolidScene& scene, UpAxis up, const Settings& settings,
          absl::Span<const View> views, absl::Span<Result> results,
          Scratch& scratch, Budget& budget)
       : scene_(scene),
+        up_(up),
         rays_(scene.rays()),
         settings_(settings),
         views_(views),
@@ -215,7 +223,7 @@ class Caster {
 
   // Readies the first `count` of a view's probes.
   void Add(size_t view, const SolidView& geometry, size_t count) {
-    const Aimer aimer(geometry);
+    const Aimer aimer(geometry, up_);
     aimer.ListPlaces(settings_.method, scratch_.places);
     for (const Probe place : scratch_.places) {
       const std::optional<BoxProbe> probe = aimer.ProbeAt(place);
@@ -291,6 +299,7 @@ class Caster {
   }
 
   const SolidScene& scene_;
+  const UpAxis up_;
   const trace::Scene& rays_;
   const Settings& settings_;
   const absl::Span<const View> views_;
@@ -305,18 +314,20 @@ absl::Status SolidScene::Cast(const Settings& settings,
                               absl::Span<const View> views,
                               absl::Span<Result> results,
                               Budget& budget) const {
+  HULLCAST_ASSIGN_OR_RETURN(const UpAxis up, UpForProbes(*this));
   thread_local Scratch scratch;
-  Caster caster(*this, settings, views, results, scratch, budget);
+  Caster caster(*this, up, settings, views, results, scratch, budget);
   return caster.Run() ? absl::OkStatus() : budget.status();
 }
 
 absl::StatusOr<Explanation> SolidScene::Explain(const Settings& settings,
                                                 const View& view,
                                                 Budget& budget) const {
+  HULLCAST_ASSIGN_OR_RETURN(const UpAxis up, UpForProbes(*this));
   const SolidView geometry = ViewOf(view);
   Explanation explanation = {geometry.ray.start};
   if (view.is_self) return explanation;
-  const Aimer aimer(geometry);
+  const Aimer aimer(geometry, up);
   std::vector<Probe> places;
   aimer.ListPlaces(settings.method, places);
   for (const Probe place : places) {

@@ -25,7 +25,10 @@ absl::Status Validate(const BoxUnit& unit) {
                                                            : "z");
     }
   }
-  HULLCAST_RETURN_IF_ERROR(solids::CheckVector(unit.EyePoint(), "eye"));
+  if (unit.eye) {
+    HULLCAST_RETURN_IF_ERROR(
+        solids::CheckVector(unit.origin + *unit.eye, "eye"));
+  }
   if (!std::isfinite(unit.yaw.value_or(0))) {
     return Invalid("yaw must be finite");
   }
@@ -39,14 +42,15 @@ trace::OptionalId ObstacleOf(const BoxUnit& unit) {
                          : trace::kNoObstacle;
 }
 
-}  // namespace
-
-Vec3f BoxUnit::EyePoint() const {
-  if (eye) return origin + *eye;
-  Vec3d point = Centre(box);
-  point.z = std::lerp(double{box.mins.z}, double{box.maxs.z}, kEyeLevel);
-  return origin + point.As<float>();
+Vec3f DefaultEye(const Box3f& box, UpAxis up) {
+  const int axis = IndexOf(up);
+  Vec3d eye = Centre(box);
+  eye[axis] =
+      std::lerp(double{box.mins[axis]}, double{box.maxs[axis]}, kEyeLevel);
+  return eye.As<float>();
 }
+
+}  // namespace
 
 absl::StatusOr<SolidScene> SolidScene::Make(const solids::World& world,
                                             std::vector<BoxUnit> units,
@@ -54,8 +58,11 @@ absl::StatusOr<SolidScene> SolidScene::Make(const solids::World& world,
                                             Budget& budget) {
   for (uint32_t i = 0; i < units.size(); ++i) {
     if (!budget.Spend(kStepsPerUnit)) return budget.status();
-    const BoxUnit& unit = units[i];
+    BoxUnit& unit = units[i];
     HULLCAST_RETURN_IF_ERROR(Prefixed(Validate(unit), "units[", i, "]."));
+    if (const std::optional<UpAxis> up = world.rules().up; up && !unit.eye) {
+      unit.eye = DefaultEye(unit.box, *up);
+    }
     if (!unit.ghost) settings.obstacles.push_back({unit.id, unit.bounds()});
   }
   if (settings.obstacles.size() > solids::kMaxObstacles) {
@@ -74,8 +81,9 @@ SolidView SolidScene::ViewOf(const View& view) const {
   const BoxUnit& target = units_[view.target];
   trace::Arc ray = {.also_ignore_id = ObstacleOf(target)};
   if (view.observer != kNoUnit) {
-    ray.start = units_[view.observer].EyePoint();
-    ray.ignore_id = ObstacleOf(units_[view.observer]);
+    const BoxUnit& observer = units_[view.observer];
+    if (observer.eye) ray.start = observer.origin + *observer.eye;
+    ray.ignore_id = ObstacleOf(observer);
   }
   if (view.look_from) ray.start = *view.look_from;
   return {ray, target.bounds()};
@@ -83,12 +91,25 @@ SolidView SolidScene::ViewOf(const View& view) const {
 
 Stance SolidScene::StanceOf(uint32_t index) const {
   const BoxUnit& unit = units_[index];
-  Stance stance = {.position = {unit.origin.x, unit.origin.y}};
+  const std::optional<UpAxis> up = rays_.world().rules().up;
+  if (!up) return {};
+  const Vec3f origin = ToUpright(*up, unit.origin);
+  Stance stance = {.position = {origin.x, origin.y}};
   if (unit.yaw) {
     const double yaw = std::remainder(*unit.yaw, 360) * std::numbers::pi / 180;
     stance.facing = {std::cos(yaw), std::sin(yaw)};
   }
   return stance;
+}
+
+absl::Status SolidScene::CheckHasUp(absl::string_view needed_by) const {
+  return RequireUp(rays_.world().rules(), needed_by).status();
+}
+
+absl::Status SolidScene::CheckHasEye(uint32_t observer) const {
+  if (units_[observer].eye) return absl::OkStatus();
+  return CheckHasUp(
+      absl::StrCat("the default eye of unit ", units_[observer].id));
 }
 
 absl::Status SolidScene::CheckLookFrom(Vec3f point) const {

@@ -23,8 +23,6 @@ namespace hullcast::scan {
 
 struct BoxUnit {
   Box3f bounds() const { return {origin + box.mins, origin + box.maxs}; }
-  // In the world.
-  Vec3f EyePoint() const;
 
   uint32_t id = 0;
   Vec3f origin{};
@@ -32,7 +30,8 @@ struct BoxUnit {
   // box, nine tenths of the way up.
   Box3f box{};
   std::optional<Vec3f> eye{};
-  // Degrees anticlockwise from +x. Only a view cone needs it.
+  // Degrees counter-clockwise from +x, seen from above. Only a view cone needs
+  // it.
   std::optional<float> yaw{};
   // A ghost exists only in scans where it observes or is the target. The unit
   // that it stands for is then absent.
@@ -68,6 +67,8 @@ class SolidScene final : public Scene {
                                       Budget& budget) const override;
   Stance StanceOf(uint32_t index) const override;
   absl::string_view facing_field() const override { return "yaw"; }
+  absl::Status CheckHasUp(absl::string_view needed_by) const override;
+  absl::Status CheckHasEye(uint32_t observer) const override;
 
  private:
   SolidScene(trace::Scene rays, std::vector<BoxUnit> units)
@@ -76,6 +77,7 @@ class SolidScene final : public Scene {
   absl::Status CheckLookFrom(Vec3f point) const override;
 
   trace::Scene rays_;
+  // If the up axis is known, each has its `eye` filled in.
   std::vector<BoxUnit> units_;
 };
 
