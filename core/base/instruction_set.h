@@ -8,7 +8,7 @@
 
 namespace hullcast {
 
-// Makes every query use the vector instructions of this name, in any case, or
+// Makes every query use the SIMD instructions of this name, in any case, or
 // if it is empty the best that the CPU has. Returns Highway's name for them:
 // AVX3 is AVX-512. Call it before the first query.
 absl::StatusOr<std::string> ChooseInstructionSet(absl::string_view name);

@@ -1,5 +1,5 @@
-// Moves chosen lanes to the front of a vector. Highway compiles this file once
-// for each instruction set, so include it after hwy/foreach_target.h.
+// Moves chosen lanes to the front of a SIMD vector. Highway compiles this file
+// once for each instruction set, so include it after hwy/foreach_target.h.
 
 #if defined(HULLCAST_CORE_BASE_KEEP_LANES_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef HULLCAST_CORE_BASE_KEEP_LANES_INL_H_

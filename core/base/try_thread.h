@@ -8,7 +8,7 @@
 namespace hullcast {
 
 // A thread that calls `work`, or one that is not joinable if the system has
-// none to spare. A running server must outlive that, so it starts threads so.
+// none to spare. Unlike std::jthread's constructor, this does not throw.
 template <typename Work>
 std::jthread TryThread(Work work) {
   try {

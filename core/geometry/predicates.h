@@ -29,10 +29,10 @@ inline int Orientation(Point2 a, Point2 b, Point2 c, int& exact_count) {
   return ExactOrientation(a, b, c);
 }
 
-// Whether `path` crosses `wall` once `path` is moved by (e, e^2), for an
+// Whether `path` crosses `segment` once `path` is moved by (e, e^2), for an
 // infinitely small e > 0. Nothing then merely touches, so the crossings of a
 // chain of paths with a closed ring are odd exactly if the chain changes side.
-inline bool CrossesWhenNudged(const Segment2& path, const Segment2& wall,
+inline bool CrossesWhenNudged(const Segment2& path, const Segment2& segment,
                               int& exact_count) {
   const auto side = [&](const Segment2& line, Point2 point, int nudge) {
     if (const int sign = Orientation(line.a, line.b, point, exact_count)) {
@@ -41,8 +41,9 @@ inline bool CrossesWhenNudged(const Segment2& path, const Segment2& wall,
     if (line.a.y != line.b.y) return line.a.y > line.b.y ? nudge : -nudge;
     return line.a.x < line.b.x ? nudge : -nudge;
   };
-  return wall.a != wall.b && side(wall, path.a, 1) != side(wall, path.b, 1) &&
-         side(path, wall.a, -1) != side(path, wall.b, -1);
+  return segment.a != segment.b &&
+         side(segment, path.a, 1) != side(segment, path.b, 1) &&
+         side(path, segment.a, -1) != side(path, segment.b, -1);
 }
 
 }  // namespace hullcast

@@ -80,7 +80,7 @@ T MaxNorm(Vec3<T> a) {
   return std::max(std::max(std::abs(a.x), std::abs(a.y)), std::abs(a.z));
 }
 
-// A closed set: it includes both corners.
+// An axis-aligned bounding box (AABB). It is closed: it includes its faces.
 template <typename T>
 struct Box3 {
   Vec3<T> mins;

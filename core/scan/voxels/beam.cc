@@ -8,7 +8,7 @@
 namespace hullcast::scan {
 namespace {
 
-// The pyramid from a view's origin to the box around its probes.
+// The frustum from a view's origin to the AABB of its probes.
 class Beam {
  public:
   Beam(const VoxelView& view, absl::Span<const Probe> probes)
@@ -20,14 +20,14 @@ class Beam {
     ends_ = Moved(ends, view.anchor() - origin_);
   }
 
-  // Holds every line.
+  // The AABB of all the lines.
   Box3i bounds() const { return Moved(Enclose(ends_, Box3i()), origin_); }
 
   // False only if no line meets `box`. A stepped line's voxels come within half
   // a voxel of the straight line; the other half of the margin is for rounding.
   bool MayMeet(const Box3i& box) const {
     constexpr float kMargin = 1.5;
-    // The part of the way to the probes for which they can still overlap.
+    // The fractions of the way to the probes at which frustum and box overlap.
     float first = 0;
     float last = 1;
     const auto require = [&](float rate, float at_most) {
@@ -44,7 +44,7 @@ class Beam {
 
  private:
   Vec3i origin_;
-  // From the origin.
+  // Relative to the origin.
   Box3i ends_;
 };
 
@@ -67,7 +67,7 @@ void CollectTile(const VoxelView& view, const Beam& beam, Vec3i tile,
   }
 }
 
-// Halves the range of tiles for as long as the beam may meet it.
+// Bisects the range of tiles, and culls the halves outside the frustum.
 void Collect(const VoxelView& view, const Beam& beam, const Box3i& tiles,
              Solids& solids) {
   constexpr Vec3i kOne{1, 1, 1};

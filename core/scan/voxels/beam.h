@@ -1,5 +1,5 @@
-// Casts many probes at once. Walking each of hundreds of lines would visit the
-// same few tiles again and again, so their boxes are gathered just once.
+// Casts many probes at once. Hundreds of lines would each traverse the same few
+// tiles, so the boxes in their common frustum are gathered just once.
 
 #ifndef HULLCAST_CORE_SCAN_VOXELS_BEAM_H_
 #define HULLCAST_CORE_SCAN_VOXELS_BEAM_H_

@@ -1,4 +1,4 @@
-// A unit, set down on the terrain.
+// A unit's voxels, once it is placed on the terrain.
 
 #ifndef HULLCAST_CORE_SCAN_VOXELS_BODY_H_
 #define HULLCAST_CORE_SCAN_VOXELS_BODY_H_
@@ -47,7 +47,8 @@ struct Body {
     return *pieces[2 * (tile.y - unit.tile.y) + tile.x - unit.tile.x].footprint;
   }
 
-  // What that footprint's boxes are Moved by to be its share of `tile`, if any.
+  // The offsets, for Moved(), that extrude that footprint's boxes into the part
+  // of the body within `tile`. Nothing if no part is.
   std::optional<Box3i> ExtrusionIn(Vec3i tile) const {
     Box3i shift{CornerOf(tile), CornerOf(tile)};
     shift.mins.z = std::max(bounds.mins.z, shift.mins.z);
@@ -61,7 +62,7 @@ struct Body {
 // name of the field at fault.
 absl::StatusOr<Body> SetDown(const VoxelScene& scene, const TileUnit& unit);
 
-// The z just beneath `unit`, were all of it to stand as high as `tile` puts it.
+// The z just beneath `unit` when it stands at the ground level of `tile`.
 int BaseOn(const VoxelScene& scene, const TileUnit& unit, Vec3i tile);
 
 // The voxels that the game looks from and shoots from.

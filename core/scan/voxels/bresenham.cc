@@ -33,21 +33,23 @@ using Floats3 = std::array<Floats, 3>;
 
 static_assert(kLanes <= kProbePadding && sizeof(Probe) == sizeof(int32_t));
 
-// A float quotient of whole numbers has the right floor while dividend and
-// divisor add up to less than 2^24. Ours are halves, so they count twice. A
-// probe can be off the map by its unit's radius, which is a template's number.
+// The floor of a float quotient of integers is exact while dividend and divisor
+// add up to less than 2^24. Our dividends are half-integers, which doubles the
+// range needed. A probe can be off the map by its unit's radius, which is at
+// most the number of templates.
 constexpr int kLongestLine = kMaxTilesAcross * kTileWidth + kMaxTemplates;
 static_assert(2 * kLongestLine * (kLongestLine + 2) < 1 << 24);
 
-// Time along a line. It is at its origin at 0. Within step s, the axes that
-// move do so at kTicksPerStep * s + 1, 2 and 3, the longest last.
+// Time along a line is counted in ticks, from 0 at its origin. Within step s,
+// the axes that move do so at ticks kTicksPerStep * s + 1, 2 and 3, the longest
+// axis last.
 constexpr float kTicksPerStep = 4;
 
 HWY_INLINE Floats All(float value) { return hn::Set(kFloats, value); }
 
 HWY_INLINE Floats3 All(Vec3i v) { return {All(v.x), All(v.y), All(v.z)}; }
 
-// A box in each lane, as its faces' distances from the middle of the origin.
+// One AABB per SIMD lane, relative to the centre of the origin's voxel.
 struct Boxes {
   Floats3 low;
   Floats3 high;
@@ -69,7 +71,7 @@ struct Passage {
   Floats leave;
 };
 
-// A line in each lane, all from one origin.
+// One line per SIMD lane, all from the same origin.
 class Lines {
  public:
   explicit HWY_INLINE Lines(const Floats3& deltas) : deltas_(deltas) {
@@ -85,11 +87,12 @@ class Lines {
     steps_ = hn::Max(hn::Max(x, y), hn::Max(z, All(1)));
   }
 
-  // Just after the last move.
+  // The tick just after the line's last move.
   HWY_INLINE Floats end() const { return hn::Mul(steps_, All(kTicksPerStep)); }
 
-  // When it passes a face: negative if that is behind it, end() or more if it
-  // stops short. A face is half a voxel off the grid, so this is never 0 / 0.
+  // The tick at which the line crosses a face: negative if the face is behind
+  // the origin, and end() or more if the line stops short of it. Faces are half
+  // a voxel off the grid, so this never divides 0 by 0.
   HWY_INLINE Floats TimeAt(int axis, Floats face) const {
     const Floats step =
         hn::Floor(hn::Div(hn::Mul(face, steps_), deltas_[axis]));
@@ -114,8 +117,8 @@ class Lines {
   Floats steps_;
 };
 
-// A time and a box's index in one number, so that the least is the earliest
-// box, and of those the first.
+// A hit packs its tick above its box's index, so that the smallest hit is the
+// earliest, with ties going to the lowest index.
 constexpr int kIndexBits = 16;
 constexpr int32_t kMiss = std::numeric_limits<int32_t>::max();
 static_assert(kTicksPerStep * kLongestLine < kMiss >> kIndexBits);
@@ -155,7 +158,7 @@ HWY_INLINE int32_t FirstHit(const Lines& line, Vec3i origin,
   return first;
 }
 
-// The tiles that one line passes through, in order.
+// Grid traversal: visits the tiles that one line passes through, in order.
 class TileWalk {
  public:
   HWY_INLINE TileWalk(const Lines& line, Vec3i origin, Vec3i delta)
@@ -198,7 +201,7 @@ class TileWalk {
   int end_;
   Vec3i sign_;
   Vec3i passed_;
-  // When it passes each border between tiles, by axis.
+  // For each axis, the ticks at which the line crosses the tile borders.
   std::array<std::array<int32_t, kLongestLine / kTileWidth + 2 + kLanes>, 3>
       times_;
 };
@@ -219,8 +222,8 @@ HWY_INLINE Impact StrikeUnit(const VoxelView& view, const Lines& line,
           .body = body};
 }
 
-// Calls `keep` on the probes' lines, a vector at a time and with a mask of the
-// lanes in use, and keeps those of the mask that it returns. Gives their count.
+// Filters the probes in place, one SIMD vector at a time. `keep` takes their
+// lines and the mask of active lanes, and returns the mask of those to keep.
 template <typename Keep>
 HWY_INLINE size_t Filter(const VoxelView& view, Probe* probes, size_t count,
                          const Keep& keep) {
@@ -248,7 +251,7 @@ HWY_INLINE size_t Filter(const VoxelView& view, Probe* probes, size_t count,
 struct Meeting {
   // When each line first meets any box, or its end().
   Floats first;
-  // Whether it ends within one.
+  // Whether each line ends inside a box.
   Mask ends_inside;
 };
 

@@ -1,10 +1,11 @@
-// The game's voxel line, in closed form.
+// The game's 3D Bresenham line, in closed form.
 //
-// The game steps a line one voxel at a time. Its longest axis moves once a
-// step, and each other axis moves when its share of the steps has mounted up.
-// So the step in which a line passes any plane between voxels is one division,
-// and whether it meets a box is a ray's slab test on those steps. The voxels
-// met are exactly the game's, and none is visited.
+// Bresenham's algorithm moves the longest axis once a step, and each other axis
+// whenever its error term overflows. So the step in which a line crosses any
+// plane between voxels is one division, and whether it meets an AABB is a slab
+// test on those steps. This finds exactly the voxels that the game steps
+// through, without visiting them, and it tests many boxes or lines per SIMD
+// instruction.
 
 #ifndef HULLCAST_CORE_SCAN_VOXELS_BRESENHAM_H_
 #define HULLCAST_CORE_SCAN_VOXELS_BRESENHAM_H_
@@ -42,7 +43,7 @@ struct Impact {
 };
 
 // The first thing on the line from the view's origin to `probe`, both included.
-// Terrain hides a unit that shares a voxel with it.
+// Where terrain and a unit share a voxel, the terrain is hit.
 Impact WalkLine(const VoxelView& view, Probe probe);
 
 // How many probes past the last the functions below may read and overwrite.

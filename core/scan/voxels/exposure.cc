@@ -13,10 +13,10 @@ namespace hullcast::scan {
 
 Probe MostSurrounded(absl::Span<const Probe> probes) {
   constexpr int16_t kReach = 5;
-  // Trying an even sample keeps the work in proportion to the probes.
+  // Only an even sample are candidates, which keeps the work linear.
   constexpr size_t kMostTried = 48;
 
-  // Short numbers in separate arrays, which the compiler vectorises.
+  // A structure of arrays of 16-bit numbers, which the compiler vectorises.
   thread_local std::array<std::vector<int16_t>, 3> places;
   for (int axis = 0; axis < 3; ++axis) {
     places[axis].resize(probes.size());

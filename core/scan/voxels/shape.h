@@ -15,16 +15,16 @@
 namespace hullcast::scan {
 
 // Boxes whose union is exactly the solid voxels of `layers`, which are stacked
-// from z = 0, each `thickness` high. No box can grow, so they may overlap.
+// from z = 0, each `thickness` high. Each box is maximal, so they may overlap.
 std::vector<Box3i> CoverWithBoxes(absl::Span<const Template> layers,
                                   int thickness);
 
-// Boxes within one tile, laid out for vector loads.
+// Boxes within one tile, as a structure of arrays for SIMD loads.
 class BoxList {
  public:
   static constexpr int kGroupSize = 16;
 
-  // Unused places repeat the last box, so a group can be read whole.
+  // Unused lanes repeat the last box, so that a whole vector can be loaded.
   struct Group {
     std::array<std::array<uint8_t, kGroupSize>, 3> mins;
     std::array<std::array<uint8_t, kGroupSize>, 3> maxs;
@@ -47,7 +47,7 @@ class BoxList {
   int size_ = 0;
 };
 
-// All that a tile's parts amount to. Equal tiles share one.
+// The combined geometry of a tile's parts. Equal tiles share one.
 struct TileShape {
   // Its solid voxels, from the tile's corner, slot by slot.
   BoxList boxes;
@@ -75,7 +75,7 @@ struct Footprint {
 
 Footprint MakeFootprint(const Template& rows);
 
-// The least box that holds both.
+// The smallest AABB that contains both.
 inline Box3i Enclose(const Box3i& a, const Box3i& b) {
   Box3i both;
   for (int axis = 0; axis < 3; ++axis) {

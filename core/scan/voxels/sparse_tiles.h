@@ -11,7 +11,7 @@
 
 namespace hullcast::scan {
 
-// Values for a few tiles, by index. Its size follows theirs and not the map's.
+// A hash map from tile index to value, whose size does not depend on the map's.
 // Nearly every look-up misses, and a bit filter answers those without hashing.
 template <typename T>
 class SparseTiles {

@@ -22,7 +22,7 @@ inline constexpr int kLayerHeight = 2;
 inline constexpr int kLayers = kTileHeight / kLayerHeight;
 inline constexpr Vec3i kTileSize{kTileWidth, kTileWidth, kTileHeight};
 
-// The first and third keep the line walk's arithmetic exact: see line_walk.cc.
+// The first and third keep the arithmetic in bresenham.cc exact.
 inline constexpr int kMaxTilesAcross = 160;
 inline constexpr int kMaxLevels = 64;
 inline constexpr int kMaxTemplates = 256;

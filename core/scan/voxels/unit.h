@@ -1,4 +1,4 @@
-// The plain description of those who look and are looked at.
+// Units on a voxel map, and their types.
 
 #ifndef HULLCAST_CORE_SCAN_VOXELS_UNIT_H_
 #define HULLCAST_CORE_SCAN_VOXELS_UNIT_H_
