@@ -26,6 +26,7 @@ function(hullcast_test name)
 endfunction()
 
 add_subdirectory(base)
+add_subdirectory(solids)
 add_subdirectory(trace)
 add_subdirectory(bezier)
 add_subdirectory(scan)

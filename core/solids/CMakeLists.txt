@@ -1,3 +1,3 @@
 hullcast_library(solids
-  SOURCES bvh.cc convex.cc limits.cc scene.cc solid_set.cc world.cc
+  SOURCES bvh.cc convex.cc limits.cc scene.cc solid_set.cc traversal.cc world.cc
   PUBLIC hullcast::base absl::function_ref absl::inlined_vector)

@@ -17,9 +17,18 @@ inline constexpr int kNodeWidth = 16;
 // A node's number, or the complement (~) of an item's.
 using BvhRef = int32_t;
 
-struct alignas(64) Node {
+// The AABBs of a node's children, by axis and then by child.
+struct alignas(64) ChildBounds {
+  Box3f operator[](int child) const {
+    return {{mins[0][child], mins[1][child], mins[2][child]},
+            {maxs[0][child], maxs[1][child], maxs[2][child]}};
+  }
+
   float mins[3][kNodeWidth];
   float maxs[3][kNodeWidth];
+};
+
+struct Node : ChildBounds {
   // Of everything under each child. Unused children have none.
   uint32_t contents[kNodeWidth];
   BvhRef children[kNodeWidth];

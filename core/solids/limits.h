@@ -18,6 +18,7 @@ inline constexpr float kMaxMagnitude = 1e9F;
 
 inline constexpr size_t kMaxPlanesPerSolid = 1024;
 inline constexpr size_t kMaxPlanesPerMap = size_t{1} << 25;
+inline constexpr size_t kMaxTriangles = 20'000'000;
 inline constexpr size_t kMaxObstacles = 65'536;
 inline constexpr size_t kMaxBounces = 64;
 

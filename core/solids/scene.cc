@@ -9,6 +9,18 @@ namespace hullcast::solids {
 namespace {
 
 constexpr int64_t kStepsPerObstacle = 200;
+constexpr int64_t kStepsPerTriangle = 200;
+
+// Equal corners stay equal, so triangles that share an edge leave no crack.
+Triangle Transformed(Triangle triangle, Vec3f pivot, const Pose& pose) {
+  const Vec3d from = pivot.As<double>();
+  const Vec3d to = from + pose.offset.As<double>();
+  for (Vec3f& corner : triangle) {
+    corner =
+        (Rotated(corner.As<double>() - from, pose.angles) + to).As<float>();
+  }
+  return triangle;
+}
 
 }  // namespace
 
@@ -69,8 +81,17 @@ absl::Status Scene::Place(const Placement& placement, Budget& budget) {
   const SolidSet& set = absent ? world_->absent_solids() : world_->solids();
   for (const uint32_t solid :
        absent ? submodel->absent_solids : submodel->solids) {
-    const Label& label = set.label(solid);
+    const Label label = set.label(solid);
     if ((label.contents & mask_) == 0) continue;
+    if (set.is_triangle(solid)) {
+      if (!budget.Spend(kStepsPerTriangle)) {
+        return Prefixed(budget.status(), "submodel: placing it ");
+      }
+      added_.Add(
+          Transformed(set.triangle(solid), submodel->origin, placement.pose),
+          label, set.part(solid).name);
+      continue;
+    }
     const Convex at_rest = set.convex(solid);
     if (!budget.Spend(StepsToBevel(rotates ? at_rest.planes.size() : 1))) {
       return Prefixed(budget.status(), "submodel: placing it ");

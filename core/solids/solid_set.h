@@ -13,6 +13,7 @@
 #include "core/geometry/vec3.h"
 #include "core/solids/bvh.h"
 #include "core/solids/convex.h"
+#include "core/solids/mesh.h"
 
 namespace hullcast::solids {
 
@@ -62,23 +63,38 @@ struct Solid {
 // Add the solids, call Index() once, and from then on only read.
 class SolidSet {
  public:
-  // Solids are numbered from 0 in the order added.
+  // Convex solids are numbered from 0 in the order added, and triangles after
+  // them. Triangles without area or contents stop nothing, and are left out.
   void Add(const Convex& convex, const Label& label);
+  void Add(Mesh mesh);
+  void Add(const Triangle& triangle, const Label& label, uint32_t name = 0);
   // Makes room for so many more solids of one block each, such as boxes.
   void Reserve(size_t more);
   // If a `budget` is given and stops it, the set may not be used.
   void Index(Budget* budget = nullptr);
 
-  size_t size() const { return solids_.size(); }
-  bool empty() const { return solids_.empty(); }
+  size_t size() const { return solids_.size() + pending_.size(); }
+  bool empty() const { return size() == 0; }
   // All zero if the set is empty.
   const Box3f& bounds() const { return bounds_; }
   // Every bit that any solid has.
   uint32_t contents() const { return contents_; }
 
-  const Label& label(size_t solid) const { return solids_[solid].label; }
-  const Box3f& bounds(size_t solid) const { return items_[solid].bounds; }
+  Label label(size_t solid) const { return solids_[solid].label; }
+  Box3f bounds(size_t solid) const { return items_[solid].bounds; }
+
+  // Whether it was added as a triangle, which these two require.
+  bool is_triangle(size_t solid) const { return solid >= first_triangle(); }
+  Triangle triangle(size_t solid) const {
+    return triangles_[solid - first_triangle()].corners;
+  }
+  MeshPart part(size_t solid) const {
+    return triangles_[solid - first_triangle()].part;
+  }
+
+  // A triangle's planes are derived on each call, and some may be unused.
   Convex convex(size_t solid) const;
+  size_t plane_count(size_t solid) const { return solids_[solid].plane_count; }
   Plane plane(size_t solid, size_t index) const {
     const size_t block = solids_[solid].first_block + index / kBlockWidth;
     const size_t lane = index % kBlockWidth;
@@ -91,19 +107,25 @@ class SolidSet {
   // Calls `visit`, in no order, with the number of each solid that shares a bit
   // with `mask` and whose bounds touch `box`.
   void ForEachNear(const Box3f& box, uint32_t mask,
-                   absl::FunctionRef<void(uint32_t)> visit) const {
-    if (!empty()) ForEachUnder(0, box, mask, visit);
-  }
+                   absl::FunctionRef<void(uint32_t)> visit) const;
 
+  // The storage of the solids that are not triangles.
   absl::Span<const Solid> solids() const { return solids_; }
   absl::Span<const PlaneBlock> blocks() const { return blocks_; }
   absl::Span<const uint32_t> surface_flags() const { return surface_flags_; }
   const Bvh& bvh() const { return bvh_; }
 
  private:
-  void ForEachUnder(BvhRef link, const Box3f& box, uint32_t mask,
-                    absl::FunctionRef<void(uint32_t)> visit) const;
+  struct MeshTriangle {
+    Triangle corners;
+    uint32_t face;
+    MeshPart part;
+  };
 
+  size_t first_triangle() const { return solids_.size() - triangles_.size(); }
+
+  std::vector<MeshTriangle> pending_;
+  std::vector<MeshTriangle> triangles_;
   std::vector<Solid> solids_;
   std::vector<BvhItem> items_;
   std::vector<PlaneBlock> blocks_;

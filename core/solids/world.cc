@@ -18,6 +18,7 @@ absl::StatusOr<UpAxis> RequireUp(const Rules& rules,
 
 World::World(Parts parts) : parts_(std::move(parts)) {
   parts_.solids.Index();
+  parts_.absent_solids.Index();
   parts_.volumes.Index();
   std::ranges::sort(parts_.submodels, {}, &Submodel::number);
   brush_count_ =
@@ -36,7 +37,7 @@ void World::AssignToSubmodels(const SolidSet& set,
                                                    &Submodel::number);
     const bool is_first =
         submodel.solids.empty() && submodel.absent_solids.empty();
-    const Box3f& bounds = set.bounds(solid);
+    const Box3f bounds = set.bounds(solid);
     submodel.bounds = is_first ? bounds : Union(submodel.bounds, bounds);
     (submodel.*list).push_back(solid);
   }

@@ -108,7 +108,7 @@ class World {
     Rules rules{};
     // Submodels' solids are here too, at rest.
     SolidSet solids{};
-    // Those of submodels that are not there when a game starts. Not indexed.
+    // Those of submodels that are not there when a game starts.
     SolidSet absent_solids{};
     SolidSet volumes{};
     std::vector<Submodel> submodels{};

@@ -35,7 +35,7 @@ struct Contact {
   // plane can then lie between the two.
   bool IsSquarelyOn(const solids::SolidSet& set, uint32_t solid,
                     uint32_t plane) const {
-    for (uint32_t i = 0; i < set.solids()[solid].plane_count; ++i) {
+    for (uint32_t i = 0; i < set.plane_count(solid); ++i) {
       if (i != plane &&
           solids::GapTo(set.plane(solid, i), box, position) > -reach) {
         return false;

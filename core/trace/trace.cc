@@ -75,11 +75,12 @@ Side SideInTheWay(const Scene& scene, const Arc& arc, Vec3d from, Vec3f to,
   Side lowest;
   for (const solids::Subset& subset : {scene.fixed(), scene.added()}) {
     subset.set.ForEachNear(swept, subset.mask, [&](uint32_t index) {
-      const solids::Solid& solid = subset.set.solids()[index];
-      planes_seen += solid.plane_count;
-      if (IsLeftOut(solid.label, scene.mover(), subset, arc)) return;
+      const size_t plane_count = subset.set.plane_count(index);
+      planes_seen += static_cast<int64_t>(plane_count);
+      if (IsLeftOut(subset.set.label(index), scene.mover(), subset, arc))
+        return;
       Side crossed;
-      for (uint32_t i = 0; i < solid.plane_count; ++i) {
+      for (uint32_t i = 0; i < plane_count; ++i) {
         const solids::Plane plane = subset.set.plane(index, i);
         if (solids::GapTo(plane, box, from) <= 0) continue;
         if (solids::GapTo(plane, box, to.As<double>()) > 0) return;

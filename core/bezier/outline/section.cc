@@ -43,7 +43,7 @@ ConvexPolygon Section(const solids::SolidSet& set, size_t solid, Band band) {
   ConvexPolygon polygon = {
       {mins.x, mins.y}, {maxs.x, mins.y}, {maxs.x, maxs.y}, {mins.x, maxs.y}};
   const double scale = MaxNorm(set.bounds(solid));
-  for (size_t i = 0; i < set.solids()[solid].plane_count; ++i) {
+  for (size_t i = 0; i < set.plane_count(solid); ++i) {
     const solids::Plane plane = set.plane(solid, i);
     const Vec3d normal = plane.normal.As<double>();
     const double deepest = normal.z > 0 ? band.low : band.high;
@@ -60,7 +60,7 @@ ConvexPolygon Section(const solids::SolidSet& set, size_t solid, Band band) {
 
 int64_t StepsToSection(const solids::SolidSet& set, size_t solid) {
   // Each plane meets each corner, and adds at most one.
-  const int64_t planes = set.solids()[solid].plane_count;
+  const auto planes = static_cast<int64_t>(set.plane_count(solid));
   return planes * (planes + 10);
 }
 

@@ -172,8 +172,8 @@ absl::StatusOr<std::vector<std::array<Vec3d, 3>>> Triangulate(Polygon face,
   return triangles;
 }
 
-absl::Status AddFace(const Mesh& mesh, uint32_t number,
-                     solids::SolidSet& solids, Budget& budget) {
+absl::Status AddFace(const Mesh& mesh, uint32_t number, solids::Mesh& into,
+                     Budget& budget) {
   Polygon face;
   for (const int64_t index : mesh.faces[number]) {
     if (index < 0 || index >= std::ssize(mesh.vertices)) {
@@ -184,11 +184,11 @@ absl::Status AddFace(const Mesh& mesh, uint32_t number,
   HULLCAST_ASSIGN_OR_RETURN(const auto triangles,
                             Triangulate(std::move(face), budget));
   for (const auto& triangle : triangles) {
-    if (const auto facet = solids::MakeFacet(triangle)) {
-      HULLCAST_RETURN_IF_ERROR(AddSolid(
-          *facet, {solids::SolidKind::kTriangle, number, 0, quake::kSolid},
-          solids));
+    const auto first = static_cast<uint32_t>(into.vertices.size());
+    for (const Vec3d& corner : triangle) {
+      into.vertices.push_back(corner.As<float>());
     }
+    into.triangles.push_back({{first, first + 1, first + 2}, number, 0});
   }
   return absl::OkStatus();
 }
@@ -197,12 +197,19 @@ absl::Status AddFace(const Mesh& mesh, uint32_t number,
 
 absl::StatusOr<Map> ParseObjMap(absl::string_view text) {
   HULLCAST_ASSIGN_OR_RETURN(const Mesh mesh, ReadMesh(text));
+<<<<<<< Updated upstream
   solids::World::Parts parts = {.rules = {.up = UpAxis::kZ}};
+=======
+  solids::World::Parts parts;
+  solids::Mesh triangles;
+  triangles.parts.push_back({.contents = quake::kSolid});
+>>>>>>> Stashed changes
   Budget budget;
   for (uint32_t face = 0; face < mesh.faces.size(); ++face) {
-    HULLCAST_RETURN_IF_ERROR(Prefixed(AddFace(mesh, face, parts.solids, budget),
-                                      "face ", face, " "));
+    HULLCAST_RETURN_IF_ERROR(
+        Prefixed(AddFace(mesh, face, triangles, budget), "face ", face, " "));
   }
+  parts.solids.Add(std::move(triangles));
   if (parts.solids.empty()) return Invalid("has no faces");
   return MakeSolidMap(std::move(parts));
 }

@@ -1,0 +1,1 @@
+hullcast_test(solids SOURCES traversal_test.cc LIBRARIES hullcast::solids)
