@@ -4,6 +4,7 @@
 #include <set>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "core/base/status.h"
 
@@ -12,6 +13,7 @@ namespace hullcast::cli {
 absl::StatusOr<WordList> WordList::Split(absl::string_view text) {
   WordList list;
   if (text.empty()) return list;
+  const char* gap_start = text.data();
   for (const absl::string_view part : absl::StrSplit(text, ',')) {
     if (absl::StripAsciiWhitespace(part).empty()) {
       return Invalid("a comma needs a value on each side");
@@ -21,7 +23,9 @@ absl::StatusOr<WordList> WordList::Split(absl::string_view text) {
                            : Separator::kComma;
     for (const absl::string_view word : absl::StrSplit(
              part, absl::ByAnyChar(" \t\n\v\f\r"), absl::SkipEmpty())) {
-      list.words_.push_back({word, before});
+      const absl::string_view gap(gap_start, word.data() - gap_start);
+      list.words_.push_back({word, before, absl::StrContains(gap, '\n')});
+      gap_start = word.data() + word.size();
       before = Separator::kSpace;
     }
   }
@@ -47,7 +51,9 @@ bool WordList::GroupsMatchPoints() const {
     if (separator == Separator::kCommaAndSpace && !commas_differ) {
       separator = Separator::kComma;
     }
-    if (words_[i].role == Role::kContinuesPoint) within.insert(separator);
+    if (words_[i].role == Role::kContinuesPoint) {
+      within.insert(words_[i].starts_line ? Separator::kLineBreak : separator);
+    }
     if (words_[i].role == Role::kStartsPoint &&
         words_[i - 1].role == Role::kContinuesPoint) {
       between.insert(separator);

@@ -27,15 +27,17 @@ class WordList {
 
   // Whether the text groups its numbers as the points took them: with one
   // separator within all points, and one between them. So "1,2 3,4", "1 2, 3 4"
-  // and "1,2,3,4" are pairs, and "1,2,1 9,2,1" is not.
+  // and "1,2,3,4" are pairs, and "1,2,1 9,2,1" is not. A line break within a
+  // point counts as a separator of its own.
   bool GroupsMatchPoints() const;
 
  private:
-  enum class Separator : uint8_t { kSpace, kComma, kCommaAndSpace };
+  enum class Separator : uint8_t { kSpace, kComma, kCommaAndSpace, kLineBreak };
   enum class Role : uint8_t { kOther, kStartsPoint, kContinuesPoint };
   struct Word {
     absl::string_view text;
     Separator before;
+    bool starts_line;
     Role role = Role::kOther;
   };
 

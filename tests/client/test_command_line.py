@@ -83,6 +83,8 @@ def test_flags_may_be_spelt_as_people_do(server):
         (["check", "--curve=1,2,1 9,2,1"], "wrong number of parts"),
         (["check", "--curve=1 2 1, 9 2 1"], "wrong number of parts"),
         (["check", "--curve=1,2,1, 9,2,1"], "wrong number of parts"),
+        (["check", "--curve=1 2 1\n9 2 1"], "wrong number of parts"),
+        (["check", "--curve=1, 2, 1,\r\n9, 2, 1"], "wrong number of parts"),
         (["check", "--curve=1,2,0,1 9,2,0,1"], "wrong number of parts"),
         (["check", "--obstacle=5,0,5 10"], "wrong number of parts"),
         (["trace", '--start={"x": null}'], "x: is null"),
@@ -108,7 +110,19 @@ def test_a_mistake_is_named(server, arguments, cause):
 
 
 @pytest.mark.parametrize(
-    "curve", ["1,2 9,2", "1,2,9,2", "1 2 9 2", "1 2, 9 2", "1,2, 9,2", "1, 2, 9, 2", "1,2\t9, 2"]
+    "curve",
+    [
+        "1,2 9,2",
+        "1,2,9,2",
+        "1 2 9 2",
+        "1 2, 9 2",
+        "1,2, 9,2",
+        "1, 2, 9, 2",
+        "1,2\t9, 2",
+        "1 2\n9 2",
+        "1 2 3 2\r\n7 2 9 2",
+        "1\n2\n9\n2",
+    ],
 )
 def test_points_may_be_grouped_in_any_one_way(server, curve):
     flags = ("--obstacles_only", "--obstacle=5,0 5,10", "--obstacle=20,0 20,10", f"--curve={curve}")
