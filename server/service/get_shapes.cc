@@ -1,6 +1,7 @@
 #include <cstddef>
 
 #include "core/solids/limits.h"
+#include "server/service/arcs.h"
 #include "server/service/common.h"
 #include "server/service/rpcs.h"
 
@@ -47,8 +48,11 @@ absl::StatusOr<size_t> ListPage(const v1::GetShapesRequest& request,
     return ListShapes(query, FromProto(request.scan().scans(0)), page, budget);
   }
   if (!request.has_trace()) return ListShapes(map, page, budget);
+  // Like the arcs, the bounce settings have no bearing on the shapes.
+  HULLCAST_ASSIGN_OR_RETURN(const trace::Settings settings,
+                            DecodeSettings(request.trace()));
   HULLCAST_ASSIGN_OR_RETURN(const TraceQuery query,
-                            MakeQuery(request.trace(), map, budget));
+                            TraceQuery::Make(map, settings, budget));
   ToProto(query.scene().acceleration(), response.mutable_acceleration());
   ToProto(query.scene().mover().box, response.mutable_box());
   return ListShapes(query, page, budget);

@@ -105,17 +105,6 @@ std::unique_ptr<Batch> MakeBatch(TraceQuery query, const Request& request,
       [](const TraceQuery&, const Result& result) { return ToRecord(result); });
 }
 
-}  // namespace
-
-void ToProto(const trace::Result& result, v1::TraceResult* out) {
-  out->set_outcome(static_cast<v1::Outcome>(result.outcome));
-  out->set_fraction(result.fraction);
-  if (result.started_in.kind != solids::SolidKind::kNone) {
-    ToProto(result.started_in, out->mutable_started_in());
-  }
-  EncodeStrike(result, out);
-}
-
 absl::StatusOr<TraceQuery> MakeQuery(const Request& request,
                                      const LoadedMap& map, Budget& budget) {
   HULLCAST_ASSIGN_OR_RETURN(trace::Settings settings, DecodeSettings(request));
@@ -125,6 +114,17 @@ absl::StatusOr<TraceQuery> MakeQuery(const Request& request,
   if (request.has_restitution()) flight.restitution = request.restitution();
   if (request.has_rest_speed()) flight.rest_speed = request.rest_speed();
   return TraceQuery::Make(map, settings, budget);
+}
+
+}  // namespace
+
+void ToProto(const trace::Result& result, v1::TraceResult* out) {
+  out->set_outcome(static_cast<v1::Outcome>(result.outcome));
+  out->set_fraction(result.fraction);
+  if (result.started_in.kind != solids::SolidKind::kNone) {
+    ToProto(result.started_in, out->mutable_started_in());
+  }
+  EncodeStrike(result, out);
 }
 
 absl::StatusOr<std::unique_ptr<Batch>> DecodeParabolicTrace(

@@ -41,9 +41,7 @@ UnaryHandler<v1::GetShapesRequest, v1::GetShapesResponse> GetShapes;
 UnaryHandler<v1::ExplainCheckRequest, v1::ExplainCheckResponse> ExplainCheck;
 UnaryHandler<v1::ExplainScanRequest, v1::ExplainScanResponse> ExplainScan;
 
-// GetShapes takes these two kinds of request as well.
-absl::StatusOr<TraceQuery> MakeQuery(const v1::ParabolicTraceRequest& request,
-                                     const LoadedMap& map, Budget& budget);
+// GetShapes takes a scan as well.
 absl::StatusOr<ScanQuery> MakeQuery(const v1::TargetScanRequest& request,
                                     const LoadedMap& map, Budget& budget);
 scan::Scan FromProto(const v1::Scan& scan);

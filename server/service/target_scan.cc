@@ -184,6 +184,16 @@ absl::StatusOr<std::unique_ptr<Batch>> DecodeSurvey(ScanQuery query,
                                        *response.mutable_survey());
 }
 
+absl::Status CheckScanInputs(const Request& request) {
+  HULLCAST_RETURN_IF_ERROR(CheckInputs("scans", request.scans_size(),
+                                       request.packed(), sizeof(ScanRecord)));
+  if (request.has_survey() &&
+      (request.scans_size() > 0 || !request.packed().empty())) {
+    return Invalid("survey: replaces scans and packed, so give only one");
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 scan::Scan FromProto(const v1::Scan& scan) {
@@ -229,18 +239,13 @@ absl::StatusOr<std::unique_ptr<Batch>> DecodeTargetScan(const Request& request,
                                                         Budget& budget) {
   HULLCAST_ASSIGN_OR_RETURN(const LoadedMap* map,
                             FindMap(engine, request, response));
-  HULLCAST_RETURN_IF_ERROR(CheckInputs("scans", request.scans_size(),
-                                       request.packed(), sizeof(ScanRecord)));
-  const bool is_packed = !request.packed().empty();
-  if (request.has_survey() && (is_packed || request.scans_size() > 0)) {
-    return Invalid("survey: replaces scans and packed, so give only one");
-  }
+  HULLCAST_RETURN_IF_ERROR(CheckScanInputs(request));
   HULLCAST_ASSIGN_OR_RETURN(ScanQuery query, MakeQuery(request, *map, budget));
   if (request.has_survey()) {
     return DecodeSurvey(std::move(query), request, response, budget);
   }
   using Scans = Group<scan::Scan, scan::Result>;
-  if (is_packed) {
+  if (!request.packed().empty()) {
     return MakePackedBatch<Scans, ScanRecord>(
         std::move(query), request.packed(), sizeof(ScanResultRecord), response,
         [](ScanRecord in) { return scan::Scan{in.observer, in.target}; },
@@ -264,6 +269,7 @@ absl::Status ExplainScan(const v1::ExplainScanRequest& request,
   }
   HULLCAST_ASSIGN_OR_RETURN(const LoadedMap* map,
                             FindMap(engine, scans, response));
+  HULLCAST_RETURN_IF_ERROR(CheckScanInputs(scans));
   HULLCAST_ASSIGN_OR_RETURN(const ScanQuery query,
                             MakeQuery(scans, *map, budget));
   HULLCAST_ASSIGN_OR_RETURN(const scan::Explanation explanation,

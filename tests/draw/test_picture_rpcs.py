@@ -26,6 +26,11 @@ def test_the_arenas_shapes_are_its_solids_and_volumes(client):
     assert (ledge.solid.id, ledge.box) == (5, ((384, -256, 0), (768, 256, 128)))
 
 
+def test_shapes_ignore_a_traces_bounce_settings(client):
+    bouncing = hullcast.GetShapesRequest("arena", trace={"max_bounces": 99, "restitution": 2})
+    assert client.call(bouncing).shapes == client.shapes("arena").shapes
+
+
 def test_a_large_mesh_comes_in_parts_that_add_up(tmp_path):
     count = 50_000
     triangles = np.random.default_rng(3).uniform(0, 10, (count, 3, 3)).round(2)
@@ -103,6 +108,16 @@ def test_a_target_is_visible_exactly_if_an_explained_probe_is_clear(client):
         (hullcast.GetShapesRequest("arena", scan={"scans": [(1, 2)]}), "no unit"),
         (hullcast.ExplainCheckRequest(), "check.trajectories"),
         (hullcast.ExplainScanRequest(), "scans"),
+        (
+            hullcast.ExplainScanRequest({"map": "village", "scans": [(1, 2)], "packed": bytes(8)}),
+            "packed: replaces",
+        ),
+        (
+            hullcast.ExplainScanRequest(
+                {"map": "village", "scans": [(1, 2)], "survey": {"range": 1}}
+            ),
+            "survey: replaces",
+        ),
         (hullcast.ExplainScanRequest({"map": "village", "scans": [(1, 2)]}), "no unit"),
     ],
 )

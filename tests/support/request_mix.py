@@ -265,7 +265,13 @@ class Mix:
         settings = self.scene()
         ids = self.random.permutation(len(settings["units"])).tolist()
         reach = 12 if self.info.kind == VOXELS else self.reach / 2
-        limits = self.some(range=reach, cone=self.pick(90, 200))
+        limits = self.some(range=reach) | self.pick({}, {"cone": self.pick(90, 180, 200, 360)})
+        if self.info.kind == SOLIDS and self.below(2):
+            # On a lattice, many targets lie exactly on the edge of a cone.
+            corner = self.points(1)[0].round()
+            for unit in settings["units"]:
+                step = self.random.integers(5, size=3) * (1, 1, 0) * math.ceil(4 * self.body)
+                unit |= {"origin": _xyz(corner + step), "yaw": 45 * (self.below(24) - 8)}
         return settings | {"survey": {"observers": ids[1:], "targets": ids[:-1]} | limits}
 
 
