@@ -43,8 +43,11 @@ absl::StatusOr<size_t> ListPage(const v1::GetShapesRequest& request,
                                 v1::GetShapesResponse& response,
                                 Budget& budget) {
   if (request.has_scan()) {
+    HULLCAST_ASSIGN_OR_RETURN(ScanQuery::Settings settings,
+                              DecodeScanSettings(request.scan(), budget));
+    settings.method.reset();  // It has no bearing on the shapes.
     HULLCAST_ASSIGN_OR_RETURN(const ScanQuery query,
-                              MakeQuery(request.scan(), map, budget));
+                              ScanQuery::Make(map, settings, budget));
     return ListShapes(query, FromProto(request.scan().scans(0)), page, budget);
   }
   if (!request.has_trace()) return ListShapes(map, page, budget);

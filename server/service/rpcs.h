@@ -42,8 +42,8 @@ UnaryHandler<v1::ExplainCheckRequest, v1::ExplainCheckResponse> ExplainCheck;
 UnaryHandler<v1::ExplainScanRequest, v1::ExplainScanResponse> ExplainScan;
 
 // GetShapes takes a scan as well.
-absl::StatusOr<ScanQuery> MakeQuery(const v1::TargetScanRequest& request,
-                                    const LoadedMap& map, Budget& budget);
+absl::StatusOr<ScanQuery::Settings> DecodeScanSettings(
+    const v1::TargetScanRequest& request, Budget& budget);
 scan::Scan FromProto(const v1::Scan& scan);
 
 }  // namespace hullcast::server

@@ -184,14 +184,17 @@ absl::StatusOr<std::unique_ptr<Batch>> DecodeSurvey(ScanQuery query,
                                        *response.mutable_survey());
 }
 
-absl::Status CheckScanInputs(const Request& request) {
+absl::StatusOr<ScanQuery> MakeQuery(const Request& request,
+                                    const LoadedMap& map, Budget& budget) {
   HULLCAST_RETURN_IF_ERROR(CheckInputs("scans", request.scans_size(),
                                        request.packed(), sizeof(ScanRecord)));
   if (request.has_survey() &&
       (request.scans_size() > 0 || !request.packed().empty())) {
     return Invalid("survey: replaces scans and packed, so give only one");
   }
-  return absl::OkStatus();
+  HULLCAST_ASSIGN_OR_RETURN(const auto settings,
+                            DecodeScanSettings(request, budget));
+  return ScanQuery::Make(map, settings, budget);
 }
 
 }  // namespace
@@ -202,8 +205,8 @@ scan::Scan FromProto(const v1::Scan& scan) {
           IfSet(scan.has_look_from(), FromProto(scan.look_from()))};
 }
 
-absl::StatusOr<ScanQuery> MakeQuery(const Request& request,
-                                    const LoadedMap& map, Budget& budget) {
+absl::StatusOr<ScanQuery::Settings> DecodeScanSettings(const Request& request,
+                                                       Budget& budget) {
   if (!v1::ScanOrigin_IsValid(request.origin())) {
     return Invalid("origin: ", int{request.origin()}, " is unknown");
   }
@@ -230,7 +233,7 @@ absl::StatusOr<ScanQuery> MakeQuery(const Request& request,
   HULLCAST_ASSIGN_OR_RETURN(
       settings.changes,
       ConvertAll(request.changes(), {"changes"}, budget, DecodeChange));
-  return ScanQuery::Make(map, settings, budget);
+  return settings;
 }
 
 absl::StatusOr<std::unique_ptr<Batch>> DecodeTargetScan(const Request& request,
@@ -239,7 +242,6 @@ absl::StatusOr<std::unique_ptr<Batch>> DecodeTargetScan(const Request& request,
                                                         Budget& budget) {
   HULLCAST_ASSIGN_OR_RETURN(const LoadedMap* map,
                             FindMap(engine, request, response));
-  HULLCAST_RETURN_IF_ERROR(CheckScanInputs(request));
   HULLCAST_ASSIGN_OR_RETURN(ScanQuery query, MakeQuery(request, *map, budget));
   if (request.has_survey()) {
     return DecodeSurvey(std::move(query), request, response, budget);
@@ -269,7 +271,6 @@ absl::Status ExplainScan(const v1::ExplainScanRequest& request,
   }
   HULLCAST_ASSIGN_OR_RETURN(const LoadedMap* map,
                             FindMap(engine, scans, response));
-  HULLCAST_RETURN_IF_ERROR(CheckScanInputs(scans));
   HULLCAST_ASSIGN_OR_RETURN(const ScanQuery query,
                             MakeQuery(scans, *map, budget));
   HULLCAST_ASSIGN_OR_RETURN(const scan::Explanation explanation,

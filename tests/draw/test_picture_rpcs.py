@@ -31,6 +31,12 @@ def test_shapes_ignore_a_traces_bounce_settings(client):
     assert client.call(bouncing).shapes == client.shapes("arena").shapes
 
 
+def test_shapes_ignore_a_scans_method(client):
+    scan = {"units": [{"origin": (0, 0, 50), "preset": "player"}], "scans": [(0, 0)]}
+    exact = hullcast.GetShapesRequest("arena", scan=scan | {"method": "exact"})
+    assert client.call(exact) == client.call(hullcast.GetShapesRequest("arena", scan=scan))
+
+
 def test_a_large_mesh_comes_in_parts_that_add_up(tmp_path):
     count = 50_000
     triangles = np.random.default_rng(3).uniform(0, 10, (count, 3, 3)).round(2)

@@ -283,7 +283,7 @@ _ODD_VALUES = {
     # A short `timeout_us` would make the answer depend on the machine.
     FieldDescriptor.CPPTYPE_UINT64: [2**64 - 1],
     FieldDescriptor.CPPTYPE_BOOL: [True],
-    FieldDescriptor.CPPTYPE_ENUM: [1, 99],
+    FieldDescriptor.CPPTYPE_ENUM: [1, 2, 3, 4, 99],
 }
 
 
