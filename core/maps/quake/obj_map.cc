@@ -197,13 +197,9 @@ absl::Status AddFace(const Mesh& mesh, uint32_t number, solids::Mesh& into,
 
 absl::StatusOr<Map> ParseObjMap(absl::string_view text) {
   HULLCAST_ASSIGN_OR_RETURN(const Mesh mesh, ReadMesh(text));
-<<<<<<< Updated upstream
   solids::World::Parts parts = {.rules = {.up = UpAxis::kZ}};
-=======
-  solids::World::Parts parts;
   solids::Mesh triangles;
   triangles.parts.push_back({.contents = quake::kSolid});
->>>>>>> Stashed changes
   Budget budget;
   for (uint32_t face = 0; face < mesh.faces.size(); ++face) {
     HULLCAST_RETURN_IF_ERROR(
