@@ -18,5 +18,12 @@ add_custom_command(
   DEPENDS ${inputs}
   VERBATIM)
 
-hullcast_library(proto SOURCES ${sources} PUBLIC protobuf::libprotobuf)
+set(records ${out}/hullcast/v1/records.h)
+add_custom_command(
+  OUTPUT ${records}
+  COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/records.cmake ${records} ${inputs}
+  DEPENDS records.cmake ${inputs}
+  VERBATIM)
+
+hullcast_library(proto SOURCES ${sources} ${records} PUBLIC protobuf::libprotobuf)
 target_include_directories(hullcast_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${out}>)

@@ -1,22 +1,21 @@
 #include "client/draw/one_query.h"
 
-#include <array>
-#include <cstdint>
 #include <cstring>
 #include <utility>
 
 #include "core/base/status.h"
+#include "hullcast/v1/records.h"
 
 namespace hullcast::draw {
 namespace {
 
-void Set(const float* values, v1::Vec3* out) {
-  out->set_x(values[0]);
-  out->set_y(values[1]);
-  out->set_z(values[2]);
+void Set(const Vec3f& v, v1::Vec3* out) {
+  out->set_x(v.x);
+  out->set_y(v.y);
+  out->set_z(v.z);
 }
 
-// `unpack` fills in a query from a Record, as the protos lay them out.
+// `unpack` fills in a query from a packed Record.
 template <typename Record, typename Request, typename Query, typename Unpack>
 absl::StatusOr<size_t> Keep(size_t index, Request& request,
                             google::protobuf::RepeatedPtrField<Query>& queries,
@@ -46,22 +45,22 @@ absl::StatusOr<size_t> Keep(size_t index, Request& request,
 
 absl::StatusOr<size_t> KeepQuery(size_t index,
                                  v1::ParabolicTraceRequest& request) {
-  using Record = std::array<float, 7>;
+  using Record = v1::ArcRecord;
   return Keep<Record>(index, request, *request.mutable_arcs(),
                       [](const Record& record, v1::Arc& arc) {
-                        Set(record.data(), arc.mutable_start());
-                        Set(&record[3], arc.mutable_velocity());
-                        arc.set_duration(record[6]);
+                        Set(record.start, arc.mutable_start());
+                        Set(record.velocity, arc.mutable_velocity());
+                        arc.set_duration(record.duration);
                       });
 }
 
 absl::StatusOr<size_t> KeepQuery(size_t index, v1::AimArcRequest& request) {
-  using Record = std::array<float, 7>;
+  using Record = v1::AimRecord;
   return Keep<Record>(index, request, *request.mutable_aims(),
                       [](const Record& record, v1::Aim& aim) {
-                        Set(record.data(), aim.mutable_start());
-                        Set(&record[3], aim.mutable_target());
-                        aim.set_speed(record[6]);
+                        Set(record.start, aim.mutable_start());
+                        Set(record.target, aim.mutable_target());
+                        aim.set_speed(record.speed);
                       });
 }
 
@@ -70,11 +69,11 @@ absl::StatusOr<size_t> KeepQuery(size_t index,
   if (!request.packed().empty() && request.report() == v1::REPORT_UNSPECIFIED) {
     request.set_report(v1::REPORT_FIRST);
   }
-  using Record = std::array<std::array<double, 2>, 4>;
+  using Record = v1::CubicRecord;
   return Keep<Record>(index, request, *request.mutable_trajectories(),
                       [](const Record& record, v1::Trajectory& trajectory) {
                         v1::Curve& curve = *trajectory.add_curves();
-                        for (const auto [x, y] : record) {
+                        for (const auto [x, y] : record.control_points) {
                           v1::Point& point = *curve.add_control_points();
                           point.set_x(x);
                           point.set_y(y);
@@ -83,10 +82,10 @@ absl::StatusOr<size_t> KeepQuery(size_t index,
 }
 
 absl::StatusOr<size_t> KeepQuery(size_t index, v1::TargetScanRequest& request) {
-  using Record = std::array<uint32_t, 2>;
+  using Record = v1::ScanRecord;
   const auto unpack = [](const Record& record, v1::Scan& scan) {
-    scan.set_observer(record[0]);
-    scan.set_target(record[1]);
+    scan.set_observer(record.observer);
+    scan.set_target(record.target);
   };
   if (!request.has_survey()) {
     return Keep<Record>(index, request, *request.mutable_scans(), unpack);

@@ -7,14 +7,17 @@ not plain values. So the module holds just the descriptors, for the wire, and:
   a message of common.proto    a named tuple
   any other message            a frozen dataclass
   a streamed request           also a TypedDict of the settings that its queries share
+  a table of packed fields     a NumPy dtype: ArcRecord becomes ARC_RECORD
 
 Each message also gets a function that writes it and one that reads it, with a statement
 for each field. A loop over the fields takes three times as long.
 """
 
+import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool
 from google.protobuf.descriptor import Descriptor, EnumDescriptor, FieldDescriptor
@@ -65,6 +68,24 @@ SCALARS = {
     FieldDescriptor.CPPTYPE_FLOAT: "float",
     FieldDescriptor.CPPTYPE_STRING: "str",
 }
+
+# The tables of packed records, as proto/records.cmake reads and checks them.
+TABLE_LINE = re.compile(r"// (\w+), \d+ bytes:|//  +\d+ +(\w+)(\S*) +([\w.]+)")
+NUMPY_TYPES = {"uint32": "<u4", "int32": "<i4", "uint64": "<u8", "float": "<f4", "double": "<f8"}
+
+
+def packed_records(proto: str) -> dict[str, list[Any]]:
+    """Maps the name of each table to its fields, as np.dtype() takes them."""
+    tables: dict[str, list[Any]] = {}
+    for heading, kind, lengths, field in TABLE_LINE.findall(proto):
+        if heading:
+            fields = tables[heading] = []
+        elif field == "...":
+            fields += tables[kind]
+        else:
+            shape = tuple(map(int, re.findall(r"\d+", lengths)))
+            fields.append((field, NUMPY_TYPES.get(kind) or tables[kind], shape))
+    return tables
 
 
 def compile_protos() -> descriptor_pb2.FileDescriptorSet:
@@ -264,6 +285,10 @@ class Module:
         name = class_name(request).removesuffix("Request") + "Settings"
         self._class(name, "TypedDict, total=False", request.full_name, members)
 
+    def add_record(self, table: str, fields: list[Any]) -> None:
+        self.names.append(name := re.sub(r"\B(?=[A-Z])", "_", table).upper())
+        self.lines.append(f"{name}: np.dtype[np.void] = np.dtype({fields!r})")
+
 
 def generate() -> str:
     files = compile_protos()
@@ -291,6 +316,10 @@ def generate() -> str:
             # A request's first list is its queries.
             queries = next((f.name for f in message.fields if is_repeated(f)), "")
             module.add_settings(message, queries)
+    protos = "".join(path.read_text("utf-8") for path in sorted(PROTO.glob("hullcast/v1/*.proto")))
+    for table, fields in packed_records(protos).items():
+        if table.endswith("Record"):
+            module.add_record(table, fields)
     module.lines.append(f"__all__ = {sorted(module.names)!r}")
     module.lines.append(f"DESCRIPTORS = {files.SerializeToString()!r}\n")
     return "\n".join(module.lines)

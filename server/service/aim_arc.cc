@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <cstdint>
-#include <iterator>
 #include <utility>
 
 #include "server/service/arcs.h"
@@ -50,25 +48,27 @@ absl::Status Encode(const TraceQuery& /*query*/, const trace::AimResult& result,
   return absl::OkStatus();
 }
 
-trace::Aim FromRecord(const AimRecord& aim) {
+trace::Aim FromRecord(const v1::AimRecord& aim) {
   return {aim.start, aim.target, aim.speed};
 }
 
-AimResultRecord ToRecord(const TraceQuery& /*query*/,
-                         const trace::AimResult& result) {
+v1::AimResultRecord ToRecord(const TraceQuery& /*query*/,
+                             const trace::AimResult& result) {
   const auto& [outcome, solutions, blocked] = result;
-  AimResultRecord record = {outcome, static_cast<uint32_t>(solutions.size()),
-                            static_cast<uint32_t>(blocked.size())};
-  for (size_t i = 0;
-       i < std::min(solutions.size(), std::size(record.solutions)); ++i) {
+  v1::AimResultRecord record = {.outcome = ToField(outcome),
+                                .solution_count = ToField(solutions.size()),
+                                .blocked_count = ToField(blocked.size())};
+  for (size_t i = 0; i < std::min(solutions.size(), record.solutions.size());
+       ++i) {
     record.solutions[i] = {solutions[i].velocity, solutions[i].time};
   }
   if (!blocked.empty()) {
-    const solids::Label& solid = blocked.front().result.solid;
-    record.kind = solid.kind;
-    record.id = solid.id;
-    record.submodel = solid.submodel;
-    record.started_in = StartOf(blocked.front().result);
+    const trace::Result& strike = blocked.front().result;
+    record.blocker_kind = ToField(strike.solid.kind);
+    record.blocker_id = strike.solid.id;
+    record.blocker_submodel = strike.solid.submodel;
+    record.started_in_kind = ToField(strike.started_in.kind);
+    record.started_in_id = strike.started_in.id;
   }
   return record;
 }
@@ -90,8 +90,8 @@ absl::StatusOr<std::unique_ptr<Batch>> DecodeAimArc(
     v1::AimArcResponse& response, Budget& budget) {
   HULLCAST_ASSIGN_OR_RETURN(const LoadedMap* map,
                             FindMap(engine, request, response));
-  HULLCAST_RETURN_IF_ERROR(CheckInputs("aims", request.aims_size(),
-                                       request.packed(), sizeof(AimRecord)));
+  HULLCAST_RETURN_IF_ERROR(CheckInputs(
+      "aims", request.aims_size(), request.packed(), v1::AimRecord::kBytes));
   HULLCAST_RETURN_IF_ERROR(CheckListedArcs(request));
   HULLCAST_ASSIGN_OR_RETURN(const auto settings, DecodeSettings(request));
   HULLCAST_ASSIGN_OR_RETURN(TraceQuery query,
@@ -101,9 +101,9 @@ absl::StatusOr<std::unique_ptr<Batch>> DecodeAimArc(
     return MakeListedBatch<Aims>(std::move(query), "aims", request.aims(),
                                  response, Decode, Encode);
   }
-  return MakePackedBatch<Aims, AimRecord>(std::move(query), request.packed(),
-                                          sizeof(AimResultRecord), response,
-                                          FromRecord, ToRecord);
+  return MakePackedBatch<Aims, v1::AimRecord>(
+      std::move(query), request.packed(), v1::AimResultRecord::kBytes, response,
+      FromRecord, ToRecord);
 }
 
 }  // namespace hullcast::server

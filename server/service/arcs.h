@@ -7,7 +7,6 @@
 
 #include "absl/status/statusor.h"
 #include "server/service/common.h"
-#include "server/service/records.h"
 
 namespace hullcast::server {
 
@@ -43,10 +42,6 @@ absl::StatusOr<trace::Settings> DecodeSettings(const Request& request) {
 }
 
 void ToProto(const trace::Result& result, v1::TraceResult* out);
-
-inline StartRecord StartOf(const trace::Result& result) {
-  return {result.started_in.kind, result.started_in.id};
-}
 
 }  // namespace hullcast::server
 

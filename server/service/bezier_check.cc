@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -12,12 +13,13 @@
 #include "core/bezier/work_log.h"
 #include "server/service/common.h"
 #include "server/service/query_batch.h"
-#include "server/service/records.h"
 #include "server/service/rpcs.h"
 
 namespace hullcast::server {
 namespace {
 
+using v1::CheckRecord;
+using v1::CubicRecord;
 using Request = v1::BezierCheckRequest;
 using Response = v1::BezierCheckResponse;
 
@@ -83,8 +85,9 @@ std::vector<Rect> BoundsOfEach(const Request& request) {
   for (const v1::Trajectory& trajectory : request.trajectories()) {
     bounds.push_back(bezier::BoundsOf(DecodeTrajectory(trajectory)));
   }
-  for (size_t i = 0; i < request.packed().size() / sizeof(bezier::Cubic); ++i) {
-    const auto cubic = ReadRecord<bezier::Cubic>(request.packed(), i);
+  for (size_t i = 0; i < request.packed().size() / CubicRecord::kBytes; ++i) {
+    const auto cubic =
+        ReadRecord<CubicRecord>(request.packed(), i).control_points;
     bounds.push_back(bezier::BoundsOf({bezier::Curve(cubic)}));
   }
   return bounds;
@@ -100,14 +103,14 @@ absl::StatusOr<CheckQuery> MakeQuery(const Request& request,
   if (!request.obstacles_only()) {
     HULLCAST_ASSIGN_OR_RETURN(map, FindMap(engine, request, response));
   }
-  HULLCAST_RETURN_IF_ERROR(
-      CheckInputs("trajectories", request.trajectories_size(), request.packed(),
-                  sizeof(bezier::Cubic)));
+  HULLCAST_RETURN_IF_ERROR(CheckInputs("trajectories",
+                                       request.trajectories_size(),
+                                       request.packed(), CubicRecord::kBytes));
   CheckQuery::Settings settings = {
       .heights = IfSet(
           request.has_heights(),
           bezier::Band{request.heights().low(), request.heights().high()}),
-      .curve_count = request.packed().size() / sizeof(bezier::Cubic),
+      .curve_count = request.packed().size() / CubicRecord::kBytes,
       .trajectory_bounds = [&request] { return BoundsOfEach(request); }};
   for (const v1::Trajectory& trajectory : request.trajectories()) {
     settings.curve_count += trajectory.curves_size();
@@ -191,7 +194,10 @@ class Encoder {
 };
 
 CheckRecord ToRecord(const CheckQuery& query, const bezier::Result& result) {
-  CheckRecord record = {.verdict = result.verdict};
+  CheckRecord record = {.verdict = ToField(result.verdict),
+                        .segment = bezier::kNoSegment,
+                        .distance = std::numeric_limits<double>::infinity(),
+                        .nearest_segment = bezier::kNoSegment};
   if (!result.contacts.empty()) {
     const bezier::Contact& first = result.contacts.front();
     const CheckQuery::Source source = query.SourceOf(first.segment);
@@ -199,10 +205,10 @@ CheckRecord ToRecord(const CheckQuery& query, const bezier::Result& result) {
     record.t = first.t;
     record.point = first.point;
     record.feature = source.solid.id;
-    record.kind = source.solid.kind;
-    record.submodel = source.solid.submodel;
-    record.proven = first.proven ? 1 : 0;
-    record.inside = first.inside ? 1 : 0;
+    record.solid_kind = ToField(source.solid.kind);
+    record.solid_submodel = source.solid.submodel;
+    record.proven = ToField(first.proven);
+    record.inside = ToField(first.inside);
   }
   if (result.nearest) {
     const auto& [distance, where] = *result.nearest;
@@ -211,8 +217,8 @@ CheckRecord ToRecord(const CheckQuery& query, const bezier::Result& result) {
     record.nearest_t = where.t;
     record.nearest_segment = source.number;
     record.nearest_feature = source.solid.id;
-    record.nearest_kind = source.solid.kind;
-    record.nearest_submodel = source.solid.submodel;
+    record.nearest_solid_kind = ToField(source.solid.kind);
+    record.nearest_solid_submodel = source.solid.submodel;
   }
   return record;
 }
@@ -223,7 +229,7 @@ size_t RecordSize(const Request& request) {
     return offsetof(CheckRecord, inside) + sizeof(CheckRecord::inside);
   }
   if (request.has_heights()) return offsetof(CheckRecord, inside);
-  return request.distance() ? offsetof(CheckRecord, kind)
+  return request.distance() ? offsetof(CheckRecord, solid_kind)
                             : offsetof(CheckRecord, distance);
 }
 
@@ -250,16 +256,17 @@ absl::StatusOr<std::unique_ptr<Batch>> DecodeBezierCheck(const Request& request,
         Encoder());
   }
   using Cubics = Group<bezier::Cubic, bezier::Result, bezier::kPrefilterBatch>;
+  const auto to_cubic = [](const CubicRecord& in) { return in.control_points; };
   if (request.report() == v1::REPORT_VERDICT && !request.distance()) {
-    return MakePackedBatch<Cubics, bezier::Cubic>(
+    return MakePackedBatch<Cubics, CubicRecord>(
         std::move(query), request.packed(), sizeof(bezier::Verdict), response,
-        std::identity(), [](const CheckQuery&, const bezier::Result& result) {
+        to_cubic, [](const CheckQuery&, const bezier::Result& result) {
           return result.verdict;
         });
   }
-  return MakePackedBatch<Cubics, bezier::Cubic>(
+  return MakePackedBatch<Cubics, CubicRecord>(
       std::move(query), request.packed(), RecordSize(request), response,
-      std::identity(), ToRecord);
+      to_cubic, ToRecord);
 }
 
 absl::Status ExplainCheck(const v1::ExplainCheckRequest& request,

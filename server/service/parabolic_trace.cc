@@ -59,25 +59,43 @@ void Encode(const trace::Flight& flight, bool bounces, v1::TraceResult& out) {
   ToProto(flight.end.velocity, end.mutable_velocity());
 }
 
-TraceRecord ToRecord(const trace::Result& result) {
-  return {{result.outcome, result.time, result.fraction, result.position,
-           result.velocity, result.normal, result.surface_flags, result.solid,
-           result.impact_speed, static_cast<uint32_t>(result.walkable)},
-          StartOf(result)};
+// The fields that both kinds of record have.
+template <typename Record>
+Record FirstStrikeOf(const trace::Result& result) {
+  return {.outcome = ToField(result.outcome),
+          .time = result.time,
+          .fraction = result.fraction,
+          .position = result.position,
+          .velocity = result.velocity,
+          .normal = result.normal,
+          .surface_flags = result.surface_flags,
+          .struck_kind = ToField(result.solid.kind),
+          .struck_id = result.solid.id,
+          .struck_submodel = result.solid.submodel,
+          .contents = result.solid.contents,
+          .impact_speed = result.impact_speed,
+          .walkable = ToField(result.walkable),
+          .started_in_kind = ToField(result.started_in.kind),
+          .started_in_id = result.started_in.id};
 }
 
-FlightRecord ToRecord(const trace::Flight& flight) {
-  FlightRecord record = {
-      .first = ToRecord(flight.first).first,
-      .end = flight.end,
-      .strike_count = static_cast<uint32_t>(flight.strikes.size()),
-      .started_in = StartOf(flight.first)};
+v1::ShortTraceRecord ToRecord(const trace::Result& result) {
+  return FirstStrikeOf<v1::ShortTraceRecord>(result);
+}
+
+v1::TraceRecord ToRecord(const trace::Flight& flight) {
+  auto record = FirstStrikeOf<v1::TraceRecord>(flight.first);
+  record.end_state = ToField(flight.end.state);
+  record.end_time = flight.end.time;
+  record.end_position = flight.end.position;
+  record.end_velocity = flight.end.velocity;
+  record.strike_count = ToField(flight.strikes.size());
   for (const trace::VolumeEntry& entry : flight.volumes) {
     record.volume_bits |= BitOf(entry.kind);
   }
   if (!flight.volumes.empty()) {
-    record.first_volume_kind = flight.volumes.front().kind;
-    record.first_volume_time = flight.volumes.front().time;
+    record.volume_kind = ToField(flight.volumes.front().kind);
+    record.volume_time = flight.volumes.front().time;
   }
   return record;
 }
@@ -97,9 +115,10 @@ std::unique_ptr<Batch> MakeBatch(TraceQuery query, const Request& request,
           return absl::OkStatus();
         });
   }
-  return MakePackedBatch<Arcs, ArcRecord>(
-      std::move(query), request.packed(), sizeof(ToRecord(Result{})), response,
-      [](const ArcRecord& arc) {
+  return MakePackedBatch<Arcs, v1::ArcRecord>(
+      std::move(query), request.packed(), decltype(ToRecord(Result{}))::kBytes,
+      response,
+      [](const v1::ArcRecord& arc) {
         return trace::Arc{arc.start, arc.velocity, arc.duration};
       },
       [](const TraceQuery&, const Result& result) { return ToRecord(result); });
@@ -132,8 +151,8 @@ absl::StatusOr<std::unique_ptr<Batch>> DecodeParabolicTrace(
     Budget& budget) {
   HULLCAST_ASSIGN_OR_RETURN(const LoadedMap* map,
                             FindMap(engine, request, response));
-  HULLCAST_RETURN_IF_ERROR(CheckInputs("arcs", request.arcs_size(),
-                                       request.packed(), sizeof(ArcRecord)));
+  HULLCAST_RETURN_IF_ERROR(CheckInputs(
+      "arcs", request.arcs_size(), request.packed(), v1::ArcRecord::kBytes));
   HULLCAST_ASSIGN_OR_RETURN(TraceQuery query, MakeQuery(request, *map, budget));
   if (request.arcs_size() * (size_t{request.max_bounces()} + 1) >
       kMaxListedArcs) {

@@ -9,6 +9,7 @@
 #include <array>
 #include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <string>
@@ -18,6 +19,7 @@
 #include "core/base/batch.h"
 #include "core/base/status.h"
 #include "hullcast/v1/common.pb.h"
+#include "hullcast/v1/records.h"
 #include "server/service/batch.h"
 
 namespace hullcast::server {
@@ -114,8 +116,15 @@ std::unique_ptr<Batch> MakeListedBatch(Query query, absl::string_view list_name,
       std::move(query), list_name, list.size(), read, write);
 }
 
+// An enum, a flag or a count, as a field of a packed record.
+template <typename T>
+constexpr uint32_t ToField(T value) {
+  return static_cast<uint32_t>(value);
+}
+
 template <typename Record>
 Record ReadRecord(const std::string& packed, size_t index) {
+  static_assert(sizeof(Record) == Record::kBytes);
   Record record;
   std::memcpy(&record, &packed[index * sizeof(Record)], sizeof(Record));
   return record;

@@ -10,7 +10,6 @@
 
 #include "server/service/common.h"
 #include "server/service/query_batch.h"
-#include "server/service/records.h"
 #include "server/service/rpcs.h"
 
 namespace hullcast::server {
@@ -110,20 +109,20 @@ absl::Status Encode(const ScanQuery& /*query*/, const scan::Result& result,
   return absl::OkStatus();
 }
 
-ScanResultRecord ToRecord(const ScanQuery& /*query*/,
-                          const scan::Result& result) {
+v1::ScanResultRecord ToRecord(const ScanQuery& /*query*/,
+                              const scan::Result& result) {
   const scan::Blocker& blocker = result.blocker;
-  return {static_cast<uint32_t>(VisibilityOf(result)),
-          result.exposure,
-          result.aim,
-          result.origin,
-          blocker.kind,
-          static_cast<uint32_t>(PartOf(blocker)),
-          blocker.unit,
-          blocker.tile.value_or(Vec3i{}),
-          blocker.solid.kind,
-          blocker.solid.id,
-          blocker.solid.submodel};
+  return {.visibility = ToField(VisibilityOf(result)),
+          .exposure = result.exposure,
+          .aim = result.aim,
+          .origin = result.origin,
+          .blocker_kind = ToField(blocker.kind),
+          .blocker_part = ToField(PartOf(blocker)),
+          .blocker_unit = blocker.unit,
+          .blocker_tile = blocker.tile.value_or(Vec3i{}),
+          .blocker_solid_kind = ToField(blocker.solid.kind),
+          .blocker_solid_id = blocker.solid.id,
+          .blocker_solid_submodel = blocker.solid.submodel};
 }
 
 size_t DivideUp(size_t a, size_t b) { return (a + b - 1) / b; }
@@ -186,8 +185,8 @@ absl::StatusOr<std::unique_ptr<Batch>> DecodeSurvey(ScanQuery query,
 
 absl::StatusOr<ScanQuery> MakeQuery(const Request& request,
                                     const LoadedMap& map, Budget& budget) {
-  HULLCAST_RETURN_IF_ERROR(CheckInputs("scans", request.scans_size(),
-                                       request.packed(), sizeof(ScanRecord)));
+  HULLCAST_RETURN_IF_ERROR(CheckInputs(
+      "scans", request.scans_size(), request.packed(), v1::ScanRecord::kBytes));
   if (request.has_survey() &&
       (request.scans_size() > 0 || !request.packed().empty())) {
     return Invalid("survey: replaces scans and packed, so give only one");
@@ -248,9 +247,10 @@ absl::StatusOr<std::unique_ptr<Batch>> DecodeTargetScan(const Request& request,
   }
   using Scans = Group<scan::Scan, scan::Result>;
   if (!request.packed().empty()) {
-    return MakePackedBatch<Scans, ScanRecord>(
-        std::move(query), request.packed(), sizeof(ScanResultRecord), response,
-        [](ScanRecord in) { return scan::Scan{in.observer, in.target}; },
+    return MakePackedBatch<Scans, v1::ScanRecord>(
+        std::move(query), request.packed(), v1::ScanResultRecord::kBytes,
+        response,
+        [](v1::ScanRecord in) { return scan::Scan{in.observer, in.target}; },
         ToRecord);
   }
   return MakeListedBatch<Scans>(

@@ -3,27 +3,20 @@
 from collections.abc import Iterable
 from typing import Unpack
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from hullcast._records import Records
 from hullcast._rpc import Job, Rpc
-from hullcast.messages import Aim, AimArcSettings, AimLike, AimResult, Vec3Like
-
-AIM_RECORD = np.dtype([("start", "<f4", 3), ("target", "<f4", 3), ("speed", "<f4")])
-AIM_RESULT_RECORD = np.dtype(
-    [
-        ("outcome", "<u4"),
-        ("solution_count", "<u4"),
-        ("blocked_count", "<u4"),
-        ("solutions", [("velocity", "<f4", 3), ("time", "<f4")], 2),
-        ("blocker_kind", "<u4"),
-        ("blocker_id", "<u4"),
-        ("blocker_submodel", "<u4"),
-        ("started_in_kind", "<u4"),
-        ("started_in_id", "<u4"),
-    ]
+from hullcast.messages import (
+    AIM_RECORD,
+    AIM_RESULT_RECORD,
+    Aim,
+    AimArcSettings,
+    AimLike,
+    AimResult,
+    Vec3Like,
 )
+
 _RPC = Rpc[AimResult]("AimArc", AIM_RECORD, AIM_RESULT_RECORD)
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from typing import Unpack
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from hullcast._records import Records
 from hullcast._rpc import Job, Rpc, call
 from hullcast.messages import (
+    CHECK_RECORD,
+    CUBIC_RECORD,
     BezierCheckSettings,
     CheckResult,
     GetSegmentsRequest,
@@ -16,26 +17,6 @@ from hullcast.messages import (
     TrajectoryLike,
 )
 
-CUBIC_RECORD = np.dtype([("control_points", "<f8", (4, 2))])
-CHECK_RECORD = np.dtype(
-    [
-        ("verdict", "<u4"),
-        ("segment", "<u4"),
-        ("t", "<f8"),
-        ("point", "<f8", 2),
-        ("feature", "<u4"),
-        ("proven", "<u4"),
-        ("distance", "<f8"),
-        ("nearest_t", "<f8"),
-        ("nearest_segment", "<u4"),
-        ("nearest_feature", "<u4"),
-        ("solid_kind", "<u4"),
-        ("solid_submodel", "<u4"),
-        ("nearest_solid_kind", "<u4"),
-        ("nearest_solid_submodel", "<u4"),
-        ("inside", "<u4"),
-    ]
-)
 _RPC = Rpc[CheckResult]("BezierCheck", CUBIC_RECORD, CHECK_RECORD)
 
 

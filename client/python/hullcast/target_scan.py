@@ -11,6 +11,8 @@ from hullcast._records import Records
 from hullcast._rpc import Job, Rpc, call
 from hullcast.errors import InvalidArgumentError
 from hullcast.messages import (
+    SCAN_RECORD,
+    SCAN_RESULT_RECORD,
     GetBattleRequest,
     GetBattleResponse,
     Scan,
@@ -21,23 +23,6 @@ from hullcast.messages import (
     TargetScanResponse,
     TargetScanSettings,
     Vec3Like,
-)
-
-SCAN_RECORD = np.dtype([("observer", "<u4"), ("target", "<u4")])
-SCAN_RESULT_RECORD = np.dtype(
-    [
-        ("visibility", "<u4"),
-        ("exposure", "<f4"),
-        ("aim", "<f4", 3),
-        ("origin", "<f4", 3),
-        ("blocker_kind", "<u4"),
-        ("blocker_part", "<u4"),
-        ("blocker_unit", "<u4"),
-        ("blocker_tile", "<i4", 3),
-        ("blocker_solid_kind", "<u4"),
-        ("blocker_solid_id", "<u4"),
-        ("blocker_solid_submodel", "<u4"),
-    ]
 )
 
 _RPC: Rpc[ScanResult] = Rpc("TargetScan", SCAN_RECORD, SCAN_RESULT_RECORD)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Unpack
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from hullcast._records import Records
@@ -11,6 +10,9 @@ from hullcast._rpc import Job, Rpc, call
 from hullcast._values import enum_number
 from hullcast.errors import InvalidArgumentError
 from hullcast.messages import (
+    ARC_RECORD,
+    SHORT_TRACE_RECORD,
+    TRACE_RECORD,
     ArcLike,
     Box,
     ListMapsRequest,
@@ -21,41 +23,6 @@ from hullcast.messages import (
     Vec3Like,
 )
 
-ARC_RECORD = np.dtype([("start", "<f4", 3), ("velocity", "<f4", 3), ("duration", "<f4")])
-_RESULT = np.dtype(
-    [
-        ("outcome", "<u4"),
-        ("time", "<f4"),
-        ("fraction", "<f4"),
-        ("position", "<f4", 3),
-        ("velocity", "<f4", 3),
-        ("normal", "<f4", 3),
-        ("surface_flags", "<u4"),
-        ("struck_kind", "<u4"),
-        ("struck_id", "<u4"),
-        ("struck_submodel", "<u4"),
-        ("contents", "<u4"),
-        ("impact_speed", "<f4"),
-        ("walkable", "<u4"),
-    ]
-)
-_STARTED_IN = [("started_in_kind", "<u4"), ("started_in_id", "<u4")]
-# A result without `max_bounces` and `report_volumes`, and one with either.
-SHORT_TRACE_RECORD = np.dtype([*_RESULT.descr, *_STARTED_IN])
-TRACE_RECORD = np.dtype(
-    [
-        *_RESULT.descr,
-        ("end_state", "<u4"),
-        ("end_time", "<f4"),
-        ("end_position", "<f4", 3),
-        ("end_velocity", "<f4", 3),
-        ("strike_count", "<u4"),
-        ("volume_bits", "<u4"),
-        ("volume_kind", "<u4"),
-        ("volume_time", "<f4"),
-        *_STARTED_IN,
-    ]
-)
 _RPC = Rpc[TraceResult]("ParabolicTrace", ARC_RECORD, SHORT_TRACE_RECORD)
 _LONG_RPC = Rpc[TraceResult]("ParabolicTrace", ARC_RECORD, TRACE_RECORD)
 
