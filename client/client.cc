@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "client/byte_stream.h"
+#include "client/connection.h"
 #include "core/base/status.h"
 #include "grpc/health/v1/health.pb.h"
 

@@ -10,6 +10,7 @@
 #include "absl/strings/strip.h"
 #include "client/adaptive_spinner.h"
 #include "client/byte_stream.h"
+#include "client/connection.h"
 #include "client/jitter.h"
 #include "client/retry_policy.h"
 #include "core/base/status.h"

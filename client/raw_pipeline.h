@@ -7,10 +7,11 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "client/connection.h"
 #include "google/protobuf/message.h"
 
 namespace hullcast::client {
+
+class Connection;
 
 // A Pipeline (see client.h) of any method, with its message types erased.
 class RawPipeline {

@@ -38,7 +38,7 @@
 #include "absl/types/span.h"
 #include "core/base/batch.h"
 #include "core/base/budget.h"
-#include "core/bezier/obstacles.h"
+#include "core/bezier/layout.h"
 #include "core/bezier/piece.h"
 #include "core/geometry/point2.h"
 
@@ -55,6 +55,8 @@ inline constexpr size_t kMaxContacts = size_t{1} << 20;
 using Curve = absl::Span<const Point2>;
 using Trajectory = absl::Span<const Curve>;
 using Cubic = std::array<Point2, 4>;
+
+class Obstacles;
 
 // What a trajectory is checked against. Either part may be missing.
 struct Scene {

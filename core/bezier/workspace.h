@@ -12,6 +12,7 @@
 #include "core/bezier/broad_phase.h"
 #include "core/bezier/check.h"
 #include "core/bezier/decomposition.h"
+#include "core/bezier/obstacles.h"
 
 namespace hullcast::bezier {
 

@@ -43,7 +43,6 @@
 #include "core/engine/loaded_map.h"
 #include "core/engine/presets.h"
 #include "core/engine/scan_query.h"
-#include "core/engine/shapes.h"
 #include "core/engine/trace_query.h"
 #include "core/maps/catalog.h"
 

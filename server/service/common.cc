@@ -1,5 +1,6 @@
 #include "server/service/common.h"
 
+#include "core/engine/shapes.h"
 #include "core/scan/voxels/as_solids.h"
 #include "hullcast/v1/aim_arc.pb.h"
 #include "hullcast/v1/list_maps.pb.h"

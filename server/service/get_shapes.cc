@@ -1,5 +1,6 @@
 #include <cstddef>
 
+#include "core/engine/shapes.h"
 #include "core/solids/limits.h"
 #include "server/service/arcs.h"
 #include "server/service/common.h"

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/bezier/check.h"
+#include "core/bezier/obstacles.h"
 #include "gtest/gtest.h"
 
 namespace hullcast::bezier {

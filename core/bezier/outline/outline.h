@@ -31,6 +31,7 @@
 #include "core/base/budget.h"
 #include "core/base/lru_cache.h"
 #include "core/bezier/check.h"
+#include "core/bezier/obstacles.h"
 #include "core/bezier/outline/section.h"
 #include "core/solids/scene.h"
 

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/base/status.h"
+#include "core/scan/voxels/battle.h"
 
 namespace hullcast::scan {
 namespace {

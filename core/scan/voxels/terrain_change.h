@@ -7,10 +7,11 @@
 
 #include "absl/status/status.h"
 #include "core/geometry/vec3.h"
-#include "core/scan/voxels/battle.h"
 #include "core/scan/voxels/terrain.h"
 
 namespace hullcast::scan {
+
+class Battle;
 
 inline constexpr size_t kMaxChanges = 50'000;
 
