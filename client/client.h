@@ -1,18 +1,23 @@
 // The C++ client.
 //
-//   absl::StatusOr<Client> client = Client::Connect({.server =
-//   "127.0.0.1:50051"});
-//
+//   const auto client = client::Client::Connect({.server = address});
+//   if (!client.ok()) return client.status();
 //   v1::ParabolicTraceRequest request;
-//   ...
-//   absl::StatusOr<v1::ParabolicTraceResponse> response =
-//   client->Call(request);
+//   request.set_map("arena");
+//   v1::Arc& drop = *request.add_arcs();
+//   drop.mutable_start()->set_z(100);
+//   drop.set_duration(2);
+//   const auto response = client->Call(request);
+//   if (!response.ok()) return response.status();
+//   if (response->results(0).outcome() == v1::OUTCOME_HIT) ...
 //
 // To have several requests under way at once:
 //
 //   auto pipeline = client->OpenPipeline<v1::ParabolicTraceRequest>();
-//   for (const auto& request : requests) pipeline.Send(request);
-//   while (pipeline.pending() > 0) Use(pipeline.Receive());
+//   for (int i = 0; i < 10; ++i) pipeline.Send(request);
+//   while (pipeline.pending() > 0) {
+//     if (pipeline.Receive().ok()) ...
+//   }
 
 #ifndef HULLCAST_CLIENT_CLIENT_H_
 #define HULLCAST_CLIENT_CLIENT_H_

@@ -6,6 +6,9 @@ set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/hullcast)
 set(header_folder ${CMAKE_INSTALL_INCLUDEDIR}/hullcast)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME development)
 
+# What programs include. Only these are installed, with what they include in turn.
+set(public_headers core/engine/engine.h core/maps/catalog.h core/trace/trace.h)
+
 # Appends the targets of `folder` and its subfolders to `core_targets`.
 function(hullcast_collect_targets folder)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
@@ -21,8 +24,6 @@ set(core_targets "")
 hullcast_collect_targets(${PROJECT_SOURCE_DIR}/core)
 install(TARGETS ${core_targets} EXPORT hullcast-core)
 install(EXPORT hullcast-core NAMESPACE hullcast:: DESTINATION ${config_folder})
-install(DIRECTORY core DESTINATION ${header_folder} FILES_MATCHING PATTERN *.h
-        PATTERN cmake EXCLUDE)
 
 # The libraries are static, so their users link what they link.
 set(pkg_config_checks "")
@@ -46,11 +47,23 @@ if(HULLCAST_BUILD_SERVICE)
   install(TARGETS hullcast hullcast-server COMPONENT programs)
   install(TARGETS hullcast_client hullcast_common hullcast_proto EXPORT hullcast-client)
   install(EXPORT hullcast-client NAMESPACE hullcast:: DESTINATION ${config_folder})
-  file(GLOB client_headers client/*.h)
-  install(FILES ${client_headers} DESTINATION ${header_folder}/client)
+  list(APPEND public_headers client/client.h)
   install(DIRECTORY proto/hullcast ${PROJECT_BINARY_DIR}/proto/hullcast
           DESTINATION ${header_folder} FILES_MATCHING PATTERN *.h PATTERN *.proto)
 endif()
+
+set(installed_headers "")
+while(public_headers)
+  list(POP_FRONT public_headers header)
+  list(APPEND installed_headers ${header})
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES ${header} DESTINATION ${header_folder}/${folder})
+  file(STRINGS ${header} includes REGEX "^#include \"(core|client)/")
+  list(TRANSFORM includes REPLACE ".*\"(.*)\".*" "\\1")
+  list(APPEND public_headers ${includes})
+  list(REMOVE_ITEM public_headers ${installed_headers})
+endwhile()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${installed_headers})
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The Hullcast project")

@@ -1,18 +1,16 @@
 // Hullcast in your own process. This is the only header that a program needs.
 //
-//   absl::StatusOr<float> TimeToLand(const std::filesystem::path& file) {
-//     HULLCAST_ASSIGN_OR_RETURN(const Engine engine,
-//                               Engine::Open({.paths = {file}}));
-//     HULLCAST_ASSIGN_OR_RETURN(const LoadedMap* map, engine.Find(""));
-//     Budget budget;
-//     HULLCAST_ASSIGN_OR_RETURN(
-//         const TraceQuery query,
-//         TraceQuery::Make(*map, {.box = BoxOf(Preset::kPlayer)}, budget));
-//     const trace::Arc drop = {.start = {0, 0, 100}, .duration = 2};
-//     trace::Result result;
-//     HULLCAST_RETURN_IF_ERROR(query.Run({drop}, {&result, 1}, budget));
-//     return result.time;
-//   }
+//   HULLCAST_ASSIGN_OR_RETURN(const Engine engine,
+//                             Engine::Open({.paths = {file}}));
+//   HULLCAST_ASSIGN_OR_RETURN(const LoadedMap* map, engine.Find(""));
+//   Budget budget;
+//   HULLCAST_ASSIGN_OR_RETURN(
+//       const TraceQuery query,
+//       TraceQuery::Make(*map, {.acceleration = Vec3f{0, 0, -800}}, budget));
+//   const trace::Arc drop = {.start = {0, 0, 100}, .duration = 2};
+//   trace::Result result;
+//   HULLCAST_RETURN_IF_ERROR(query.Run({drop}, {&result, 1}, budget));
+//   if (result.outcome == trace::Outcome::kHit) ...
 //
 // TraceQuery, CheckQuery and ScanQuery are all called in this way:
 //

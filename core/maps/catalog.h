@@ -1,4 +1,9 @@
-// Finds the maps in files, archives and folders.
+// Finds the maps in files, archives and folders. Engine::Open() is the usual
+// way to load them.
+//
+//   HULLCAST_ASSIGN_OR_RETURN(const auto sources, maps::FindMaps({file}));
+//   HULLCAST_ASSIGN_OR_RETURN(const maps::Map first, maps::Load(sources[0]));
+//   if (first.solids != nullptr) ...
 
 #ifndef HULLCAST_CORE_MAPS_CATALOG_H_
 #define HULLCAST_CORE_MAPS_CATALOG_H_

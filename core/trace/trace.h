@@ -1,11 +1,13 @@
 // ParabolicTrace: sweeps an axis-aligned box along a parabola.
+// This is the kernel's own interface. TraceQuery is the usual way to it.
 //
-//   Budget budget;
-//   HULLCAST_ASSIGN_OR_RETURN(const Scene scene,
-//                             Scene::Make(world, {.box = player}, budget));
-//   HULLCAST_ASSIGN_OR_RETURN(const Result result,
-//                             Trace(scene, {start, velocity, 2.0F}));
-//   if (result.outcome == Outcome::kHit && result.walkable) ...
+//   HULLCAST_ASSIGN_OR_RETURN(const maps::Map arena,
+//                             maps::Load(maps::BuiltInMaps().front()));
+//   HULLCAST_ASSIGN_OR_RETURN(const trace::Scene scene,
+//                             trace::Scene::Make(*arena.solids, {}, budget));
+//   const trace::Arc drop = {.start = {0, 0, 100}, .duration = 2};
+//   HULLCAST_ASSIGN_OR_RETURN(const trace::Result result, Trace(scene, drop));
+//   if (result.outcome == trace::Outcome::kHit && result.walkable) ...
 
 #ifndef HULLCAST_CORE_TRACE_TRACE_H_
 #define HULLCAST_CORE_TRACE_TRACE_H_

@@ -1,20 +1,15 @@
 """Each way of installing, as docs/installing.md gives it, from outside the checkout."""
 
-import os
 import shutil
-import subprocess
 import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 
+from tests.packaging.commands import build, run
 from tests.support.files import BIN, ROOT
 from tests.support.server import Server
-
-pytestmark = pytest.mark.skipif(
-    BIN != ROOT / "build/bin", reason="only the optimised build is packaged"
-)
 
 BUILT_IN = ["arena", "village", "warehouse"]
 WITHOUT_GRPC = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("gRPC", "Protobuf")]
@@ -26,17 +21,9 @@ with hullcast.Client(sys.argv[1]) as client:
 """
 
 
-def run(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
 def build_consumer(folder, *options):
     shutil.copytree(Path(__file__).parent / "consumer", folder)
-    run("cmake", "-S", folder, "-B", folder / "build", "-G", "Ninja", *options)
-    run("ninja", "-C", folder / "build", "-j", os.environ.get("JOBS", "2"), "consumer")
-    return folder / "build/consumer"
+    return build(folder, "consumer", *options)
 
 
 def check_core(folder, *options):
@@ -74,9 +61,8 @@ def repository(tmp_path_factory):
     return folder.as_uri()
 
 
-def test_cmake_install_works_after_being_moved(tmp_path):
-    run("cmake", "--install", BIN.parent, "--prefix", tmp_path / "first")
-    check_prefix(tmp_path, (tmp_path / "first").rename(tmp_path / "moved here"))
+def test_cmake_install_works_after_being_moved(tmp_path, prefix):
+    check_prefix(tmp_path, prefix)
 
 
 def test_wheel(tmp_path, server):
