@@ -1,8 +1,9 @@
 """Packed records only grow at the end, so each must still start as it was released."""
 
-import hullcast
 import numpy as np
 import pytest
+
+import hullcast
 
 STRIKE = (
     "outcome:u4 time:f4 fraction:f4 position:3f4 velocity:3f4 normal:3f4 surface_flags:u4"
