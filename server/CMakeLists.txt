@@ -5,9 +5,8 @@ find_package(Threads REQUIRED)
 
 # Free of gRPC and protobuf, so that ThreadSanitizer can check it.
 hullcast_library(workers
-  SOURCES scheduler/job.cc scheduler/memory_budget.cc
-          scheduler/memory_monitor.cc scheduler/resources.cc scheduler/slicer.cc
-          scheduler/worker_pool.cc
+  SOURCES scheduler/job.cc scheduler/memory_budget.cc scheduler/memory_monitor.cc
+          scheduler/resources.cc scheduler/worker_pool.cc
   PUBLIC hullcast::base Threads::Threads)
 
 add_subdirectory(service)
@@ -18,10 +17,9 @@ hullcast_library(wire
   PUBLIC hullcast::base hullcast::proto gRPC::grpc++)
 
 hullcast_library(server
-  SOURCES map_reports.cc
-          transport/call.cc transport/event_loop.cc
-          transport/grpc_log.cc transport/health_call.cc transport/listener.cc
-          transport/load_shedding.cc transport/log.cc transport/metrics.cc transport/query_call.cc
+  SOURCES transport/event_loop.cc transport/grpc_log.cc transport/health_call.cc
+          transport/listener.cc transport/load_shedding.cc transport/log.cc
+          transport/map_reports.cc transport/metrics.cc transport/query_call.cc
           transport/rpc_job.cc transport/security.cc transport/server.cc
           transport/stall_detector.cc transport/tls.cc
   PUBLIC hullcast::common hullcast::service hullcast::workers

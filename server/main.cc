@@ -15,11 +15,11 @@
 #include "client/common/usage.h"
 #include "core/base/instruction_set.h"
 #include "core/base/status.h"
-#include "server/map_reports.h"
 #include "server/scheduler/allocation_guard.h"
 #include "server/scheduler/resources.h"
 #include "server/transport/listener.h"
 #include "server/transport/log.h"
+#include "server/transport/map_reports.h"
 #include "server/transport/server.h"
 
 ABSL_FLAG(bool, check, false,

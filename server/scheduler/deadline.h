@@ -7,9 +7,10 @@
 #include <cstdint>
 
 #include "absl/status/status.h"
-#include "server/scheduler/slicer.h"
 
 namespace hullcast::server {
+
+using Clock = std::chrono::steady_clock;
 
 // Whether a request's answer is still wanted.
 class Deadline {

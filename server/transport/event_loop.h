@@ -1,3 +1,5 @@
+// Drives gRPC's asynchronous API: a completion queue, and the calls on it.
+
 #ifndef HULLCAST_SERVER_TRANSPORT_EVENT_LOOP_H_
 #define HULLCAST_SERVER_TRANSPORT_EVENT_LOOP_H_
 
@@ -5,13 +7,18 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
 #include "grpcpp/alarm.h"
 #include "grpcpp/completion_queue.h"
+#include "server/scheduler/deadline.h"
 #include "server/scheduler/memory_budget.h"
+#include "server/transport/raw_service.h"
+#include "server/transport/shared_state.h"
 
 namespace hullcast::server {
 
@@ -59,6 +66,98 @@ class EventLoop {
   Event on_doorbell_ = [this](bool) { RunPosted(); };
 
   std::jthread thread_;
+};
+
+// One gRPC call. This class keeps gRPC's rules: one read and one write at a
+// time, one finish, and no destruction while an operation is under way. A
+// subclass decides what to do next, in Step(), which follows every event.
+class Call {
+ public:
+  // A method, and how to make a call of it.
+  struct Route {
+    RawService* service = nullptr;
+    int index = 0;
+    std::function<std::unique_ptr<Call>()> make;
+  };
+
+  // Keeps a call waiting on `route` until the server shuts down. Call it on
+  // the loop's thread.
+  static void Listen(const Route& route, EventLoop& loop);
+
+  virtual ~Call();
+
+  // Takes the next step, and destroys the call once it is over.
+  void Advance();
+
+  // What ChooseToShed() goes by, for a call with a read under way.
+  struct Receiver {
+    Call* call = nullptr;
+    Clock::time_point since;
+    bool sends_small = false;  // Its last message was small.
+    bool has_work = false;     // Ending it would waste some.
+    bool shed = false;         // Already, and the read is about to fail.
+  };
+  std::optional<Receiver> AsReceiver();
+
+  // Ends the call, which frees what gRPC has received of its next message.
+  void Shed();
+
+ protected:
+  // `open_calls` counts the calls of its kind.
+  Call(SharedState& shared, std::atomic<int>& open_calls)
+      : shared_(shared), open_calls_(open_calls) {}
+
+  // `room` is the error to end with if there are too many of those.
+  virtual void OnStart(const absl::Status& room) = 0;
+  // Null means that the client will send no more.
+  virtual void OnRead(grpc::ByteBuffer* message) = 0;
+  virtual void OnWritten() {}
+  // The call has ended, by Finish() or because the client went away.
+  virtual void OnEnd() {}
+  virtual void Step() = 0;
+  // Whether other threads will still post to this call.
+  virtual bool busy() const { return false; }
+
+  // Requires !reading().
+  void Read();
+  // Both require !writing().
+  void Write(const grpc::ByteBuffer& message);
+  void Finish(const absl::Status& status);
+  void Cancel();
+
+  bool reading() const { return reading_; }
+  bool writing() const { return writing_; }
+  const grpc::ServerContext& context() const { return context_; }
+  SharedState& shared() const { return shared_; }
+  EventLoop& loop() const { return *loop_; }
+
+ private:
+  void Accepted(bool ok);
+  void ReadDone(bool ok);
+  void WriteDone(bool ok);
+  void Ended();
+
+  SharedState& shared_;
+  std::atomic<int>& open_calls_;
+  const Route* route_ = nullptr;
+  EventLoop* loop_ = nullptr;
+  grpc::ServerContext context_;
+  RawStream stream_{&context_};
+  grpc::ByteBuffer incoming_;
+  Clock::time_point read_began_;
+  bool last_read_small_ = false;
+
+  bool started_ = false;
+  bool reading_ = false;
+  bool writing_ = false;  // Finishing counts as writing.
+  bool closed_ = false;   // Nothing more may be started.
+  bool ended_ = false;
+  bool shed_ = false;
+
+  Event on_accepted_ = [this](bool ok) { Accepted(ok); };
+  Event on_read_ = [this](bool ok) { ReadDone(ok); };
+  Event on_written_ = [this](bool ok) { WriteDone(ok); };
+  Event on_ended_ = [this](bool) { Ended(); };
 };
 
 }  // namespace hullcast::server

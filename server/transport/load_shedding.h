@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "server/scheduler/memory_budget.h"
-#include "server/transport/call.h"
+#include "server/transport/event_loop.h"
 
 namespace hullcast::server {
 

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "server/transport/call.h"
+#include "server/transport/event_loop.h"
 
 namespace hullcast::server {
 

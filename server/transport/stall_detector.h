@@ -8,7 +8,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "server/limits.h"
-#include "server/scheduler/slicer.h"
+#include "server/scheduler/deadline.h"
 
 namespace hullcast::server {
 

@@ -25,7 +25,7 @@
 #include "core/maps/files.h"
 #include "google/protobuf/arena.h"
 #include "google/protobuf/util/delimited_message_util.h"
-#include "server/scheduler/slicer.h"
+#include "server/scheduler/job.h"
 #include "server/scheduler/worker_pool.h"
 #include "server/service/rpc.h"
 

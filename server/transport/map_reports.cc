@@ -1,4 +1,4 @@
-#include "server/map_reports.h"
+#include "server/transport/map_reports.h"
 
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"

@@ -1,7 +1,7 @@
 // What the server tells its operator about the loading of maps.
 
-#ifndef HULLCAST_SERVER_MAP_REPORTS_H_
-#define HULLCAST_SERVER_MAP_REPORTS_H_
+#ifndef HULLCAST_SERVER_TRANSPORT_MAP_REPORTS_H_
+#define HULLCAST_SERVER_TRANSPORT_MAP_REPORTS_H_
 
 #include <memory>
 #include <ostream>
@@ -21,4 +21,4 @@ absl::Status CheckAndListMaps(const LoadOptions& options, std::ostream& out);
 
 }  // namespace hullcast::server
 
-#endif  // HULLCAST_SERVER_MAP_REPORTS_H_
+#endif  // HULLCAST_SERVER_TRANSPORT_MAP_REPORTS_H_
