@@ -24,13 +24,14 @@ PROGRAM = """
 using namespace hullcast;
 {examples}
 int main(int, char** argv) {{
-  const Engine engine = Engine::Open({{}}).value();
+  const Engine built_in = Engine::Open({{}}).value();
+  const Engine planar = Engine::Open({{.paths = {{"wall.wkt"}}}}).value();
 {calls}
 }}
 """
-CALL = 'std::cout << Example{number}(**engine.Find("{map}"), argv[1], argv[2]) << "\\n";'
-# The other examples get the arena.
-MAPS = {"core/engine/check_query.h": "warehouse"}
+CALL = 'std::cout << Example{number}(**{map}, "floor.obj", argv[1]) << "\\n";'
+ARENA = 'built_in.Find("arena")'
+OTHER_MAPS = {"core/engine/check_query.h": 'planar.Find("wall")'}
 
 
 def public_headers():
@@ -83,14 +84,15 @@ def test_the_example_in_each_public_header(prefix, tmp_path, server):
     project = write_project_of_the_manual(tmp_path)["cmake"]
     project = project.replace(" COMPONENTS core", "").replace("::core", "::core hullcast::client")
     (tmp_path / "CMakeLists.txt").write_text(project)
+    (tmp_path / "wall.wkt").write_text("LINESTRING (5 0, 5 10)")
     headers = public_headers()
     examples, calls = [], []
     for number, header in enumerate(headers):
         body = example_in(prefix / "include/hullcast" / header)
         examples.append(EXAMPLE.format(number=number, header=header, body=body))
-        calls.append(CALL.format(number=number, map=MAPS.get(header, "arena")))
+        calls.append(CALL.format(number=number, map=OTHER_MAPS.get(header, ARENA)))
     source = PROGRAM.format(examples="".join(examples), calls="\n".join(calls))
     (tmp_path / "drop.cc").write_text(source)
     program = build(tmp_path, "drop", f"-DCMAKE_PREFIX_PATH={prefix}")
-    statuses = run(program, tmp_path / "floor.obj", server.address).splitlines()
+    statuses = run(program, server.address, cwd=tmp_path).splitlines()
     assert dict(zip(headers, statuses, strict=True)) == dict.fromkeys(headers, "OK")
