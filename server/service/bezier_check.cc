@@ -282,10 +282,12 @@ absl::Status ExplainCheck(const v1::ExplainCheckRequest& request,
   bezier::WorkLog log;
   HULLCAST_RETURN_IF_ERROR(
       query.Explain(DecodeTrajectory(check.trajectories(0)), log, budget));
-  for (const auto& cell : log.cells())
+  for (const auto& cell : log.cells()) {
     EncodePolygon(cell, response.add_cells());
-  for (const auto& hull : log.hulls())
+  }
+  for (const auto& hull : log.hulls()) {
     EncodePolygon(hull, response.add_hulls());
+  }
   for (const auto& [segment, is_touched] : log.segments()) {
     ToProto(segment, response.add_found());
     if (is_touched) ToProto(segment, response.add_touched());

@@ -107,8 +107,9 @@ std::unique_ptr<Batch> MakeListedBatch(Query query, absl::string_view list_name,
   auto read = [&list, decode](size_t index, auto& input) {
     return decode(list[static_cast<int>(index)], input);
   };
-  auto write = [&results, encode](const Query& query, size_t index,
-                                  const auto& result, Budget& budget) {
+  auto write = [&results, encode = std::move(encode)](
+                   const Query& query, size_t index, const auto& result,
+                   Budget& budget) {
     return encode(query, result, results[static_cast<int>(index)], budget);
   };
   return std::make_unique<

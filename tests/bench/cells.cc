@@ -38,7 +38,7 @@ size_t TestAllPairs(const Obstacles& map, const Cubic& cubic) {
     const Pair<4> pair(curve, map.frame(i), 0);
     const ContactFilter filter(pair, /*wants_time=*/false, /*horizon=*/1,
                                budget);
-    if (filter.Test(pair.InFrame(curve.whole)).kind != Finding::kMiss) {
+    if (filter.Test(pair.InFrame(curve.whole)).kind != FilterResult::kMiss) {
       return i + 1;
     }
   }

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/engine/engine.h"
 #include "core/maps/catalog.h"
 #include "core/maps/files.h"
 #include "google/protobuf/stubs/logging.h"
