@@ -6,11 +6,16 @@ hullcast_library(map_files
   PUBLIC hullcast::base
   PRIVATE PkgConfig::libzip PkgConfig::xxhash yaml-cpp)
 
+hullcast_library(solid_maps
+  SOURCES solid_map.cc world_hash.cc
+  PUBLIC hullcast::map_files hullcast::solids)
+
+add_subdirectory(mesh)
 add_subdirectory(quake)
 add_subdirectory(planar)
 add_subdirectory(xcom)
 
 hullcast_library(maps
   SOURCES catalog.cc
-  PUBLIC hullcast::quake_maps hullcast::planar_maps hullcast::xcom_maps
+  PUBLIC hullcast::mesh_maps hullcast::quake_maps hullcast::planar_maps hullcast::xcom_maps
   PRIVATE absl::flat_hash_map)

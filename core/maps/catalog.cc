@@ -11,6 +11,7 @@
 #include "absl/strings/str_join.h"
 #include "core/base/status.h"
 #include "core/maps/files.h"
+#include "core/maps/mesh/formats.h"
 #include "core/maps/planar/formats.h"
 #include "core/maps/quake/formats.h"
 #include "core/maps/quake/package_order.h"
@@ -24,7 +25,8 @@ using Sources = std::vector<MapSource>;
 
 std::vector<Format> AllFormats() {
   std::vector<Format> formats;
-  for (const auto& family : {QuakeFormats(), PlanarFormats(), XcomFormats()}) {
+  for (const auto& family :
+       {QuakeFormats(), MeshFormats(), PlanarFormats(), XcomFormats()}) {
     formats.insert(formats.end(), family.begin(), family.end());
   }
   return formats;

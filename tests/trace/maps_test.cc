@@ -8,10 +8,10 @@
 
 #include "absl/strings/str_replace.h"
 #include "core/maps/catalog.h"
+#include "core/maps/mesh/obj.h"
 #include "core/maps/quake/bsp_file.h"
 #include "core/maps/quake/bsp_map.h"
 #include "core/maps/quake/entities.h"
-#include "core/maps/quake/obj_map.h"
 #include "core/maps/quake/patch.h"
 #include "gtest/gtest.h"
 #include "tests/support/files.h"

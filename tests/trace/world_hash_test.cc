@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "core/maps/quake/solid_map.h"
+#include "core/maps/solid_map.h"
 #include "gtest/gtest.h"
 
 namespace hullcast::maps {

@@ -20,7 +20,7 @@
 #include "core/maps/quake/formats.h"
 #include "core/maps/quake/game.h"
 #include "core/maps/quake/patch.h"
-#include "core/maps/quake/solid_map.h"
+#include "core/maps/solid_map.h"
 
 namespace hullcast::maps {
 namespace {

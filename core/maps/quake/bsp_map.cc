@@ -19,7 +19,7 @@
 #include "core/maps/quake/entities.h"
 #include "core/maps/quake/game.h"
 #include "core/maps/quake/patch.h"
-#include "core/maps/quake/solid_map.h"
+#include "core/maps/solid_map.h"
 #include "core/solids/limits.h"
 
 namespace hullcast::maps {

@@ -1,7 +1,7 @@
 // The last steps of every reader that makes a solids::World.
 
-#ifndef HULLCAST_CORE_MAPS_QUAKE_SOLID_MAP_H_
-#define HULLCAST_CORE_MAPS_QUAKE_SOLID_MAP_H_
+#ifndef HULLCAST_CORE_MAPS_SOLID_MAP_H_
+#define HULLCAST_CORE_MAPS_SOLID_MAP_H_
 
 #include "absl/status/status.h"
 #include "core/maps/map.h"
@@ -19,4 +19,4 @@ Map MakeSolidMap(solids::World::Parts parts);
 
 }  // namespace hullcast::maps
 
-#endif  // HULLCAST_CORE_MAPS_QUAKE_SOLID_MAP_H_
+#endif  // HULLCAST_CORE_MAPS_SOLID_MAP_H_

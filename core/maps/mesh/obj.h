@@ -1,5 +1,5 @@
-#ifndef HULLCAST_CORE_MAPS_QUAKE_OBJ_MAP_H_
-#define HULLCAST_CORE_MAPS_QUAKE_OBJ_MAP_H_
+#ifndef HULLCAST_CORE_MAPS_MESH_OBJ_H_
+#define HULLCAST_CORE_MAPS_MESH_OBJ_H_
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -15,4 +15,4 @@ absl::StatusOr<Map> ParseObjMap(absl::string_view text);
 
 }  // namespace hullcast::maps
 
-#endif  // HULLCAST_CORE_MAPS_QUAKE_OBJ_MAP_H_
+#endif  // HULLCAST_CORE_MAPS_MESH_OBJ_H_

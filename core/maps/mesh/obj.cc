@@ -1,4 +1,4 @@
-#include "core/maps/quake/obj_map.h"
+#include "core/maps/mesh/obj.h"
 
 #include <algorithm>
 #include <array>
@@ -12,8 +12,7 @@
 #include "absl/strings/str_split.h"
 #include "core/base/status.h"
 #include "core/maps/files.h"
-#include "core/maps/quake/game.h"
-#include "core/maps/quake/solid_map.h"
+#include "core/maps/solid_map.h"
 #include "core/solids/limits.h"
 
 namespace hullcast::maps {
@@ -199,7 +198,7 @@ absl::StatusOr<Map> ParseObjMap(absl::string_view text) {
   HULLCAST_ASSIGN_OR_RETURN(const Mesh mesh, ReadMesh(text));
   solids::World::Parts parts = {.rules = {.up = UpAxis::kZ}};
   solids::Mesh triangles;
-  triangles.parts.push_back({.contents = quake::kSolid});
+  triangles.parts.push_back({.contents = 1});
   Budget budget;
   for (uint32_t face = 0; face < mesh.faces.size(); ++face) {
     HULLCAST_RETURN_IF_ERROR(

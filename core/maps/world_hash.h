@@ -1,5 +1,5 @@
-#ifndef HULLCAST_CORE_MAPS_QUAKE_WORLD_HASH_H_
-#define HULLCAST_CORE_MAPS_QUAKE_WORLD_HASH_H_
+#ifndef HULLCAST_CORE_MAPS_WORLD_HASH_H_
+#define HULLCAST_CORE_MAPS_WORLD_HASH_H_
 
 #include <cstdint>
 
@@ -12,4 +12,4 @@ uint64_t HashOf(const solids::World& world);
 
 }  // namespace hullcast::maps
 
-#endif  // HULLCAST_CORE_MAPS_QUAKE_WORLD_HASH_H_
+#endif  // HULLCAST_CORE_MAPS_WORLD_HASH_H_

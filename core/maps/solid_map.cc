@@ -1,10 +1,10 @@
-#include "core/maps/quake/solid_map.h"
+#include "core/maps/solid_map.h"
 
 #include <memory>
 #include <utility>
 
 #include "core/base/status.h"
-#include "core/maps/quake/world_hash.h"
+#include "core/maps/world_hash.h"
 #include "core/solids/limits.h"
 
 namespace hullcast::maps {

@@ -2,7 +2,7 @@
 // field. Adding a field therefore stops this file from compiling until the
 // field is hashed.
 
-#include "core/maps/quake/world_hash.h"
+#include "core/maps/world_hash.h"
 
 #include <optional>
 #include <string>
