@@ -29,9 +29,10 @@ class WorldHasher {
   void Add(const solids::Rules& rules) {
     const auto& [up, gravity, shot_gravity, skin, player_mask, shot_mask,
                  sight_mask, glass, absorbing_surfaces, rest_speed,
-                 arrival_distance] = rules;
+                 arrival_distance, bounce_offset, step_height] = rules;
     AddEach(up, gravity, shot_gravity, skin, player_mask, shot_mask, sight_mask,
-            glass, absorbing_surfaces, rest_speed, arrival_distance);
+            glass, absorbing_surfaces, rest_speed, arrival_distance,
+            bounce_offset, step_height);
   }
 
   void Add(const solids::Submodel& submodel) {

@@ -21,6 +21,9 @@ inline constexpr size_t kMaxPlanesPerMap = size_t{1} << 25;
 inline constexpr size_t kMaxTriangles = 20'000'000;
 inline constexpr size_t kMaxObstacles = 65'536;
 inline constexpr size_t kMaxBounces = 64;
+// Of one sliding flight: the strikes that it lists, and the legs that it flies.
+inline constexpr size_t kMaxSlideStrikes = 64;
+inline constexpr size_t kMaxSlideLegs = 4096;
 
 // False for NaN too.
 inline bool InRange(float value) { return std::abs(value) <= kMaxMagnitude; }

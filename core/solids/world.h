@@ -50,11 +50,16 @@ struct Rules {
   uint32_t glass = 0;
   // Surfaces with one of these flags, such as the sky, swallow what bounces.
   uint32_t absorbing_surfaces = 0;
-  // The speed below which a bounce on ground is the last, and how near its
-  // target an aim must strike. A map whose unit of length is unknown has
-  // neither, and they then follow from the request: see journey.h and aim.h.
+  // A map whose unit of length is unknown has none of the next three, and they
+  // then follow from the request: see flight.h and aim.h.
+  // The speed below which a bounce on ground is the last.
   std::optional<float> rest_speed{};
+  // How near its target an aim must strike.
   std::optional<float> arrival_distance{};
+  // How far off the surface a bounce resumes, when it follows the frames.
+  std::optional<float> bounce_offset{};
+  // The highest ledge that a sliding body climbs.
+  float step_height = 0;
 };
 
 // The map's up axis. If that is unknown, an error which says that `needed_by`,

@@ -31,6 +31,13 @@ struct FlightOptions {
   // By default the map's, or else as kRestTime says.
   std::optional<float> rest_speed{};
   bool report_volumes = false;
+  // Above 0, a bounce resumes a little off the surface at the end of its frame.
+  float frame_time = 0;
+  // Slide along whatever is too steep to stand on, and go on until it lands.
+  bool slide = false;
+  // With `slide`: climb a ledge this high. By default the map's.
+  std::optional<float> step_height{};
+  bool report_legs = false;
 };
 
 // What is left empty comes from the world's Rules.
@@ -43,7 +50,7 @@ struct Settings {
   solids::Settings solids{};
   // An obstacle that the box passes through, such as the mover itself.
   OptionalId ignore_id = kNoObstacle;
-  // Only Follow() reads these.
+  // Follow() reads these, and Solve() those of sliding.
   FlightOptions flight{};
 };
 

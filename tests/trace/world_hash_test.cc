@@ -63,6 +63,8 @@ TEST(WorldHash, DiffersForEachPart) {
       CHANGE(rules.absorbing_surfaces = 1),
       CHANGE(rules.rest_speed = 1),
       CHANGE(rules.arrival_distance = 1),
+      CHANGE(rules.bounce_offset = 1),
+      CHANGE(rules.step_height = 1),
       CHANGE(submodels.clear()),
       CHANGE(submodels[0].number = 2),
       CHANGE(submodels[0].class_name = "a"),

@@ -98,7 +98,9 @@ solids::Rules RulesOf(Game game, float gravity) {
                          .glass = kSolid | kTranslucent,
                          .absorbing_surfaces = kNoImpact,
                          .rest_speed = 40,
-                         .arrival_distance = 1};
+                         .arrival_distance = 1,
+                         .bounce_offset = 1,
+                         .step_height = 18};
   rules.shot_gravity = Vec3f{0, 0, -kDefaultGravity};
   if (game == Game::kEnemyTerritory) rules.shot_mask |= kMissileClip;
   return rules;
