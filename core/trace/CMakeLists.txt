@@ -1,4 +1,6 @@
 hullcast_library(trace
   SOURCES aim.cc flight.cc ground.cc intercept.cc normal.cc packet.cc scene.cc sweep.cc trace.cc
+          bezier_trace.cc capsule_sweep.cc chords.cc contact.cc curve.cc least_gap.cc
+          path_sweep.cc separation.cc
   PUBLIC hullcast::solids
   PRIVATE hwy::hwy)

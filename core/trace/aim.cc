@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 #include <utility>
 
 #include "core/base/status.h"
 #include "core/trace/ground.h"
 #include "core/trace/intercept.h"
+#include "core/trace/separation.h"
 #include "core/trace/sweep.h"
 
 namespace hullcast::trace {
@@ -82,6 +84,13 @@ Box3f PlacesTouching(const Scene& scene, uint32_t obstacle) {
   return {bounds.mins - box.maxs, bounds.maxs - box.mins};
 }
 
+// The gap between an obstacle and the mover at `position`.
+Separation ApartFrom(const Scene& scene, uint32_t obstacle, Vec3d position) {
+  const Body body = scene.mover().body();
+  return Pair(body, scene.added().set, obstacle)
+      .At(position, std::numeric_limits<double>::infinity());
+}
+
 // The place to aim at in this round.
 Vec3d PointOnObstacle(const Scene& scene, const Attempt& attempt) {
   const Box3f touching = PlacesTouching(scene, attempt.obstacle);
@@ -91,7 +100,13 @@ Vec3d PointOnObstacle(const Scene& scene, const Attempt& attempt) {
   const Vec3d way = attempt.round == 1
                         ? scene.up().As<double>() * Length(reach)
                         : attempt.aim->start.As<double>() - middle;
-  return middle + Max(-reach, Min(way, reach));
+  const Vec3d point = middle + Max(-reach, Min(way, reach));
+  const std::optional<Capsule>& capsule = scene.mover().capsule;
+  if (!capsule) return point;
+  // A capsule does not fill the corners of its box.
+  const auto [normal, gap] = ApartFrom(scene, attempt.obstacle, point);
+  if (gap <= 0) return point;
+  return point - normal * (gap + (1 - kTowardsBorder) * capsule->radius);
 }
 
 // If `strike`, which ended `arc` of `aim`, was on a surface that `target` lies
@@ -265,6 +280,10 @@ class Aimer {
     Vec3d nearest = attempt.point;
     double allowed = ArrivalDistance(attempt, time);
     if (attempt.obstacle != solids::kNoSolid) {
+      if (scene_->mover().capsule) {
+        return ApartFrom(*scene_, attempt.obstacle, end).gap <=
+               allowed + scene_->mover().skin;
+      }
       const auto [mins, maxs] = PlacesTouching(*scene_, attempt.obstacle);
       nearest = Max(mins.As<double>(), Min(end, maxs.As<double>()));
       // At a corner, the skin lies on three sides.

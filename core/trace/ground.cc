@@ -11,13 +11,20 @@
 namespace hullcast::trace {
 namespace {
 
-// How far `box` reaches from its moving point against `normal`.
-double DepthAlong(const Box3f& box, Vec3f normal) {
-  return -Dot(normal.As<double>(), solids::DeepestCorner(box, normal));
+// The slope of the steepest walkable ground.
+double SteepestSlope() {
+  return std::tan(std::acos(double{kMinWalkableNormal}));
 }
 
-// The most that a walkable slope can raise `box` above level ground.
-double GreatestRise(const Box3f& box, Vec3d up) {
+// The most that a walkable slope can raise the mover above level ground.
+double GreatestRise(const Mover& mover, Vec3d up) {
+  if (mover.capsule) {
+    const auto& [a, b, radius] = *mover.capsule;
+    return SteepestSlope() * std::max(Length(Cross(a.As<double>(), up)),
+                                      Length(Cross(b.As<double>(), up))) +
+           radius * (1.0 / kMinWalkableNormal - 1);
+  }
+  const Box3f& box = mover.box;
   double radius = 0;
   for (const float x : {box.mins.x, box.maxs.x}) {
     for (const float y : {box.mins.y, box.maxs.y}) {
@@ -26,7 +33,7 @@ double GreatestRise(const Box3f& box, Vec3d up) {
       }
     }
   }
-  return radius * std::tan(std::acos(double{kMinWalkableNormal}));
+  return radius * SteepestSlope();
 }
 
 // Straight sweeps downward, with no skin. Heights count from a spot.
@@ -37,10 +44,8 @@ class Drops {
     Vec3f normal;
   };
 
-  Drops(const Scene& scene, const Box3f& box)
-      : scene_(scene), mover_(scene.mover()) {
+  Drops(const Scene& scene, const Mover& mover) : scene_(scene), mover_(mover) {
     mover_.acceleration = {};
-    mover_.box = box;
     mover_.skin = 0;
   }
 
@@ -55,8 +60,7 @@ class Drops {
 
   bool Run(Budget& budget) {
     InitPacket(mover_, {arcs_, count_}, packet_);
-    return Sweep(mover_, scene_.fixed(), packet_, budget) &&
-           Sweep(mover_, scene_.added(), packet_, budget);
+    return Sweep(mover_, scene_, packet_, budget);
   }
 
   // A drop may start in a low ceiling, as long as it comes out.
@@ -83,16 +87,17 @@ class Drops {
 
 bool FindLifts(const Scene& scene, absl::Span<Spot> spots, Budget& budget) {
   const Box3f& box = scene.mover().box;
+  const Body body = scene.mover().body();
   const Vec3f up = scene.up();
   const double skin = scene.mover().skin;
-  const double foot = DepthAlong(box, up);
-  const double rise = GreatestRise(box, up.As<double>());
-  const double step = std::min(rise, foot + DepthAlong(box, -up));
+  const double foot = body.DepthAlong(up.As<double>());
+  const double rise = GreatestRise(scene.mover(), up.As<double>());
+  const double step = std::min(rise, foot + body.DepthAlong(-up.As<double>()));
   const auto rounding_at = [&](const Spot& spot) {
     return kPointRounding * (MaxNorm(spot.point) + MaxNorm(box) + spot.hover);
   };
 
-  Drops boxes(scene, box);
+  Drops boxes(scene, scene.mover());
   for (const Spot& spot : spots) {
     boxes.Add(spot, foot + rise + 2 * rounding_at(spot),
               foot - spot.hover - skin);
@@ -100,7 +105,10 @@ bool FindLifts(const Scene& scene, absl::Span<Spot> spots, Budget& budget) {
   if (!boxes.Run(budget)) return false;
 
   // Where the box stands higher than its spot, a ray must find ground there.
-  Drops rays(scene, {});
+  Mover point = scene.mover();
+  point.box = {};
+  point.capsule.reset();
+  Drops rays(scene, point);
   Spot* owners[kPacketSize];
   size_t ray_count = 0;
   for (size_t i = 0; i < spots.size(); ++i) {
@@ -125,7 +133,8 @@ bool FindLifts(const Scene& scene, absl::Span<Spot> spots, Budget& budget) {
     // shelf that it could have stood beneath.
     const auto is_on = [&](Vec3f normal) {
       return (spot.lift - step) * Dot(normal, up) <=
-             DepthAlong(box, normal) + 2 * (skin + rounding_at(spot));
+             body.DepthAlong(normal.As<double>()) +
+                 2 * (skin + rounding_at(spot));
     };
     if (!ground || ground->height > 2 * rounding_at(spot) ||
         !is_on(ground->normal)) {

@@ -23,6 +23,7 @@ Vec3f NormalAtEdge(const Scene& scene, const Mover& mover,
 // The plane that flight `i` of `mover` struck, with the normal to report.
 inline solids::Plane PlaneStruck(const Scene& scene, const Mover& mover,
                                  const ArcPacket& packet, size_t i) {
+  if (mover.capsule) return packet.capsule_ends[i].surface;
   const auto [set, index] = scene.Locate(packet.struck[i]);
   solids::Plane plane = set.plane(index, packet.plane[i]);
   if (IsFacet(set.label(index).kind) && packet.plane[i] > solids::kBackPlane) {

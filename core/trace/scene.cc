@@ -7,6 +7,20 @@
 #include "core/solids/limits.h"
 
 namespace hullcast::trace {
+namespace {
+
+absl::Status CheckBody(const Settings& settings) {
+  if (!settings.capsule) return solids::CheckBox(settings.box, "box");
+  if (settings.box != Box3f{}) {
+    return Invalid("capsule replaces box and preset, so give only one");
+  }
+  const auto& [a, b, radius] = *settings.capsule;
+  HULLCAST_RETURN_IF_ERROR(solids::CheckVector(a, "capsule.a"));
+  HULLCAST_RETURN_IF_ERROR(solids::CheckVector(b, "capsule.b"));
+  return solids::CheckNonNegative(radius, "capsule.radius");
+}
+
+}  // namespace
 
 absl::StatusOr<Scene> Scene::Make(const solids::World& world,
                                   const Settings& settings, Budget& budget) {
@@ -19,13 +33,15 @@ absl::StatusOr<Scene> Scene::Make(const solids::World& world,
   if (!acceleration) {
     return Invalid("acceleration is missing, and this map has no gravity");
   }
-  const Mover mover = {.acceleration = *acceleration,
-                       .box = settings.box,
-                       .skin = settings.skin.value_or(rules.skin),
-                       .ignore_id = settings.ignore_id};
+  const Mover mover = {
+      .acceleration = *acceleration,
+      .box = settings.capsule ? BoundsOf(*settings.capsule) : settings.box,
+      .capsule = settings.capsule,
+      .skin = settings.skin.value_or(rules.skin),
+      .ignore_id = settings.ignore_id};
   HULLCAST_RETURN_IF_ERROR(
       solids::CheckVector(mover.acceleration, "acceleration"));
-  HULLCAST_RETURN_IF_ERROR(solids::CheckBox(mover.box, "box"));
+  HULLCAST_RETURN_IF_ERROR(CheckBody(settings));
   HULLCAST_RETURN_IF_ERROR(solids::CheckNonNegative(mover.skin, "skin"));
   HULLCAST_ASSIGN_OR_RETURN(
       solids::Scene solids,

@@ -1,4 +1,4 @@
-// A scene of solids, and the box that moves through it.
+// A scene of solids, and the body that moves through it.
 
 #ifndef HULLCAST_CORE_TRACE_SCENE_H_
 #define HULLCAST_CORE_TRACE_SCENE_H_
@@ -8,9 +8,11 @@
 
 #include "absl/status/statusor.h"
 #include "core/base/budget.h"
+#include "core/geometry/capsule.h"
 #include "core/geometry/vec3.h"
 #include "core/solids/scene.h"
 #include "core/trace/arc.h"
+#include "core/trace/body.h"
 
 namespace hullcast::trace {
 
@@ -43,12 +45,13 @@ struct FlightOptions {
 // What is left empty comes from the world's Rules.
 struct Settings {
   std::optional<Vec3f> acceleration{};
-  // Relative to the moving point.
+  // The body, relative to the moving point: one of these two, or else a point.
   Box3f box{};
+  std::optional<Capsule> capsule{};
   std::optional<float> skin{};
   // Which solids block, and where the submodels and obstacles are.
   solids::Settings solids{};
-  // An obstacle that the box passes through, such as the mover itself.
+  // An obstacle that the body passes through, such as the mover itself.
   OptionalId ignore_id = kNoObstacle;
   // Follow() reads these, and Solve() those of sliding.
   FlightOptions flight{};
@@ -56,8 +59,12 @@ struct Settings {
 
 // Settings with their defaults filled in, as the kernel reads them.
 struct Mover {
+  Body body() const { return capsule ? Body(*capsule) : Body(box); }
+
   Vec3f acceleration{};
+  // With a capsule, its AABB.
   Box3f box{};
+  std::optional<Capsule> capsule{};
   float skin = 0;
   // The mover touches no solid while any coordinate is larger than this.
   float scene_reach = 0;
@@ -88,6 +95,13 @@ class Scene : public solids::Scene {
   Vec3f acceleration() const { return mover_.acceleration; }
   // The unit vector against the acceleration, or +z if there is none.
   Vec3f up() const { return up_; }
+
+  // Of the solid with this `number`. Empty for kNoSolid.
+  solids::Label LabelOf(uint32_t number) const {
+    if (number == solids::kNoSolid) return {};
+    const auto [set, index] = Locate(number);
+    return set.label(index);
+  }
 
  private:
   Mover mover_;

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <vector>
 
+#include "core/trace/capsule_sweep.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/trace/sweep.cc"
 #include "hwy/foreach_target.h"
@@ -273,8 +275,18 @@ HWY_EXPORT(SweepFlights);
 
 bool Sweep(const Mover& mover, const solids::Subset& subset, ArcPacket& packet,
            Budget& budget) {
+  if (mover.capsule) return SweepCapsule(mover, {&subset, 1}, packet, budget);
   return subset.set.empty() ||
          HWY_DYNAMIC_DISPATCH(SweepFlights)(mover, subset, packet, budget);
+}
+
+bool Sweep(const Mover& mover, const solids::Scene& scene, ArcPacket& packet,
+           Budget& budget) {
+  if (mover.capsule) {
+    return SweepCapsule(mover, {scene.fixed(), scene.added()}, packet, budget);
+  }
+  return Sweep(mover, scene.fixed(), packet, budget) &&
+         Sweep(mover, scene.added(), packet, budget);
 }
 
 }  // namespace hullcast::trace

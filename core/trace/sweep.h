@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/types/span.h"
 #include "core/base/budget.h"
 #include "core/geometry/vec3.h"
@@ -59,6 +60,14 @@ struct alignas(64) ArcPacket {
   // Whether it starts so near a plane that rounding may carry its end across.
   uint32_t is_tight[kPacketSize];
 
+  // For a capsule, in place of `plane` and `is_tight`: a free float position
+  // at the end and, after a strike, the surface there.
+  struct CapsuleEnd {
+    Vec3f position;
+    solids::Plane surface;
+  };
+  absl::InlinedVector<CapsuleEnd, kPacketSize> capsule_ends;
+
   absl::Span<const Arc> arcs;
 
   size_t size() const { return arcs.size(); }
@@ -81,8 +90,12 @@ void InitPacket(const Mover& mover, absl::Span<const Arc> arcs,
                 ArcPacket& packet);
 
 // Updates `flights` with what they meet among `subset`.
-// False if `budget` stopped it.
+// False if `budget` stopped it. A capsule's packet takes only one sweep.
 [[nodiscard]] bool Sweep(const Mover& mover, const solids::Subset& subset,
+                         ArcPacket& packet, Budget& budget);
+
+// The same among all the solids of `scene`, for a box or a capsule.
+[[nodiscard]] bool Sweep(const Mover& mover, const solids::Scene& scene,
                          ArcPacket& packet, Budget& budget);
 
 }  // namespace hullcast::trace

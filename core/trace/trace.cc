@@ -22,12 +22,6 @@ void SetTime(const Scene& scene, const Arc& arc, double time, Result& result) {
   result.velocity = VelocityAt(arc, scene.acceleration(), time).As<float>();
 }
 
-solids::Label LabelOf(const Scene& scene, uint32_t number) {
-  if (number == solids::kNoSolid) return {};
-  const auto [set, index] = scene.Locate(number);
-  return set.label(index);
-}
-
 void Describe(const Scene& scene, const ArcPacket& packet, size_t i,
               Result& result) {
   const Arc& arc = packet.arcs[i];
@@ -40,8 +34,8 @@ void Describe(const Scene& scene, const ArcPacket& packet, size_t i,
     result.normal = plane.normal;
     result.impact_speed = std::max(0.0F, -Dot(result.velocity, plane.normal));
     result.surface_flags = plane.surface_flags;
-    result.solid = LabelOf(scene, packet.struck[i]);
-    result.started_in = LabelOf(scene, packet.starts_in[i]);
+    result.solid = scene.LabelOf(packet.struck[i]);
+    result.started_in = scene.LabelOf(packet.starts_in[i]);
     result.walkable = Dot(plane.normal, scene.up()) >= kMinWalkableNormal;
     return;
   }
@@ -51,9 +45,9 @@ void Describe(const Scene& scene, const ArcPacket& packet, size_t i,
                                    : Outcome::kStartSolid};
   SetTime(scene, arc, stays ? 0 : arc.duration, result);
   if (!starts_free) {
-    result.started_in = LabelOf(scene, packet.starts_in[i]);
+    result.started_in = scene.LabelOf(packet.starts_in[i]);
     result.solid =
-        stays ? LabelOf(scene, packet.stays_in[i]) : result.started_in;
+        stays ? scene.LabelOf(packet.stays_in[i]) : result.started_in;
   }
 }
 
@@ -142,13 +136,12 @@ absl::Status Trace(const Scene& scene, absl::Span<const Arc> arcs,
   for (size_t first = 0; first < arcs.size(); first += kPacketSize) {
     const absl::Span<const Arc> group = arcs.subspan(first, kPacketSize);
     InitPacket(scene.mover(), group, packet);
-    if (!Sweep(scene.mover(), scene.fixed(), packet, budget) ||
-        !Sweep(scene.mover(), scene.added(), packet, budget)) {
-      return budget.status();
-    }
+    if (!Sweep(scene.mover(), scene, packet, budget)) return budget.status();
     for (size_t i = 0; i < group.size(); ++i) {
       Result& result = results[first + i];
       Describe(scene, packet, i, result);
+      if (scene.mover().capsule)
+        result.position = packet.capsule_ends[i].position;
       if (packet.is_tight[i] != 0 && packet.starts_in[i] == solids::kNoSolid &&
           !KeepEndFree(scene, packet, i, result, budget)) {
         return budget.status();

@@ -1,4 +1,4 @@
-// ParabolicTrace: sweeps an axis-aligned box along a parabola.
+// ParabolicTrace: sweeps an axis-aligned box or a capsule along a parabola.
 // This is the kernel's own interface. TraceQuery is the usual way to it.
 //
 //   HULLCAST_ASSIGN_OR_RETURN(const maps::Map arena,
@@ -88,6 +88,10 @@ absl::Status Validate(const Arc& arc);
 //      even at an edge between two of them.
 //  (7) No unit of length is assumed. Scaling the world and all the inputs by a
 //      power of two scales the result exactly.
+//
+// A capsule meets the true faces, edges and corners of solids. In place of (1),
+// (2), (4) and (6) it has guarantees (1) to (5) of bezier_trace.h, with a
+// tolerance of 2⁻²⁸ of the coordinates involved.
 //
 // Fails only if `budget` stops it. Thread-safe; allocates nothing in the
 // steady state. Batches are several times as fast as single arcs.
