@@ -13,7 +13,7 @@
 
 namespace hullcast::scan {
 
-// Which points of the target are probed.
+// Which points of the target are tried.
 enum class Method {
   // The corrected scan: the centre and both sides at every second height, from
   // the middle outwards and always reaching the top; near and far at both ends.
@@ -22,7 +22,8 @@ enum class Method {
   kOpenXcom,
   // The 1994 game's: north, south, east and west at four heights.
   kCross,
-  // The fixed probes, then every voxel of the body.
+  // All of the target. On a voxel map, the fixed probes and then every voxel of
+  // the body. Among solids, see solids/exact_scan.h.
   kExact,
 };
 
@@ -32,7 +33,7 @@ enum class Origin { kEye, kWeapon };
 struct Settings {
   Method method = Method::kExact;
   Origin origin = Origin::kEye;
-  // Cast every probe, instead of stopping at the first that is clear.
+  // Measure how much shows, instead of stopping at the first clear line.
   bool exposure = false;
 };
 
@@ -44,12 +45,25 @@ struct Scan {
   std::optional<Vec3f> look_from{};
 };
 
+// A scan that needs no units. Only for a map of solids.
+struct BoxView {
+  Vec3f eye{};
+  Box3f target{};
+};
+
+// Of smoke.
+struct Sphere {
+  Vec3f centre{};
+  float radius = 0;
+};
+
 enum class BlockerKind : uint32_t {
   kNone = 0,
   kTerrain = 1,
   kUnit = 2,
   kMapEdge = 3,
   kSolid = 4,
+  kSmoke = 5,
 };
 
 struct Blocker {
@@ -65,21 +79,22 @@ struct Blocker {
 
 struct Result {
   bool visible = false;
-  // With Settings::exposure, the share of the probes on the target that are
-  // clear. It is 1 in the open, and 0 exactly when hidden.
+  // With Settings::exposure, the share of the target that shows: of its probes,
+  // or for kExact among solids of its box's picture. It is 1 in the open, and 0
+  // exactly when hidden.
   float exposure = 0;
-  // If visible, a clear probe: the first, or with Settings::exposure the one
-  // with the most clear ones around it.
+  // If visible, a point whose line is clear: the first that was tried, or with
+  // Settings::exposure one amid the most that shows.
   Vec3f aim{};
   // Where the rays start.
   Vec3f origin{};
-  // If hidden, what stopped the first probe that anything stopped.
+  // If hidden, what stopped the first line that anything stopped.
   Blocker blocker{};
 
   friend bool operator==(const Result&, const Result&) = default;
 };
 
-// Every probe that a scan may cast, in order. For pictures.
+// For pictures.
 struct Explanation {
   enum class Outcome : uint32_t { kClear = 1, kBlocked = 2, kMissed = 3 };
   struct Ray {
@@ -88,7 +103,12 @@ struct Explanation {
   };
 
   Vec3f origin{};
+  // In order: every probe that the scan may cast, or for kExact among solids
+  // the lines that it does cast.
   std::vector<Ray> rays{};
+  // For kExact among solids: disjoint convex polygons on the target's box. None
+  // if the origin is in that box.
+  std::vector<std::vector<Vec3f>> visible_parts{};
 };
 
 }  // namespace hullcast::scan

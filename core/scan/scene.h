@@ -24,7 +24,7 @@ namespace hullcast::scan {
 inline constexpr size_t kMaxUnits = 200'000;
 
 // The back ends reach full speed on this many views at a time.
-inline constexpr size_t kViewsPerGroup = 64;
+inline constexpr size_t kViewsPerGroup = 256;
 
 inline constexpr uint32_t kNoUnit = ~uint32_t{0};
 
@@ -70,8 +70,8 @@ class Scene {
             .is_self = observer == target || stands_for_[observer] == target};
   }
 
-  // The back end. Cast() and Explain() fail only if `budget` stops them, or if
-  // they need an up axis that is unknown.
+  // The back end. Cast() and Explain() fail only if they exceed a limit of
+  // work, or if they need an up axis that is unknown.
   virtual absl::Status Cast(const Settings& settings,
                             absl::Span<const View> views,
                             absl::Span<Result> results,

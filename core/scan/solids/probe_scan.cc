@@ -1,8 +1,6 @@
-// SolidScene::Cast() and Explain(): lays a pattern of probes over each target,
-// and traces their rays in packets.
+#include "core/scan/solids/probe_scan.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdlib>
@@ -10,11 +8,11 @@
 
 #include "core/base/status.h"
 #include "core/scan/probes.h"
-#include "core/scan/solids/scene.h"
+#include "core/scan/solids/lines.h"
+#include "core/scan/solids/shadow.h"
 #include "core/scan/voxels/exposure.h"
 #include "core/solids/limits.h"
 #include "core/trace/sweep.h"
-#include "core/trace/trace.h"
 
 namespace hullcast::scan {
 namespace {
@@ -29,11 +27,6 @@ constexpr float kSightLength = 1024;
 
 // Lines are traced when this many are waiting.
 constexpr size_t kLinesPerTrace = 4 * trace::kPacketSize;
-constexpr int64_t kStepsPerLine = 20;
-
-// Relative to the coordinates. A box grown by this holds the end of each line
-// to it, however that was rounded to floats.
-constexpr double kShadowMargin = 0x1p-18;
 
 struct BoxProbe {
   // Its place in the soldier's pattern, and on the target.
@@ -43,15 +36,8 @@ struct BoxProbe {
   trace::Arc line;
 };
 
-Blocker BlockerOf(const solids::Label& label) {
-  if (label.kind == solids::SolidKind::kObstacle) {
-    return {.kind = BlockerKind::kUnit, .unit = label.id};
-  }
-  return {.kind = BlockerKind::kSolid, .solid = label};
-}
-
-absl::StatusOr<UpAxis> UpForProbes(const SolidScene& scene) {
-  return RequireUp(scene.rays().world().rules(), "a pattern of probes");
+absl::StatusOr<UpAxis> UpForProbes(const Occluders& occluders) {
+  return RequireUp(occluders.solids.world().rules(), "a pattern of probes");
 }
 
 // Lays the pattern over one view's target.
@@ -115,38 +101,6 @@ class Aimer {
   trace::Arc line_;
 };
 
-// Whether every line from the view's origin to its target enters `solid` by the
-// plane `face`. The shadow of a face is convex, so the box's corners decide.
-bool IsInShadow(const SolidView& view, const solids::SolidSet& set,
-                uint32_t solid, uint32_t face) {
-  const auto gap = [](const solids::Plane& plane, Vec3d point) {
-    return Dot(plane.normal.As<double>(), point) - plane.distance;
-  };
-  const Box3f box = view.target;
-  const double margin =
-      kShadowMargin * std::max(MaxNorm(box), MaxNorm(view.ray.start));
-  const Vec3d origin = view.ray.start.As<double>();
-  const solids::Plane front = set.plane(solid, face);
-  const double before = gap(front, origin);
-  std::array<Vec3d, 8> crossings;
-  for (size_t i = 0; i < crossings.size(); ++i) {
-    Vec3d corner;
-    for (int axis = 0; axis < 3; ++axis) {
-      corner[axis] = (i >> axis & 1) != 0 ? box.maxs[axis] + margin
-                                          : box.mins[axis] - margin;
-    }
-    const double after = gap(front, corner);
-    if (before <= 0 || after >= 0) return false;
-    crossings[i] = origin + (corner - origin) * (before / (before - after));
-  }
-  for (uint32_t i = 0; i < set.solids()[solid].plane_count; ++i) {
-    const solids::Plane side = set.plane(solid, i);
-    const auto is_out = [&](Vec3d point) { return gap(side, point) > 0; };
-    if (i != face && std::ranges::any_of(crossings, is_out)) return false;
-  }
-  return true;
-}
-
 // Memory that a thread keeps from one batch to the next.
 struct Scratch {
   // A line that has been cast, or is waiting to be.
@@ -154,29 +108,26 @@ struct Scratch {
     size_t view;
     Probe place;
     Vec3f point;
-    // By the scene's numbers: what it touches first, if anything, and where.
-    uint32_t solid = solids::kNoSolid;
-    uint32_t plane = 0;
-    bool starts_solid = false;
   };
 
   // The views that may have more to find out.
   std::vector<size_t> open;
   std::vector<Probe> places;
-  // Each has its place in both.
+  // Each line has the same place in all three.
   std::vector<trace::Arc> lines;
   std::vector<Cast> casts;
+  std::vector<Hit> hits;
+  Shadow shadow;
 };
 
 // Gathers the lines of many scans, since they are traced fastest together.
 class Caster {
  public:
-  Caster(const SolidScene& scene, UpAxis up, const Settings& settings,
-         absl::Span<const View> views, absl::Span<Result> results,
+  Caster(const Occluders& occluders, UpAxis up, const Settings& settings,
+         absl::Span<const SolidView> views, absl::Span<Result> results,
          Scratch& scratch, Budget& budget)
-      : scene_(scene),
+      : occluders_(occluders),
         up_(up),
-        rays_(scene.rays()),
         settings_(settings),
         views_(views),
         results_(results),
@@ -190,19 +141,17 @@ class Caster {
     // Most scans need one line: it is clear, or what stops it hides all the
     // rest.
     for (size_t view = 0; view < views_.size(); ++view) {
-      const SolidView geometry = scene_.ViewOf(views_[view]);
-      results_[view] = {.origin = geometry.ray.start};
-      if (!views_[view].is_self) Add(view, geometry, 1);
+      results_[view] = {.origin = views_[view].eye()};
+      if (!views_[view].is_self) Add(view, 1);
       if (!IsDue(view + 1 == views_.size())) continue;
       if (!CastWaiting()) return false;
-      for (const Scratch::Cast& cast : scratch_.casts) {
-        if (!Settles(cast)) scratch_.open.push_back(cast.view);
+      for (size_t i = 0; i < scratch_.casts.size(); ++i) {
+        if (!Settles(i)) scratch_.open.push_back(scratch_.casts[i].view);
       }
       Forget();
     }
     for (const size_t view : scratch_.open) {
-      Add(view, scene_.ViewOf(views_[view]),
-          std::numeric_limits<size_t>::max());
+      Add(view, std::numeric_limits<size_t>::max());
       if (!IsDue(view == scratch_.open.back())) continue;
       if (!CastWaiting()) return false;
       JudgeAll();
@@ -222,8 +171,8 @@ class Caster {
   }
 
   // Readies the first `count` of a view's probes.
-  void Add(size_t view, const SolidView& geometry, size_t count) {
-    const Aimer aimer(geometry, up_);
+  void Add(size_t view, size_t count) {
+    const Aimer aimer(views_[view], up_);
     aimer.ListPlaces(settings_.method, scratch_.places);
     for (const Probe place : scratch_.places) {
       const std::optional<BoxProbe> probe = aimer.ProbeAt(place);
@@ -234,56 +183,44 @@ class Caster {
     }
   }
 
-  // Uses the kernel under Trace(), which alone says which plane was struck.
   bool CastWaiting() {
-    const absl::Span<const trace::Arc> lines = scratch_.lines;
-    trace::ArcPacket packet;
-    for (size_t first = 0; first < lines.size(); first += trace::kPacketSize) {
-      budget_.StartQuery();
-      InitPacket(rays_.mover(), lines.subspan(first, trace::kPacketSize),
-                 packet);
-      if (!budget_.Spend(kStepsPerLine * std::ssize(packet.arcs)) ||
-          !Sweep(rays_.mover(), rays_.fixed(), packet, budget_) ||
-          !Sweep(rays_.mover(), rays_.added(), packet, budget_)) {
-        return false;
-      }
-      for (size_t i = 0; i < packet.size(); ++i) {
-        Scratch::Cast& cast = scratch_.casts[first + i];
-        cast.solid = packet.FirstTouch(i).solid;
-        cast.starts_solid = packet.starts_in[i] != solids::kNoSolid;
-        if (packet.struck[i] != solids::kNoSolid) cast.plane = packet.plane[i];
-      }
-    }
-    return true;
+    scratch_.hits.resize(scratch_.lines.size());
+    return CastLines(occluders_, scratch_.lines, absl::MakeSpan(scratch_.hits),
+                     budget_);
   }
 
   // Records a view's first line, and says whether that is all there is to know.
-  bool Settles(const Scratch::Cast& cast) {
+  bool Settles(size_t line) {
+    const Scratch::Cast& cast = scratch_.casts[line];
+    const Hit& hit = scratch_.hits[line];
     Result& result = results_[cast.view];
-    if (cast.solid == solids::kNoSolid) {
+    if (hit.is_clear()) {
       result = {.visible = true, .aim = cast.point, .origin = result.origin};
       return !settings_.exposure;
     }
-    const auto [set, index] = rays_.Locate(cast.solid);
-    result.blocker = BlockerOf(set.label(index));
-    return cast.starts_solid ||
-           IsInShadow(scene_.ViewOf(views_[cast.view]), set, index, cast.plane);
+    result.blocker = BlockerOf(occluders_, hit);
+    if (hit.holds_eye) return true;
+    const Frame frame(views_[cast.view]);
+    return scratch_.shadow.CastBy(occluders_, frame, hit) &&
+           scratch_.shadow.Covers(frame);
   }
 
   void JudgeAll() {
     const absl::Span<const Scratch::Cast> casts = scratch_.casts;
     for (size_t first = 0, end = 0; first < casts.size(); first = end) {
       while (end < casts.size() && casts[end].view == casts[first].view) ++end;
-      Judge(casts.subspan(first, end - first), results_[casts[first].view]);
+      Judge(casts.subspan(first, end - first), &scratch_.hits[first],
+            results_[casts[first].view]);
     }
   }
 
   // Takes all the lines of one view.
-  void Judge(absl::Span<const Scratch::Cast> casts, Result& result) {
+  void Judge(absl::Span<const Scratch::Cast> casts, const Hit* hits,
+             Result& result) {
     std::vector<Probe>& clear = scratch_.places;
     clear.clear();
     for (const Scratch::Cast& cast : casts) {
-      if (cast.solid != solids::kNoSolid) continue;
+      if (!hits++->is_clear()) continue;
       if (clear.empty()) {
         result = {.visible = true, .aim = cast.point, .origin = result.origin};
       }
@@ -298,11 +235,10 @@ class Caster {
     }
   }
 
-  const SolidScene& scene_;
+  const Occluders& occluders_;
   const UpAxis up_;
-  const trace::Scene& rays_;
   const Settings& settings_;
-  const absl::Span<const View> views_;
+  const absl::Span<const SolidView> views_;
   const absl::Span<Result> results_;
   Scratch& scratch_;
   Budget& budget_;
@@ -310,36 +246,32 @@ class Caster {
 
 }  // namespace
 
-absl::Status SolidScene::Cast(const Settings& settings,
-                              absl::Span<const View> views,
-                              absl::Span<Result> results,
-                              Budget& budget) const {
-  HULLCAST_ASSIGN_OR_RETURN(const UpAxis up, UpForProbes(*this));
+absl::Status ScanProbes(const Occluders& occluders, const Settings& settings,
+                        absl::Span<const SolidView> views,
+                        absl::Span<Result> results, Budget& budget) {
+  HULLCAST_ASSIGN_OR_RETURN(const UpAxis up, UpForProbes(occluders));
   thread_local Scratch scratch;
-  Caster caster(*this, up, settings, views, results, scratch, budget);
+  Caster caster(occluders, up, settings, views, results, scratch, budget);
   return caster.Run() ? absl::OkStatus() : budget.status();
 }
 
-absl::StatusOr<Explanation> SolidScene::Explain(const Settings& settings,
-                                                const View& view,
-                                                Budget& budget) const {
-  HULLCAST_ASSIGN_OR_RETURN(const UpAxis up, UpForProbes(*this));
-  const SolidView geometry = ViewOf(view);
-  Explanation explanation = {geometry.ray.start};
+absl::StatusOr<Explanation> ExplainProbes(const Occluders& occluders,
+                                          Method method, const SolidView& view,
+                                          Budget& budget) {
+  HULLCAST_ASSIGN_OR_RETURN(const UpAxis up, UpForProbes(occluders));
+  Explanation explanation = {view.eye()};
   if (view.is_self) return explanation;
-  const Aimer aimer(geometry, up);
+  const Aimer aimer(view, up);
   std::vector<Probe> places;
-  aimer.ListPlaces(settings.method, places);
+  aimer.ListPlaces(method, places);
   for (const Probe place : places) {
     const std::optional<BoxProbe> probe = aimer.ProbeAt(place);
     if (!probe) continue;
-    trace::Result result;
-    HULLCAST_RETURN_IF_ERROR(
-        trace::Trace(rays_, {probe->line}, {&result, 1}, budget));
-    explanation.rays.push_back(
-        {probe->point, result.outcome == trace::Outcome::kClear
-                           ? Explanation::Outcome::kClear
-                           : Explanation::Outcome::kBlocked});
+    Hit hit;
+    if (!CastLines(occluders, {probe->line}, {&hit, 1}, budget)) {
+      return budget.status();
+    }
+    explanation.rays.push_back({probe->point, hit.outcome()});
   }
   return explanation;
 }

@@ -1,8 +1,5 @@
-// TargetScan's back end for solids: units are boxes, and each probe is a ray.
-//
-// A probe is clear if its ray reaches the target's box without touching
-// anything. The pattern of probes is that of a soldier on a voxel map,
-// stretched to fill the box.
+// TargetScan's back end for solids, where units are boxes. It turns each scan
+// into an eye and a box, for exact_scan.h or probe_scan.h to answer.
 
 #ifndef HULLCAST_CORE_SCAN_SOLIDS_SCENE_H_
 #define HULLCAST_CORE_SCAN_SOLIDS_SCENE_H_
@@ -17,9 +14,12 @@
 #include "core/base/budget.h"
 #include "core/geometry/vec3.h"
 #include "core/scan/scene.h"
+#include "core/scan/solids/view.h"
 #include "core/trace/scene.h"
 
 namespace hullcast::scan {
+
+inline constexpr size_t kMaxSmoke = 1024;
 
 struct BoxUnit {
   Box3f bounds() const { return {origin + box.mins, origin + box.maxs}; }
@@ -39,26 +39,27 @@ struct BoxUnit {
   std::optional<uint32_t> stands_for{};
 };
 
-// A View, as geometry.
-struct SolidView {
-  // A ray with no length yet. It starts where the observer looks from, and
-  // passes through the observer and the target, or the units they stand for.
-  trace::Arc ray;
-  Box3f target;
-};
-
 class SolidScene final : public Scene {
  public:
   // `settings` says what blocks the rays; each real unit is added to its
-  // obstacles. An error names the unit or placement, and its field.
+  // obstacles. An error names the unit, placement or sphere, and its field.
+  // Smoke does not count if what blocks is what stops a shot.
   static absl::StatusOr<SolidScene> Make(const solids::World& world,
                                          std::vector<BoxUnit> units,
                                          solids::Settings settings,
-                                         Budget& budget);
+                                         Budget& budget,
+                                         std::vector<Sphere> smoke = {});
 
-  const trace::Scene& rays() const { return rays_; }
+  const trace::Scene& rays() const { return occluders_.solids; }
   const BoxUnit& unit(uint32_t index) const { return units_[index]; }
   SolidView ViewOf(const View& view) const;
+
+  // Answers each of `views` in the same place of `results`. Every real unit
+  // blocks them.
+  absl::Status RunViews(const Settings& settings,
+                        absl::Span<const BoxView> views,
+                        absl::Span<Result> results, Budget& budget,
+                        ListName list = {"views"}) const;
 
   absl::Status Cast(const Settings& settings, absl::Span<const View> views,
                     absl::Span<Result> results, Budget& budget) const override;
@@ -71,12 +72,12 @@ class SolidScene final : public Scene {
   absl::Status CheckHasEye(uint32_t observer) const override;
 
  private:
-  SolidScene(trace::Scene rays, std::vector<BoxUnit> units)
-      : rays_(std::move(rays)), units_(std::move(units)) {}
+  SolidScene(Occluders occluders, std::vector<BoxUnit> units)
+      : occluders_(std::move(occluders)), units_(std::move(units)) {}
 
   absl::Status CheckLookFrom(Vec3f point) const override;
 
-  trace::Scene rays_;
+  Occluders occluders_;
   // If the up axis is known, each has its `eye` filled in.
   std::vector<BoxUnit> units_;
 };

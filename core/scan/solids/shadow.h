@@ -1,0 +1,111 @@
+// The shadow volume of one convex occluder: the points that it hides from an
+// eye. All points here are relative to that eye.
+//
+// A shadow is convex, so it is an intersection of half-spaces, its sides. Only
+// those that cut the target's box are listed. A triangle's are all listed at
+// once. A brush has one for each pair of a front and a back plane, and smoke
+// has no end of them, so theirs are found on demand, as cutting planes.
+//
+// A solid is first grown by a cube of half-size growth(). That is more than the
+// ray kernel's skin and the rounding of a line to floats together. So the
+// shadow holds the end of every line that the kernel finds the solid to stop,
+// and the shadows of solids that touch overlap.
+
+#ifndef HULLCAST_CORE_SCAN_SOLIDS_SHADOW_H_
+#define HULLCAST_CORE_SCAN_SOLIDS_SHADOW_H_
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "core/geometry/vec3.h"
+#include "core/scan/solids/half_space.h"
+#include "core/scan/solids/lines.h"
+#include "core/scan/solids/smoke.h"
+#include "core/scan/solids/view.h"
+#include "core/solids/solid_set.h"
+
+namespace hullcast::scan {
+
+// A view's target, relative to its eye.
+class Frame {
+ public:
+  Frame() = default;
+  explicit Frame(const SolidView& view)
+      : eye_(view.eye().As<double>()),
+        box_{view.target.mins.As<double>() - eye_,
+             view.target.maxs.As<double>() - eye_},
+        growth_(kGrowthPerUnit * (MaxNorm(eye_) + MaxNorm(box_))) {}
+
+  Vec3d eye() const { return eye_; }
+  const Box3d& box() const { return box_; }
+  double growth() const { return growth_; }
+
+  bool BoxHoldsEye() const { return Overlap(box_, {}); }
+
+  // The greatest gap that any point of the box has to `side`.
+  double GreatestGap(const HalfSpace& side) const {
+    const auto [x, y, z] = side.normal;
+    return std::max(x * box_.mins.x, x * box_.maxs.x) +
+           std::max(y * box_.mins.y, y * box_.maxs.y) +
+           std::max(z * box_.mins.z, z * box_.maxs.z) - side.offset;
+  }
+
+ private:
+  // In units of 2⁻²², the kernel's skin is 1. Rounding the line, and the planes
+  // of a triangle, each add less than 3/4.
+  static constexpr double kGrowthPerUnit = 2.5 * 0x1p-22;
+
+  Vec3d eye_;
+  Box3d box_;
+  double growth_ = 0;
+};
+
+// Reusing one saves allocations.
+class Shadow {
+ public:
+  // Becomes the shadow of the occluder that `hit` names, which must not hold
+  // the eye. False if it can hide nothing, as a patch cannot from behind.
+  [[nodiscard]] bool CastBy(const Occluders& occluders, const Frame& frame,
+                            const Hit& hit);
+  // The same for what stopped the line to `end`. The shadow then holds `end`.
+  void CastToHold(Vec3d end, const Occluders& occluders, const Frame& frame,
+                  const Hit& hit);
+
+  // Those that are known so far.
+  absl::Span<const HalfSpace> sides() const { return sides_; }
+  bool has_all_sides() const { return !smoke_ && fronts_.empty(); }
+  bool is_round() const { return smoke_.has_value(); }
+  // The cost of one call to Refine().
+  int64_t steps_to_refine() const {
+    return 10 +
+           2 * (std::ssize(fronts_) + std::ssize(backs_) + std::ssize(sides_));
+  }
+
+  // Adds a side that `point` is outside of. False if there is no new one.
+  bool Refine(Vec3d point);
+
+  // Whether it hides all of the frame's box.
+  bool Covers(const Frame& frame);
+
+ private:
+  void Clear();
+  void AddIfItCuts(const Frame& frame, const HalfSpace& side);
+  bool CastByTriangle(const Frame& frame, const solids::Triangle& triangle);
+  bool CastByPlanes(const Frame& frame, const solids::SolidSet& set,
+                    uint32_t index);
+  std::optional<HalfSpace> SeparateFromPlanes(Vec3d point) const;
+
+  std::vector<HalfSpace> sides_;
+  std::optional<Smoke> smoke_;
+  // The planes that a line enters and leaves the solid by, each written as
+  // Dot(q, x) = 1. So the line to p meets one at the fraction 1 / Dot(q, p).
+  std::vector<Vec3d> fronts_;
+  std::vector<Vec3d> backs_;
+};
+
+}  // namespace hullcast::scan
+
+#endif  // HULLCAST_CORE_SCAN_SOLIDS_SHADOW_H_
