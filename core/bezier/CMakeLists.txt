@@ -18,5 +18,5 @@ hullcast_library(bezier
   PRIVATE hwy::hwy PkgConfig::gmpxx)
 
 hullcast_library(outlines
-  SOURCES outline/outline.cc outline/section.cc
-  PUBLIC hullcast::bezier hullcast::solids)
+  SOURCES outline/band_scene.cc outline/nearby_solids.cc outline/outline.cc outline/section.cc
+  PUBLIC hullcast::bezier hullcast::solids absl::flat_hash_set)

@@ -18,8 +18,8 @@
 //      no later than the pair's first.
 //  (5) Contacts are ordered along the trajectory, then by segment.
 //  (6) A gap between one curve and the next is checked as a straight line.
-//  (7) Answers do not depend on the instruction set or on earlier queries, nor
-//      contacts on how the obstacles were decomposed.
+//  (7) Answers do not depend on the instruction set, on earlier queries, or on
+//      how the obstacles were decomposed.
 //  (8) If the trajectory starts in a blocked area, and not on that area's
 //      border, one more contact comes before all others: it is at t = 0, and is
 //      marked `inside`. This is exact under both methods.
@@ -104,6 +104,8 @@ struct Contact {
   // lowest number. `segment` is that area's first, which need not be touched,
   // or kNoSegment if the area is the whole plane.
   bool inside = false;
+  // Only among solids, where BandScene sets it and renumbers `segment`.
+  uint32_t solid = 0;
 
   friend bool operator==(const Contact&, const Contact&) = default;
 };

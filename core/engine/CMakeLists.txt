@@ -1,7 +1,7 @@
 find_package(Threads REQUIRED)
 
 hullcast_library(engine
-  SOURCES background_thread.cc check_query.cc engine.cc loaded_map.cc loading.cc scan_query.cc
-          shapes.cc trace_query.cc
+  SOURCES background_thread.cc check_query.cc engine.cc loaded_map.cc loading.cc
+          outline_store.cc scan_query.cc shapes.cc trace_query.cc
   PUBLIC hullcast::maps hullcast::outlines hullcast::scan hullcast::trace absl::time
   PRIVATE Threads::Threads)

@@ -1,9 +1,13 @@
 #include "core/engine/check_query.h"
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "core/base/status.h"
+#include "core/bezier/outline/band_scene.h"
+#include "core/bezier/work_log.h"
 #include "core/engine/outline_store.h"
 
 namespace hullcast {
@@ -26,6 +30,54 @@ absl::Status ValidateObstacles(absl::Span<const Segment2> obstacles) {
   return absl::OkStatus();
 }
 
+absl::Status CheckAll(bezier::Checker& checker, const bezier::Scene& scene,
+                      const bezier::Options& options,
+                      absl::Span<const bezier::Trajectory> trajectories,
+                      absl::Span<bezier::Result> results, Budget& budget,
+                      ListName list) {
+  for (size_t i = 0; i < trajectories.size(); ++i) {
+    const absl::Status status =
+        checker.Check(scene, options, trajectories[i], budget, results[i]);
+    if (status.ok()) continue;
+    return absl::StartsWith(status.message(), "curves")
+               ? list.InField(i, status)
+               : list.In(i, status);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckAll(bezier::Checker& checker, const bezier::Scene& scene,
+                      const bezier::Options& options,
+                      absl::Span<const bezier::Cubic> cubics,
+                      absl::Span<bezier::Result> results, Budget& budget,
+                      ListName list) {
+  return checker.CheckCubics(scene, options, cubics, results, budget, list);
+}
+
+// Up to kSize inputs of either kind, as trajectories.
+class TrajectoryViews {
+ public:
+  static constexpr size_t kSize = 64;
+
+  absl::Span<const bezier::Trajectory> Of(
+      absl::Span<const bezier::Trajectory> trajectories) {
+    return trajectories;
+  }
+
+  absl::Span<const bezier::Trajectory> Of(
+      absl::Span<const bezier::Cubic> cubics) {
+    for (size_t i = 0; i < cubics.size(); ++i) {
+      curves_[i] = cubics[i];
+      trajectories_[i] = {&curves_[i], 1};
+    }
+    return {trajectories_.data(), cubics.size()};
+  }
+
+ private:
+  std::array<bezier::Curve, kSize> curves_;
+  std::array<bezier::Trajectory, kSize> trajectories_;
+};
+
 }  // namespace
 
 absl::StatusOr<CheckQuery> CheckQuery::Make(const LoadedMap& map,
@@ -36,7 +88,7 @@ absl::StatusOr<CheckQuery> CheckQuery::Make(const LoadedMap& map,
   CheckQuery query;
   query.options_ = settings.options;
   if (map.solids != nullptr || map.voxels != nullptr) {
-    HULLCAST_RETURN_IF_ERROR(query.MakeOutline(map, settings, budget));
+    HULLCAST_RETURN_IF_ERROR(query.MakeBandScene(map, settings, budget));
     return query;
   }
 
@@ -46,8 +98,7 @@ absl::StatusOr<CheckQuery> CheckQuery::Make(const LoadedMap& map,
         "a map of solids or voxels");
   }
   if (!settings.obstacles.empty()) {
-    // Guess a curve for each segment. The true count would let batching choose
-    // the decomposition, and with it the last bits of a distance.
+    // The number of curves is not known yet, so guess one for each segment.
     HULLCAST_ASSIGN_OR_RETURN(
         bezier::Obstacles obstacles,
         bezier::Obstacles::MakeBrief({.segments = settings.obstacles},
@@ -59,8 +110,9 @@ absl::StatusOr<CheckQuery> CheckQuery::Make(const LoadedMap& map,
   return query;
 }
 
-absl::Status CheckQuery::MakeOutline(const LoadedMap& map,
-                                     const Settings& settings, Budget& budget) {
+absl::Status CheckQuery::MakeBandScene(const LoadedMap& map,
+                                       const Settings& settings,
+                                       Budget& budget) {
   HULLCAST_RETURN_IF_ERROR(map.CheckAnswers(QueryKind::kCheck));
   if (!settings.heights) {
     return Invalid("heights is missing, and \"", map.name,
@@ -71,56 +123,52 @@ absl::Status CheckQuery::MakeOutline(const LoadedMap& map,
         "heights is empty, or 0 to 0: give the low and high of the mover's "
         "body");
   }
-  const solids::World& world = *map.AsSolids();
   HULLCAST_ASSIGN_OR_RETURN(
-      const solids::Scene scene,
-      solids::Scene::Make(world, settings.solids, budget));
-
-  bezier::Outline::Use use = {.band = *settings.heights,
-                              .distance = options_.distance,
-                              .curve_count = settings.curve_count,
-                              .walls = settings.obstacles};
-  std::vector<Rect> regions;
-  if (settings.trajectory_bounds &&
-      use.curve_count * bezier::kCutsPerSearch < world.solids().size()) {
-    trajectory_bounds_ = settings.trajectory_bounds();
-    for (const Rect& bounds : *trajectory_bounds_) {
-      if (bounds.empty()) continue;
-      regions.push_back(bounds.Grown(options_.clearance + options_.tolerance));
-    }
-    use.regions = regions;
-  }
-  bezier::Outline::Sharing sharing;
-  if (map.outlines != nullptr) {
-    sharing = {&map.outlines->cache(), map.hash,
-               [&map](const auto& key) { map.outlines->BuildLater(map, key); }};
-  }
-  HULLCAST_ASSIGN_OR_RETURN(bezier::Outline outline,
-                            bezier::Outline::Make(scene, use, sharing, budget));
-  outline_ = std::make_shared<bezier::Outline>(std::move(outline));
-  scene_ = outline_->scene();
+      solids::Scene solids,
+      solids::Scene::Make(*map.AsSolids(), settings.solids, budget));
+  HULLCAST_ASSIGN_OR_RETURN(
+      bezier::BandScene band,
+      bezier::BandScene::Make(std::move(solids), *settings.heights,
+                              settings.obstacles, budget));
+  map_ = &map;
+  band_ = std::make_shared<bezier::BandScene>(std::move(band));
+  if (map.outlines != nullptr) whole_ = map.outlines->Find(map, *band_);
   return absl::OkStatus();
 }
 
-absl::Status CheckQuery::CheckHint(size_t number,
-                                   bezier::Trajectory trajectory) const {
-  if (!trajectory_bounds_) return absl::OkStatus();
-  if (number < trajectory_bounds_->size() &&
-      (*trajectory_bounds_)[number].Contains(bezier::BoundsOf(trajectory))) {
-    return absl::OkStatus();
-  }
-  return Invalid("it is outside its trajectory_bounds");
-}
+template <typename Input>
+absl::Status CheckQuery::RunInBand(absl::Span<const Input> inputs,
+                                   absl::Span<bezier::Result> results,
+                                   Budget& budget, ListName list) const {
+  // Its indices count from the inputs that are left.
+  const auto check = [&](const bezier::Scene& scene, size_t first,
+                         size_t count) {
+    return CheckAll(ThreadChecker(), scene, options_,
+                    inputs.subspan(first, count), results.subspan(first, count),
+                    budget, {list.name, list.first + first});
+  };
+  if (whole_ != nullptr) return band_->CheckWhole(*whole_, results, check);
 
-absl::Status CheckQuery::Check(bezier::Checker& checker,
-                               bezier::Trajectory trajectory, ListName list,
-                               bezier::Result& result, Budget& budget) const {
-  absl::Status status = CheckHint(list.first, trajectory);
-  if (status.ok()) {
-    status = checker.Check(scene_, options_, trajectory, budget, result);
+  OutlineStore* const store = map_->outlines.get();
+  TrajectoryViews views;
+  while (!inputs.empty()) {
+    // It may have been built since the last look.
+    if (const auto whole = store ? store->Find(*map_, *band_) : nullptr) {
+      return band_->CheckWhole(*whole, results, check);
+    }
+    const size_t count = std::min(inputs.size(), TrajectoryViews::kSize);
+    const int64_t spent_before = budget.spent();
+    const absl::Status status =
+        band_->CheckNearby(options_, views.Of(inputs.first(count)),
+                           results.first(count), check, budget, list);
+    // Work that timed out counts too, so that a later attempt is quicker.
+    if (store) store->ReportWork(*map_, *band_, budget.spent() - spent_before);
+    HULLCAST_RETURN_IF_ERROR(status);
+    inputs.remove_prefix(count);
+    results.remove_prefix(count);
+    list.first += count;
   }
-  return absl::StartsWith(status.message(), "curves") ? list.InField(0, status)
-                                                      : list.In(0, status);
+  return absl::OkStatus();
 }
 
 absl::Status CheckQuery::Run(absl::Span<const bezier::Trajectory> trajectories,
@@ -128,37 +176,45 @@ absl::Status CheckQuery::Run(absl::Span<const bezier::Trajectory> trajectories,
                              ListName list) const {
   HULLCAST_RETURN_IF_ERROR(
       CheckResultCount(trajectories.size(), results.size()));
-  for (size_t i = 0; i < trajectories.size(); ++i, ++list.first) {
-    HULLCAST_RETURN_IF_ERROR(
-        Check(ThreadChecker(), trajectories[i], list, results[i], budget));
-  }
-  return absl::OkStatus();
+  if (band_ != nullptr) return RunInBand(trajectories, results, budget, list);
+  return CheckAll(ThreadChecker(), scene_, options_, trajectories, results,
+                  budget, list);
 }
 
 absl::Status CheckQuery::Run(absl::Span<const bezier::Cubic> cubics,
                              absl::Span<bezier::Result> results, Budget& budget,
                              ListName list) const {
   HULLCAST_RETURN_IF_ERROR(CheckResultCount(cubics.size(), results.size()));
-  for (size_t i = 0; trajectory_bounds_ && i < cubics.size(); ++i) {
-    HULLCAST_RETURN_IF_ERROR(
-        list.In(i, CheckHint(list.first + i, {bezier::Curve(cubics[i])})));
-  }
-  return ThreadChecker().CheckCubics(scene_, options_, cubics, results, budget,
-                                     list);
+  if (band_ != nullptr) return RunInBand(cubics, results, budget, list);
+  return CheckAll(ThreadChecker(), scene_, options_, cubics, results, budget,
+                  list);
 }
 
 absl::Status CheckQuery::Explain(bezier::Trajectory trajectory,
                                  bezier::WorkLog& log, Budget& budget) const {
+  constexpr ListName kList = {"trajectories"};
+  const absl::Span<const bezier::Trajectory> one(&trajectory, 1);
   bezier::Checker checker;
   checker.set_log(&log);
   bezier::Result result;
-  return Check(checker, trajectory, {"trajectories"}, result, budget);
+  const auto check = [&](const bezier::Scene& scene, size_t /*first*/,
+                         size_t /*count*/) {
+    log = {};  // Only the last of several attempts is shown.
+    return CheckAll(checker, scene, options_, one, {&result, 1}, budget, kList);
+  };
+  if (band_ == nullptr) return check(scene_, 0, 1);
+  return band_->CheckNearby(options_, one, {&result, 1}, check, budget, kList,
+                            /*decompose=*/true);
 }
 
-CheckQuery::Source CheckQuery::SourceOf(uint32_t segment) const {
-  if (outline_ != nullptr) {
-    const bezier::OutlineSide side = outline_->SideOf(segment);
-    return {side.number, side.solid};
+CheckQuery::Source CheckQuery::SourceOf(const bezier::Contact& contact) const {
+  const uint32_t segment = contact.segment;
+  if (band_ != nullptr) {
+    if (contact.solid == solids::kNoSolid) {
+      return {0, {solids::SolidKind::kObstacle, segment}};
+    }
+    const auto [set, index] = band_->solids().Locate(contact.solid);
+    return {segment, set.label(index)};
   }
   const bezier::Obstacles* map = scene_.map;
   if (map == nullptr || segment >= map->segments().size()) return {segment};

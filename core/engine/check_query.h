@@ -8,14 +8,15 @@
 //   HULLCAST_RETURN_IF_ERROR(query.Run({curve}, {&result, 1}, budget));
 //   if (result.verdict != bezier::Verdict::kClear) ...
 //
-// The guarantees are stated in core/bezier/check.h.
+// The guarantees are stated in core/bezier/check.h. With `heights`, the cost of
+// a call follows what lies near its trajectories, not the size of the map, and
+// no result depends on what the engine has cached.
 
 #ifndef HULLCAST_CORE_ENGINE_CHECK_QUERY_H_
 #define HULLCAST_CORE_ENGINE_CHECK_QUERY_H_
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -33,8 +34,9 @@
 namespace hullcast {
 
 namespace bezier {
+class BandScene;
 class Outline;
-}
+}  // namespace bezier
 
 class CheckQuery {
  public:
@@ -47,11 +49,6 @@ class CheckQuery {
     // and which solids block it.
     std::optional<bezier::Band> heights{};
     solids::Settings solids{};
-    // Two optional hints that make a query with `heights` cheaper to make:
-    // about how many curves it will check, and the bounds of the control
-    // points of each trajectory, in order. Run() refuses one that is outside.
-    size_t curve_count = 0;
-    std::function<std::vector<Rect>()> trajectory_bounds{};
   };
 
   // Where the segment of a Contact comes from.
@@ -65,6 +62,7 @@ class CheckQuery {
   };
 
   // To check against Settings::obstacles alone, pass an empty LoadedMap.
+  // Any other must outlive the query.
   static absl::StatusOr<CheckQuery> Make(const LoadedMap& map,
                                          const Settings& settings,
                                          Budget& budget);
@@ -82,26 +80,30 @@ class CheckQuery {
   absl::Status Explain(bezier::Trajectory trajectory, bezier::WorkLog& log,
                        Budget& budget) const;
 
-  // Requires the `segment` of a contact that this query gave.
-  Source SourceOf(uint32_t segment) const;
+  // Requires a contact, or the place of a Nearest, that this query gave.
+  Source SourceOf(const bezier::Contact& contact) const;
 
  private:
   CheckQuery() = default;
 
-  absl::Status MakeOutline(const LoadedMap& map, const Settings& settings,
-                           Budget& budget);
-  absl::Status CheckHint(size_t number, bezier::Trajectory trajectory) const;
-  absl::Status Check(bezier::Checker& checker, bezier::Trajectory trajectory,
-                     ListName list, bezier::Result& result,
-                     Budget& budget) const;
+  absl::Status MakeBandScene(const LoadedMap& map, const Settings& settings,
+                             Budget& budget);
+  // `Input` is a Trajectory or a Cubic.
+  template <typename Input>
+  absl::Status RunInBand(absl::Span<const Input> inputs,
+                         absl::Span<bezier::Result> results, Budget& budget,
+                         ListName list) const;
 
   bezier::Options options_;
+
+  // On a planar map. `obstacles_` owns the scene's `extra`.
   bezier::Scene scene_;
-  // These own what `scene_` points to, apart from the map.
   std::shared_ptr<const bezier::Obstacles> obstacles_;
-  std::shared_ptr<const bezier::Outline> outline_;
-  // If set, the outline is complete only around these.
-  std::optional<std::vector<Rect>> trajectory_bounds_;
+
+  // With `heights`. `whole_` is set if it was cached when the query was made.
+  const LoadedMap* map_ = nullptr;
+  std::shared_ptr<const bezier::BandScene> band_;
+  std::shared_ptr<const bezier::Outline> whole_;
 };
 
 }  // namespace hullcast

@@ -66,8 +66,7 @@ absl::Status Engine::WhyMissing(absl::string_view name) const {
 
 void Engine::LimitOutlineCache(size_t bytes) const {
   if (maps_.empty() || maps_.front().outlines == nullptr) return;
-  maps_.front().outlines->cache().set_max_bytes(
-      std::min(bytes, bezier::kOutlineCacheBytes));
+  maps_.front().outlines->LimitBytes(bytes);
 }
 
 std::string Engine::SomeNames() const {

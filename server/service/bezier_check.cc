@@ -80,19 +80,6 @@ absl::StatusOr<bezier::Options> DecodeOptions(const Request& request) {
   return options;
 }
 
-std::vector<Rect> BoundsOfEach(const Request& request) {
-  std::vector<Rect> bounds;
-  for (const v1::Trajectory& trajectory : request.trajectories()) {
-    bounds.push_back(bezier::BoundsOf(DecodeTrajectory(trajectory)));
-  }
-  for (size_t i = 0; i < request.packed().size() / CubicRecord::kBytes; ++i) {
-    const auto cubic =
-        ReadRecord<CubicRecord>(request.packed(), i).control_points;
-    bounds.push_back(bezier::BoundsOf({bezier::Curve(cubic)}));
-  }
-  return bounds;
-}
-
 // Sets the response's `map_hash`.
 template <typename AnyResponse>
 absl::StatusOr<CheckQuery> MakeQuery(const Request& request,
@@ -109,12 +96,7 @@ absl::StatusOr<CheckQuery> MakeQuery(const Request& request,
   CheckQuery::Settings settings = {
       .heights = IfSet(
           request.has_heights(),
-          bezier::Band{request.heights().low(), request.heights().high()}),
-      .curve_count = request.packed().size() / CubicRecord::kBytes,
-      .trajectory_bounds = [&request] { return BoundsOfEach(request); }};
-  for (const v1::Trajectory& trajectory : request.trajectories()) {
-    settings.curve_count += trajectory.curves_size();
-  }
+          bezier::Band{request.heights().low(), request.heights().high()})};
   HULLCAST_ASSIGN_OR_RETURN(settings.options, DecodeOptions(request));
   HULLCAST_ASSIGN_OR_RETURN(settings.solids, DecodeSolids(request));
   HULLCAST_ASSIGN_OR_RETURN(
@@ -134,7 +116,7 @@ void EncodePlace(const CheckQuery& query, const bezier::Contact& place,
   out.set_in_gap(place.in_gap);
   out.set_t(place.t);
   ToProto(place.point, out.mutable_point());
-  const auto [number, solid, name] = query.SourceOf(place.segment);
+  const auto [number, solid, name] = query.SourceOf(place);
   out.set_segment(number);
   out.set_feature(solid.id);
   if (solid.kind != solids::SolidKind::kNone) {
@@ -179,10 +161,10 @@ class Encoder {
     constexpr size_t kSolidBytes = 28;
     size_t bytes =
         result.nearest
-            ? query.SourceOf(result.nearest->where.segment).feature_name.size()
+            ? query.SourceOf(result.nearest->where).feature_name.size()
             : 0;
     for (const bezier::Contact& contact : result.contacts) {
-      const auto [number, solid, name] = query.SourceOf(contact.segment);
+      const auto [number, solid, name] = query.SourceOf(contact);
       bytes += kContactBytes + name.size() +
                (solid.kind != solids::SolidKind::kNone ? kSolidBytes : 0);
     }
@@ -200,7 +182,7 @@ CheckRecord ToRecord(const CheckQuery& query, const bezier::Result& result) {
                         .nearest_segment = bezier::kNoSegment};
   if (!result.contacts.empty()) {
     const bezier::Contact& first = result.contacts.front();
-    const CheckQuery::Source source = query.SourceOf(first.segment);
+    const CheckQuery::Source source = query.SourceOf(first);
     record.segment = source.number;
     record.t = first.t;
     record.point = first.point;
@@ -212,7 +194,7 @@ CheckRecord ToRecord(const CheckQuery& query, const bezier::Result& result) {
   }
   if (result.nearest) {
     const auto& [distance, where] = *result.nearest;
-    const CheckQuery::Source source = query.SourceOf(where.segment);
+    const CheckQuery::Source source = query.SourceOf(where);
     record.distance = distance;
     record.nearest_t = where.t;
     record.nearest_segment = source.number;

@@ -1,15 +1,15 @@
 // Outlines, and voxels as solids, against slow twins.
 
-#include "core/bezier/outline/outline.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <optional>
 #include <random>
-#include <tuple>
+#include <utility>
 #include <vector>
 
+#include "core/base/status.h"
+#include "core/bezier/outline/band_scene.h"
 #include "core/scan/voxels/as_solids.h"
 #include "gtest/gtest.h"
 #include "tests/engine/worlds.h"
@@ -25,30 +25,55 @@ using test::kJumbleBounds;
 using test::kJumbleDoor;
 using trace::Random;
 
-Outline OutlineOf(const trace::Scene& scene, const Outline::Use& use,
-                  OutlineCache* cache = nullptr) {
+BandScene InBand(const solids::Scene& scene, Band band,
+                 absl::Span<const Segment2> obstacles = {}) {
   Budget budget;
-  return Outline::Make(scene, use, {cache}, budget).value();
+  return BandScene::Make(scene, band, obstacles, budget).value();
 }
 
-Result Check(const Outline& outline, Curve curve, const Options& options = {}) {
-  Budget budget;
-  Result result;
-  EXPECT_OK(Checker().Check(outline.scene(), options, {curve}, budget, result));
-  return result;
+// Uses `whole` if it is given, and otherwise the nearby solids.
+absl::StatusOr<std::vector<Result>> CheckAll(
+    const BandScene& band, absl::Span<const Trajectory> trajectories,
+    const Options& options, Budget& budget, const Outline* whole = nullptr) {
+  std::vector<Result> results(trajectories.size());
+  Checker checker;
+  const auto check = [&](const Scene& scene, size_t first, size_t count) {
+    absl::Status status;
+    for (size_t i = first; i < first + count; ++i) {
+      status.Update(
+          checker.Check(scene, options, trajectories[i], budget, results[i]));
+    }
+    return status;
+  };
+  HULLCAST_RETURN_IF_ERROR(
+      whole != nullptr
+          ? band.CheckWhole(*whole, absl::MakeSpan(results), check)
+          : band.CheckNearby(options, trajectories, absl::MakeSpan(results),
+                             check, budget, {"paths"}));
+  return results;
 }
 
-// In a form that does not depend on how the segments are numbered.
-auto Named(const Outline& outline, const Result& result) {
-  std::vector<std::tuple<double, uint32_t, uint32_t>> contacts;
-  for (const Contact& contact : result.contacts) {
-    // Of overlapping solids, the one with the lowest number is named.
-    const OutlineSide side =
-        contact.inside ? OutlineSide{} : outline.SideOf(contact.segment);
-    contacts.emplace_back(contact.t, side.solid.id, side.number);
+Result Check(const BandScene& band, Curve curve, const Options& options = {}) {
+  Budget budget;
+  return CheckAll(band, {Trajectory(&curve, 1)}, options, budget).value()[0];
+}
+
+// A gentle landscape of unit squares, each of two triangles.
+solids::World Terrain(int side) {
+  solids::World::Parts parts = {.rules = {.up = UpAxis::kZ}};
+  const auto at = [](int x, int y) {
+    return Vec3d{1.0 * x, 1.0 * y, std::sin(x * 0.3) + std::cos(y * 0.2)}
+        .As<float>();
+  };
+  for (int x = 0; x < side; ++x) {
+    for (int y = 0; y < side; ++y) {
+      for (const Vec3f corner : {at(x + 1, y), at(x, y + 1)}) {
+        parts.solids.Add(solids::Triangle{at(x, y), corner, at(x + 1, y + 1)},
+                         {solids::SolidKind::kTriangle, 0, 0, 1});
+      }
+    }
   }
-  std::ranges::sort(contacts);
-  return std::pair(result.verdict, contacts);
+  return solids::World(std::move(parts));
 }
 
 // Half are at round heights, where solids begin and end.
@@ -74,8 +99,7 @@ TEST(Outline, StraightPathsEndWhereTheSlowTraceOfAnUprightLineDoes) {
          .solids = {.placements = {{kJumbleDoor,
                                     {random.Vector(50), random.Vector(30)}}}}});
     const trace::Twin twin(scene);
-    OutlineCache cache(kOutlineCacheBytes);
-    const Outline outline = OutlineOf(scene, {.band = band}, &cache);
+    const BandScene outline = InBand(scene, band);
     for (int i = 0; i < 200; ++i) {
       trace::Arc arc = {random.Within(kJumbleBounds),
                         random.Vector(i % 2 == 0 ? 5 : 300), 1};
@@ -106,89 +130,92 @@ TEST(Outline, StraightPathsEndWhereTheSlowTraceOfAnUprightLineDoes) {
   }
 }
 
-TEST(Outline, NeitherTheCacheNorTheOtherPathsChangeAnAnswer) {
-  const solids::World world = Jumble(7, 600);
-  const trace::Scene scene = trace::SceneOf(world, {.acceleration = Vec3f{}});
-  OutlineCache cache(kOutlineCacheBytes);
+// The whole outline leaves nothing out, so it is the slow twin of the search.
+TEST(Outline, NearbySolidsGiveTheWholeOutlinesAnswersToTheLastBit) {
+  const solids::World world = Jumble(7, 1500);
   Random random(7);
-  for (int round = 0; round < 100; ++round) {
-    const Band band = RandomBand(random);
+  for (int round = 0; round < 120; ++round) {
+    trace::Settings settings = {.acceleration = Vec3f{}};
+    if (round % 4 == 0) {
+      settings.solids.placements = {{kJumbleDoor, {random.Vector(50)}}};
+    }
+    const std::vector<Segment2> obstacles(
+        round % 7 == 0 ? 1 : 0, {{0, 0}, FromAbove(random.Vector(900))});
+    const BandScene band =
+        InBand(trace::SceneOf(world, settings), RandomBand(random), obstacles);
     const Options options = {
-        .method = round % 5 == 0 ? Method::kHull : Method::kExact,
+        .method = round % 5 < 2 ? Method::kHull : Method::kExact,
+        .report = static_cast<Report>(round / 6 % 3),
         .clearance = round % 2 * 9.0,
-        .distance = round % 3 == 0};
-    Outline::Use use = {
-        .band = band, .distance = options.distance, .curve_count = 5000};
-    const Outline plain = OutlineOf(scene, use);
-    const Outline bulk = OutlineOf(scene, use, &cache);
-    for (int i = 0; i < 30; ++i) {
-      SCOPED_TRACE(testing::Message() << "round " << round << ", curve " << i);
-      const Vec3f near = random.Vector(600);
-      Cubic cubic;
-      Rect region;
-      for (Point2& point : cubic) {
-        point = FromAbove(near + random.Vector(30));
-        region = region.Including(point);
+        .distance = round % 3 == 0,
+        .max_depth = round % 5 == 0 ? round / 5 % 4 : kDefaultHullDepth,
+        .tolerance = round % 10 == 1 ? 3.0 : 0.0};
+
+    // Each trajectory is a cubic, a gap and a line. Some are far off the map.
+    constexpr size_t kCount = 20;
+    std::array<std::array<Point2, 6>, kCount> points{};
+    std::array<std::array<Curve, 2>, kCount> curves;
+    std::vector<Trajectory> trajectories;
+    for (size_t i = 0; i < kCount; ++i) {
+      const Vec3f near = random.Vector(i % 10 == 0 ? 1e5 : 700);
+      for (Point2& point : points[i]) {
+        point = FromAbove(near + random.Vector(i % 7 == 0 ? 400 : 20));
       }
-      region = region.Grown(options.clearance);
-      use.regions = absl::MakeConstSpan(&region, 1);
-      use.curve_count = 1;
-      const Outline alone = OutlineOf(scene, use, &cache);
-      const Result wanted = Check(plain, cubic, options);
-      for (const Outline& outline : {bulk, alone, OutlineOf(scene, use)}) {
-        const Result got = Check(outline, cubic, options);
-        ASSERT_EQ(Named(outline, got), Named(plain, wanted));
-        ASSERT_NEAR(got.nearest.value_or(Nearest()).distance,
-                    wanted.nearest.value_or(Nearest()).distance, 1e-9);
-      }
-      ASSERT_EQ(
-          Check(alone, cubic, options).nearest.value_or(Nearest()).distance,
-          Check(bulk, cubic, options).nearest.value_or(Nearest()).distance);
+      curves[i] = {Curve(points[i]).first(4), Curve(points[i]).last(2)};
+      trajectories.push_back(Trajectory(curves[i]).first(1 + i % 2));
+    }
+    Budget budget;
+    const Outline whole = Outline::MakeWhole(band.solids().fixed(), band.band(),
+                                             band.up(), budget)
+                              .value();
+    const auto wanted = CheckAll(band, trajectories, options, budget, &whole);
+    const auto together = CheckAll(band, trajectories, options, budget);
+    for (size_t i = 0; i < kCount; ++i) {
+      SCOPED_TRACE(testing::Message() << "round " << round << ", path " << i);
+      ASSERT_EQ(together.value()[i], wanted.value()[i]);
+      ASSERT_EQ(CheckAll(band, {trajectories[i]}, options, budget).value()[0],
+                wanted.value()[i]);
     }
   }
 }
 
-TEST(Outline, BandsOnOneFloorShareALayerAndKeepTheirOwnAnswers) {
-  const trace::Scene scene = trace::SceneOf(trace::Arena());
-  OutlineCache cache(kOutlineCacheBytes);
-  const Obstacles* layer =
-      OutlineOf(scene, {.band = {1, 56}}, &cache).scene().map;
-  for (const float low : {0.125F, 2.0F, 7.0F, 13.5F}) {
-    const Outline outline = OutlineOf(scene, {.band = {low, 57}}, &cache);
-    EXPECT_EQ(outline.scene().map, layer);
-    // Up the ramp, which falls 7 in 24 from a height of 128 at y = 256.
-    const Result result = Check(outline, {{600, 900}, {600, 300}});
-    ASSERT_EQ(result.contacts.size(), 1);
-    EXPECT_NEAR(result.contacts[0].point.y, 256 + (128 - low) * 24 / 7, 1e-3);
-    EXPECT_EQ(outline.SideOf(result.contacts[0].segment).solid.id, 11);
+// Steps are counted, not timed.
+TEST(Outline, TheWorkFollowsThePathAndNotTheMap) {
+  const auto steps = [](const solids::World& world, Curve curve,
+                        const Options& options) {
+    const BandScene band =
+        InBand(trace::SceneOf(world, {.acceleration = Vec3f{}}), {0.5, 1000});
+    Budget budget;
+    EXPECT_OK(CheckAll(band, {Trajectory(&curve, 1)}, options, budget));
+    return budget.spent();
+  };
+  const solids::World small = Terrain(50);
+  const solids::World large = Terrain(250);
+  for (const Options& options : {Options{}, {.distance = true}}) {
+    const std::array<Point2, 2> stride = {{{14, 14}, {15, 15.5}}};
+    EXPECT_LT(steps(large, stride, options), 2 * steps(small, stride, options));
   }
+  // A diagonal's bounding box is the whole map, which is 25 times as large.
+  EXPECT_LT(steps(large, {{0, 0}, {250, 249}}, {}),
+            10 * steps(small, {{0, 0}, {50, 49}}, {}));
 }
 
-TEST(Outline, GlassIsCachedApartForThoseWhoPassThroughIt) {
-  constexpr uint32_t kGlass = 3;
-  solids::World::Parts parts;
-  parts.rules.glass = kGlass;
-  parts.solids.Add(solids::MakeBox({{0, -9, 0}, {1, 9, 256}}),
-                   {solids::SolidKind::kBrush, 0, 0, kGlass});
-  const solids::World world(std::move(parts));
-  OutlineCache cache(kOutlineCacheBytes);
-  for (const bool passes : {true, false, true}) {
-    const trace::Scene scene = trace::SceneOf(
-        world, {.acceleration = Vec3f{},
-                .solids = {.blocked_by = passes ? solids::BlockedBy::kSight
-                                                : solids::BlockedBy::kPlayer}});
-    const Outline outline = OutlineOf(scene, {.band = {50, 90}}, &cache);
-    EXPECT_EQ(Check(outline, {{-5, 0}, {5, 0}}).verdict,
-              passes ? Verdict::kClear : Verdict::kCollision);
+TEST(Outline, ARampIsCutAtTheVeryHeightAsked) {
+  const trace::Scene scene = trace::SceneOf(trace::Arena());
+  for (const float low : {0.125F, 2.0F, 7.0F, 13.5F}) {
+    // The ramp falls 7 in 24 from a height of 128 at y = 256.
+    const Result result =
+        Check(InBand(scene, {low, 57}), {{600, 900}, {600, 300}});
+    ASSERT_EQ(result.contacts.size(), 1);
+    EXPECT_NEAR(result.contacts[0].point.y, 256 + (128 - low) * 24 / 7, 1e-3);
+    EXPECT_EQ(scene.fixed().set.label(result.contacts[0].solid).id, 11);
   }
 }
 
 TEST(Outline, TouchingTheFloorCountsAndNothingElseDoes) {
   const trace::Scene scene = trace::SceneOf(trace::Arena());
-  OutlineCache cache(kOutlineCacheBytes);
   const auto verdict = [&](Band band) {
-    return Check(OutlineOf(scene, {.band = band}, &cache), {{0, 0}, {9, 9}})
-        .verdict;
+    return Check(InBand(scene, band), {{0, 0}, {9, 9}}).verdict;
   };
   EXPECT_EQ(verdict({0, 56}), Verdict::kInside);
   EXPECT_EQ(verdict({std::nextafter(0.0F, 1.0F), 56}), Verdict::kClear);
@@ -216,8 +243,7 @@ TEST(Outline, WallsWithNoThicknessHaveNoCracks) {
     };
     const solids::World world =
         trace::WorldOf({panel(0), panel(1)}, solids::SolidKind::kPatch);
-    const Outline outline =
-        OutlineOf(trace::SceneOf(world), {.band = {10, 20}});
+    const BandScene outline = InBand(trace::SceneOf(world), {10, 20});
     for (const double aside : {-20.0, -1e-5, -1e-13, 0.0, 1e-13, 1e-5, 20.0}) {
       const double x = posts[1].x + aside;
       ASSERT_EQ(Check(outline, {{x, -100}, {x, 100}}).verdict,
@@ -230,16 +256,19 @@ TEST(Outline, WallsWithNoThicknessHaveNoCracks) {
 TEST(Outline, BadBandsAndHugeOutlinesAreRefused) {
   const trace::Scene scene = trace::SceneOf(trace::Arena());
   Budget budget;
-  EXPECT_TRUE(FailsWith(Outline::Make(scene, {.band = {2, 1}}, {}, budget),
+  EXPECT_TRUE(FailsWith(BandScene::Make(scene, {2, 1}, {}, budget),
                         "heights.low is 2"));
-  EXPECT_TRUE(FailsWith(Outline::Make(scene, {.band = {NAN, 1}}, {}, budget),
+  EXPECT_TRUE(FailsWith(BandScene::Make(scene, {NAN, 1}, {}, budget),
                         "must be finite"));
-  const std::vector<Segment2> walls(kMaxOutlineSegments + 1);
-  EXPECT_TRUE(FailsWith(Outline::Make(scene, {.walls = walls}, {}, budget),
+  const std::vector<Segment2> obstacles(kMaxOutlineSegments + 1);
+  EXPECT_TRUE(FailsWith(BandScene::Make(scene, {1, 9}, obstacles, budget),
                         "limit of 524288"));
   Budget little(nullptr, 2000);
-  EXPECT_TRUE(FailsWith(Outline::Make(scene, {.band = {1, 9}}, {}, little),
-                        "steps of work"));
+  const std::array<Point2, 2> line = {{{-900, 0}, {900, 0}}};
+  const Curve curve = line;
+  EXPECT_TRUE(FailsWith(
+      CheckAll(InBand(scene, {1, 9}), {Trajectory(&curve, 1)}, {}, little),
+      "steps of work"));
 }
 
 // Tiles of random blots, which read as the game reads them.
@@ -327,10 +356,9 @@ TEST_F(Blots, TooManyBoxesGiveNoSolids) {
 TEST_F(Blots, AColumnIsBlockedExactlyIfAVoxelOfItInTheBandIsSolid) {
   const solids::World world = Solids();
   const trace::Scene scene = trace::SceneOf(world, {.acceleration = Vec3f{}});
-  OutlineCache cache(kOutlineCacheBytes);
   for (const Band band :
        {Band{2.5, 3.5}, {2.5, 7.5}, {3.5, 8.5}, {20.5, 30.5}}) {
-    const Outline outline = OutlineOf(scene, {.band = band}, &cache);
+    const BandScene outline = InBand(scene, band);
     for (int i = 0; i < 48 * 32; ++i) {
       const int row = i / 48;
       const Point2 column = {i % 48 + 0.5, row + 0.5};

@@ -1,178 +1,94 @@
-// The cache under threads. These also run under ThreadSanitizer.
+// The cache of outlines. These also run under ThreadSanitizer.
 
 #include <atomic>
 #include <chrono>
+#include <cmath>
 #include <cstddef>
-#include <latch>
+#include <memory>
 #include <thread>
 #include <utility>
 #include <vector>
 
 #include "core/base/lru_cache.h"
-#include "core/bezier/outline/outline.h"
 #include "core/engine/background_thread.h"
+#include "core/engine/check_query.h"
+#include "core/engine/outline_store.h"
 #include "gtest/gtest.h"
 #include "tests/engine/worlds.h"
 #include "tests/support/status.h"
 
-namespace hullcast::bezier {
+namespace hullcast {
 namespace {
 
+using bezier::Cubic;
+using bezier::Result;
 using test::FailsWith;
 using test::Jumble;
-using test::kJumbleBounds;
 
-struct Blob {
-  size_t bytes() const { return size; }
-  size_t size = 0;
-};
-using Cache = LruCache<int, Blob>;
-
-constexpr size_t kRoom = 10'000;
 constexpr int64_t kManySteps = 1'000'000;
 
-// Stops work once it is pulled.
-class Cord final : public Interrupt {
- public:
-  explicit Cord(absl::Status reason) : reason_(std::move(reason)) {}
-  void Pull() { pulled_ = true; }
-  absl::Status Check() const override {
-    return pulled_ ? reason_ : absl::OkStatus();
+LoadedMap Uncached(solids::World world) {
+  LoadedMap map;
+  map.solids = std::make_shared<const solids::World>(std::move(world));
+  return map;
+}
+
+LoadedMap WithCache(LoadedMap map) {
+  map.outlines = std::make_shared<OutlineStore>();
+  return map;
+}
+
+std::vector<Cubic> RandomCubics(size_t count) {
+  trace::Random random(5);
+  std::vector<Cubic> cubics(count);
+  for (Cubic& cubic : cubics) {
+    const Vec3f near = random.Vector(500);
+    for (Point2& point : cubic) {
+      const Vec3f place = near + random.Vector(30);
+      point = {place.x, place.y};
+    }
   }
-
- private:
-  const absl::Status reason_;
-  std::atomic<bool> pulled_ = false;
-};
-
-// Whether the cache had to build a value of this size.
-bool Builds(Cache& cache, int key, size_t size = 1000) {
-  Budget budget;
-  bool built = false;
-  const auto blob = cache.Get(key, budget, [&](Budget& /*own*/) {
-    built = true;
-    return Blob{size};
-  });
-  EXPECT_EQ(blob.value()->size, size);
-  return built;
+  return cubics;
 }
 
-TEST(LruCache, ThreadsThatWantOneValueShareOneBuild) {
-  constexpr int kThreads = 6;
-  Cache cache(kRoom);
-  std::latch started(kThreads);
-  std::atomic<int> builds = 0;
-  std::vector<std::jthread> threads(kThreads);
-  for (std::jthread& thread : threads) {
-    thread = std::jthread([&] {
-      Budget budget;
-      started.count_down();
-      EXPECT_OK(cache.Get(1, budget, [&](Budget& /*own*/) {
-        ++builds;
-        started.wait();
-        return Blob{};
-      }));
-    });
+std::vector<Result> Check(const LoadedMap& map,
+                          const CheckQuery::Settings& settings,
+                          absl::Span<const Cubic> cubics) {
+  Budget budget;
+  std::vector<Result> results(cubics.size());
+  EXPECT_OK(CheckQuery::Make(map, settings, budget)
+                .value()
+                .Run(cubics, absl::MakeSpan(results), budget));
+  return results;
+}
+
+// Asks until the cache has grown, and says whether it did.
+bool AskUntilCached(const LoadedMap& map, const CheckQuery::Settings& settings,
+                    absl::Span<const Cubic> cubics) {
+  const size_t before = map.outlines->bytes();
+  for (int i = 0; i < 30'000 && map.outlines->bytes() == before; ++i) {
+    Check(map, settings, cubics);
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
-  threads.clear();
-  EXPECT_EQ(builds, 1);
+  return map.outlines->bytes() > before;
 }
 
-TEST(LruCache, ABuildHoldsUpOnlyThoseWhoWantItAndCanWait) {
-  Cache cache(kRoom);
-  Cord evicted(absl::AbortedError("evicted"));
-  std::latch building(1);
-  const std::jthread builder([&] {
-    Budget budget(&evicted);
-    const auto endless = [&](Budget& own) -> absl::StatusOr<Blob> {
-      building.count_down();
-      while (own.Spend(1)) std::this_thread::yield();
-      return own.status();
-    };
-    EXPECT_TRUE(FailsWith(cache.Get(1, budget, endless), "evicted"));
-  });
-  building.wait();
-  EXPECT_TRUE(Builds(cache, 2));
-
-  Cord late(absl::DeadlineExceededError("late"));
-  late.Pull();
-  Budget hasty(&late);
-  EXPECT_TRUE(
-      FailsWith(cache.Get(1, hasty, [](Budget&) { return Blob{}; }), "late"));
-
-  // One that waits takes over.
-  const std::jthread waiter([&] { EXPECT_TRUE(Builds(cache, 1)); });
-  std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  evicted.Pull();
-}
-
-TEST(LruCache, AnInterruptedBuildLeavesNothing) {
-  Cache cache(kRoom);
-  Cord late(absl::DeadlineExceededError("late"));
-  late.Pull();
-  Budget budget(&late);
-  const auto build = [&](Budget& own) -> absl::StatusOr<Blob> {
-    if (!own.Spend(kManySteps)) return own.status();
-    return Blob{1000};
-  };
-  EXPECT_TRUE(FailsWith(cache.Get(1, budget, build), "late"));
-  EXPECT_EQ(cache.bytes(), 0);
-  EXPECT_TRUE(Builds(cache, 1));
-}
-
-TEST(LruCache, ABuildThatIsTooDearFailsOnceAndCostsItsCallerNothing) {
-  Cache cache(kRoom);
-  int builds = 0;
-  const auto dear = [&](Budget& own) -> absl::StatusOr<Blob> {
-    ++builds;
-    while (own.Spend(kManySteps)) continue;
-    return own.status();
-  };
-  Budget budget;
-  EXPECT_TRUE(FailsWith(cache.Get(1, budget, dear), "limit of"));
-  EXPECT_TRUE(FailsWith(cache.Get(1, budget, dear), "limit of"));
-  EXPECT_EQ(builds, 1);
-  EXPECT_TRUE(budget.Spend(Budget::kStepsPerQuery));
-}
-
-TEST(LruCache, DropsWhatWasUsedLongestAgo) {
-  Cache cache(kRoom);
-  EXPECT_TRUE(Builds(cache, 0));
+TEST(LruCache, EvictsTheLeastRecentlyUsed) {
+  LruCache<int, int> cache(10);
+  cache.Insert(0, -1, 3);
   for (int key = 1; key < 100; ++key) {
-    EXPECT_TRUE(Builds(cache, key));
-    EXPECT_FALSE(Builds(cache, 0));
-    EXPECT_LE(cache.bytes(), kRoom);
+    cache.Insert(key, key, 3);
+    ASSERT_NE(cache.Find(0), nullptr);
+    EXPECT_LE(cache.total_cost(), 10);
   }
-  EXPECT_TRUE(Builds(cache, 1));
-  EXPECT_TRUE(
-      Builds(cache, 100, kRoom));  // Too large to keep, so it evicts nothing.
-  EXPECT_FALSE(Builds(cache, 99));
-}
-
-TEST(OutlineCache, ALayerThatWasGivenUpIsFinishedInTheBackground) {
-  const solids::World world = Jumble(1, 600);
-  const trace::Scene scene = trace::SceneOf(world, {.acceleration = Vec3f{}});
-  OutlineCache cache(kOutlineCacheBytes);
-  std::latch finished(1);
-  BackgroundThread background;
-  const auto finish = [&](const SharedSections::Key& key) {
-    background.RunIfIdle([&, key](Budget& own) {
-      EXPECT_OK(GetSections(world, key, cache, own));
-      finished.count_down();
-    });
-  };
-  Cord late(absl::DeadlineExceededError("late"));
-  late.Pull();
-  Budget hasty(&late);
-  const Outline::Use use = {.band = {50, 90}};
-  ASSERT_TRUE(
-      FailsWith(Outline::Make(scene, use, {&cache, 0, finish}, hasty), "late"));
-  finished.wait();
-  const size_t bytes = cache.bytes();
-  EXPECT_GT(bytes, 0);
-  Budget budget;
-  EXPECT_OK(Outline::Make(scene, use, {&cache}, budget));
-  EXPECT_EQ(cache.bytes(), bytes);
+  EXPECT_EQ(cache.Find(97), nullptr);
+  cache.Insert(100, 100, 11);  // Too large to keep, so it evicts nothing.
+  EXPECT_EQ(cache.Find(100), nullptr);
+  cache.Insert(98, 7, 1);
+  EXPECT_EQ(cache.total_cost(), 7);
+  cache.set_capacity(1);
+  EXPECT_EQ(*cache.Find(98), 7);
+  EXPECT_EQ(cache.Find(0), nullptr);
 }
 
 TEST(BackgroundThread, DoesOneThingAtATimeAndStopsWhenDestroyed) {
@@ -192,36 +108,76 @@ TEST(BackgroundThread, DoesOneThingAtATimeAndStopsWhenDestroyed) {
   EXPECT_EQ(runs, 1);
 }
 
-TEST(OutlineCache, ThreadsGetTheSameOutlinesFromACacheThatKeepsEvicting) {
-  const solids::World world = Jumble(1, 150);
-  const trace::Scene scene = trace::SceneOf(world, {.acceleration = Vec3f{}});
-  const auto segments = [&](float low, OutlineCache& cache) {
-    Budget budget;
-    const Outline outline =
-        Outline::Make(scene, {.band = {low, low + 40}}, {&cache}, budget)
-            .value();
-    std::vector<Segment2> all = outline.scene().map->layout().segments;
-    const auto fresh = outline.scene().extra->segments();
-    all.insert(all.end(), fresh.begin(), fresh.end());
-    return all;
-  };
-  constexpr size_t kAFewLayers = 100'000;
-  OutlineCache shared(kAFewLayers);
+TEST(OutlineStore, ABandInHeavyUseIsCachedAndItsAnswersStayTheSame) {
+  const LoadedMap plain = Uncached(Jumble(1, 600));
+  const LoadedMap map = WithCache(plain);
+  const std::vector<Cubic> cubics = RandomCubics(300);
+  // Each differs from the first in one part of the key.
+  std::vector<CheckQuery::Settings> all(5, {.heights = bezier::Band{50, 90}});
+  all[1].heights = {51, 90};
+  all[2].heights = {50, 91};
+  all[3].solids.world_only = true;
+  all[4].solids.mask = 2;
+  for (CheckQuery::Settings& settings : all) {
+    ASSERT_TRUE(AskUntilCached(map, settings, cubics));
+    for (const auto report : {bezier::Report::kAll, bezier::Report::kFirst}) {
+      settings.options = {.report = report, .distance = true};
+      EXPECT_EQ(Check(map, settings, cubics), Check(plain, settings, cubics));
+    }
+  }
+}
+
+TEST(OutlineStore, GlassIsCachedApartForThoseWhoPassThroughIt) {
+  constexpr uint32_t kGlass = 3;
+  solids::World::Parts parts = {.rules = {.up = UpAxis::kZ, .glass = kGlass}};
+  parts.solids.Add(solids::MakeBox({{0, -9, 0}, {1, 9, 256}}),
+                   {solids::SolidKind::kBrush, 0, 0, kGlass});
+  const LoadedMap map = WithCache(Uncached(solids::World(std::move(parts))));
+  const Cubic across = {{{-5, 0}, {-1, 0}, {1, 0}, {5, 0}}};
+  for (const bool passes : {true, false}) {
+    const CheckQuery::Settings settings = {
+        .heights = bezier::Band{50, 90},
+        .solids = {passes ? solids::BlockedBy::kSight
+                          : solids::BlockedBy::kPlayer}};
+    ASSERT_TRUE(AskUntilCached(map, settings, {across}));
+    EXPECT_EQ(Check(map, settings, {across})[0].verdict,
+              passes ? bezier::Verdict::kClear : bezier::Verdict::kCollision);
+  }
+}
+
+TEST(OutlineStore, ThreadsGetTheSameAnswersFromACacheThatKeepsEvicting) {
+  const LoadedMap plain = Uncached(Jumble(1, 150));
+  const LoadedMap map = WithCache(plain);
+  constexpr size_t kAFewOutlines = 300'000;
+  map.outlines->LimitBytes(kAFewOutlines);
+  const std::vector<Cubic> cubics = RandomCubics(100);
+  ASSERT_TRUE(AskUntilCached(map, {.heights = bezier::Band{50, 90}}, cubics));
   std::vector<std::jthread> threads(4);
   for (unsigned seed = 0; seed < threads.size(); ++seed) {
     threads[seed] = std::jthread([&, seed] {
       trace::Random random(seed);
       for (int i = 0; i < 50; ++i) {
-        const float low = random.Between(50, 200);
-        OutlineCache empty(kOutlineCacheBytes);
-        EXPECT_TRUE(segments(low, shared) == segments(low, empty)) << low;
-        EXPECT_LE(shared.bytes(), kAFewLayers);
+        const float low = 10 * std::round(random.Between(5, 20));
+        const CheckQuery::Settings settings = {.heights =
+                                                   bezier::Band{low, low + 40}};
+        EXPECT_EQ(Check(map, settings, cubics), Check(plain, settings, cubics));
+        EXPECT_LE(map.outlines->bytes(), kAFewOutlines);
       }
     });
   }
-  threads.clear();
-  EXPECT_GT(shared.bytes(), kAFewLayers / 2);
+}
+
+TEST(CheckQuery, NamesTheFirstBadPathInABand) {
+  const LoadedMap map = Uncached(Jumble(1, 600));
+  std::vector<Cubic> cubics = RandomCubics(300);
+  cubics[131][2].x = cubics[133][0].y = NAN;
+  std::vector<Result> results(cubics.size());
+  Budget budget;
+  const CheckQuery query =
+      CheckQuery::Make(map, {.heights = bezier::Band{50, 90}}, budget).value();
+  EXPECT_TRUE(FailsWith(query.Run(cubics, absl::MakeSpan(results), budget),
+                        "cubics[131].control_points[2]"));
 }
 
 }  // namespace
-}  // namespace hullcast::bezier
+}  // namespace hullcast

@@ -58,7 +58,7 @@ void Query(const solids::World& world) {
               "an arc has no sound answer");
     }
     const auto outline =
-        bezier::Outline::Make(*scene, {.band = {1, 56}}, {}, budget);
+        bezier::Outline::MakeWhole(scene->fixed(), {1, 56}, UpAxis::kZ, budget);
     Require(outline.ok() || absl::IsResourceExhausted(outline.status()),
             outline.status().message());
   }

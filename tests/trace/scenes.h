@@ -41,7 +41,8 @@ inline const solids::World& Arena() {
 inline solids::World WorldOf(
     std::initializer_list<solids::Convex> solids,
     solids::SolidKind kind = solids::SolidKind::kBrush) {
-  solids::World::Parts parts = {.rules = {.gravity = kGravity}};
+  solids::World::Parts parts = {
+      .rules = {.up = UpAxis::kZ, .gravity = kGravity}};
   for (const solids::Convex& convex : solids) {
     parts.solids.Add(convex,
                      {kind, static_cast<uint32_t>(parts.solids.size()), 0, 1});

@@ -1,5 +1,5 @@
-// A solid's planes include its bevels (see trace/convex.h). So the line touches
-// it wherever, for each plane, the line's deepest end is inside: an
+// A solid's planes include its bevels (see solids/convex.h). So the line
+// touches it wherever, for each plane, the line's deepest end is inside: an
 // intersection of half-planes, for which no corner of the solid is needed.
 
 #include "core/bezier/outline/section.h"
@@ -14,7 +14,7 @@ namespace {
 // so one that cuts no deeper than this would only add a needless side.
 constexpr double kLeastCut = 0x1p-22;
 // Cuts are moved out by this, well above the rounding of the doubles here, so
-// that an upright facet with no thickness is never cut away whole.
+// that a vertical facet with no thickness is never cut away whole.
 constexpr double kRounding = 0x1p-44;
 
 // Cuts away where Dot(normal, point) > limit, if that exceeds `least_cut`.
@@ -37,16 +37,18 @@ void Cut(Point2 normal, double limit, double least_cut,
 
 }  // namespace
 
-ConvexPolygon Section(const solids::SolidSet& set, size_t solid, Band band) {
-  const auto& [mins, maxs] = set.bounds(solid);
+ConvexPolygon Section(const solids::Convex& solid, Band band, UpAxis up) {
+  const auto [mins, maxs] = SwapPlanAxes(up, solid.bounds);
   if (mins.z > band.high || maxs.z < band.low) return {};
+  // Heights far beyond the solid would only add rounding.
+  const double low = std::max(band.low, mins.z);
+  const double high = std::min(band.high, maxs.z);
   ConvexPolygon polygon = {
       {mins.x, mins.y}, {maxs.x, mins.y}, {maxs.x, maxs.y}, {mins.x, maxs.y}};
-  const double scale = MaxNorm(set.bounds(solid));
-  for (size_t i = 0; i < set.plane_count(solid); ++i) {
-    const solids::Plane plane = set.plane(solid, i);
-    const Vec3d normal = plane.normal.As<double>();
-    const double deepest = normal.z > 0 ? band.low : band.high;
+  const double scale = MaxNorm(solid.bounds);
+  for (const solids::Plane& plane : solid.planes) {
+    const Vec3d normal = SwapPlanAxes(up, plane.normal).As<double>();
+    const double deepest = normal.z > 0 ? low : high;
     Cut({normal.x, normal.y},
         plane.distance - normal.z * deepest + kRounding * scale,
         kLeastCut * scale, polygon);
@@ -56,12 +58,6 @@ ConvexPolygon Section(const solids::SolidSet& set, size_t solid, Band band) {
     polygon.pop_back();
   }
   return polygon;
-}
-
-int64_t StepsToSection(const solids::SolidSet& set, size_t solid) {
-  // Each plane meets each corner, and adds at most one.
-  const auto planes = static_cast<int64_t>(set.plane_count(solid));
-  return planes * (planes + 10);
 }
 
 }  // namespace hullcast::bezier

@@ -7,7 +7,8 @@
 #include <cstdint>
 
 #include "core/geometry/convex_hull.h"
-#include "core/solids/solid_set.h"
+#include "core/geometry/up_axis.h"
+#include "core/solids/convex.h"
 
 namespace hullcast::bezier {
 
@@ -19,17 +20,20 @@ struct Band {
   friend bool operator==(const Band&, const Band&) = default;
 };
 
-// The places where an upright line that fills `band` touches a solid of `set`.
+// The places where a vertical line that fills `band` touches `solid`. They are
+// the map's x and y if z is up, and its x and z if y is.
 //
 //  (1) It holds every such place, rounding included. Each of its own is within
 //      2⁻²² of the solid's coordinates of every plane that a trace would test.
-//  (2) Its corners run anticlockwise. It may be empty, a point or a line.
-//  (3) It only grows as `low` falls or `high` rises. That goes on holding where
-//      `low` is above `high`.
-ConvexPolygon Section(const solids::SolidSet& set, size_t solid, Band band);
+//  (2) Its corners run counter-clockwise. It may be empty, a point or a line.
+ConvexPolygon Section(const solids::Convex& solid, Band band, UpAxis up);
 
-// What that costs a Budget, at most.
-int64_t StepsToSection(const solids::SolidSet& set, size_t solid);
+// What that costs a Budget, at most. Each plane is tested against each corner,
+// and adds at most one.
+inline int64_t StepsToSection(const solids::Convex& solid) {
+  const int64_t planes = std::ssize(solid.planes);
+  return planes * (planes + 10);
+}
 
 }  // namespace hullcast::bezier
 

@@ -1,0 +1,203 @@
+#include "core/bezier/outline/band_scene.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "core/base/status.h"
+#include "core/solids/limits.h"
+
+namespace hullcast::bezier {
+namespace {
+
+// Consecutive trajectories share an outline until it has this many solids.
+constexpr size_t kSolidsPerGroup = 128;
+
+// How far from a trajectory a segment can be, and still give a contact.
+double ReachOf(const Options& options) {
+  return options.clearance + options.tolerance;
+}
+
+// How far out an outline must be complete for `result` to be final.
+double ReachNeeded(const Options& options, const Result& result) {
+  // Covers the error of a distance, and so segments that may tie with it.
+  constexpr double kMargin = 1 + 0x1p-30;
+  if (!options.distance) return 0;
+  return result.nearest ? result.nearest->distance * kMargin : Rect::kInfinity;
+}
+
+absl::Status Validate(Band band) {
+  if (!solids::InRange(band.low) || !solids::InRange(band.high)) {
+    return Invalid("heights must be finite and no larger than ",
+                   solids::kMaxMagnitude);
+  }
+  if (band.low > band.high) {
+    return Invalid("heights.low is ", band.low, ", above heights.high, ",
+                   band.high);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+class BandScene::NearbyChecker {
+ public:
+  NearbyChecker(const BandScene& scene, const Options& options,
+                absl::Span<const Trajectory> trajectories,
+                absl::Span<Result> results, Check check, Budget& budget,
+                ListName list, bool decompose)
+      : scene_(scene),
+        options_(options),
+        trajectories_(trajectories),
+        results_(results),
+        check_(check),
+        budget_(budget),
+        list_(list),
+        decompose_(decompose),
+        // A first guess at how far away the nearest solid is.
+        first_step_(GrainOf(scene.solids_.fixed().set, scene.up_) / 4) {}
+
+  absl::Status Run() {
+    const double reach =
+        std::max(ReachOf(options_), options_.distance ? first_step_ : 0);
+    for (size_t first = 0; first < trajectories_.size();) {
+      HULLCAST_ASSIGN_OR_RETURN(const size_t end,
+                                CheckGroup(first, trajectories_.size(), reach));
+      for (; first < end; ++first) {
+        HULLCAST_RETURN_IF_ERROR(WidenUntilFinal(first, reach));
+      }
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  // Checks some trajectories from `first` and before `limit` against one
+  // outline, and returns the index after the last.
+  absl::StatusOr<size_t> CheckGroup(size_t first, size_t limit, double reach) {
+    size_t end = first;
+    const absl::StatusOr<Outline> outline = MakeOutline(end, limit, reach);
+    if (!outline.ok()) {
+      // Whether a trajectory is within the limits must not depend on others.
+      if (end > first + 1 && budget_.status().ok()) {
+        return CheckGroup(first, first + 1, reach);
+      }
+      return list_.In(end - 1, outline.status());
+    }
+    HULLCAST_RETURN_IF_ERROR(scene_.CheckAgainst(
+        *outline, first, results_.subspan(first, end - first), check_));
+    return end;
+  }
+
+  // Advances `next` past the trajectories that it takes in.
+  absl::StatusOr<Outline> MakeOutline(size_t& next, size_t limit,
+                                      double reach) {
+    // The hull method answers for the hulls at its greatest depth.
+    const int max_depth =
+        options_.method == Method::kHull ? options_.max_depth : kMaxHalvings;
+    NearbySolids solids(scene_.solids_.fixed(), scene_.band_, scene_.up_);
+    size_t curve_count = 0;
+    while (next < limit && solids.size() < kSolidsPerGroup) {
+      const Trajectory trajectory = trajectories_[next++];
+      // The check itself reports what is wrong.
+      if (!bezier::Validate(trajectory).ok()) break;
+      budget_.StartQuery();
+      HULLCAST_RETURN_IF_ERROR(
+          solids.Add(trajectory, reach, max_depth, budget_));
+      curve_count += trajectory.size();
+    }
+    if (decompose_) curve_count = std::numeric_limits<size_t>::max();
+    return Outline::Make(std::move(solids), {}, curve_count, budget_);
+  }
+
+  // The nearest solid may be out of reach, so this checks again, twice as far
+  // out each time, until the nearest that it found is within reach.
+  absl::Status WidenUntilFinal(size_t index, double reach) {
+    if (ReachNeeded(options_, results_[index]) <= reach)
+      return absl::OkStatus();
+    const Rect map = PlanBounds(scene_.solids_.fixed().set, scene_.up_);
+    const Point2 start = trajectories_[index].front().front();
+    const double to_map = GapBetween(BoundsOf(trajectories_[index]), map);
+    const double to_everything =
+        2 * (GapBetween({start, start}, map) + map.LongerSide());
+    double step = std::max(first_step_, to_everything * 0x1p-40);
+    while (reach <
+           std::min(ReachNeeded(options_, results_[index]), to_everything)) {
+      do {
+        step *= 2;
+      } while (to_map + step <= reach);
+      reach = std::min(ReachNeeded(options_, results_[index]), to_map + step);
+      HULLCAST_RETURN_IF_ERROR(CheckGroup(index, index + 1, reach).status());
+    }
+    return absl::OkStatus();
+  }
+
+  const BandScene& scene_;
+  const Options& options_;
+  const absl::Span<const Trajectory> trajectories_;
+  const absl::Span<Result> results_;
+  const Check check_;
+  Budget& budget_;
+  const ListName list_;
+  const bool decompose_;
+  const double first_step_;
+};
+
+absl::StatusOr<BandScene> BandScene::Make(solids::Scene solids, Band band,
+                                          absl::Span<const Segment2> obstacles,
+                                          Budget& budget) {
+  HULLCAST_RETURN_IF_ERROR(Validate(band));
+  HULLCAST_ASSIGN_OR_RETURN(const UpAxis up,
+                            RequireUp(solids.world().rules(), "heights"));
+  BandScene scene(std::move(solids), band, up);
+  const solids::Subset added = scene.solids_.added();
+  if (added.set.empty() && obstacles.empty()) return scene;
+  budget.StartQuery();
+  NearbySolids placed(added, band, up);
+  HULLCAST_RETURN_IF_ERROR(placed.AddAll(budget));
+  // The number of curves is not known yet, so guess one for each segment.
+  const size_t curve_count = 4 * placed.size() + obstacles.size();
+  HULLCAST_ASSIGN_OR_RETURN(
+      scene.added_,
+      Outline::Make(std::move(placed), obstacles, curve_count, budget));
+  return scene;
+}
+
+absl::Status BandScene::CheckNearby(const Options& options,
+                                    absl::Span<const Trajectory> trajectories,
+                                    absl::Span<Result> results, Check check,
+                                    Budget& budget, ListName list,
+                                    bool decompose) const {
+  return NearbyChecker(*this, options, trajectories, results, check, budget,
+                       list, decompose)
+      .Run();
+}
+
+absl::Status BandScene::CheckWhole(const Outline& whole,
+                                   absl::Span<Result> results,
+                                   Check check) const {
+  return CheckAgainst(whole, 0, results, check);
+}
+
+absl::Status BandScene::CheckAgainst(const Outline& fixed, size_t first,
+                                     absl::Span<Result> results,
+                                     Check check) const {
+  const Scene scene = {&fixed.obstacles(),
+                       added_ ? &added_->obstacles() : nullptr};
+  HULLCAST_RETURN_IF_ERROR(check(scene, first, results.size()));
+  const auto fixed_count =
+      static_cast<uint32_t>(fixed.obstacles().segments().size());
+  const auto identify = [&](Contact& contact) {
+    if (!added_ || contact.segment < fixed_count) {
+      fixed.Identify(contact);
+    } else {
+      contact.segment -= fixed_count;
+      added_->Identify(contact);
+    }
+  };
+  for (Result& result : results) {
+    std::ranges::for_each(result.contacts, identify);
+    if (result.nearest) identify(result.nearest->where);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace hullcast::bezier
