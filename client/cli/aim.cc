@@ -8,31 +8,37 @@
 #include "client/cli/command.h"
 #include "client/cli/field_flags.h"
 #include "client/cli/text.h"
+#include "core/geometry/vec3.h"
 
 namespace hullcast::cli {
 namespace {
 
-std::string LaunchOf(const v1::AimSolution& solution) {
-  const v1::Vec3& v = solution.launch_velocity();
-  const double level = std::hypot(v.x(), v.y());
-  return absl::StrFormat("launch %s: speed %.4g, %.1f degrees up", Text(v),
-                         std::hypot(level, v.z()),
-                         std::atan2(v.z(), level) * 180 / std::numbers::pi);
+Vec3d FromProto(const v1::Vec3& v) { return {v.x(), v.y(), v.z()}; }
+
+std::string LaunchOf(const v1::AimSolution& solution, Vec3d up) {
+  const Vec3d velocity = FromProto(solution.launch_velocity());
+  const double elevation =
+      std::atan2(Dot(velocity, up), Length(Cross(velocity, up)));
+  return absl::StrFormat("launch %s: speed %.4g, %.1f degrees up",
+                         Text(solution.launch_velocity()), Length(velocity),
+                         elevation * 180 / std::numbers::pi);
 }
 
 void Print(const v1::AimArcRequest& /*request*/,
            const v1::AimArcResponse& response, std::ostream& out) {
+  const Vec3d up =
+      response.has_up() ? FromProto(response.up()) : Vec3d{0, 0, 1};
   for (const v1::AimResult& result : response.results()) {
     out << Words(result.outcome()) << "\n";
     for (const v1::AimSolution& solution : result.solutions()) {
       out << absl::StrFormat("  %s\n    arrives after %.4g s at %s\n",
-                             LaunchOf(solution), solution.time(),
+                             LaunchOf(solution, up), solution.time(),
                              Text(solution.position()));
     }
     for (const v1::BlockedArc& blocked : result.blocked()) {
-      out << absl::StrFormat("  %s\n    blocked: %s at %s\n",
-                             LaunchOf(blocked.arc()), Headline(blocked.trace()),
-                             Text(blocked.trace().position()));
+      out << absl::StrFormat(
+          "  %s\n    blocked: %s at %s\n", LaunchOf(blocked.arc(), up),
+          Headline(blocked.trace()), Text(blocked.trace().position()));
     }
   }
 }

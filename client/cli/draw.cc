@@ -25,13 +25,14 @@ ABSL_FLAG(std::string, map, "",
 ABSL_FLAG(uint32_t, query, 0,
           "Which query of the request to draw, or which pair of a survey.");
 ABSL_FLAG(std::string, region, "",
-          "X,Y,X,Y: two corners of what the view from above takes in. Left "
-          "out: the query's surroundings, or the whole map.");
+          "X,Y,X,Y: two corners of what the view from above takes in, "
+          "which on a y-up map are X,Z,X,Z. Left out: the query's "
+          "surroundings, or the whole map.");
 ABSL_FLAG(double, below, HUGE_VAL,
           "For a 3D map alone: leave out the floors above this height.");
 ABSL_FLAG(bool, y_down, false,
           "Have y grow down the page, as in a grid's file. A voxel map is "
-          "always drawn so.");
+          "always drawn so, and on a y-up map z always does.");
 ABSL_FLAG(std::string, versus, "",
           "For a scan: another method, to draw beside the request's.");
 
@@ -86,6 +87,7 @@ absl::StatusOr<v1::MapInfo> FindMap(const client::Client& client,
   for (const v1::MapInfo& map : list.maps()) {
     if (name.empty() ? list.maps_size() == 1
                      : absl::EqualsIgnoreCase(map.name(), name)) {
+      HULLCAST_RETURN_IF_ERROR(draw::CheckHasUp(map));
       return map;
     }
   }

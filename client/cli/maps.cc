@@ -35,6 +35,15 @@ std::string Queries(const v1::MapInfo& map) {
   });
 }
 
+// ", z is up". Nothing for a planar map.
+std::string Up(const v1::MapInfo& map) {
+  if (map.kind() == v1::MAP_KIND_PLANAR) return "";
+  if (map.up() == v1::UP_AXIS_UNSPECIFIED) {
+    return ", up is unknown: load it with --up=z or --up=y";
+  }
+  return absl::StrCat(", ", Words(map.up()), " is up");
+}
+
 // `text` after `lead`, or nothing if it is empty.
 std::string Optional(absl::string_view lead, absl::string_view text) {
   return text.empty() ? "" : absl::StrCat(lead, Printable(text));
@@ -59,10 +68,10 @@ void PrintSpawn(const v1::Spawn& spawn, std::ostream& out) {
 void Print(const v1::ListMapsRequest& /*request*/,
            const v1::ListMapsResponse& response, std::ostream& out) {
   for (const v1::MapInfo& map : response.maps()) {
-    out << absl::StrFormat("%s: %s, hash %016x\n  bounds %s to %s\n  %s\n",
+    out << absl::StrFormat("%s: %s, hash %016x\n  bounds %s to %s%s\n  %s\n",
                            Printable(map.name()), Words(map.kind()), map.hash(),
                            Text(map.bounds().mins()), Text(map.bounds().maxs()),
-                           Counts(map));
+                           Up(map), Counts(map));
     out << "  answers " << Queries(map) << "\n";
     for (const auto& submodel : map.submodels()) PrintSubmodel(submodel, out);
     for (const auto& spawn : map.spawns()) PrintSpawn(spawn, out);

@@ -179,9 +179,9 @@ absl::StatusOr<std::string> Draw(const Job& job,
       work.hulls_size(), work.found_size(),
       work.truncated() ? " There were more than are shown." : "");
   if (request.has_heights()) {
-    panel.set_title(absl::StrFormat("From z = %g to %g. %s",
-                                    request.heights().low(),
-                                    request.heights().high(), summary));
+    panel.set_title(absl::StrFormat(
+        "From %s = %g to %g. %s", NameOf(UpOf(job.map)),
+        request.heights().low(), request.heights().high(), summary));
     HULLCAST_RETURN_IF_ERROR(DrawBand(job, request, panel));
   } else {
     panel.set_title(summary);

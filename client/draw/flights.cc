@@ -213,18 +213,35 @@ absl::StatusOr<Mover> FetchMover(const Job& job, v1::GetShapesRequest request) {
   request.set_first(UINT32_MAX);  // No shapes are wanted yet.
   HULLCAST_ASSIGN_OR_RETURN(const auto response, job.client.Call(request));
   HULLCAST_RETURN_IF_ERROR(CheckUnchanged(job.map, response.map_hash()));
-  return Mover{FromProto(response.acceleration()), FromProto(response.box())};
+  return Mover{InPlanAxes(job.map, response.acceleration()),
+               InPlanAxes(job.map, response.box())};
+}
+
+// Its `settings` go back to the server, and so stay in the map's axes.
+Flights WithPlanAxes(UpAxis up, Flights flights) {
+  const auto swap = [&](Vec3d& vector) { vector = SwapPlanAxes(up, vector); };
+  swap(flights.start);
+  if (flights.target) swap(*flights.target);
+  for (Flight& flight : flights.flights) {
+    if (flight.intended) swap(flight.intended->position);
+    for (Stop& stop : flight.stops) {
+      swap(stop.position);
+      swap(stop.normal);
+    }
+  }
+  return flights;
 }
 
 }  // namespace
 
 absl::StatusOr<std::string> DrawFlights(const Job& job,
-                                        const Flights& flights) {
+                                        const Flights& in_map_axes) {
+  const Flights flights = WithPlanAxes(UpOf(job.map), in_map_axes);
   v1::GetShapesRequest request;
   *request.mutable_trace() = flights.settings;
   HULLCAST_ASSIGN_OR_RETURN(const Mover mover, FetchMover(job, request));
 
-  const Section section(Route(flights), job.map.kind() == v1::MAP_KIND_VOXELS);
+  const Section section(Route(flights), IsLeftHanded(job.map));
   const Sketch above(flights, mover, [](size_t /*leg*/, Vec3d point) {
     return FromAbove(point);
   });
@@ -234,16 +251,17 @@ absl::StatusOr<std::string> DrawFlights(const Job& job,
   const Rect footprint = above.Content();
   const Rect profile = aside.Content();
   // Even a flight that goes nowhere is shown among its surroundings.
-  const double margin =
-      std::max(std::max(footprint.LongerSide(), profile.LongerSide()) * 0.18,
-               FromAbove(FromProto(job.map.bounds())).LongerSide() / 100);
+  const double margin = std::max(
+      std::max(footprint.LongerSide(), profile.LongerSide()) * 0.18,
+      FromAbove(InPlanAxes(job.map, job.map.bounds())).LongerSide() / 100);
 
   Panel plan =
       PanelFromAbove("From above", job,
                      job.region.value_or(footprint.Grown(margin)), kPlanSize);
-  Panel side("From the side, cut along the path",
-             Frame::Around(profile.Grown(margin), kSideSize, false),
-             {"distance along the ground", "z", UnitOf(job.map)});
+  Panel side(
+      "From the side, cut along the path",
+      Frame::Around(profile.Grown(margin), kSideSize, false),
+      {"distance along the ground", NameOf(UpOf(job.map)), UnitOf(job.map)});
   const Rect near = footprint.Grown(side.frame().world.LongerSide() * 0.75)
                         .Including(plan.frame().world.low)
                         .Including(plan.frame().world.high);

@@ -39,7 +39,8 @@ struct Flights {
   std::optional<Vec3d> target{};
 };
 
-absl::StatusOr<std::string> DrawFlights(const Job& job, const Flights& flights);
+absl::StatusOr<std::string> DrawFlights(const Job& job,
+                                        const Flights& in_map_axes);
 
 }  // namespace hullcast::draw
 

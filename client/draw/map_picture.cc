@@ -49,11 +49,15 @@ void MarkSpawns(const Job& job, Panel& panel) {
   std::vector<absl::string_view> teams;
   Path facings;
   for (const v1::Spawn& spawn : job.map.spawns()) {
-    const Point2 place = FromAbove(FromProto(spawn.position()));
-    if (spawn.position().z() > job.below || !panel.Shows(place)) continue;
+    const Vec3d position = InPlanAxes(job.map, spawn.position());
+    const Point2 place = FromAbove(position);
+    if (position.z > job.below || !panel.Shows(place)) continue;
     const double yaw = spawn.yaw() * std::numbers::pi / 180;
+    const UpAxis up = UpOf(job.map);
+    const Vec3d facing =
+        FromUpright(up, Vec3d{std::cos(yaw), std::sin(yaw), 0});
     facings.AddLine(panel.ToPixels(
-        {place, place + Point2{std::cos(yaw), std::sin(yaw)} * length}));
+        {place, place + FromAbove(SwapPlanAxes(up, facing)) * length}));
     places.push_back(place);
     teams.emplace_back(spawn.team());
   }
@@ -66,9 +70,10 @@ void MarkSpawns(const Job& job, Panel& panel) {
 
 void LabelSubmodels(const Job& job, Panel& panel) {
   for (const v1::SubmodelInfo& submodel : job.map.submodels()) {
-    if (submodel.absent() || submodel.bounds().mins().z() > job.below) continue;
+    const Box3d bounds = InPlanAxes(job.map, submodel.bounds());
+    if (submodel.absent() || bounds.mins.z > job.below) continue;
     panel.Label(
-        FromAbove(Centre(FromProto(submodel.bounds()))),
+        FromAbove(Centre(bounds)),
         absl::StrCat("*", submodel.number(), submodel.name().empty() ? "" : " ",
                      submodel.name()));
   }
@@ -114,11 +119,13 @@ absl::StatusOr<Panel> DrawSolid(const Job& job) {
     request.mutable_trace()->set_blocked_by(v1::BLOCKED_BY_SHOT);
   }
   const std::string title =
-      std::isinf(job.below) ? "From above"
-                            : absl::StrCat("From above, up to z = ", job.below);
+      std::isinf(job.below)
+          ? "From above"
+          : absl::StrCat("From above, up to ", NameOf(UpOf(job.map)), " = ",
+                         job.below);
   const Rect wanted = job.region
                           ? PanelFor(job, title, *job.region).frame().world
-                          : FromAbove(FromProto(job.map.bounds()));
+                          : FromAbove(InPlanAxes(job.map, job.map.bounds()));
   HULLCAST_ASSIGN_OR_RETURN(const Model model,
                             FetchModel(job.client, job.map, wanted, request));
   const Storey storey = {.high = job.below};

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/base/status.h"
+#include "core/geometry/unknown_up.h"
 
 namespace hullcast::draw {
 namespace {
@@ -49,31 +50,37 @@ void AddBox(const Box3d& box, Model& model) {
   }
 }
 
-void Add(const v1::Shape& shape, Model& model) {
+void Add(const v1::Shape& shape, const v1::MapInfo& map, Model& model) {
   constexpr Vec3d kFar = {Rect::kInfinity, Rect::kInfinity, Rect::kInfinity};
   model.shapes.push_back({Identity::Of(shape.solid()),
                           shape.material(),
                           shape.volume(),
                           {kFar, -kFar}});
-  if (shape.has_box()) AddBox(FromProto(shape.box()), model);
+  if (shape.has_box()) AddBox(InPlanAxes(map, shape.box()), model);
   for (const v1::Face& face : shape.faces()) {
     const size_t first = model.corners.size();
     for (int i = 0; i + 2 < face.corners_size(); i += 3) {
-      model.corners.push_back(
-          {face.corners(i), face.corners(i + 1), face.corners(i + 2)});
+      model.corners.push_back(SwapPlanAxes(
+          UpOf(map),
+          Vec3f{face.corners(i), face.corners(i + 1), face.corners(i + 2)}));
+    }
+    // Exchanging two axes reverses the winding.
+    if (UpOf(map) == UpAxis::kY) {
+      std::ranges::reverse(absl::MakeSpan(model.corners).subspan(first));
     }
     CloseFace(first, model);
   }
 }
 
-void SetCorner(Point2 point, double z, v1::Vec3& corner) {
+void SetCorner(UpAxis up, Point2 place, double height, v1::Vec3& corner) {
+  const Vec3d point = SwapPlanAxes(up, Vec3d{place.x, place.y, height});
   // The most that a request may hold.
   const auto limited = [](double value) {
     return static_cast<float>(std::clamp(value, -1e9, 1e9));
   };
   corner.set_x(limited(point.x));
   corner.set_y(limited(point.y));
-  corner.set_z(limited(z));
+  corner.set_z(limited(point.z));
 }
 
 }  // namespace
@@ -116,19 +123,25 @@ absl::StatusOr<Model> FetchModel(const client::Client& client,
                                  const v1::MapInfo& map, const Rect& region,
                                  v1::GetShapesRequest request) {
   request.set_map(map.name());
-  SetCorner(region.low, -Rect::kInfinity,
+  SetCorner(UpOf(map), region.low, -Rect::kInfinity,
             *request.mutable_region()->mutable_mins());
-  SetCorner(region.high, Rect::kInfinity,
+  SetCorner(UpOf(map), region.high, Rect::kInfinity,
             *request.mutable_region()->mutable_maxs());
   Model model;
   model.grain = GrainOf(map);
   do {
     HULLCAST_ASSIGN_OR_RETURN(const auto response, client.Call(request));
     HULLCAST_RETURN_IF_ERROR(CheckUnchanged(map, response.map_hash()));
-    for (const v1::Shape& shape : response.shapes()) Add(shape, model);
+    for (const v1::Shape& shape : response.shapes()) Add(shape, map, model);
     request.set_first(response.next());
   } while (request.first() != 0);
   return model;
+}
+
+absl::Status CheckHasUp(const v1::MapInfo& map) {
+  const bool is_unknown =
+      map.kind() == v1::MAP_KIND_SOLIDS && map.up() == v1::UP_AXIS_UNSPECIFIED;
+  return is_unknown ? UnknownUpError("a picture") : absl::OkStatus();
 }
 
 absl::Status CheckUnchanged(const v1::MapInfo& map, uint64_t hash) {

@@ -1,4 +1,7 @@
 // A 3D map's shapes, as the server lists them.
+//
+// Pictures are drawn in plan axes, in which x and y are a planar point's and z
+// is the height. On a y-up map those are its x, z and y.
 
 #ifndef HULLCAST_CLIENT_DRAW_MODEL_H_
 #define HULLCAST_CLIENT_DRAW_MODEL_H_
@@ -11,6 +14,7 @@
 #include "client/client.h"
 #include "client/draw/pens.h"
 #include "core/geometry/point2.h"
+#include "core/geometry/up_axis.h"
 #include "core/geometry/vec3.h"
 
 namespace hullcast::draw {
@@ -20,6 +24,24 @@ inline Point2 FromProto(const v1::Point& p) { return {p.x(), p.y()}; }
 inline Box3d FromProto(const v1::Box& box) {
   return {FromProto(box.mins()), FromProto(box.maxs())};
 }
+
+// Fails for a map of solids whose up axis is unknown, which cannot be drawn.
+absl::Status CheckHasUp(const v1::MapInfo& map);
+inline UpAxis UpOf(const v1::MapInfo& map) {
+  return map.up() == v1::UP_AXIS_Y ? UpAxis::kY : UpAxis::kZ;
+}
+// Takes a v1::Vec3 or a v1::Box of `map`.
+template <typename Message>
+auto InPlanAxes(const v1::MapInfo& map, const Message& message) {
+  return SwapPlanAxes(UpOf(map), FromProto(message));
+}
+// Whether the plan axes are left-handed, so that y must grow down the page if
+// the view from above is not to be a mirror image.
+inline bool IsLeftHanded(const v1::MapInfo& map) {
+  return map.kind() == v1::MAP_KIND_VOXELS || UpOf(map) == UpAxis::kY;
+}
+
+// These take plan axes.
 inline Point2 FromAbove(Vec3d v) { return {v.x, v.y}; }
 inline Rect FromAbove(const Box3d& box) {
   return {FromAbove(box.mins), FromAbove(box.maxs)};
@@ -59,6 +81,7 @@ struct Face {
   Vec3f normal;
 };
 
+// In plan axes.
 struct Model {
   absl::Span<const Vec3f> CornersOf(const Face& face) const {
     return {&corners[face.first_corner], face.corner_count};

@@ -35,8 +35,8 @@ class Legend {
     constexpr double kStep = 11;
     const bool is_level = ramp.low == ramp.high;
     const size_t steps = is_level ? 1 : pens::kFloors.size();
-    const std::string before =
-        absl::StrFormat("floor at z %s %.5g", is_level ? "=" : "≤", ramp.low);
+    const std::string before = absl::StrFormat("floor at %s %s %.5g", ramp.axis,
+                                               is_level ? "=" : "≤", ramp.low);
     const std::string after =
         is_level ? "" : absl::StrFormat("≥ %.5g", ramp.high);
     const double indent = WidthOf(before) - 12;

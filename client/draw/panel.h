@@ -49,6 +49,7 @@ struct Axes {
 struct Ramp {
   double low;
   double high;
+  absl::string_view axis{};  // The name of the one that is up.
 };
 
 // One view, with ticks and a scale bar. Later drawing covers earlier drawing.

@@ -21,7 +21,7 @@ struct Job {
   Heading heading{};
   // What the view from above takes in. By default, the query or the whole map.
   std::optional<Rect> region{};
-  // For the view from above. That of a voxel map has it in any case.
+  // For the view from above. A map that IsLeftHanded() has it in any case.
   bool y_down = false;
   // For a map alone: leaves out the floors that are higher.
   double below = Rect::kInfinity;

@@ -194,10 +194,11 @@ void DrawUprights(const Model& model, const Storey& storey,
 
 Panel PanelFromAbove(std::string title, const Job& job, const Rect& content,
                      Point2 size) {
-  const bool y_down = job.y_down || job.map.kind() == v1::MAP_KIND_VOXELS;
-  return {std::move(title),
-          Frame::Around(content, size, y_down),
-          {.unit = UnitOf(job.map)}};
+  const bool y_down = job.y_down || IsLeftHanded(job.map);
+  return {
+      std::move(title),
+      Frame::Around(content, size, y_down),
+      {.up = UpOf(job.map) == UpAxis::kY ? "z" : "y", .unit = UnitOf(job.map)}};
 }
 
 void DrawPlan(const Model& model, const v1::MapInfo& map, const Storey& storey,
@@ -205,7 +206,7 @@ void DrawPlan(const Model& model, const v1::MapInfo& map, const Storey& storey,
   const std::vector<Spot> spots =
       ChooseSpots(model, map, storey, panel.frame());
   const std::optional<Ramp> ramp = RampOf(spots);
-  if (ramp) panel.set_ramp(*ramp);
+  if (ramp) panel.set_ramp({ramp->low, ramp->high, NameOf(UpOf(map))});
   Raster raster(panel.frame());
   std::ranges::transform(spots, raster.samples.begin(), [&](const Spot& spot) {
     return Shade(spot, ramp.value_or(Ramp{}));
@@ -218,7 +219,7 @@ Rect FloorBounds(const Model& model, const v1::MapInfo& map,
                  const Storey& storey) {
   constexpr int kPixels = 128;
   constexpr int kSamples = kPixels * kSamplesPerPixel;
-  const Rect whole = FromAbove(FromProto(map.bounds()));
+  const Rect whole = FromAbove(InPlanAxes(map, map.bounds()));
   const Frame frame = Frame::Around(whole, {kPixels, kPixels}, true);
   const double spacing = 1 / (frame.scale * kSamplesPerPixel);
   const std::vector<Spot> spots = ChooseSpots(model, map, storey, frame);

@@ -42,6 +42,7 @@ absl::StatusOr<Casting> Cast(const Job& job, const v1::TargetScanRequest& scan,
   return Casting{method, std::move(lines)};
 }
 
+// In the map's axes.
 Box3d BoundsOf(absl::Span<const Casting> castings) {
   const Vec3d first = FromProto(castings[0].lines.probes(0).point());
   Box3d bounds = {first, first};
@@ -54,7 +55,7 @@ Box3d BoundsOf(absl::Span<const Casting> castings) {
   return bounds;
 }
 
-// Upright, and true to size at `target`. Where y grows south, right is
+// Upright, and true to size at `target`. In left-handed axes, right is
 // mirrored.
 Camera CameraAt(Vec3d eye, Vec3d target, bool y_down, double grain) {
   const Vec3d away = target == eye ? Vec3d{1, 0, 0} : Normalized(target - eye);
@@ -107,7 +108,8 @@ void DrawView(const Model& model, const Camera& camera, uint32_t target,
   DrawOutlines(hidden, panel);
 }
 
-void DrawProbes(const Casting& casting, const Camera& camera, Panel& panel) {
+void DrawProbes(const v1::MapInfo& map, const Casting& casting,
+                const Camera& camera, Panel& panel) {
   constexpr std::pair<v1::ProbeOutcome, const Pen*> kPens[] = {
       {v1::PROBE_OUTCOME_CLEAR, &pens::kClearProbe},
       {v1::PROBE_OUTCOME_BLOCKED, &pens::kBlockedProbe},
@@ -118,7 +120,7 @@ void DrawProbes(const Casting& casting, const Camera& camera, Panel& panel) {
   for (const auto& [outcome, pen] : kPens) {
     const size_t first = marked.size();
     for (const v1::Probe& probe : casting.lines.probes()) {
-      const Vec3d point = FromProto(probe.point());
+      const Vec3d point = InPlanAxes(map, probe.point());
       if (probe.outcome() != outcome || camera.Locate(point).z <= 0) continue;
       const Point2 place = camera.Project(point);
       const auto is_near = [&](Point2 other) {
@@ -152,8 +154,8 @@ absl::StatusOr<std::string> Draw(const Job& job,
     HULLCAST_ASSIGN_OR_RETURN(castings.emplace_back(),
                               Cast(job, request, *job.versus));
   }
-  const Vec3d eye = FromProto(castings[0].lines.origin());
-  const Box3d probed = BoundsOf(castings);
+  const Vec3d eye = InPlanAxes(job.map, castings[0].lines.origin());
+  const Box3d probed = SwapPlanAxes(UpOf(job.map), BoundsOf(castings));
   const Vec3d middle = Centre(probed);
   const double size =
       std::max(MaxNorm(probed.maxs - probed.mins), 4 * GrainOf(job.map));
@@ -175,9 +177,10 @@ absl::StatusOr<std::string> Draw(const Job& job,
   const v1::ScanResult& result = response.results(0);
   const bool is_visible = result.visibility() == v1::VISIBILITY_VISIBLE;
   // The answer names voxels by their corners.
-  const Vec3d aim =
-      is_visible ? FromProto(result.aim()) + (eye - FromProto(result.origin()))
-                 : middle;
+  const Vec3d aim = is_visible
+                        ? InPlanAxes(job.map, result.aim()) +
+                              (eye - InPlanAxes(job.map, result.origin()))
+                        : middle;
   Panel& plan = panels[0];
   DrawPlan(model, job.map,
            {std::min(eye.z, probed.mins.z), std::max(eye.z, probed.maxs.z)},
@@ -192,8 +195,8 @@ absl::StatusOr<std::string> Draw(const Job& job,
   plan.Label(FromAbove(eye), "observer");
   plan.Label(FromAbove(middle), "target");
 
-  const Camera camera = CameraAt(
-      eye, middle, job.map.kind() == v1::MAP_KIND_VOXELS, GrainOf(job.map));
+  const Camera camera =
+      CameraAt(eye, middle, IsLeftHanded(job.map), GrainOf(job.map));
   // From close by, the near side of the target looks larger than its middle.
   const double reach = size * (0.68 + 0.4 * std::min(size / camera.focus, 2.0));
   const double half_width = FromAbove(probed).LongerSide() * 0.9;
@@ -205,7 +208,7 @@ absl::StatusOr<std::string> Draw(const Job& job,
   for (const Casting& casting : castings) {
     Panel& panel = panels.emplace_back(view);
     panel.set_title(Summary(casting));
-    DrawProbes(casting, camera, panel);
+    DrawProbes(job.map, casting, camera, panel);
   }
   if (is_visible) panels[1].Mark(pens::kAim, {camera.Project(aim)}, 6.5);
   return Page(job.heading, panels);

@@ -14,7 +14,7 @@
 namespace hullcast::draw {
 
 // An upright sheet that passes through some points in turn, unfolded. Across it
-// runs the distance from the first, as seen from above; up it runs z.
+// runs the distance from the first, as seen from above; up it runs the height.
 class Section {
  public:
   // Requires two points or more. `y_down` is as in the map's plan.

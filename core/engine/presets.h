@@ -5,9 +5,12 @@
 #ifndef HULLCAST_CORE_ENGINE_PRESETS_H_
 #define HULLCAST_CORE_ENGINE_PRESETS_H_
 
+#include "absl/status/statusor.h"
 #include "core/geometry/vec3.h"
 
 namespace hullcast {
+
+struct LoadedMap;
 
 // Numbered as in the protocol.
 enum class Preset {
@@ -32,7 +35,7 @@ enum class Preset {
   kEtPlayer,
 };
 
-// In Quake's units, relative to the player's origin.
+// In Quake's units, relative to the player's origin, with z up.
 constexpr Box3f BoxOf(Preset preset) {
   const auto box = [](float half_width, float bottom, float top) {
     return Box3f{{-half_width, -half_width, bottom},
@@ -70,6 +73,9 @@ constexpr Box3f BoxOf(Preset preset) {
   }
   return {};
 }
+
+// The same, standing upright on `map`. Fails if its up axis is unknown.
+absl::StatusOr<Box3f> BoxOf(Preset preset, const LoadedMap& map);
 
 }  // namespace hullcast
 

@@ -23,6 +23,11 @@ absl::StatusOr<TraceQuery> TraceQuery::Make(const LoadedMap& map,
   HULLCAST_ASSIGN_OR_RETURN(
       trace::Scene scene,
       trace::Scene::Make(*map.AsSolids(), settings, budget));
+  if (scene.acceleration() == Vec3f{}) {
+    HULLCAST_RETURN_IF_ERROR(
+        RequireUp(scene.world().rules(), "`walkable` when acceleration is zero")
+            .status());
+  }
   return TraceQuery(std::move(scene), settings.flight);
 }
 

@@ -183,8 +183,10 @@ Vec3d Rotated(Vec3d v, int axis, float degrees) {
 
 }  // namespace
 
-Vec3d Rotated(Vec3d v, Vec3f angles) {
-  return Rotated(Rotated(Rotated(v, 0, angles.z), 1, angles.x), 2, angles.y);
+Vec3d Rotated(Vec3d v, Vec3f angles, UpAxis up) {
+  v = ToUpright(up, v);
+  return FromUpright(
+      up, Rotated(Rotated(Rotated(v, 0, angles.z), 1, angles.x), 2, angles.y));
 }
 
 Convex MakeBox(const Box3f& box, uint32_t surface_flags) {
@@ -273,21 +275,21 @@ Convex Translated(Convex convex, Vec3f offset) {
 }
 
 std::optional<Convex> Transformed(const Convex& convex, Vec3f pivot,
-                                  const Pose& pose) {
+                                  const Pose& pose, UpAxis up) {
   if (pose.angles == Vec3f{}) return Translated(convex, pose.offset);
   const Vec3d from = pivot.As<double>();
   const Vec3d to = from + pose.offset.As<double>();
   Convex posed = convex;
   for (Plane& plane : posed.planes) {
     const Vec3d normal = plane.normal.As<double>();
-    plane.normal = Rotated(normal, pose.angles).As<float>() + Vec3f{};
+    plane.normal = Rotated(normal, pose.angles, up).As<float>() + Vec3f{};
     plane.distance = RoundedUp(plane.distance - Dot(normal, from) +
                                Dot(plane.normal.As<double>(), to));
   }
   std::vector<Polygon> faces = Faces(convex);
   for (Polygon& face : faces) {
     for (Vec3d& corner : face)
-      corner = Rotated(corner - from, pose.angles) + to;
+      corner = Rotated(corner - from, pose.angles, up) + to;
   }
   if (!AddBevels(faces, posed)) return std::nullopt;
   return posed;

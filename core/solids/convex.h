@@ -16,6 +16,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "core/base/budget.h"
+#include "core/geometry/up_axis.h"
 #include "core/geometry/vec3.h"
 
 namespace hullcast::solids {
@@ -49,12 +50,13 @@ using Polygon = absl::InlinedVector<Vec3d, 16>;
 struct Pose {
   Vec3f offset{};
   // Pitch, yaw and roll in degrees, as in Quake: roll about +x first, then
-  // pitch about +y, then yaw about +z.
+  // pitch about +y, then yaw about +z. Those axes are the upright frame's, so
+  // yaw is always about the up axis.
   Vec3f angles{};
 };
 
 // `angles` are as in Pose.
-Vec3d Rotated(Vec3d v, Vec3f angles);
+Vec3d Rotated(Vec3d v, Vec3f angles, UpAxis up = UpAxis::kZ);
 
 Convex MakeBox(const Box3f& box, uint32_t surface_flags = 0);
 
@@ -96,7 +98,7 @@ Convex Translated(Convex convex, Vec3f offset);
 // needs. Its own planes keep their numbers. Gives nothing if it proves to be
 // empty.
 std::optional<Convex> Transformed(const Convex& convex, Vec3f pivot,
-                                  const Pose& pose);
+                                  const Pose& pose, UpAxis up = UpAxis::kZ);
 
 }  // namespace hullcast::solids
 

@@ -12,12 +12,13 @@ constexpr int64_t kStepsPerObstacle = 200;
 constexpr int64_t kStepsPerTriangle = 200;
 
 // Equal corners stay equal, so triangles that share an edge leave no crack.
-Triangle Transformed(Triangle triangle, Vec3f pivot, const Pose& pose) {
+Triangle Transformed(Triangle triangle, Vec3f pivot, const Pose& pose,
+                     UpAxis up) {
   const Vec3d from = pivot.As<double>();
   const Vec3d to = from + pose.offset.As<double>();
   for (Vec3f& corner : triangle) {
     corner =
-        (Rotated(corner.As<double>() - from, pose.angles) + to).As<float>();
+        (Rotated(corner.As<double>() - from, pose.angles, up) + to).As<float>();
   }
   return triangle;
 }
@@ -77,6 +78,13 @@ absl::Status Scene::Place(const Placement& placement, Budget& budget) {
   if (placement.removed) return {};
 
   const bool rotates = angles != Vec3f{};
+  UpAxis up = UpAxis::kZ;  // Without a rotation, any will do.
+  if (rotates) {
+    const absl::StatusOr<UpAxis> known =
+        RequireUp(world_->rules(), "pitch, yaw and roll");
+    if (!known.ok()) return Prefixed(known.status(), "angles: ");
+    up = *known;
+  }
   const bool absent = submodel->absent();
   const SolidSet& set = absent ? world_->absent_solids() : world_->solids();
   for (const uint32_t solid :
@@ -87,9 +95,9 @@ absl::Status Scene::Place(const Placement& placement, Budget& budget) {
       if (!budget.Spend(kStepsPerTriangle)) {
         return Prefixed(budget.status(), "submodel: placing it ");
       }
-      added_.Add(
-          Transformed(set.triangle(solid), submodel->origin, placement.pose),
-          label, set.part(solid).name);
+      added_.Add(Transformed(set.triangle(solid), submodel->origin,
+                             placement.pose, up),
+                 label, set.part(solid).name);
       continue;
     }
     const Convex at_rest = set.convex(solid);
@@ -97,7 +105,7 @@ absl::Status Scene::Place(const Placement& placement, Budget& budget) {
       return Prefixed(budget.status(), "submodel: placing it ");
     }
     if (const auto placed =
-            Transformed(at_rest, submodel->origin, placement.pose)) {
+            Transformed(at_rest, submodel->origin, placement.pose, up)) {
       added_.Add(*placed, label);
     }
   }

@@ -3,17 +3,14 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
+#include "core/geometry/unknown_up.h"
 
 namespace hullcast::solids {
 
 absl::StatusOr<UpAxis> RequireUp(const Rules& rules,
                                  absl::string_view needed_by) {
   if (rules.up) return *rules.up;
-  return absl::FailedPreconditionError(absl::StrCat(
-      "the map does not say which way is up, and that is needed for ",
-      needed_by,
-      ". Start with --up=z or --up=y, or set `up` in a .hullcast map file"));
+  return UnknownUpError(needed_by);
 }
 
 World::World(Parts parts) : parts_(std::move(parts)) {

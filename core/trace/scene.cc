@@ -53,7 +53,7 @@ Scene::Scene(solids::Scene solids, const Mover& mover)
     : solids::Scene(std::move(solids)),
       mover_(mover),
       up_(mover.acceleration == Vec3f{}
-              ? Vec3f{0, 0, 1}
+              ? UpVector<float>(world().rules().up.value_or(UpAxis::kZ))
               : Normalized(-mover.acceleration.As<double>()).As<float>()) {
   mover_.scene_reach =
       std::max({MaxNorm(world().bounds()), MaxNorm(world().volumes().bounds()),

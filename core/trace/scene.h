@@ -93,7 +93,8 @@ class Scene : public solids::Scene {
 
   const Mover& mover() const { return mover_; }
   Vec3f acceleration() const { return mover_.acceleration; }
-  // The unit vector against the acceleration, or +z if there is none.
+  // The unit vector against the acceleration, or the map's up axis if there is
+  // none. TraceQuery refuses a scene that has neither.
   Vec3f up() const { return up_; }
 
   // Of the solid with this `number`. Empty for kNoSolid.

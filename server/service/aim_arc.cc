@@ -93,9 +93,12 @@ absl::StatusOr<std::unique_ptr<Batch>> DecodeAimArc(
   HULLCAST_RETURN_IF_ERROR(CheckInputs(
       "aims", request.aims_size(), request.packed(), v1::AimRecord::kBytes));
   HULLCAST_RETURN_IF_ERROR(CheckListedArcs(request));
-  HULLCAST_ASSIGN_OR_RETURN(const auto settings, DecodeSettings(request));
+  HULLCAST_ASSIGN_OR_RETURN(const auto settings, DecodeSettings(request, *map));
   HULLCAST_ASSIGN_OR_RETURN(TraceQuery query,
                             TraceQuery::Make(*map, settings, budget));
+  if (const Vec3f up = query.scene().up(); up != Vec3f{0, 0, 1}) {
+    ToProto(up + Vec3f{}, response.mutable_up());  // Turns -0 into 0.
+  }
   using Aims = Group<trace::Aim, trace::AimResult>;
   if (request.packed().empty()) {
     return MakeListedBatch<Aims>(std::move(query), "aims", request.aims(),

@@ -21,8 +21,9 @@ trace::OptionalId IgnoredBy(const Message& message) {
 }
 
 template <typename Request>
-absl::StatusOr<trace::Settings> DecodeSettings(const Request& request) {
-  HULLCAST_ASSIGN_OR_RETURN(const auto box, DecodeBox(request));
+absl::StatusOr<trace::Settings> DecodeSettings(const Request& request,
+                                               const LoadedMap& map) {
+  HULLCAST_ASSIGN_OR_RETURN(const auto box, DecodeBox(request, map));
   trace::Settings settings = {
       .acceleration =
           IfSet(request.has_acceleration(), FromProto(request.acceleration())),

@@ -73,7 +73,8 @@ void ToProto(const solids::Label& label, v1::Solid* out);
 
 // From `box` or `preset`. Nothing if the message has neither.
 template <typename Message>
-absl::StatusOr<std::optional<Box3f>> DecodeBox(const Message& message) {
+absl::StatusOr<std::optional<Box3f>> DecodeBox(const Message& message,
+                                               const LoadedMap& map) {
   if (message.preset() == v1::PRESET_UNSPECIFIED) {
     return IfSet(message.has_box(), FromProto(message.box()));
   }
@@ -83,7 +84,7 @@ absl::StatusOr<std::optional<Box3f>> DecodeBox(const Message& message) {
   if (!v1::Preset_IsValid(message.preset())) {
     return Invalid("preset has the unknown value ", message.preset());
   }
-  return BoxOf(static_cast<Preset>(message.preset()));
+  return BoxOf(static_cast<Preset>(message.preset()), map);
 }
 
 // From `blocked_by`, `contents_mask`, `world_only` and `placements`.

@@ -45,7 +45,7 @@ absl::StatusOr<size_t> ListPage(const v1::GetShapesRequest& request,
                                 Budget& budget) {
   if (request.has_scan()) {
     HULLCAST_ASSIGN_OR_RETURN(ScanQuery::Settings settings,
-                              DecodeScanSettings(request.scan(), budget));
+                              DecodeScanSettings(request.scan(), map, budget));
     settings.method.reset();  // It has no bearing on the shapes.
     HULLCAST_ASSIGN_OR_RETURN(const ScanQuery query,
                               ScanQuery::Make(map, settings, budget));
@@ -54,7 +54,7 @@ absl::StatusOr<size_t> ListPage(const v1::GetShapesRequest& request,
   if (!request.has_trace()) return ListShapes(map, page, budget);
   // Like the arcs, the bounce settings have no bearing on the shapes.
   HULLCAST_ASSIGN_OR_RETURN(const trace::Settings settings,
-                            DecodeSettings(request.trace()));
+                            DecodeSettings(request.trace(), map));
   HULLCAST_ASSIGN_OR_RETURN(const TraceQuery query,
                             TraceQuery::Make(map, settings, budget));
   ToProto(query.scene().acceleration(), response.mutable_acceleration());

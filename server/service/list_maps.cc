@@ -11,6 +11,9 @@ namespace {
 
 void Describe(const solids::World& world, v1::MapInfo& info) {
   info.set_kind(v1::MAP_KIND_SOLIDS);
+  if (const auto up = world.rules().up) {
+    info.set_up(static_cast<v1::UpAxis>(*up));
+  }
   ToProto(world.bounds(), info.mutable_bounds());
   info.set_brush_count(world.brush_count());
   info.set_facet_count(world.facet_count());
@@ -69,6 +72,7 @@ void Describe(const bezier::Obstacles& obstacles, v1::MapInfo& info) {
 
 void Describe(const scan::Battle& battle, v1::MapInfo& info) {
   info.set_kind(v1::MAP_KIND_VOXELS);
+  info.set_up(v1::UP_AXIS_Z);
   const scan::Grid& grid = battle.grid();
   ToProto(Box3f{{}, scan::CornerOf(grid.size).As<float>()},
           info.mutable_bounds());

@@ -126,7 +126,8 @@ std::unique_ptr<Batch> MakeBatch(TraceQuery query, const Request& request,
 
 absl::StatusOr<TraceQuery> MakeQuery(const Request& request,
                                      const LoadedMap& map, Budget& budget) {
-  HULLCAST_ASSIGN_OR_RETURN(trace::Settings settings, DecodeSettings(request));
+  HULLCAST_ASSIGN_OR_RETURN(trace::Settings settings,
+                            DecodeSettings(request, map));
   trace::FlightOptions& flight = settings.flight;
   flight.max_bounces = request.max_bounces();
   flight.report_volumes = request.report_volumes();

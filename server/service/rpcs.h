@@ -43,7 +43,7 @@ UnaryHandler<v1::ExplainScanRequest, v1::ExplainScanResponse> ExplainScan;
 
 // GetShapes takes a scan as well.
 absl::StatusOr<ScanQuery::Settings> DecodeScanSettings(
-    const v1::TargetScanRequest& request, Budget& budget);
+    const v1::TargetScanRequest& request, const LoadedMap& map, Budget& budget);
 scan::Scan FromProto(const v1::Scan& scan);
 
 }  // namespace hullcast::server

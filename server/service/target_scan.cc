@@ -24,7 +24,7 @@ int Narrow(uint32_t value) {
       std::min<uint32_t>(value, std::numeric_limits<int>::max()));
 }
 
-absl::StatusOr<Unit> DecodeUnit(const v1::Unit& in) {
+absl::StatusOr<Unit> DecodeUnit(const v1::Unit& in, const LoadedMap& map) {
   Unit unit = {
       .id = in.id(),
       .ghost = in.ghost(),
@@ -43,7 +43,7 @@ absl::StatusOr<Unit> DecodeUnit(const v1::Unit& in) {
   for (const uint32_t number : in.templates()) {
     unit.templates.push_back(Narrow(number));
   }
-  HULLCAST_ASSIGN_OR_RETURN(unit.box, DecodeBox(in));
+  HULLCAST_ASSIGN_OR_RETURN(unit.box, DecodeBox(in, map));
   return unit;
 }
 
@@ -192,7 +192,7 @@ absl::StatusOr<ScanQuery> MakeQuery(const Request& request,
     return Invalid("survey: replaces scans and packed, so give only one");
   }
   HULLCAST_ASSIGN_OR_RETURN(const auto settings,
-                            DecodeScanSettings(request, budget));
+                            DecodeScanSettings(request, map, budget));
   return ScanQuery::Make(map, settings, budget);
 }
 
@@ -205,6 +205,7 @@ scan::Scan FromProto(const v1::Scan& scan) {
 }
 
 absl::StatusOr<ScanQuery::Settings> DecodeScanSettings(const Request& request,
+                                                       const LoadedMap& map,
                                                        Budget& budget) {
   if (!v1::ScanOrigin_IsValid(request.origin())) {
     return Invalid("origin: ", int{request.origin()}, " is unknown");
@@ -228,7 +229,8 @@ absl::StatusOr<ScanQuery::Settings> DecodeScanSettings(const Request& request,
       CheckLength("changes", request.changes_size(), scan::kMaxChanges));
   HULLCAST_ASSIGN_OR_RETURN(
       settings.units,
-      ConvertAll(request.units(), {"units"}, budget, DecodeUnit));
+      ConvertAll(request.units(), {"units"}, budget,
+                 [&](const v1::Unit& unit) { return DecodeUnit(unit, map); }));
   HULLCAST_ASSIGN_OR_RETURN(
       settings.changes,
       ConvertAll(request.changes(), {"changes"}, budget, DecodeChange));
