@@ -13,28 +13,29 @@ namespace {
 
 constexpr int64_t kStepsPerPlane = 5;
 
-void SetTime(const Scene& scene, const Arc& arc, double time, Result& result) {
+void SetTime(const Mover& mover, const Arc& arc, double time, Result& result) {
   result.time = static_cast<float>(time);
   result.fraction = arc.duration > 0 ? result.time / arc.duration
                     : result.outcome == Outcome::kClear ? 1.0F
                                                         : 0.0F;
-  result.position = PositionAt(arc, scene.acceleration(), time).As<float>();
-  result.velocity = VelocityAt(arc, scene.acceleration(), time).As<float>();
+  result.position = PositionAt(arc, mover.acceleration, time).As<float>();
+  result.velocity = VelocityAt(arc, mover.acceleration, time).As<float>();
 }
 
-void Describe(const Scene& scene, const ArcPacket& packet, size_t i,
-              Result& result) {
+void Describe(const Scene& scene, const Mover& mover, const ArcPacket& packet,
+              size_t i, Result& result) {
   const Arc& arc = packet.arcs[i];
   const bool starts_free = packet.starts_in[i] == solids::kNoSolid;
   if (packet.struck[i] != solids::kNoSolid &&
       packet.stays_in[i] == solids::kNoSolid) {
-    const solids::Plane plane = PlaneStruck(scene, scene.mover(), packet, i);
+    const solids::Plane plane = PlaneStruck(scene, mover, packet, i);
     result.outcome = starts_free ? Outcome::kHit : Outcome::kStartSolid;
-    SetTime(scene, arc, packet.time[i], result);
+    SetTime(mover, arc, packet.time[i], result);
     result.normal = plane.normal;
     result.impact_speed = std::max(0.0F, -Dot(result.velocity, plane.normal));
     result.surface_flags = plane.surface_flags;
     result.solid = scene.LabelOf(packet.struck[i]);
+    result.solid_number = packet.struck[i];
     result.started_in = scene.LabelOf(packet.starts_in[i]);
     result.walkable = Dot(plane.normal, scene.up()) >= kMinWalkableNormal;
     return;
@@ -43,7 +44,7 @@ void Describe(const Scene& scene, const ArcPacket& packet, size_t i,
   result = {.outcome = starts_free ? Outcome::kClear
                        : stays     ? Outcome::kAllSolid
                                    : Outcome::kStartSolid};
-  SetTime(scene, arc, stays ? 0 : arc.duration, result);
+  SetTime(mover, arc, stays ? 0 : arc.duration, result);
   if (!starts_free) {
     result.started_in = scene.LabelOf(packet.starts_in[i]);
     result.solid =
@@ -90,11 +91,11 @@ Side SideInTheWay(const Scene& scene, const Arc& arc, Vec3d from, Vec3f to,
 // may end at a point that rounds into the surface or through it. This moves
 // that end to a free point beside it or, failing that, stops the arc where it
 // started. False if `budget` stopped it.
-bool KeepEndFree(const Scene& scene, ArcPacket& packet, size_t i,
-                 Result& result, Budget& budget) {
+bool KeepEndFree(const Scene& scene, const Mover& mover, ArcPacket& packet,
+                 size_t i, Result& result, Budget& budget) {
   const Arc& arc = packet.arcs[i];
   const Vec3d exact =
-      PositionAt(arc, scene.acceleration(),
+      PositionAt(arc, mover.acceleration,
                  result.has_strike() ? packet.time[i] : arc.duration);
   const auto step = static_cast<float>(packet.margin[i]);
   budget.StartQuery();
@@ -118,7 +119,7 @@ bool KeepEndFree(const Scene& scene, ArcPacket& packet, size_t i,
   packet.struck[i] = first.solid;
   packet.plane[i] = first.plane;
   packet.time[i] = 0;
-  Describe(scene, packet, i, result);
+  Describe(scene, mover, packet, i, result);
   return true;
 }
 
@@ -130,20 +131,20 @@ absl::Status Validate(const Arc& arc) {
   return solids::CheckNonNegative(arc.duration, "duration");
 }
 
-absl::Status Trace(const Scene& scene, absl::Span<const Arc> arcs,
-                   absl::Span<Result> results, Budget& budget) {
+absl::Status Trace(const Scene& scene, const Mover& mover,
+                   absl::Span<const Arc> arcs, absl::Span<Result> results,
+                   Budget& budget) {
   ArcPacket packet;
   for (size_t first = 0; first < arcs.size(); first += kPacketSize) {
     const absl::Span<const Arc> group = arcs.subspan(first, kPacketSize);
-    InitPacket(scene.mover(), group, packet);
-    if (!Sweep(scene.mover(), scene, packet, budget)) return budget.status();
+    InitPacket(mover, group, packet);
+    if (!Sweep(mover, scene, packet, budget)) return budget.status();
     for (size_t i = 0; i < group.size(); ++i) {
       Result& result = results[first + i];
-      Describe(scene, packet, i, result);
-      if (scene.mover().capsule)
-        result.position = packet.capsule_ends[i].position;
+      Describe(scene, mover, packet, i, result);
+      if (mover.capsule) result.position = packet.capsule_ends[i].position;
       if (packet.is_tight[i] != 0 && packet.starts_in[i] == solids::kNoSolid &&
-          !KeepEndFree(scene, packet, i, result, budget)) {
+          !KeepEndFree(scene, mover, packet, i, result, budget)) {
         return budget.status();
       }
     }

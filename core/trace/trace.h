@@ -58,6 +58,8 @@ struct Result {
   bool walkable = false;
   // For kStartSolid and kAllSolid, the first solid that holds it at the start.
   solids::Label started_in{};
+  // The number in the Scene of the solid struck.
+  uint32_t solid_number = solids::kNoSolid;
 
   bool has_strike() const { return normal != Vec3f{}; }
   friend bool operator==(const Result&, const Result&) = default;
@@ -95,8 +97,15 @@ absl::Status Validate(const Arc& arc);
 //
 // Fails only if `budget` stops it. Thread-safe; allocates nothing in the
 // steady state. Batches are several times as fast as single arcs.
-absl::Status Trace(const Scene& scene, absl::Span<const Arc> arcs,
-                   absl::Span<Result> results, Budget& budget);
+//
+// `mover` is the scene's own, but may have another acceleration and skin.
+absl::Status Trace(const Scene& scene, const Mover& mover,
+                   absl::Span<const Arc> arcs, absl::Span<Result> results,
+                   Budget& budget);
+inline absl::Status Trace(const Scene& scene, absl::Span<const Arc> arcs,
+                          absl::Span<Result> results, Budget& budget) {
+  return Trace(scene, scene.mover(), arcs, results, budget);
+}
 
 // Validates and traces one arc.
 absl::StatusOr<Result> Trace(const Scene& scene, const Arc& arc);
