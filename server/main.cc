@@ -5,11 +5,13 @@
 #include <cstdlib>
 #include <iostream>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/flags/flag.h"
 #include "absl/flags/parse.h"
+#include "absl/strings/match.h"
 #include "absl/time/time.h"
 #include "client/common/program.h"
 #include "client/common/usage.h"
@@ -25,6 +27,9 @@
 ABSL_FLAG(bool, check, false,
           "Serve nothing: load every map, list each bad one with its cause, "
           "and exit with 1 if there is any.");
+ABSL_FLAG(std::string, up, "",
+          "y or z: the up axis of meshes whose format does not state one, "
+          "which are OBJ, STL and PLY.");
 ABSL_FLAG(std::string, listen, "127.0.0.1:50051",
           "HOST:PORT to serve on. Port 0 takes a free port.");
 ABSL_FLAG(int, workers, 0,
@@ -76,6 +81,15 @@ absl::StatusOr<int64_t> MemoryLimitFromFlags() {
                    " bytes, and must be at least 64MiB");
   }
   return limit;
+}
+
+absl::StatusOr<std::optional<UpAxis>> UpFromFlags() {
+  const std::string text = absl::GetFlag(FLAGS_up);
+  if (text.empty()) return std::optional<UpAxis>();
+  for (const UpAxis up : {UpAxis::kY, UpAxis::kZ}) {
+    if (absl::EqualsIgnoreCase(text, NameOf(up))) return std::optional(up);
+  }
+  return Invalid("--up must be y or z");
 }
 
 absl::StatusOr<ServerOptions> OptionsFromFlags() {
@@ -131,10 +145,11 @@ absl::StatusOr<std::shared_ptr<const Engine>> LoadWithinMemory(
   const int64_t most_resident = server.memory_shares().critical;
   std::atomic<bool> fits = true;
   options.load =
-      [&](const maps::MapSource& source) -> absl::StatusOr<maps::Map> {
+      [&](const maps::MapSource& source,
+          const maps::ReadOptions& read) -> absl::StatusOr<maps::Map> {
     absl::StatusOr<maps::Map> map;
-    if (fits &&
-        RunWithinMemory(most_resident, [&] { map = maps::Load(source); })) {
+    if (fits && RunWithinMemory(most_resident,
+                                [&] { map = maps::Load(source, read); })) {
       return map;
     }
     fits = false;
@@ -154,7 +169,9 @@ absl::Status Run(std::vector<std::filesystem::path> paths) {
   HULLCAST_ASSIGN_OR_RETURN(
       const std::string instruction_set,
       ChooseInstructionSet(absl::GetFlag(FLAGS_instruction_set)));
+  HULLCAST_ASSIGN_OR_RETURN(const auto up, UpFromFlags());
   const LoadOptions load{.paths = std::move(paths),
+                         .up = up,
                          .threads = options.workers,
                          .should_stop = StopIsPending};
   if (absl::GetFlag(FLAGS_check)) return CheckAndListMaps(load, std::cout);

@@ -30,6 +30,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -67,14 +68,17 @@ struct LoadProgress {
 struct LoadOptions {
   // Empty means the built-in maps.
   std::vector<std::filesystem::path> paths{};
+  // The up axis of meshes whose format does not state one.
+  std::optional<UpAxis> up{};
   // How many maps to load at a time.
   int threads = 1;
   // Asked between maps, on any thread. True ends the load with CANCELLED.
   std::function<bool()> should_stop = [] { return false; };
 
   // Loads one map, on any thread. CANCELLED ends the whole load.
-  std::function<absl::StatusOr<maps::Map>(const maps::MapSource&)> load =
-      [](const maps::MapSource& source) { return maps::Load(source); };
+  std::function<absl::StatusOr<maps::Map>(const maps::MapSource&,
+                                          const maps::ReadOptions&)>
+      load = maps::Load;
 
   // Events. `on_loaded` may be called on several threads at once.
   std::function<void(const maps::Replacement&)> on_replaced = [](const auto&) {
@@ -82,6 +86,11 @@ struct LoadOptions {
   std::function<void(const maps::MapSource&, const LoadProgress&)> on_loaded =
       [](const auto&, const auto&) {};
   std::function<void(const LoadFailure&)> on_failure = [](const auto&) {};
+  // Called at each interval for each map that is still loading, with the time
+  // that it has taken and what is being done, such as "indexing 9 triangles".
+  std::function<void(const maps::MapSource&, absl::Duration, absl::string_view)>
+      on_progress = [](const auto&, auto, auto) {};
+  absl::Duration progress_interval = absl::Seconds(2);
 };
 
 // The loaded maps.

@@ -3,6 +3,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
+#include <map>
+#include <mutex>
 #include <string>
 #include <system_error>
 #include <thread>
@@ -26,6 +29,51 @@ enum class Purpose { kFirstLoad, kReload, kCheck };
 struct Loaded {
   std::vector<LoadedMap> maps;
   std::vector<maps::BadMap> bad;
+  // As in maps::Catalog.
+  std::vector<fs::path> hidden;
+};
+
+// What each map that is being loaded has got to. Thread-safe.
+class Stages {
+ public:
+  void Set(const maps::MapSource& source, std::string stage) {
+    const std::scoped_lock lock(mutex_);
+    loading_.try_emplace(&source, absl::Now(), "").first->second.second =
+        std::move(stage);
+  }
+
+  void Finish(const maps::MapSource& source) {
+    const std::scoped_lock lock(mutex_);
+    loading_.erase(&source);
+  }
+
+  void FinishThread() {
+    const std::scoped_lock lock(mutex_);
+    ++finished_threads_;
+    changed_.notify_one();
+  }
+
+  // At each interval, reports the maps that have taken at least that long.
+  void ReportUntilFinished(int64_t threads, const LoadOptions& options) {
+    std::unique_lock lock(mutex_);
+    while (!changed_.wait_for(
+        lock, absl::ToChronoMicroseconds(options.progress_interval),
+        [&] { return finished_threads_ == threads; })) {
+      for (const auto& [source, state] : loading_) {
+        const auto& [start, stage] = state;
+        const absl::Duration took = absl::Now() - start;
+        if (took < options.progress_interval) continue;
+        options.on_progress(*source, took, stage);
+      }
+    }
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  int64_t finished_threads_ = 0;
+  // When each started, and its stage.
+  std::map<const maps::MapSource*, std::pair<absl::Time, std::string>> loading_;
 };
 
 // Sources are taken in order, so the first error among the results is the
@@ -37,11 +85,17 @@ std::vector<absl::StatusOr<maps::Map>> LoadInParallel(
       sources.size(), absl::CancelledError("loading was stopped"));
   std::atomic<size_t> next = 0;
   std::atomic<size_t> loaded = 0;
+  Stages stages;
   const auto work = [&] {
     for (size_t i = next++; i < sources.size() && !options.should_stop();
          i = next++) {
       const absl::Time start = absl::Now();
-      results[i] = options.load(sources[i]);
+      const auto on_stage = [&](std::string stage) {
+        stages.Set(sources[i], std::move(stage));
+      };
+      on_stage("reading");
+      results[i] = options.load(sources[i], {options.up, on_stage});
+      stages.Finish(sources[i]);
       if (results[i].ok()) {
         options.on_loaded(sources[i], {absl::Now() - start, ++loaded,
                                        sources.size(), results[i]->warning});
@@ -53,8 +107,15 @@ std::vector<absl::StatusOr<maps::Map>> LoadInParallel(
   };
   std::vector<std::jthread> threads(
       std::min<size_t>(options.threads, sources.size()));
-  for (std::jthread& thread : threads) thread = TryThread(work);
-  if (std::ranges::none_of(threads, &std::jthread::joinable)) work();
+  for (std::jthread& thread : threads) {
+    thread = TryThread([&] {
+      work();
+      stages.FinishThread();
+    });
+  }
+  const auto started = std::ranges::count_if(threads, &std::jthread::joinable);
+  if (started == 0) work();
+  stages.ReportUntilFinished(started, options);
   threads.clear();
   return results;
 }
@@ -72,7 +133,9 @@ absl::StatusOr<Loaded> LoadAll(const LoadOptions& options, Purpose purpose) {
   std::ranges::for_each(catalog.replacements, options.on_replaced);
 
   const auto results = LoadInParallel(catalog.sources, options, purpose);
-  Loaded loaded = {.maps = {}, .bad = std::move(catalog.bad)};
+  Loaded loaded = {.maps = {},
+                   .bad = std::move(catalog.bad),
+                   .hidden = std::move(catalog.hidden)};
   for (size_t i = 0; i < results.size(); ++i) {
     const maps::MapSource& source = catalog.sources[i];
     const absl::Status& status = results[i].status();
@@ -133,7 +196,8 @@ void AddUnrecognized(const Engine& previous, Loaded& loaded) {
     std::error_code unused;
     if (old.origin == old.path.native() && fs::exists(old.path, unused) &&
         FindByName(loaded.maps, old.name) == loaded.maps.end() &&
-        std::ranges::none_of(loaded.bad, concerns)) {
+        std::ranges::none_of(loaded.bad, concerns) &&
+        std::ranges::count(loaded.hidden, old.path) == 0) {
       loaded.bad.push_back(
           {old.name, old.path, Invalid(old.origin, ": is no longer a map")});
     }

@@ -8,9 +8,11 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "core/base/status.h"
 #include "core/maps/files.h"
+#include "core/maps/map_file.h"
 #include "core/maps/mesh/formats.h"
 #include "core/maps/planar/formats.h"
 #include "core/maps/quake/formats.h"
@@ -23,8 +25,11 @@ namespace {
 namespace fs = std::filesystem;
 using Sources = std::vector<MapSource>;
 
+absl::StatusOr<Map> LoadMapFile(const fs::path& path,
+                                const ReadOptions& options);
+
 std::vector<Format> AllFormats() {
-  std::vector<Format> formats;
+  std::vector<Format> formats = {{kMapFileExtension, ListOne<LoadMapFile>}};
   for (const auto& family :
        {QuakeFormats(), MeshFormats(), PlanarFormats(), XcomFormats()}) {
     formats.insert(formats.end(), family.begin(), family.end());
@@ -54,6 +59,40 @@ absl::StatusOr<Sources> ListByExtension(const fs::path& path) {
                               absl::StrJoin(known, " ")));
 }
 
+bool IsMapFile(const fs::path& path) {
+  return ExtensionOf(path) == kMapFileExtension;
+}
+
+// Of the maps in a map file's source: the only one, or that of the file's name.
+bool IsChosen(const MapSource& source, size_t source_count,
+              const fs::path& map_file) {
+  return source_count == 1 ||
+         absl::EqualsIgnoreCase(source.name, map_file.stem().native());
+}
+
+absl::StatusOr<Map> LoadMapFile(const fs::path& path,
+                                const ReadOptions& options) {
+  ReadOptions own = options;
+  HULLCAST_ASSIGN_OR_RETURN(own.settings, ReadMapFileSettings(path));
+  HULLCAST_ASSIGN_OR_RETURN(const fs::path file, ReadMapFileSource(path));
+  if (IsMapFile(file)) return Invalid("its source is another map file");
+  const absl::StatusOr<Sources> sources = ListByExtension(file);
+  if (!sources.ok()) return Prefixed(sources.status(), file.native(), ": ");
+  for (const MapSource& source : *sources) {
+    if (IsChosen(source, sources->size(), path)) return Load(source, own);
+  }
+  return Invalid(file.native(), ": holds ", sources->size(),
+                 " maps, and none is named \"", path.stem().native(), "\"");
+}
+
+// The same for every way to spell the folder. The file itself may be a link.
+fs::path PlaceOf(const fs::path& file) {
+  std::error_code ignored;
+  return fs::weakly_canonical(fs::absolute(file, ignored).parent_path(),
+                              ignored) /
+         file.filename();
+}
+
 class CatalogBuilder {
  public:
   void AddPath(fs::path path) {
@@ -64,6 +103,12 @@ class CatalogBuilder {
 
   Catalog Build() && {
     for (Sources& rivals : by_name_) {
+      std::erase_if(rivals, [&](const MapSource& source) {
+        if (!IsHidden(source)) return false;
+        catalog_.hidden.push_back(source.path);
+        return true;
+      });
+      if (rivals.empty()) continue;
       const MapSource& winner = Winner(rivals);
       if (absl::Status cause = CheckWinner(winner, rivals); !cause.ok()) {
         catalog_.bad.push_back(
@@ -109,6 +154,13 @@ class CatalogBuilder {
 
   absl::Status AddFile(const fs::path& path, bool named_outright) {
     HULLCAST_ASSIGN_OR_RETURN(Sources sources, ListByExtension(path));
+    if (IsMapFile(path)) {
+      // If it has no source that can be read, loading it will say so.
+      const absl::StatusOr<fs::path> source = ReadMapFileSource(path);
+      map_files_.push_back(
+          {PlaceOf(path), source.ok() ? PlaceOf(*source) : fs::path()});
+    }
+    map_counts_[path.native()] = sources.size();
     for (MapSource& source : sources) {
       source.path = path;
       source.named_outright = named_outright;
@@ -131,6 +183,20 @@ class CatalogBuilder {
     ++found_count_;
   }
 
+  bool IsHidden(const MapSource& source) const {
+    if (map_files_.empty() || IsMapFile(source.path)) return false;
+    const fs::path place = PlaceOf(source.path);
+    const size_t count = map_counts_.at(source.path.native());
+    return std::ranges::any_of(map_files_, [&](const MapFile& file) {
+      if (absl::EqualsIgnoreCase(source.name, file.place.stem().native())) {
+        return place == file.source ||
+               place.parent_path() == file.place.parent_path();
+      }
+      return place == file.source && !source.named_outright &&
+             IsChosen(source, count, file.place);
+    });
+  }
+
   // The last that no higher version of its own package supersedes.
   static const MapSource& Winner(const Sources& rivals) {
     return *std::find_if(
@@ -146,7 +212,8 @@ class CatalogBuilder {
     for (const MapSource& rival : rivals) {
       if (&rival != &winner && !(rival.in_archive && winner.in_archive)) {
         return Invalid("two maps are named \"", winner.name,
-                       "\": ", rival.origin, " and ", winner.origin);
+                       "\": ", rival.origin, " and ", winner.origin,
+                       ". A .hullcast map file can give one another name");
       }
     }
     for (const BadMap& bad : catalog_.bad) {
@@ -157,7 +224,15 @@ class CatalogBuilder {
     return absl::OkStatus();
   }
 
+  struct MapFile {
+    fs::path place;
+    fs::path source;
+  };
+
   Catalog catalog_;
+  std::vector<MapFile> map_files_;
+  // How many maps each file holds.
+  absl::flat_hash_map<std::string, size_t> map_counts_;
   // The sources that share each name, in the order found.
   std::vector<Sources> by_name_;
   absl::flat_hash_map<std::string, size_t> index_by_name_;
@@ -180,24 +255,27 @@ absl::StatusOr<Sources> FindMaps(absl::Span<const fs::path> paths) {
 
 Sources BuiltInMaps() {
   const auto built_in = [](const char* name, absl::StatusOr<Map> (*make)()) {
-    return MapSource{.name = name, .origin = "built in", .load = make};
+    return MapSource{.name = name,
+                     .origin = "built in",
+                     .load = [make](const ReadOptions&) { return make(); }};
   };
   return {built_in("arena", MakeArena), built_in("warehouse", MakeWarehouse),
           built_in("village", MakeVillage)};
 }
 
-absl::StatusOr<Map> Load(const MapSource& source) {
-  absl::StatusOr<Map> map = UnlessOutOfMemory(source.load);
+absl::StatusOr<Map> Load(const MapSource& source, const ReadOptions& options) {
+  absl::StatusOr<Map> map =
+      UnlessOutOfMemory([&] { return source.load(options); });
   if (!map.ok()) return Prefixed(map.status(), source.origin, ": ");
   return map;
 }
 
-absl::StatusOr<Map> LoadMap(const fs::path& path) {
+absl::StatusOr<Map> LoadMap(const fs::path& path, const ReadOptions& options) {
   HULLCAST_ASSIGN_OR_RETURN(const Sources sources, FindMaps({path}));
   if (sources.size() != 1) {
     return Invalid(path.native(), ": holds ", sources.size(), " maps, not one");
   }
-  return Load(sources.front());
+  return Load(sources.front(), options);
 }
 
 }  // namespace hullcast::maps

@@ -44,6 +44,8 @@ struct Catalog {
   std::vector<MapSource> sources{};
   std::vector<BadMap> bad{};
   std::vector<Replacement> replacements{};
+  // The files of the maps that are left out in favour of a map file.
+  std::vector<std::filesystem::path> hidden{};
 };
 
 // Lists the maps at `paths`, in order. Nothing is loaded, so that the caller
@@ -57,6 +59,8 @@ struct Catalog {
 //  (3) A path that holds no map is bad, and so is a file that cannot be listed.
 //      Neither affects other maps, except that an older version of a damaged
 //      package never stands in for it.
+//  (4) A map file hides its source, unless the caller names that outright. It
+//      also hides other maps of its own name in its folder, even if it is bad.
 Catalog MakeCatalog(absl::Span<const std::filesystem::path> paths);
 
 // The sources of MakeCatalog(paths), or the cause of its first bad map.
@@ -67,10 +71,12 @@ absl::StatusOr<std::vector<MapSource>> FindMaps(
 std::vector<MapSource> BuiltInMaps();
 
 // Loads `source`. An error names its file.
-absl::StatusOr<Map> Load(const MapSource& source);
+absl::StatusOr<Map> Load(const MapSource& source,
+                         const ReadOptions& options = {});
 
 // Loads the only map at `path`.
-absl::StatusOr<Map> LoadMap(const std::filesystem::path& path);
+absl::StatusOr<Map> LoadMap(const std::filesystem::path& path,
+                            const ReadOptions& options = {});
 
 }  // namespace hullcast::maps
 

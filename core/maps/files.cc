@@ -25,25 +25,35 @@ absl::Status CheckIsFile(const fs::path& path) {
       ", not a file");
 }
 
-absl::StatusOr<std::string> ReadFile(const fs::path& path) {
+absl::StatusOr<size_t> SizeOfFile(const fs::path& path, size_t limit) {
   HULLCAST_RETURN_IF_ERROR(CheckIsFile(path));
   std::error_code error;
   const size_t size = fs::file_size(path, error);
   if (error) return absl::ErrnoToStatus(error.value(), "cannot read it");
-  if (size > kMaxFileBytes) {
-    return OverLimit("holds ", size, " bytes; the limit for a file is ",
-                     kMaxFileBytes);
+  if (size > limit) {
+    return OverLimit("holds ", size, " bytes; the limit for a file is ", limit);
   }
+  return size;
+}
+
+absl::Status ReadExactly(std::istream& file, void* bytes, size_t size) {
+  if (file.read(static_cast<char*>(bytes),
+                static_cast<std::streamsize>(size))) {
+    return absl::OkStatus();
+  }
+  return absl::ErrnoToStatus(errno != 0 ? errno : EIO, "cannot read it");
+}
+
+absl::StatusOr<std::string> ReadFile(const fs::path& path, size_t limit) {
+  HULLCAST_ASSIGN_OR_RETURN(const size_t size, SizeOfFile(path, limit));
   std::string bytes(size, '\0');
   std::ifstream file(path, std::ios::binary);
-  if (!file.read(bytes.data(), static_cast<std::streamsize>(size))) {
-    return absl::ErrnoToStatus(errno != 0 ? errno : EIO, "cannot read it");
-  }
+  HULLCAST_RETURN_IF_ERROR(ReadExactly(file, bytes.data(), size));
   return bytes;
 }
 
-absl::StatusOr<std::string> ReadTextFile(const fs::path& path) {
-  HULLCAST_ASSIGN_OR_RETURN(std::string text, ReadFile(path));
+absl::StatusOr<std::string> ReadTextFile(const fs::path& path, size_t limit) {
+  HULLCAST_ASSIGN_OR_RETURN(std::string text, ReadFile(path, limit));
   if (absl::StartsWith(text, "\xFF\xFE") ||
       absl::StartsWith(text, "\xFE\xFF")) {
     return Invalid("is encoded as UTF-16 or UTF-32; save it as UTF-8");
@@ -52,6 +62,24 @@ absl::StatusOr<std::string> ReadTextFile(const fs::path& path) {
     text.erase(0, kByteOrderMark.size());
   }
   return text;
+}
+
+absl::StatusOr<fs::path> FindBeside(const fs::path& file,
+                                    const fs::path& name) {
+  std::error_code error;
+  const fs::path folder = fs::canonical(file, error).parent_path();
+  if (error) return absl::ErrnoToStatus(error.value(), "cannot read it");
+  const auto is_within = [&](const fs::path& path) {
+    return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end())
+               .first == folder.end();
+  };
+  // The name is checked first, so that no error tells what exists elsewhere.
+  if (is_within((folder / name).lexically_normal())) {
+    fs::path found = fs::canonical(folder / name, error);
+    if (error) return absl::ErrnoToStatus(error.value(), "cannot read it");
+    if (is_within(found)) return found;
+  }
+  return Invalid("is outside the folder of the file that names it");
 }
 
 std::string WithLfLineEnds(absl::string_view text) {

@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "core/maps/map.h"
+#include "core/maps/settings.h"
 
 namespace hullcast::maps {
 
@@ -22,7 +23,7 @@ struct MapSource {
   // A later archive may replace a map of an earlier one.
   bool in_archive = false;
   // May run on any thread. Its errors give the cause; callers add `origin`.
-  std::function<absl::StatusOr<Map>()> load;
+  std::function<absl::StatusOr<Map>(const ReadOptions&)> load;
   // The catalog fills in these two: the file or package that it listed, and
   // whether the caller named that, rather than the folder that holds it.
   std::filesystem::path path{};
@@ -37,12 +38,15 @@ struct Format {
 };
 
 // A Format::list for files that hold one map, named after the file.
-template <absl::StatusOr<Map> (*Load)(const std::filesystem::path&)>
+template <absl::StatusOr<Map> (*Load)(const std::filesystem::path&,
+                                      const ReadOptions&)>
 absl::StatusOr<std::vector<MapSource>> ListOne(
     const std::filesystem::path& path) {
   return std::vector<MapSource>{{.name = path.stem().string(),
                                  .origin = path.string(),
-                                 .load = [path] { return Load(path); }}};
+                                 .load = [path](const ReadOptions& options) {
+                                   return Load(path, options);
+                                 }}};
 }
 
 // For Format::list to say that a file is something else, such as a `.yaml`

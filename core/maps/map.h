@@ -3,7 +3,10 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
+
+#include "core/geometry/vec3.h"
 
 namespace hullcast {
 
@@ -19,6 +22,8 @@ class Battle;
 
 namespace maps {
 
+struct NodeNames;
+
 // Loaded geometry, of exactly one kind. Immutable, so any number of threads
 // may query it; copies share it.
 struct Map {
@@ -32,6 +37,13 @@ struct Map {
 
   // `voxels` as boxes, unless those would pass scan::kMaxVoxelSolids.
   std::shared_ptr<const solids::World> voxel_solids{};
+
+  // What the parts of `solids` are called in the file. Null if none has a name.
+  std::shared_ptr<const NodeNames> node_names{};
+
+  // Of an occupancy map: the bounds of its known space. Its solids reach
+  // further, since the unknown space around that blocks too.
+  std::optional<Box3f> surveyed{};
 
   // For the log, if the reader had to leave something out.
   std::string warning{};

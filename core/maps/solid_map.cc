@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/base/status.h"
+#include "core/maps/content_hash.h"
 #include "core/maps/world_hash.h"
 #include "core/solids/limits.h"
 
@@ -19,9 +20,16 @@ absl::Status AddSolid(const solids::Convex& convex, const solids::Label& label,
   return absl::OkStatus();
 }
 
-Map MakeSolidMap(solids::World::Parts parts) {
+Map MakeSolidMap(solids::World::Parts parts, std::optional<NodeNames> names) {
   auto world = std::make_shared<const solids::World>(std::move(parts));
-  return {.hash = HashOf(*world), .solids = std::move(world)};
+  Map map = {.hash = HashOf(*world), .solids = std::move(world)};
+  if (!names) return map;
+  ContentHash hash;
+  hash.Add(map.hash).AddAll(names->runs);
+  for (const std::string& text : names->texts) hash.AddAll(text);
+  map.hash = hash.value();
+  map.node_names = std::make_shared<const NodeNames>(*std::move(names));
+  return map;
 }
 
 }  // namespace hullcast::maps

@@ -3,8 +3,11 @@
 #ifndef HULLCAST_CORE_MAPS_SOLID_MAP_H_
 #define HULLCAST_CORE_MAPS_SOLID_MAP_H_
 
+#include <optional>
+
 #include "absl/status/status.h"
 #include "core/maps/map.h"
+#include "core/maps/node_names.h"
 #include "core/solids/world.h"
 
 namespace hullcast::maps {
@@ -14,8 +17,9 @@ namespace hullcast::maps {
 absl::Status AddSolid(const solids::Convex& convex, const solids::Label& label,
                       solids::SolidSet& set);
 
-// Indexes `parts`, and hashes all in them that an answer can depend on.
-Map MakeSolidMap(solids::World::Parts parts);
+// Indexes `parts`, and hashes all that an answer can depend on.
+Map MakeSolidMap(solids::World::Parts parts,
+                 std::optional<NodeNames> names = std::nullopt);
 
 }  // namespace hullcast::maps
 

@@ -22,6 +22,11 @@ LoadOptions WithLogging(LoadOptions options) {
       LogError(absl::StrCat(source.origin, ": ", progress.warning));
     }
   };
+  options.on_progress = [](const maps::MapSource& source, absl::Duration took,
+                           absl::string_view stage) {
+    LogInfo(absl::StrCat("loading ", source.name, " for ",
+                         absl::ToInt64Seconds(took), " s: ", stage));
+  };
   options.on_failure = [](const LoadFailure& failure) {
     LogError(
         failure.kept.empty()

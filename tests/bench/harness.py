@@ -100,11 +100,17 @@ def cpu_seconds(pid):
 
 
 class Subject(Server):
-    """A server on the one map at `path`, or if that is None on the built-in ones."""
+    """A server on the one map at `path`, or if that is None on the built-in ones.
+
+    A mesh whose format states no up axis must be z-up.
+    """
 
     def __init__(self, path, options, *flags):
         super().__init__(
-            *([path] if path else []), f"--instruction_set={options.instruction_set}", *flags
+            *([path] if path else []),
+            "--up=z",
+            f"--instruction_set={options.instruction_set}",
+            *flags,
         )
         self._path, self._options = path or "", options
 

@@ -89,7 +89,7 @@ absl::Status Run(absl::Span<char*> arguments) {
   }
   HULLCAST_RETURN_IF_ERROR(
       ChooseInstructionSet(arguments.size() > 5 ? arguments[5] : "").status());
-  LoadOptions load;
+  LoadOptions load = {.up = UpAxis::kZ};
   if (*arguments[1] != '\0') load.paths.emplace_back(arguments[1]);
   HULLCAST_ASSIGN_OR_RETURN(const auto maps, Engine::Open(load));
   const std::vector<Rpc> rpcs = AllRpcs();

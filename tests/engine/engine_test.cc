@@ -39,7 +39,8 @@ class EngineFromFiles : public testing::Test {
   void SetUp() override {
     engine_ = Engine::Open(
         {.paths = {folder_.Write("yard.obj", kYard),
-                   folder_.Write("fence.wkt", "LINESTRING (1.5 -1, 1.5 1)")}});
+                   folder_.Write("fence.wkt", "LINESTRING (1.5 -1, 1.5 1)")},
+         .up = UpAxis::kZ});
     ASSERT_OK(engine_);
   }
 

@@ -165,7 +165,7 @@ def test_a_mesh_answers_checks_and_scans(tmp_path):
     fence.write_text("v 0 -5 0\nv 0 5 0\nv 0 5 1.7\nv 0 -5 1.7\nf 1 2 3 4\n")
     body = ((-0.3, -0.3, 0), (0.3, 0.3, 1.8))
     units = [Unit(1, origin=(-9, 0, 0), box=body), Unit(2, origin=(1, 0, 0), box=body)]
-    with Server(fence) as server, server.client() as client:
+    with Server("--up=z", fence) as server, server.client() as client:
         path = [[(-1, 0), (1, 0)]]
         assert client.check(path, heights=(0.1, 1)).contacts[0].solid.kind == SolidKind.TRIANGLE
         assert client.check(path, heights=(1.8, 3)).verdict == Verdict.CLEAR

@@ -1,7 +1,7 @@
 find_package(nlohmann_json CONFIG REQUIRED)
 
 hullcast_library(map_samples
-  SOURCES samples.cc
+  SOURCES mesh_samples.cc samples.cc
   PUBLIC hullcast::maps hullcast::test_support PkgConfig::libzip PkgConfig::stb)
 
 hullcast_test(hostile_maps SOURCES hostile_maps_test.cc LIBRARIES hullcast::map_samples)

@@ -17,6 +17,7 @@
 #include "core/maps/planar/image.h"
 #include "core/maps/planar/shapes.h"
 #include "gtest/gtest.h"
+#include "tests/fuzz/mesh_samples.h"
 #include "tests/fuzz/samples.h"
 #include "tests/support/files.h"
 #include "tests/support/status.h"
@@ -71,7 +72,9 @@ class HostileMaps : public testing::Test {
 
 TEST_F(HostileMaps, PipesAndLoopsInAFolderAreRefusedByName) {
   for (const std::string name :
-       {"a.bsp", "a.pk3", "a.obj", "a.wkt", "a.json", "a.yaml", "a.battle"}) {
+       {"a.bsp", "a.pk3", "a.obj", "a.wkt", "a.json", "a.yaml", "a.battle",
+        "a.glb", "a.stl", "a.ply", "a.fbx", "a.tri", "a.mesh", "a.bt",
+        "a.hullcast"}) {
     const fs::path path = folder.path() / name;
     ASSERT_EQ(mkfifo(path.c_str(), S_IRUSR), 0);
     EXPECT_TRUE(FailsWith(LoadMap(folder.path()), name + ": is a pipe"));
@@ -86,13 +89,22 @@ TEST_F(HostileMaps, PipesAndLoopsInAFolderAreRefusedByName) {
 }
 
 TEST_F(HostileMaps, AVastFileIsNotRead) {
-  const fs::path path = folder.Write("a.obj", "");
+  const fs::path path = folder.Write("a.wkt", "");
   fs::resize_file(path, kMaxFileBytes + 1);
   EXPECT_TRUE(FailsWith(LoadMap(path), "limit for a file is 536870912"));
+  for (const char* name : {"a.obj", "a.glb", "a.stl", "a.ply", "a.tri"}) {
+    const fs::path mesh = folder.Write(name, "");
+    fs::resize_file(mesh, size_t{1} << 31);
+    EXPECT_TRUE(FailsWith(LoadMap(mesh), "limit for a file is 2147483647"));
+  }
+  fs::resize_file(folder.path() / "a.tri", size_t{36} * 20'000'001);
+  EXPECT_TRUE(FailsWith(LoadMap(folder.path() / "a.tri"), "limit of 20000000"));
 }
 
 TEST_F(HostileMaps, RunningOutOfMemoryIsAnError) {
-  const auto load = []() -> absl::StatusOr<Map> { throw std::bad_alloc(); };
+  const auto load = [](const ReadOptions&) -> absl::StatusOr<Map> {
+    throw std::bad_alloc();
+  };
   EXPECT_TRUE(FailsWith(Load({.name = "a", .origin = "a.obj", .load = load}),
                         "a.obj: needs more memory"));
 }
@@ -191,14 +203,71 @@ TEST_F(HostileMaps, ANulMayOnlyEndAnEntFile) {
 
 TEST_F(HostileMaps, AMeshIsCountedBeforeItIsBuilt) {
   const std::string face = "f" + Repeated(" 1", 1002) + "\n";
-  EXPECT_TRUE(FailsWith(Open("a.obj", Repeated(face, 2100)),
-                        "limit of 2097152 triangles"));
+  EXPECT_TRUE(FailsWith(Open("a.obj", Repeated(face, 20'001)),
+                        "limit of 20000000 triangles"));
   EXPECT_TRUE(FailsWith(Open("a.obj", "f" + Repeated(" 1", 1025)),
                         "1025 corners; the limit is 1024"));
   EXPECT_TRUE(FailsWith(Open("a.obj", "v 0 0 1.1e9"), "limit of 1e9"));
 }
 
+TEST_F(HostileMaps, CountsInAHeaderAreNotTrusted) {
+  using fuzz::Packed;
+  EXPECT_TRUE(FailsWith(Open("a.mesh", "AWMH" + Packed({1U, ~0U, ~0U})),
+                        "its header says"));
+  EXPECT_TRUE(FailsWith(Open("a.stl", std::string(80, ' ') + Packed({~0U})),
+                        "its header says"));
+  EXPECT_TRUE(FailsWith(OpenSample("ply", "vertex 4", "vertex 4000000000"),
+                        "cut short"));
+  EXPECT_TRUE(FailsWith(OpenSample("ply", "3 0 1 2", "4000000000 0 1 2"),
+                        "the limit is 1024"));
+  EXPECT_OK(OpenSample("ply", "comment", "element air 4000000000\ncomment"));
+  EXPECT_TRUE(
+      FailsWith(OpenSample("gltf", R"("count":6)", R"("count":2000000001)"),
+                "does not fit"));
+  EXPECT_TRUE(FailsWith(OpenSample("glb", Packed({60U}), Packed({68U})),
+                        "runs past its end"));
+}
+
+TEST_F(HostileMaps, InstancesAreCountedBeforeTheyAreBuilt) {
+  const auto instances = [&](int count, int corners) {
+    return Open("a.glb", fuzz::Glb(absl::StrCat(R"({"asset":{"version":"2.0"},
+        "scenes":[{"nodes":[0]}], "nodes":[{"mesh":0,"extensions":
+          {"EXT_mesh_gpu_instancing":{"attributes":{"TRANSLATION":1}}}}],
+        "meshes":[{"primitives":[{"attributes":{"POSITION":0}}]}],
+        "buffers":[{"byteLength":36000}],
+        "bufferViews":[{"buffer":0,"byteLength":36000}],
+        "accessors":[
+          {"bufferView":0,"componentType":5126,"type":"VEC3","count":)",
+                                                corners, R"(},
+          {"componentType":5126,"type":"VEC3","count":)",
+                                                count, "}]}"),
+                                   std::string(36'000, '\0')));
+  };
+  EXPECT_TRUE(
+      FailsWith(instances(20'001, 3000), "limit of 20000000 triangles"));
+  EXPECT_TRUE(FailsWith(
+      OpenSample("dae", "</node>", R"(<instance_node url="#n"/></node>)"),
+      "room.dae"));
+}
+
+TEST_F(HostileMaps, LayersBuyLittleWork) {
+  folder.Write("b.obj",
+               absl::StrCat("o ", std::string(1 << 20, 'a'), "\nf 1 1 1"));
+  const auto layers = [&](int count, int length) {
+    return Open(
+        "a.hullcast",
+        "version: 1\nsource: b.obj\nlayers:\n" +
+            Repeated("- match: '" + Repeated("*a", length) + "b'\n", count));
+  };
+  EXPECT_TRUE(FailsWith(layers(1025, 1), "limit of 1024"));
+  EXPECT_TRUE(FailsWith(layers(1, 2000), "steps of work"));
+}
+
 TEST_F(HostileMaps, DeepNestingIsRefused) {
+  EXPECT_TRUE(FailsWith(OpenSample("gltf", R"("scene":0)",
+                                   R"("extras":)" + Repeated("[", 100'000) +
+                                       Repeated("]", 100'000)),
+                        "limit of 256"));
   const std::string brackets(1'000'000, '[');
   EXPECT_TRUE(FailsWith(Open("a.json", "{\"coordinates\":" + brackets),
                         "limit of 256"));

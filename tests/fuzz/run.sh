@@ -3,7 +3,10 @@
 # Usage: run.sh BUILD_FOLDER [SECONDS] [TARGET...]
 set -euo pipefail
 
-readonly all_targets=(bsp package obj wkt geojson moving_ai ros battle request wire)
+readonly all_targets=(
+  bsp package obj gltf glb stl ply dae fbx tri awpy octomap map_file
+  wkt geojson moving_ai ros battle request wire
+)
 
 build=$1
 shift

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <initializer_list>
+#include <iterator>
 #include <utility>
 
 #include "absl/strings/escaping.h"
@@ -11,6 +12,7 @@
 #include "core/maps/files.h"
 #include "core/maps/xcom/records.h"
 #include "stb_image_write.h"
+#include "tests/fuzz/mesh_samples.h"
 #include "tests/fuzz/require.h"
 #include "tests/support/files.h"
 #include "tests/trace/levels.h"
@@ -209,7 +211,7 @@ MapTarget Battles() {
 }  // namespace
 
 MapTarget FindTarget(absl::string_view name) {
-  const std::vector<MapTarget> targets = {
+  std::vector<MapTarget> targets = {
       {"bsp", {"level.bsp", "level.ent"}, {{Level()}, {Level(), kEntities}}},
       Packages(),
       {"obj", {"mesh.obj"}, {{kMesh}}},
@@ -223,6 +225,7 @@ MapTarget FindTarget(absl::string_view name) {
         {kRos, absl::HexStringToBytes(kRunLengthBmp)},
         {kRos, Png()}}},
       Battles()};
+  std::ranges::move(MeshTargets(), std::back_inserter(targets));
   const auto found = std::ranges::find(targets, name, &MapTarget::name);
   Require(found != targets.end(), "no target is named \"", name, "\"");
   return *found;

@@ -40,7 +40,10 @@ def changing(is_changed):
 
 def test_replicas_with_different_versions_give_an_error(connect, tmp_path):
     arcs = np.tile(np.float32([0, 0, 5, 0, 0, -10, 1]), (100_000, 1))
-    with Server(floor_at(tmp_path / "a", 0)) as old, Server(floor_at(tmp_path / "b", 1)) as new:
+    with (
+        Server("--up=z", floor_at(tmp_path / "a", 0)) as old,
+        Server("--up=z", floor_at(tmp_path / "b", 1)) as new,
+    ):
         client = connect(f"{old.address},{new.address}")
 
         def ask_until_both_are_connected():

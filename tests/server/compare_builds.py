@@ -161,7 +161,7 @@ def main():
         for maps in [], real_maps(Path(folder)):
             with (
                 Server(*maps, program=options.old_server) as old,
-                Server(*maps, program=options.new_server) as new,
+                Server("--up=z", *maps, program=options.new_server) as new,
                 channel_to(old.address) as to_old,
                 channel_to(new.address) as to_new,
             ):

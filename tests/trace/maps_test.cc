@@ -8,7 +8,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "core/maps/catalog.h"
-#include "core/maps/mesh/obj.h"
+#include "core/maps/mesh/readers.h"
 #include "core/maps/quake/bsp_file.h"
 #include "core/maps/quake/bsp_map.h"
 #include "core/maps/quake/entities.h"
@@ -225,7 +225,7 @@ TEST(Packages, TheLastInAFolderWinsAndEntFilesReplaceEntities) {
 constexpr char kSquare[] = "v 0 0 0\nv 9 0 0\nv 9 9 0\nv 0 9 0\nf 1 2 3 4\n";
 
 TEST(Obj, IsTheSameHoweverItWasSaved) {
-  ASSERT_OK_AND_ASSIGN(const Map map, ParseObjMap(kSquare));
+  ASSERT_OK_AND_ASSIGN(const Map map, mesh::ParseObj(kSquare));
   EXPECT_FALSE(map.solids->rules().gravity.has_value());
   for (const auto& [from, to] :
        {std::pair("\n", "\r\n"),
@@ -233,13 +233,13 @@ TEST(Obj, IsTheSameHoweverItWasSaved) {
         {"\n", " # v\n\n  "},
         {" ", "\t "},
         {"f 1 2 3", "vn 0 0 1\nf -4//1 -3//1 \\\n-2//1"},
-        {"f 1", "g walls\\\nf 1"},
-        {"f 1", "g walls \\\nfloors\nf 1"},
+        {"f 1", "mtllib walls\\\nf 1"},
+        {"f 1", "mtllib walls \\\nfloors\nf 1"},
         {" 9", " \f9"},
         {"9", "0x9"},
         {"9", "+0.9e1"}}) {
     EXPECT_EQ(
-        ParseObjMap(absl::StrReplaceAll(kSquare, {{from, to}})).value().hash,
+        mesh::ParseObj(absl::StrReplaceAll(kSquare, {{from, to}})).value().hash,
         map.hash)
         << to;
   }
@@ -247,7 +247,7 @@ TEST(Obj, IsTheSameHoweverItWasSaved) {
 
 TEST(Obj, RefusesWhatWouldLeaveAHole) {
   const auto with = [](const char* line) {
-    return ParseObjMap(absl::StrCat(kSquare, line));
+    return mesh::ParseObj(absl::StrCat(kSquare, line));
   };
   EXPECT_TRUE(FailsWith(with("v 1,5 2 3"), "line 6: \"1,5\" is no coordinate"));
   EXPECT_TRUE(FailsWith(with("v nan 2 3"), "no coordinate"));
@@ -258,12 +258,12 @@ TEST(Obj, RefusesWhatWouldLeaveAHole) {
   EXPECT_TRUE(
       FailsWith(with("f 1 2 5"), "face 1 names a vertex that does not exist"));
   EXPECT_TRUE(FailsWith(with("f 0 1 2"), "does not exist"));
-  EXPECT_TRUE(FailsWith(ParseObjMap("v 0 0 0"), "no faces"));
+  EXPECT_TRUE(FailsWith(mesh::ParseObj("v 0 0 0"), "no faces"));
 }
 
 TEST(Obj, AConcaveFaceLeavesItsNotchOpen) {
   for (const char* face : {"f 1 2 3 4", "f 2 3 4 1", "f 4 3 2 1"}) {
-    const Map map = *ParseObjMap(
+    const Map map = *mesh::ParseObj(
         absl::StrCat("v -1 0 0\nv 0 5 0\nv 1 0 0\nv 0 90 0\n", face));
     EXPECT_EQ(Drop(map, 0, 2).outcome, Outcome::kClear) << face;
     EXPECT_EQ(Drop(map, 0, 6).outcome, Outcome::kHit) << face;
@@ -286,7 +286,7 @@ TEST(Obj, NothingLeaksThroughSharedEdgesOrCorners) {
     text +=
         "f 1 2 3\nf 1 2 6\nf 1 5 3\nf 1 5 6\nf 4 2 3\nf 4 2 6\nf 4 5 3\nf 4 5 "
         "6\n";
-    const Map octahedron = *ParseObjMap(text);
+    const Map octahedron = *mesh::ParseObj(text);
     for (int n = 0; n < 60; ++n) {
       const Vec3f edge = corners[(n + 1) % 6] - corners[n % 6];
       const Vec3f way =

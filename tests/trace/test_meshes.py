@@ -50,7 +50,7 @@ def client(tmp_path_factory):
     ]
     write_mesh(folder / "ramp.obj", ramp)
     write_mesh(folder / "loose_edge.obj", [FLOOR[:2], FLOOR])
-    with Server(folder) as server, server.client() as connected:
+    with Server("--up=z", folder) as server, server.client() as connected:
         yield connected
 
 

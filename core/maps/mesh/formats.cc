@@ -1,21 +1,58 @@
 #include "core/maps/mesh/formats.h"
 
+#include <fstream>
 #include <string>
 
+#include "absl/strings/match.h"
 #include "core/base/status.h"
 #include "core/maps/files.h"
-#include "core/maps/mesh/obj.h"
+#include "core/maps/mesh/builder.h"
+#include "core/maps/mesh/readers.h"
 
 namespace hullcast::maps {
 namespace {
 
-absl::StatusOr<Map> LoadObjFile(const std::filesystem::path& path) {
-  HULLCAST_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
-  return ParseObjMap(text);
+namespace fs = std::filesystem;
+using Sources = absl::StatusOr<std::vector<MapSource>>;
+
+template <auto Parse, auto Read = ReadFile>
+absl::StatusOr<Map> LoadWhole(const fs::path& path,
+                              const ReadOptions& options) {
+  HULLCAST_ASSIGN_OR_RETURN(const std::string bytes,
+                            Read(path, mesh::kMaxMeshFileBytes));
+  return Parse(bytes, options);
+}
+
+// For an extension that other programs use too.
+template <auto Parse, const absl::string_view& kMagic>
+Sources ListIfItStartsWith(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) return NotAMap("not a map: a folder");
+  HULLCAST_RETURN_IF_ERROR(CheckIsFile(path));
+  std::ifstream file(path, std::ios::binary);
+  std::string start(kMagic.size(), '\0');
+  file.read(start.data(), std::ssize(start));
+  start.resize(file.gcount());
+  // One that cannot be read, or ends within those bytes, is a damaged map.
+  if (absl::StartsWith(kMagic, start)) return ListOne<LoadWhole<Parse>>(path);
+  return NotAMap(absl::StrCat("not a map: only a ", ExtensionOf(path),
+                              " file that starts with \"", kMagic,
+                              "\" is read"));
 }
 
 }  // namespace
 
-std::vector<Format> MeshFormats() { return {{".obj", ListOne<LoadObjFile>}}; }
+std::vector<Format> MeshFormats() {
+  return {{".glb", ListOne<mesh::LoadGltf>},
+          {".gltf", ListOne<mesh::LoadGltf>},
+          {".obj", ListOne<LoadWhole<mesh::ParseObj, ReadTextFile>>},
+          {".stl", ListOne<LoadWhole<mesh::ParseStl>>},
+          {".ply", ListOne<LoadWhole<mesh::ParsePly>>},
+          {".dae", ListOne<mesh::LoadWithAssimp>},
+          {".fbx", ListOne<mesh::LoadWithAssimp>},
+          {".tri", ListOne<mesh::LoadTri>},
+          {".mesh", ListIfItStartsWith<mesh::ParseAwpy, mesh::kAwpyMagic>},
+          {".bt", ListIfItStartsWith<mesh::ParseOctomap, mesh::kOctomapMagic>}};
+}
 
 }  // namespace hullcast::maps

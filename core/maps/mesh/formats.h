@@ -1,4 +1,4 @@
-// The maps that are made of triangles.
+// The maps that are made of triangles, and occupancy trees.
 
 #ifndef HULLCAST_CORE_MAPS_MESH_FORMATS_H_
 #define HULLCAST_CORE_MAPS_MESH_FORMATS_H_

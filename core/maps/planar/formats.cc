@@ -21,11 +21,33 @@ namespace {
 namespace fs = std::filesystem;
 using Sources = absl::StatusOr<std::vector<MapSource>>;
 
+// Takes `layout` from the file's coordinates to those of the map as served.
+absl::StatusOr<Map> Serve(bezier::Layout layout, const Settings& settings) {
+  if (settings.origin.z != 0 || settings.axes[2] != Settings::kOwnAxes[2]) {
+    return Invalid("is planar, so `origin` and `axes` must leave z alone");
+  }
+  const auto served = [&](Point2 point) {
+    const Vec3d moved = settings.Served({point.x, point.y, 0});
+    return Point2{moved.x, moved.y};
+  };
+  if (settings.MovesPoints()) {
+    for (Segment2& segment : layout.segments) {
+      segment = {served(segment.a), served(segment.b)};
+    }
+    if (Rect& bounds = layout.bounds; !bounds.empty()) {
+      bounds = Rect::Around(served(bounds.low), served(bounds.high));
+    }
+  }
+  return MakePlanarMap(std::move(layout));
+}
+
 template <absl::StatusOr<bezier::Layout> (*Parse)(absl::string_view)>
-absl::StatusOr<Map> LoadText(const fs::path& path) {
+absl::StatusOr<Map> LoadText(const fs::path& path, const ReadOptions& options) {
+  HULLCAST_RETURN_IF_ERROR(options.settings.AllowOnly(
+      {"origin", "axes", "scale"}, "this planar map"));
   HULLCAST_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
   HULLCAST_ASSIGN_OR_RETURN(bezier::Layout layout, Parse(text));
-  return MakePlanarMap(std::move(layout));
+  return Serve(std::move(layout), options.settings);
 }
 
 absl::StatusOr<bezier::Layout> LoadImage(const RosMetadata& metadata,
@@ -35,13 +57,18 @@ absl::StatusOr<bezier::Layout> LoadImage(const RosMetadata& metadata,
   return RosLayout(metadata, bytes);
 }
 
-absl::StatusOr<Map> LoadRos(const fs::path& path) {
+absl::StatusOr<Map> LoadRos(const fs::path& path, const ReadOptions& options) {
+  const Settings& settings = options.settings;
+  HULLCAST_RETURN_IF_ERROR(
+      settings.AllowOnly({"origin", "axes", "scale", "unknown"}, "a ROS map"));
   HULLCAST_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
-  HULLCAST_ASSIGN_OR_RETURN(const RosMetadata metadata, ParseRosMetadata(text));
+  HULLCAST_ASSIGN_OR_RETURN(RosMetadata metadata, ParseRosMetadata(text));
+  metadata.unknown_is_free =
+      settings.unknown_is_free.value_or(metadata.unknown_is_free);
   auto layout = LoadImage(metadata, path.parent_path());
   HULLCAST_RETURN_IF_ERROR(
       Prefixed(layout.status(), "image ", metadata.image, ": "));
-  return MakePlanarMap(*std::move(layout));
+  return Serve(*std::move(layout), settings);
 }
 
 // Other programs use the next three extensions too, so their text must be seen.

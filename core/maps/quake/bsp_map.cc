@@ -60,11 +60,12 @@ class BspMapBuilder {
         allowance_(std::min(kLeastLoadSteps + kLoadStepsPerByte * file_bytes,
                             kMaxLoadSteps)) {}
 
-  absl::StatusOr<Map> Build() && {
+  absl::StatusOr<Map> Build(std::optional<float> gravity) && {
     if (entities_.empty() || entities_[0].ClassName() != "worldspawn") {
       return Invalid("the first entity is not the worldspawn");
     }
-    gravity_ = entities_[0].Number("gravity").value_or(quake::kDefaultGravity);
+    gravity_ = gravity.value_or(
+        entities_[0].Number("gravity").value_or(quake::kDefaultGravity));
     if (!solids::InRange(gravity_)) return Invalid("its gravity is ", gravity_);
     parts_.rules = quake::RulesOf(game_, gravity_);
     soups_collide_ = entities_[0].Text("perPolyCollision") == "1";
@@ -282,7 +283,9 @@ class BspMapBuilder {
 }  // namespace
 
 absl::StatusOr<Map> ParseBspMap(absl::string_view bytes,
-                                absl::string_view entities) {
+                                absl::string_view entities,
+                                const Settings& settings) {
+  HULLCAST_RETURN_IF_ERROR(settings.AllowOnly({"gravity"}, "a Quake map"));
   HULLCAST_ASSIGN_OR_RETURN(const bsp::File file, bsp::Parse(bytes));
   entities = absl::StripPrefix(entities, kByteOrderMark);
   const bool replaces = !absl::StripAsciiWhitespace(entities).empty();
@@ -295,7 +298,8 @@ absl::StatusOr<Map> ParseBspMap(absl::string_view bytes,
   if (!parsed.ok()) {
     return Prefixed(parsed.status(), replaces ? "its .ent file: " : "");
   }
-  return BspMapBuilder(file, *parsed, std::ssize(bytes)).Build();
+  return BspMapBuilder(file, *parsed, std::ssize(bytes))
+      .Build(settings.gravity);
 }
 
 }  // namespace hullcast::maps

@@ -28,7 +28,8 @@ struct Entries {
 };
 
 // Opens the archive afresh, as it may not be shared between threads.
-absl::StatusOr<Map> LoadEntries(const fs::path& path, const Entries& entries) {
+absl::StatusOr<Map> LoadEntries(const fs::path& path, const Entries& entries,
+                                const ReadOptions& options) {
   HULLCAST_ASSIGN_OR_RETURN(const auto archive, ZipArchive::Open(path));
   HULLCAST_ASSIGN_OR_RETURN(const std::string bytes,
                             archive.Unpack(entries.bsp));
@@ -36,7 +37,7 @@ absl::StatusOr<Map> LoadEntries(const fs::path& path, const Entries& entries) {
   if (!entries.ent.name.empty()) {
     HULLCAST_ASSIGN_OR_RETURN(entities, archive.Unpack(entries.ent));
   }
-  return ParseBspMap(bytes, entities);
+  return ParseBspMap(bytes, entities, options.settings);
 }
 
 // The entry of `folder` with this name in any letter case, or an empty path.
@@ -89,8 +90,8 @@ absl::StatusOr<std::vector<MapSource>> ListArchive(const fs::path& path) {
         {.name = entries.name,
          .origin = absl::StrCat(path.native(), ": ", entries.bsp.name),
          .in_archive = true,
-         .load = [path, entries = entries] {
-           return LoadEntries(path, entries);
+         .load = [path, entries = entries](const ReadOptions& options) {
+           return LoadEntries(path, entries, options);
          }});
   }
   return sources;
@@ -108,20 +109,23 @@ absl::StatusOr<std::vector<MapSource>> ListUnpacked(const fs::path& path) {
     sources.push_back({.name = file.stem(),
                        .origin = file,
                        .in_archive = true,
-                       .load = [file] { return LoadBspFile(file); }});
+                       .load = [file](const ReadOptions& options) {
+                         return LoadBspFile(file, options);
+                       }});
   }
   return sources;
 }
 
-absl::StatusOr<Map> LoadBspFile(const fs::path& path) {
+absl::StatusOr<Map> LoadBspFile(const fs::path& path,
+                                const ReadOptions& options) {
   HULLCAST_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
   HULLCAST_ASSIGN_OR_RETURN(
       const fs::path ent,
       FindEntry(path.parent_path(), path.filename().replace_extension(".ent")));
-  if (ent.empty()) return ParseBspMap(bytes);
+  if (ent.empty()) return ParseBspMap(bytes, "", options.settings);
   const absl::StatusOr<std::string> entities = ReadFile(ent);
   if (!entities.ok()) return Prefixed(entities.status(), "its .ent file: ");
-  return ParseBspMap(bytes, *entities);
+  return ParseBspMap(bytes, *entities, options.settings);
 }
 
 }  // namespace hullcast::maps

@@ -19,7 +19,8 @@ absl::StatusOr<std::vector<MapSource>> ListArchive(
 absl::StatusOr<std::vector<MapSource>> ListUnpacked(
     const std::filesystem::path& path);
 
-absl::StatusOr<Map> LoadBspFile(const std::filesystem::path& path);
+absl::StatusOr<Map> LoadBspFile(const std::filesystem::path& path,
+                                const ReadOptions& options = {});
 
 }  // namespace hullcast::maps
 

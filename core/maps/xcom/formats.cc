@@ -3,6 +3,7 @@
 #include <array>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -62,18 +63,19 @@ scan::Roster RosterOf(const xcom::Rules& rules) {
 }
 
 absl::StatusOr<Map> LoadSavedGame(const fs::path& path,
-                                  const xcom::GameData& data) {
+                                  const xcom::GameData& data,
+                                  const Settings& settings) {
   HULLCAST_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
   HULLCAST_ASSIGN_OR_RETURN(const auto game, xcom::ParseSavedGame(text));
   HULLCAST_ASSIGN_OR_RETURN(auto terrain, xcom::RestoreTerrain(game, data));
   scan::Roster roster = RosterOf(data.rules());
   HULLCAST_ASSIGN_OR_RETURN(roster.units,
                             xcom::RestoreUnits(game, data.rules()));
-  return MakeVoxelMap(std::move(terrain), std::move(roster));
+  return MakeVoxelMap(std::move(terrain), std::move(roster), settings);
 }
 
 absl::StatusOr<Map> LoadLayout(const xcom::Layout& layout, const fs::path& path,
-                               xcom::Depth depth) {
+                               xcom::Depth depth, const Settings& settings) {
   std::vector<fs::path> folders;
   folders.reserve(layout.data.size());
   for (const std::string& folder : layout.data) {
@@ -83,22 +85,27 @@ absl::StatusOr<Map> LoadLayout(const xcom::Layout& layout, const fs::path& path,
                             xcom::GameData::Open(folders, depth));
   if (!layout.save.empty()) {
     const fs::path save = xcom::Resolve(path.parent_path(), layout.save);
-    absl::StatusOr<Map> map = LoadSavedGame(save, data);
+    absl::StatusOr<Map> map = LoadSavedGame(save, data, settings);
     if (!map.ok()) return Prefixed(map.status(), save.native(), ": ");
     return map;
   }
   HULLCAST_ASSIGN_OR_RETURN(auto terrain, xcom::Assemble(layout, data));
-  return MakeVoxelMap(std::move(terrain), RosterOf(data.rules()));
+  return MakeVoxelMap(std::move(terrain), RosterOf(data.rules()), settings);
 }
 
-absl::StatusOr<Map> LoadBattle(const fs::path& path) {
+absl::StatusOr<Map> LoadBattle(const fs::path& path,
+                               const ReadOptions& options) {
+  const Settings& settings = options.settings;
+  HULLCAST_RETURN_IF_ERROR(settings.AllowOnly({"gravity"}, "a voxel map"));
   HULLCAST_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
   HULLCAST_ASSIGN_OR_RETURN(const xcom::Layout layout, xcom::ParseLayout(text));
-  absl::StatusOr<Map> map = LoadLayout(layout, path, xcom::Depth::kAny);
+  absl::StatusOr<Map> map =
+      LoadLayout(layout, path, xcom::Depth::kAny, settings);
   if (map.ok() || layout.version > 1) return map;
   // Version 1 was defined without subfolders, so nothing in one may keep such a
   // file from opening.
-  absl::StatusOr<Map> shallow = LoadLayout(layout, path, xcom::Depth::kTop);
+  absl::StatusOr<Map> shallow =
+      LoadLayout(layout, path, xcom::Depth::kTop, settings);
   if (!shallow.ok()) return map;
   shallow->warning = absl::StrCat(
       "opened as version 1, without the rulesets in subfolders, because of ",
@@ -119,13 +126,19 @@ std::vector<Format> XcomFormats() {
   return {{".battle", ListOne<LoadBattle>}, {".sav", ExplainSavedGame}};
 }
 
-absl::StatusOr<Map> MakeVoxelMap(scan::Terrain terrain, scan::Roster roster) {
-  const uint64_t hash = HashOf(terrain, roster);
+absl::StatusOr<Map> MakeVoxelMap(scan::Terrain terrain, scan::Roster roster,
+                                 const Settings& settings) {
+  uint64_t hash = HashOf(terrain, roster);
+  std::optional<Vec3f> gravity;
+  if (settings.gravity) {
+    gravity = Vec3f{0, 0, 0 - *settings.gravity};
+    hash = ContentHash().Add(hash).Add(*gravity).value();
+  }
   HULLCAST_ASSIGN_OR_RETURN(
       auto battle, scan::Battle::Make(std::move(terrain), std::move(roster)));
   Map map = {.hash = hash,
              .voxels = std::make_shared<scan::Battle>(std::move(battle))};
-  if (auto solids = scan::SolidsOf(*map.voxels)) {
+  if (auto solids = scan::SolidsOf(*map.voxels, gravity)) {
     map.voxel_solids = std::make_shared<solids::World>(*std::move(solids));
   }
   return map;

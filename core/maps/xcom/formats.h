@@ -15,7 +15,8 @@ namespace hullcast::maps {
 
 std::vector<Format> XcomFormats();
 
-absl::StatusOr<Map> MakeVoxelMap(scan::Terrain terrain, scan::Roster roster);
+absl::StatusOr<Map> MakeVoxelMap(scan::Terrain terrain, scan::Roster roster,
+                                 const Settings& settings = {});
 
 // The built-in map "village".
 absl::StatusOr<Map> MakeVillage();

@@ -4,14 +4,16 @@
 
 namespace hullcast::scan {
 
-std::optional<solids::World> SolidsOf(const Battle& battle) {
+std::optional<solids::World> SolidsOf(const Battle& battle,
+                                      std::optional<Vec3f> gravity) {
   const Grid& grid = battle.grid();
   size_t count = 0;
   for (int index = 0; index < grid.tile_count(); ++index) {
     count += battle.ShapeAt(index).boxes.size();
   }
   if (count > kMaxVoxelSolids) return std::nullopt;
-  solids::World::Parts parts = {.rules = {.up = UpAxis::kZ}};
+  solids::World::Parts parts = {
+      .rules = {.up = UpAxis::kZ, .gravity = gravity}};
   for (int index = 0; index < grid.tile_count(); ++index) {
     const TileShape& shape = battle.ShapeAt(index);
     const Vec3i tile = grid.TileAt(index);

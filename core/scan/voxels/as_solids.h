@@ -34,8 +34,9 @@ static_assert(kMaxTilesAcross <= 256 && kMaxLevels <= 256);
 // Boxes whose union is exactly the solid voxels of `battle`, where the voxel
 // (x, y, z) is the cube from there to (x + 1, y + 1, z + 1). Each is of the
 // kind kTile, with a TilePart's id and the contents 1 << slot. The world has no
-// gravity and no skin. Gives nothing past kMaxVoxelSolids.
-std::optional<solids::World> SolidsOf(const Battle& battle);
+// skin. Gives nothing past kMaxVoxelSolids.
+std::optional<solids::World> SolidsOf(
+    const Battle& battle, std::optional<Vec3f> gravity = std::nullopt);
 
 // The space that a box of voxels fills.
 inline Box3f SpaceOf(const Box3i& voxels) {

@@ -1,0 +1,315 @@
+// DAE and FBX, through Assimp. A damaged file can crash it, and its only report
+// of what it left out is a global log. So it runs in a child process, which
+// sends the scene back as bytes.
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "assimp/DefaultIOSystem.h"
+#include "assimp/DefaultLogger.hpp"
+#include "assimp/Importer.hpp"
+#include "assimp/LogStream.hpp"
+#include "assimp/config.h"
+#include "assimp/scene.h"
+#include "core/base/status.h"
+#include "core/maps/files.h"
+#include "core/maps/mesh/builder.h"
+#include "core/maps/mesh/child_process.h"
+#include "core/maps/mesh/readers.h"
+#include "core/maps/mesh/scanning.h"
+
+namespace hullcast::maps::mesh {
+namespace {
+
+// A scene, in the file's own axes and units.
+struct Scene {
+  struct Mesh {
+    std::string name;
+    std::string material;
+    bool skinned = false;
+    uint64_t triangle_count = 0;
+    std::vector<Vec3f> vertices;
+    // For each face, the number of its corners and then their vertices.
+    std::vector<uint32_t> faces;
+  };
+
+  // The first is the root, and each comes after its parent.
+  struct Node {
+    std::string name;
+    uint32_t parent = 0;
+    Transform transform;
+    std::vector<uint32_t> meshes;
+  };
+
+  Conventions conventions;
+  std::vector<Mesh> meshes;
+  std::vector<Node> nodes;
+};
+
+// Writes or reads every member of `scene`, as `io` does.
+template <typename Io>
+void Transfer(Scene& scene, Io& io) {
+  io.Value(scene.conventions);
+  io.Size(scene.meshes);
+  for (Scene::Mesh& mesh : scene.meshes) {
+    io.List(mesh.name);
+    io.List(mesh.material);
+    io.Value(mesh.skinned);
+    io.Value(mesh.triangle_count);
+    io.List(mesh.vertices);
+    io.List(mesh.faces);
+  }
+  io.Size(scene.nodes);
+  for (Scene::Node& node : scene.nodes) {
+    io.List(node.name);
+    io.Value(node.parent);
+    io.Value(node.transform);
+    io.List(node.meshes);
+  }
+}
+
+struct Writer {
+  void Value(const auto& value) {
+    bytes.append(reinterpret_cast<const char*>(&value), sizeof(value));
+  }
+  void Size(const auto& list) { Value(list.size()); }
+  void List(const auto& list) {
+    Size(list);
+    for (const auto& item : list) Value(item);
+  }
+
+  std::string bytes;
+};
+
+struct Reader {
+  template <typename T>
+  void Value(T& value) {
+    value = LoadValue<T>(next);
+    next += sizeof(T);
+  }
+  void Size(auto& list) {
+    size_t size = 0;
+    Value(size);
+    list.resize(size);
+  }
+  void List(auto& list) {
+    Size(list);
+    for (auto& item : list) Value(item);
+  }
+
+  const char* next;
+};
+
+// Keeps the first message that tells of lost geometry.
+class LossLog : public Assimp::LogStream {
+ public:
+  explicit LossLog(std::string& first) : first_(first) {}
+
+  void write(const char* message) override {
+    constexpr absl::string_view kSignsOfLoss[] = {
+        "unable to find geometry",
+        "unable to resolve reference to instanced",
+        "unable to resolve mesh",
+        "ignoring unrecognized geometry",
+        "failed to read",
+        "ignoring unsupported",
+        "for connection does not exist"};
+    const std::string text = absl::AsciiStrToLower(message);
+    if (first_.empty() && std::ranges::any_of(kSignsOfLoss, [&](auto sign) {
+          return absl::StrContains(text, sign);
+        })) {
+      const absl::string_view line = message;
+      first_ = std::string(
+          absl::StripAsciiWhitespace(line.substr(line.find(':') + 1)));
+    }
+  }
+
+ private:
+  std::string& first_;
+};
+
+class NoFiles : public Assimp::DefaultIOSystem {
+ public:
+  bool Exists(const char*) const override { return false; }
+  Assimp::IOStream* Open(const char*, const char*) override { return nullptr; }
+};
+
+std::string TextOf(const aiString& text) { return {text.data, text.length}; }
+
+Transform TransformOf(const aiMatrix4x4& m) {
+  return {{{{m.a1, m.b1, m.c1}, {m.a2, m.b2, m.c2}, {m.a3, m.b3, m.c3}}},
+          {m.a4, m.b4, m.c4}};
+}
+
+// Assimp turns a DAE to y-up metres with the transform of its root.
+Conventions ConventionsOfDae(const aiScene& scene) {
+  const aiMatrix4x4& root = scene.mRootNode->mTransformation;
+  const Vec3d up = {root.b1, root.b2, root.b3};
+  const auto metres = MaxNorm(up);
+  return {Vec3d{up.x / metres, up.y / metres, up.z / metres},
+          kEarthGravity / metres};
+}
+
+Conventions ConventionsOfFbx(const aiScene& scene) {
+  int32_t axis = 1;
+  int32_t sign = 1;
+  float centimetres = 1;
+  if (scene.mMetaData != nullptr) {
+    scene.mMetaData->Get("UpAxis", axis);
+    scene.mMetaData->Get("UpAxisSign", sign);
+    scene.mMetaData->Get("UnitScaleFactor", centimetres);
+  }
+  Vec3d up;
+  up[axis] = sign;
+  return {up, 100 * kEarthGravity / centimetres};
+}
+
+Scene::Mesh MeshOf(const aiMesh& mesh, const aiScene& scene) {
+  Scene::Mesh copy;
+  copy.name = TextOf(mesh.mName);
+  copy.material = TextOf(scene.mMaterials[mesh.mMaterialIndex]->GetName());
+  if (copy.material == AI_DEFAULT_MATERIAL_NAME) copy.material.clear();
+  copy.skinned = mesh.HasBones();
+  for (const aiVector3D& v :
+       absl::MakeSpan(mesh.mVertices, mesh.mNumVertices)) {
+    copy.vertices.push_back({v.x, v.y, v.z});
+  }
+  for (const aiFace& face : absl::MakeSpan(mesh.mFaces, mesh.mNumFaces)) {
+    if (face.mNumIndices < 3) continue;
+    copy.triangle_count += face.mNumIndices - 2;
+    copy.faces.push_back(face.mNumIndices);
+    copy.faces.insert(copy.faces.end(), face.mIndices,
+                      face.mIndices + face.mNumIndices);
+  }
+  return copy;
+}
+
+void AddNodes(const aiNode& node, uint32_t parent, Scene& scene) {
+  const auto number = static_cast<uint32_t>(scene.nodes.size());
+  const std::string name = TextOf(node.mName);
+  // Assimp makes up these: one for each step of an FBX pivot, and the names of
+  // nodes that have none.
+  const bool made_up = absl::StrContains(name, "$AssimpFbx$") ||
+                       absl::StartsWith(name, "$ColladaAutoName$");
+  scene.nodes.push_back({made_up ? "" : name,
+                         parent,
+                         TransformOf(node.mTransformation),
+                         {node.mMeshes, node.mMeshes + node.mNumMeshes}});
+  for (const aiNode* child :
+       absl::MakeSpan(node.mChildren, node.mNumChildren)) {
+    AddNodes(*child, number, scene);
+  }
+}
+
+// Runs in the child process.
+absl::StatusOr<std::string> Import(absl::string_view bytes, bool is_dae) {
+  std::string loss;
+  Assimp::DefaultLogger::create("", Assimp::Logger::NORMAL, 0)
+      ->attachStream(new LossLog(loss),
+                     Assimp::Logger::Warn | Assimp::Logger::Err);
+  Assimp::Importer importer;
+  importer.SetIOHandler(new NoFiles);
+  importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
+  importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, true);
+  importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, false);
+  importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_TEXTURES, false);
+  const aiScene* imported = importer.ReadFileFromMemory(
+      bytes.data(), bytes.size(), 0, is_dae ? "dae" : "fbx");
+  if (imported == nullptr) {
+    return Invalid("is not valid ",
+                   is_dae ? "DAE: " : "FBX: ", importer.GetErrorString());
+  }
+  if (!loss.empty()) return Invalid("part of it cannot be read: ", loss);
+  Scene scene;
+  scene.conventions =
+      is_dae ? ConventionsOfDae(*imported) : ConventionsOfFbx(*imported);
+  for (const aiMesh* mesh :
+       absl::MakeSpan(imported->mMeshes, imported->mNumMeshes)) {
+    scene.meshes.push_back(MeshOf(*mesh, *imported));
+  }
+  AddNodes(*imported->mRootNode, 0, scene);
+  Writer writer;
+  Transfer(scene, writer);
+  return std::move(writer.bytes);
+}
+
+absl::StatusOr<Scene> ReadScene(const std::filesystem::path& path) {
+  HULLCAST_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
+  const ChildLimits limits = {.cpu_seconds = 10 + (bytes.size() >> 20),
+                              .bytes = (size_t{256} << 20) + 64 * bytes.size()};
+  const bool is_dae = ExtensionOf(path) == ".dae";
+  HULLCAST_ASSIGN_OR_RETURN(
+      const std::string reply,
+      RunInChildProcess(limits, [&] { return Import(bytes, is_dae); }));
+  Scene scene;
+  Reader reader = {reply.data()};
+  Transfer(scene, reader);
+  return scene;
+}
+
+absl::Status AddMesh(const Scene::Mesh& mesh, uint32_t node, Builder& builder) {
+  HULLCAST_RETURN_IF_ERROR(builder.StartPart(
+      {node, mesh.name, mesh.material, mesh.skinned, /*rounded=*/true}));
+  const uint32_t first = builder.vertex_count();
+  for (const Vec3f vertex : mesh.vertices) {
+    HULLCAST_RETURN_IF_ERROR(builder.AddVertex(vertex.As<double>()));
+  }
+  std::vector<uint32_t> corners;
+  for (size_t i = 0; i < mesh.faces.size(); i += mesh.faces[i] + 1) {
+    corners.assign(&mesh.faces[i + 1], &mesh.faces[i + 1] + mesh.faces[i]);
+    for (uint32_t& corner : corners) corner += first;
+    HULLCAST_RETURN_IF_ERROR(builder.AddFace(corners));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Conventions> AddScene(const std::filesystem::path& path,
+                                     Builder& builder) {
+  HULLCAST_ASSIGN_OR_RETURN(const Scene scene, ReadScene(path));
+  if (const double gravity = scene.conventions.gravity.value_or(0);
+      !(gravity > 0 && std::isfinite(gravity))) {
+    return Invalid("its unit of length must be above 0");
+  }
+  uint64_t vertices = 0;
+  uint64_t triangles = 0;
+  for (const Scene::Node& node : scene.nodes) {
+    for (const uint32_t mesh : node.meshes) {
+      if (mesh >= scene.meshes.size()) return Invalid("a mesh is missing");
+      vertices += scene.meshes[mesh].vertices.size();
+      triangles += scene.meshes[mesh].triangle_count;
+    }
+  }
+  HULLCAST_RETURN_IF_ERROR(builder.Reserve(vertices, triangles));
+  // The root holds only Assimp's change of axes and units, so the builder's own
+  // root takes its place. Nodes then have the same numbers in both.
+  for (uint32_t i = 0; i < scene.nodes.size(); ++i) {
+    const Scene::Node& node = scene.nodes[i];
+    if (i != Builder::kRoot) {
+      HULLCAST_RETURN_IF_ERROR(
+          builder.AddNode({node.name, {}, node.parent, node.transform})
+              .status());
+    }
+    for (const uint32_t mesh : node.meshes) {
+      HULLCAST_RETURN_IF_ERROR(AddMesh(scene.meshes[mesh], i, builder));
+    }
+  }
+  return scene.conventions;
+}
+
+}  // namespace
+
+absl::StatusOr<Map> LoadWithAssimp(const std::filesystem::path& path,
+                                   const ReadOptions& options) {
+  Builder builder(options);
+  HULLCAST_ASSIGN_OR_RETURN(const Conventions conventions,
+                            AddScene(path, builder));
+  return std::move(builder).Build(conventions);
+}
+
+}  // namespace hullcast::maps::mesh
