@@ -15,7 +15,12 @@ gpr_timespec ToTimespec(std::chrono::steady_clock::time_point deadline) {
 
 }  // namespace
 
-ByteStream::ByteStream(const Channel& channel, const std::string& path) {
+ByteStream::ByteStream(const Channel& channel, const std::string& path,
+                       size_t first_request_bytes) {
+  if (first_request_bytes > 0) {
+    context_.AddMetadata("hullcast-request-bytes",
+                         std::to_string(first_request_bytes));
+  }
   if (!channel.secrets.token.empty()) {
     context_.AddMetadata("authorization", "Bearer " + channel.secrets.token);
   }

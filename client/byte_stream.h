@@ -2,6 +2,7 @@
 #define HULLCAST_CLIENT_BYTE_STREAM_H_
 
 #include <chrono>
+#include <cstddef>
 #include <deque>
 #include <memory>
 #include <optional>
@@ -22,7 +23,9 @@ inline constexpr char kHealthCheckPath[] = "/grpc.health.v1.Health/Check";
 // inside Poll(), so no response is handed from one thread to another.
 class ByteStream {
  public:
-  ByteStream(const Channel& channel, const std::string& path);
+  // Unless `first_request_bytes` is 0, the server is told to expect that size.
+  ByteStream(const Channel& channel, const std::string& path,
+             size_t first_request_bytes = 0);
 
   // Cancels the call, and waits until gRPC is done with it.
   ~ByteStream();

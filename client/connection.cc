@@ -156,6 +156,7 @@ void Connection::Maintain(const std::stop_token& stop) {
       RandomizeRotation(next);
     }
     // If ReloadSecrets() got in first, its channel has the newer secrets.
+    const std::lock_guard lock(reload_mutex_);
     if (IsCurrent(*previous)) Publish(next);
   };
 

@@ -33,6 +33,9 @@ constexpr auto kMaxOverloadBackoff = 500ms;
 constexpr auto kMinConnectTime = 2000ms;
 // The server enforces `timeout_us`. Its response gets this long to arrive.
 constexpr auto kTimeoutGrace = 200ms;
+// A larger request is announced, so that a server that is short of memory
+// queues it instead of refusing it. Only a new stream can announce one.
+constexpr size_t kMaxUnannouncedBytes = 1 << 20;
 
 // When the request's `timeout_us`, counted from now, passes.
 Clock::time_point DeadlineOf(const Message& request) {
@@ -103,8 +106,8 @@ class ResendingPipeline final : public RawPipeline {
     grpc::ByteBuffer bytes;  // The request, and then its response.
     std::optional<absl::Status> outcome;
     Clock::time_point deadline = kNever;  // From `timeout_us`.
-    // The end of its grace. That begins only when the caller is waiting for it
-    // past its deadline, since until then its response may lie unread.
+    // When to give up. kTimeoutGrace counts only while the caller waits past
+    // the deadline, since until then the response may have arrived unread.
     Clock::time_point expiry = kNever;
     Clock::time_point first_refused = kNever;
   };
@@ -138,16 +141,26 @@ class ResendingPipeline final : public RawPipeline {
   // Opens a stream if one is needed. Returns whether it wrote a request.
   bool WriteNext() {
     if (draining()) return false;
-    if (stream_ == nullptr ||
-        (written_ == 0 && !connection_->IsCurrent(*channel_))) {
-      DropStream();
-      channel_ = connection_->channel();
-      stream_ = std::make_unique<ByteStream>(*channel_, path_);
-      last_progress_ = Clock::now();  // Reconnecting has its own timeout.
-    }
+    if (written_ == 0) EnsureStreamFor(unanswered_.front()->bytes.Length());
     if (written_ == unanswered_.size() || !stream_->can_write()) return false;
     stream_->Write(unanswered_[written_++]->bytes);
+    stream_is_new_ = false;
     return true;
+  }
+
+  // Keeps the idle stream only if it suits a request of this size.
+  void EnsureStreamFor(size_t bytes) {
+    const bool announce = bytes > kMaxUnannouncedBytes;
+    if (stream_ != nullptr && connection_->IsCurrent(*channel_) &&
+        (stream_is_new_ || !announce)) {
+      return;
+    }
+    DropStream();
+    channel_ = connection_->channel();
+    stream_ =
+        std::make_unique<ByteStream>(*channel_, path_, announce ? bytes : 0);
+    stream_is_new_ = true;
+    last_progress_ = Clock::now();  // Reconnecting has its own timeout.
   }
 
   // Handles one event of the stream. Returns false if none came by `deadline`.
@@ -294,7 +307,8 @@ class ResendingPipeline final : public RawPipeline {
     RecordProgress();
   }
 
-  // The others go on a new stream, and so to the next replica.
+  // Fails the overdue requests. The rest go on a new stream, to the next
+  // replica.
   void FailOverdue(Clock::time_point now) {
     const absl::Status status = absl::DeadlineExceededError(absl::StrCat(
         "timeout_us: passed with no response from ", options().server,
@@ -338,6 +352,7 @@ class ResendingPipeline final : public RawPipeline {
   std::deque<Entry*> unanswered_;
   size_t written_ = 0;  // How many of those have been written to `stream_`.
   std::unique_ptr<ByteStream> stream_;
+  bool stream_is_new_ = false;              // Nothing has been written to it.
   std::shared_ptr<const Channel> channel_;  // That of the latest stream.
   std::vector<std::unique_ptr<ByteStream>> closing_;
   Clock::time_point last_progress_;

@@ -5,8 +5,8 @@ find_package(Threads REQUIRED)
 
 # Free of gRPC and protobuf, so that ThreadSanitizer can check it.
 hullcast_library(workers
-  SOURCES scheduler/job.cc scheduler/memory_budget.cc scheduler/memory_monitor.cc
-          scheduler/resources.cc scheduler/worker_pool.cc
+  SOURCES scheduler/admission_queue.cc scheduler/job.cc scheduler/memory_budget.cc
+          scheduler/memory_monitor.cc scheduler/resources.cc scheduler/worker_pool.cc
   PUBLIC hullcast::base Threads::Threads)
 
 add_subdirectory(service)

@@ -186,9 +186,6 @@ absl::Status Run(std::vector<std::filesystem::path> paths) {
 
   HULLCAST_ASSIGN_OR_RETURN(auto maps,
                             LoadWithinMemory(load, *server, nullptr));
-  maps->LimitOutlineCache(
-      MemoryShares::Of(options.limits.memory, ReleaseFreedMemory())
-          .outline_cache);
   server->Serve(maps);
   std::cout << "listening on " << server->address().ToString() << "\n";
   if (server->metrics_address().has_value()) {

@@ -39,7 +39,7 @@ class EventLoop {
   // Runs `task` on the loop's thread. Thread-safe.
   void Post(std::function<void()> task);
 
-  // Has every call look again at the server's phase and the clock. Thread-safe.
+  // Calls Advance() on every call. Thread-safe.
   void AdvanceAll();
 
   // Ends the calls that ChooseToShed() picks. Memory may have been freed by the
@@ -89,13 +89,13 @@ class Call {
   // Takes the next step, and destroys the call once it is over.
   void Advance();
 
-  // What ChooseToShed() goes by, for a call with a read under way.
+  // The input of ChooseToShed(), for a call with a read under way.
   struct Receiver {
     Call* call = nullptr;
     Clock::time_point since;
     bool sends_small = false;  // Its last message was small.
-    bool has_work = false;     // Ending it would waste some.
-    bool shed = false;         // Already, and the read is about to fail.
+    bool has_work = false;     // It has a request or a response under way.
+    bool shed = false;         // It was shed, and its read is about to fail.
   };
   std::optional<Receiver> AsReceiver();
 
@@ -107,7 +107,7 @@ class Call {
   Call(SharedState& shared, std::atomic<int>& open_calls)
       : shared_(shared), open_calls_(open_calls) {}
 
-  // `room` is the error to end with if there are too many of those.
+  // `room` is an error if too many calls of this kind are open.
   virtual void OnStart(const absl::Status& room) = 0;
   // Null means that the client will send no more.
   virtual void OnRead(grpc::ByteBuffer* message) = 0;
@@ -126,6 +126,7 @@ class Call {
   void Cancel();
 
   bool reading() const { return reading_; }
+  Clock::time_point read_began() const { return read_began_; }
   bool writing() const { return writing_; }
   const grpc::ServerContext& context() const { return context_; }
   SharedState& shared() const { return shared_; }

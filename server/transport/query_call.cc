@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "absl/strings/numbers.h"
 #include "core/base/status.h"
 #include "server/transport/log.h"
 #include "server/transport/rpc_job.h"
@@ -29,18 +30,27 @@ class QueryCall final : public Call {
     method_.metrics.StreamOpened();
     absl::Status refusal = Admit();
     refusal.Update(room);
-    if (refusal.ok()) return;
-    method_.metrics.CountError(refusal.code());
-    ending_ = std::move(refusal);
+    int32_t announced = 0;
+    if (!refusal.ok()) {
+      method_.metrics.CountError(refusal.code());
+      ending_ = std::move(refusal);
+    } else if (absl::SimpleAtoi(Header("hullcast-request-bytes"), &announced) &&
+               announced > 0) {
+      ticket_.emplace(shared().admission, announced,
+                      [&loop = loop()] { loop.AdvanceAll(); });
+    }
+  }
+
+  absl::string_view Header(const char* name) const {
+    const auto& metadata = context().client_metadata();
+    const auto header = metadata.find(name);
+    if (header == metadata.end()) return "";
+    return {header->second.data(), header->second.size()};
   }
 
   absl::Status Admit() const {
-    const auto& metadata = context().client_metadata();
-    const auto header = metadata.find("authorization");
-    const grpc::string_ref authorization =
-        header != metadata.end() ? header->second : "";
-    if (!shared().security.Admits(
-            {authorization.data(), authorization.size()})) {
+    const absl::string_view authorization = Header("authorization");
+    if (!shared().security.Admits(authorization)) {
       static RateLimitedLog log;
       log.Error(absl::StrCat(authorization.empty() ? "no" : "wrong",
                              " token from ", context().peer()));
@@ -54,11 +64,15 @@ class QueryCall final : public Call {
 
   void OnRead(grpc::ByteBuffer* message) override {
     if (ending_.has_value()) return;
-    if (message == nullptr || !method_.rpc.streamed) ending_ = absl::OkStatus();
+    // The next request on this stream would overtake those that are waiting.
+    const bool gives_way =
+        ticket_.has_value() && shared().admission.HasWaiters();
+    if (message == nullptr || !method_.rpc.streamed || gives_way) {
+      ending_ = absl::OkStatus();
+    }
     if (message == nullptr) return;
 
-    // A deque's elements stay where they are, and this one stays until
-    // answered.
+    // The reference stays valid: the entry is not removed until it is answered.
     Entry& entry = window_.emplace_back(
         Entry{std::make_shared<RpcJob>(shared(), method_, *message)});
     entry.answered = entry.job->TryInline();
@@ -87,6 +101,7 @@ class QueryCall final : public Call {
     if (!ending_.has_value() && shared().phase == Phase::kDraining) {
       ending_ = absl::UnavailableError("the server is shutting down");
     }
+    if (ticket_.has_value() && TicketIsSpent()) ticket_.reset();
     if (writing()) {
       if (CancelIfStalled()) return;
     } else if (window_.empty() && ending_.has_value()) {
@@ -95,6 +110,13 @@ class QueryCall final : public Call {
       Send(*window_.front().job);
     }
     if (!reading() && !ending_.has_value() && HasRoom()) Read();
+  }
+
+  // A client that is slow to send what it announced must not hold up others.
+  bool TicketIsSpent() const {
+    if (!window_.empty()) return window_.front().answered;
+    return reading() &&
+           Clock::now() > read_began() + shared().limits.stalled_write;
   }
 
   void Send(const RpcJob& job) {
@@ -108,6 +130,7 @@ class QueryCall final : public Call {
   }
 
   bool HasRoom() const {
+    if (ticket_.has_value() && !ticket_->admitted()) return false;
     const Limits& limits = shared().limits;
     const MemoryBudget& memory = shared().memory;
     int64_t bytes = 0;
@@ -119,7 +142,7 @@ class QueryCall final : public Call {
            bytes < (full ? limits.small_bytes : limits.window_bytes);
   }
 
-  // Returns whether it did.
+  // Returns whether it cancelled the call.
   bool CancelIfStalled() {
     const MemoryBudget& memory = shared().memory;
     const auto acknowledged = [&] {
@@ -143,7 +166,8 @@ class QueryCall final : public Call {
   std::deque<Entry> window_;
   int unanswered_ = 0;
   StallDetector stall_;
-  // Once set, no more is read, and the call ends so when the window is empty.
+  std::optional<AdmissionQueue::Ticket> ticket_;  // For the first request.
+  // Once set, no more is read. The call ends with it when the window is empty.
   std::optional<absl::Status> ending_;
 };
 

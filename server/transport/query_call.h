@@ -14,6 +14,9 @@ namespace hullcast::server {
 //  (2) No request is read while the stream's window (see Limits) is full.
 //  (3) When the server drains, the stream answers what it has read and ends
 //      with UNAVAILABLE.
+//  (4) If the client announces the size of its first request, that request is
+//      read only when the AdmissionQueue admits it. If others are then waiting,
+//      the stream ends with OK after the response.
 std::unique_ptr<Call> MakeQueryCall(SharedState& shared, const Method& method);
 
 }  // namespace hullcast::server

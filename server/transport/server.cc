@@ -1,5 +1,7 @@
 #include "server/transport/server.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <condition_variable>
 #include <deque>
@@ -18,6 +20,7 @@
 #include "server/transport/grpc_log.h"
 #include "server/transport/health_call.h"
 #include "server/transport/listener.h"
+#include "server/transport/log.h"
 #include "server/transport/metrics.h"
 #include "server/transport/query_call.h"
 #include "server/transport/wire.h"
@@ -34,6 +37,8 @@ constexpr int64_t kLeastMemoryForBdpProbing = int64_t{4} << 30;
 // Kept free of connections: for the metrics port, and the files of a reload.
 constexpr int kReservedDescriptors = 32;
 constexpr int kReservedDescriptorsPerWorker = 4;
+// No shedding frees an idle connection, so the memory limit caps their number.
+constexpr int64_t kMemoryPerConnection = 128 << 10;
 
 void Configure(grpc::ServerBuilder& builder, const Limits& limits) {
   builder.SetMaxReceiveMessageSize(v1::LIMIT_REQUEST_BYTES);
@@ -163,13 +168,24 @@ class GrpcServer final : public Server {
         {.reserved_descriptors =
              kReservedDescriptors +
              kReservedDescriptorsPerWorker * options_.workers,
-         .on_connection =
-             [this](int socket) {
-               Acceptor::NewConnectionParameters connection;
-               connection.fd = socket;
-               acceptor_->HandleNewConnection(&connection);
-             },
+         .on_connection = [this](int socket) { Accept(socket); },
          .on_refusal = [this] { metrics_.Count(Refusal::kDescriptors); }});
+  }
+
+  void Accept(int socket) {
+    // Descriptors are numbered from the lowest free, so this counts them.
+    const int64_t most = options_.limits.memory / kMemoryPerConnection;
+    if (socket >= most) {
+      static RateLimitedLog log;
+      log.Error(absl::StrCat("refused a connection: --memory_limit allows ",
+                             most, " open files"));
+      metrics_.Count(Refusal::kMemory);
+      close(socket);
+      return;
+    }
+    Acceptor::NewConnectionParameters connection;
+    connection.fd = socket;
+    acceptor_->HandleNewConnection(&connection);
   }
 
   void Enter(Phase phase) {
@@ -179,7 +195,15 @@ class GrpcServer final : public Server {
 
   void RebaseMemory() {
     memory_monitor_.Rebase();
-    quota_.Resize(memory_shares().transport);
+    ApplyMemoryShares();
+  }
+
+  void ApplyMemoryShares() {
+    const MemoryShares shares = memory_shares();
+    quota_.Resize(shares.transport);
+    if (const auto maps = shared_.maps()) {
+      maps->LimitOutlineCache(shares.outline_cache);
+    }
   }
 
   // Neither a message that is still arriving nor a stalled write has events of
@@ -201,6 +225,8 @@ class GrpcServer final : public Server {
       }
       if (Clock::now() >= next_stall_check) {
         next_stall_check = Clock::now() + stall_period;
+        // The shares grow again after a reload that was measured under load.
+        ApplyMemoryShares();
         for (EventLoop& loop : loops_) loop.AdvanceAll();
       }
       sleeper.wait_for(lock, stop, pause, [] { return false; });

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "server/limits.h"
+#include "server/scheduler/admission_queue.h"
 #include "server/scheduler/memory_budget.h"
 #include "server/scheduler/worker_pool.h"
 #include "server/service/rpc.h"
@@ -47,10 +48,11 @@ class SharedState {
   Security security;
   Metrics& metrics;
   std::atomic<Phase> phase = Phase::kLoading;
-  // Counted apart, since anyone may ask after health without a token.
+  // Counted apart, since health checks need no token.
   std::atomic<int> open_queries = 0;
   std::atomic<int> open_health_calls = 0;
   MemoryBudget memory;
+  AdmissionQueue admission{memory};
   // After the budget, which the last of its work may still touch.
   WorkerPool pool;
 

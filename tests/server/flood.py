@@ -3,6 +3,7 @@
 import argparse
 import collections
 import contextlib
+import dataclasses
 import json
 import subprocess
 import sys
@@ -23,6 +24,7 @@ from tests.support.workloads import workloads
 LIMIT_MIB = 512
 LIMIT_MB = LIMIT_MIB * 1024 / 1000  # In the units of megabytes().
 SHED = 'hullcast_refusals_total{reason="memory"}'
+REFUSED = 'hullcast_errors_total{code="RESOURCE_EXHAUSTED",rpc="ParabolicTrace"}'
 
 
 def small_server():
@@ -64,9 +66,52 @@ def flood(server, streams, seconds):
         return collections.Counter(outcome for each in each_streams for outcome in each)
 
 
+def python_bulk(server, clients):
+    """Each Python client sends the largest listed request once. Raises if any fails."""
+    _, question = largest_listed_request()
+    # Python takes seconds to serialise such a request, so it is given the bytes.
+    (piece,) = hullcast.Client.call(hullcast.ParabolicTraceRequest()).pieces
+    piece = dataclasses.replace(
+        piece, serialise=lambda: question, convert=lambda response: len(response.results)
+    )
+
+    def send(_):
+        with server.client(response_timeout=PATIENCE) as client:
+            assert client._ask(piece) == hullcast.Limit.QUERIES
+
+    with ThreadPoolExecutor(clients) as threads:
+        list(threads.map(send, range(clients)))
+
+
+def cpp_bulk(server, streams):
+    """Each C++ stream sends a small request, and then two large ones at once."""
+    arc = {"start": {"x": 1, "y": 1, "z": 64}, "velocity": {"x": 300, "y": 1, "z": 300}}
+    small, large = (
+        json.dumps({"map": "arena", "arcs": [{**arc, "duration": 2}] * count})
+        for count in (1, hullcast.Limit.QUERIES // 2)
+    )
+    lines = "\n".join([small, large, large])
+    pace = [f"--streams={streams}", "--rate=0", "--window=2", "--seconds=1"]
+    run = server.cli("--json", "load", "trace", *pace, stdin=lines)
+    assert run.returncode == 0, run.stderr
+    return json.loads(run.stdout)["queries"]
+
+
+def python_bot(server, is_over):
+    """Asks for one arc 20 times a second. Returns its longest wait, and raises on an error."""
+    longest = 0
+    with server.client() as client:
+        while not is_over():
+            began = time.monotonic()
+            client.trace((0, 0, 64), (300, 0, 300), 2, map="arena")
+            longest = max(longest, time.monotonic() - began)
+            time.sleep(0.05)
+    return longest
+
+
 @contextlib.contextmanager
 def bots(server, count, seconds):
-    """Bots that each ask for one arc 20 times a second. Gives their process."""
+    """C++ bots that each ask for one arc 20 times a second. Gives their process."""
     arc = ["--map=arena", "--velocity=300,0,300", "--start=0,0,64", "--duration=2"]
     pace = [f"--streams={count}", f"--rate={20 * count}", f"--seconds={seconds}"]
     command = [BIN / "hullcast", f"--server={server.address}", "--json", "load", "trace"]
@@ -74,16 +119,25 @@ def bots(server, count, seconds):
         yield process
 
 
-def main():
-    parser = argparse.ArgumentParser("./dev flood", description=__doc__)
-    parser.add_argument("seconds", type=float, nargs="?", default=10)
-    seconds = parser.parse_args().seconds
+def flood_with_clients(server, _seconds):
+    """Like flood(), but from Hullcast's own clients, which must get every answer."""
+    with ThreadPoolExecutor() as threads:
+        cpp = threads.submit(cpp_bulk, server, 8)
+        python_bulk(server, 16)
+        answered = 16 + cpp.result() // (hullcast.Limit.QUERIES // 2)
+    return collections.Counter(answered=answered, refused=int(server.metrics().get(REFUSED, 0)))
 
-    with small_server() as server:
+
+def measure(send_bulk, seconds):
+    """Runs `send_bulk` beside the bots, prints a report, and returns whether all went well."""
+    with small_server() as server, ThreadPoolExecutor(5) as threads:
         before = megabytes(server)
         with bots(server, 200, seconds + 5) as process:
             time.sleep(2)
-            outcomes = flood(server, 200, seconds)
+            bulk = threads.submit(send_bulk, server, seconds)
+            python_bots = [threads.submit(python_bot, server, bulk.done) for _ in range(4)]
+            outcomes = bulk.result()
+            python_longest = max(bot.result() for bot in python_bots)
             report = json.loads(process.communicate()[0])
         time.sleep(3)
         peak, after = megabytes(server, "VmHWM"), megabytes(server)
@@ -94,12 +148,24 @@ def main():
         f"large requests: {dict(outcomes)}\n"
         f"memory: {before:.0f} MB before, {peak:.0f} MB at most, {after:.0f} MB after; "
         f"the limit is {LIMIT_MB:.0f} MB\n"
-        f"bots: {report['requests']:,} requests, {report['errors']} errors, "
+        f"C++ bots: {report['requests']:,} requests, {report['errors']} errors, "
         f"{bots_shed:.0f} streams ended; p99 {latency['p99'] / 1000:.0f} ms, "
-        f"longest {latency['max'] / 1000:.0f} ms"
+        f"longest {latency['max'] / 1000:.0f} ms\n"
+        f"Python bots: no errors; longest {python_longest * 1000:.0f} ms",
+        flush=True,
     )
-    bots_served = report["errors"] == 0 and latency["max"] < 1e6
-    return 0 if peak < LIMIT_MB and outcomes["answered"] and bots_served else 1
+    bots_served = report["errors"] == 0 and latency["max"] < 1e6 and python_longest < 1
+    return peak < LIMIT_MB and outcomes["answered"] > 0 and bots_served
+
+
+def main():
+    parser = argparse.ArgumentParser("./dev flood", description=__doc__)
+    parser.add_argument("seconds", type=float, nargs="?", default=10)
+    seconds = parser.parse_args().seconds
+    print("200 plain gRPC clients, which do not announce their requests:")
+    plain = measure(lambda server, seconds: flood(server, 200, seconds), seconds)
+    print("\nThe Python and C++ clients:")
+    return 0 if measure(flood_with_clients, seconds) and plain else 1
 
 
 if __name__ == "__main__":

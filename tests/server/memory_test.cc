@@ -1,12 +1,16 @@
 // Finding the memory limit, dividing it, and admitting requests within it.
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
+#include <memory>
 #include <string>
+#include <thread>
 #include <utility>
 #include <vector>
 
 #include "gtest/gtest.h"
+#include "server/scheduler/admission_queue.h"
 #include "server/scheduler/memory_budget.h"
 #include "server/scheduler/resources.h"
 #include "tests/support/files.h"
@@ -106,6 +110,54 @@ TEST_F(Admission, OnlySmallRequestsPassAtCriticalPressure) {
   budget_.Update(shares_, 90 * kMiB);
   EXPECT_TRUE(FailsWith(first_.Admit(kMiB), "again later"));
   EXPECT_OK(second_.Admit(1000));
+}
+
+// The size of a request that is expected to take this many MiB.
+int64_t Taking(int64_t mib) { return mib * kMiB / AdmissionQueue::kExpansion; }
+
+TEST_F(Admission, AnnouncedRequestsWaitInOrder) {
+  using Ticket = AdmissionQueue::Ticket;
+  AdmissionQueue queue(budget_);
+  std::string order;
+  auto a = std::make_unique<Ticket>(queue, Taking(4), [&] { order += 'a'; });
+  auto b = std::make_unique<Ticket>(queue, Taking(4), [&] { order += 'b'; });
+  EXPECT_FALSE(queue.HasWaiters());
+  auto huge =
+      std::make_unique<Ticket>(queue, Taking(50), [&] { order += 'H'; });
+  auto gone = std::make_unique<Ticket>(queue, Taking(1), [&] { order += 'g'; });
+  const Ticket last(queue, Taking(1), [&] { order += 'z'; });
+  gone.reset();
+  a.reset();
+  EXPECT_EQ(order, "ab");
+  b.reset();
+  EXPECT_EQ(order, "abH");
+  EXPECT_TRUE(queue.HasWaiters());
+  huge.reset();
+  EXPECT_EQ(order, "abHz");
+  EXPECT_TRUE(last.admitted());
+}
+
+TEST_F(Admission, RequestsThatFillTheQueueNeverOverlap) {
+  AdmissionQueue queue(budget_);
+  int answered = 0;  // Only the queue guards it.
+  std::vector<std::jthread> threads(4);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      for (int i = 0; i < 50; ++i) {
+        std::atomic_flag admitted;
+        const AdmissionQueue::Ticket ticket(queue, Taking(6), [&] {
+          admitted.test_and_set();
+          admitted.notify_one();
+        });
+        admitted.wait(false);
+        const int before = answered;
+        std::this_thread::yield();
+        answered = before + 1;
+      }
+    });
+  }
+  threads.clear();
+  EXPECT_EQ(answered, 200);
 }
 
 }  // namespace

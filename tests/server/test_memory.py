@@ -2,10 +2,21 @@
 
 import signal
 import subprocess
+import threading
 
 import pytest
 
-from tests.server.flood import LIMIT_MB, SHED, flood, largest_listed_request, small_server
+from tests.server.flood import (
+    LIMIT_MB,
+    REFUSED,
+    SHED,
+    cpp_bulk,
+    flood,
+    largest_listed_request,
+    python_bulk,
+    small_server,
+)
+from tests.server.test_descriptors import idle_connections
 from tests.support.files import BIN, SANITIZED
 from tests.support.server import PATIENCE, Server, wait_for
 from tests.support.traffic import Traffic, channel_to, known_answers, megabytes
@@ -27,6 +38,38 @@ def test_a_flood_stays_within_the_limit_spares_bots_and_is_given_back():
         assert server.metrics()[SHED] == outcomes["shed"]
         assert ("memory is short" in server.log()) == (outcomes["shed"] > 0)
         wait_for(lambda: megabytes(server) < before + 50)
+
+
+@pytest.mark.parametrize("bulk", [python_bulk, cpp_bulk])
+def test_the_clients_large_requests_wait_instead_of_being_refused(bulk):
+    with small_server() as server:
+        bulk(server, 5)
+        assert server.metrics()[SHED] == 0
+        assert REFUSED not in server.metrics()
+
+
+def test_a_request_that_is_announced_and_never_sent_blocks_nobody_for_long():
+    path, _ = largest_listed_request()
+    over = threading.Event()
+    with small_server() as server, channel_to(server.address) as channel:
+        silent = channel.stream_stream(path)(
+            iter(over.wait, True), metadata=[("hullcast-request-bytes", str(16 << 20))]
+        )
+        try:
+            wait_for(lambda: server.metrics()['hullcast_streams{rpc="ParabolicTrace"}'] == 1)
+            python_bulk(server, 1)
+            assert not silent.done()
+        finally:
+            over.set()
+
+
+def test_the_limit_caps_idle_connections():
+    with Server("--memory_limit=64MiB", "--metrics_listen=127.0.0.1:0") as server:
+        with idle_connections(server.address, 600):
+            wait_for(lambda: server.metrics()[SHED] >= 600 - 512)
+        assert "--memory_limit allows 512 open files" in server.log()
+        with server.client() as client:
+            assert client.maps()
 
 
 @pytest.mark.parametrize("rlimit", ["--as", "--data"])

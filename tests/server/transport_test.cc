@@ -6,6 +6,7 @@
 
 #include "client/byte_stream.h"
 #include "core/engine/engine.h"
+#include "core/engine/outline_store.h"
 #include "server/transport/load_shedding.h"
 #include "server/transport/stall_detector.h"
 #include "server/transport/wire.h"
@@ -402,6 +403,18 @@ TEST_F(Transport, ARequestKeepsTheMapsThatItArrivedTo) {
   for (int i = 0; i < 3; ++i) {
     EXPECT_EQ(client.Call(v1::ListMapsRequest())->maps(0).hash(), 2);
   }
+}
+
+TEST_F(Transport, AReloadSetsTheOutlineCachesLimitAgain) {
+  Start();
+  const auto engine = std::make_shared<const Engine>(*Engine::Open({}));
+  engine->LimitOutlineCache(0);
+  server_->Serve(engine);
+  const LoadedMap& arena = **engine->Find("arena");
+  Budget budget;
+  EXPECT_OK(CheckQuery::Make(
+      arena, {.heights = bezier::Band{1, 50}, .curve_count = 1000}, budget));
+  EXPECT_GT(arena.outlines->cache().bytes(), 0);
 }
 
 TEST_F(Transport, ShuttingDownAnswersWhatWasAccepted) {

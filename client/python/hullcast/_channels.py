@@ -21,6 +21,9 @@ from hullcast.errors import InvalidArgumentError
 
 # A replacement that is not ready within these seconds is discarded.
 _LONGEST_CONNECT = 5
+# A larger request is announced, so that a server that is short of memory queues it
+# instead of refusing it.
+_MOST_UNANNOUNCED_BYTES = 1 << 20
 
 
 def with_jitter(seconds: float) -> float:
@@ -42,7 +45,10 @@ class Channel:
 
     def call(self, path: str, request: bytes, timeout: float) -> Any:
         """The response's bytes, or with asyncio an awaitable of them."""
-        return self._stub(path)(request, timeout=timeout, metadata=self._metadata)
+        metadata: tuple[tuple[str, str], ...] = self._metadata
+        if len(request) > _MOST_UNANNOUNCED_BYTES:
+            metadata += (("hullcast-request-bytes", str(len(request))),)
+        return self._stub(path)(request, timeout=timeout, metadata=metadata)
 
     def close(self) -> Any:
         """With asyncio, the result must be awaited."""
