@@ -20,9 +20,8 @@ namespace {
 absl::StatusOr<std::vector<Address>> ParseServers(const std::string& list) {
   std::vector<Address> servers;
   for (const absl::string_view text : absl::StrSplit(list, ',')) {
-    HULLCAST_ASSIGN_OR_RETURN(Address server,
+    HULLCAST_ASSIGN_OR_RETURN(servers.emplace_back(),
                               Address::Parse(absl::StripAsciiWhitespace(text)));
-    servers.push_back(std::move(server));
   }
   return servers;
 }
@@ -78,7 +77,9 @@ absl::StatusOr<Secrets> Secrets::Read(const Options& options) {
   HULLCAST_ASSIGN_OR_RETURN(secrets.cert, ReadPem(options.tls_cert));
   HULLCAST_ASSIGN_OR_RETURN(secrets.key, ReadPem(options.tls_key));
   if (!options.token_file.empty()) {
-    HULLCAST_ASSIGN_OR_RETURN(secrets.token, ReadToken(options.token_file));
+    HULLCAST_ASSIGN_OR_RETURN(const auto tokens,
+                              ReadTokens(options.token_file));
+    secrets.token = tokens.front();
   }
   return secrets;
 }

@@ -45,9 +45,4 @@ absl::StatusOr<std::vector<std::string>> ReadTokens(const std::string& path) {
   return tokens;
 }
 
-absl::StatusOr<std::string> ReadToken(const std::string& path) {
-  HULLCAST_ASSIGN_OR_RETURN(const auto tokens, ReadTokens(path));
-  return tokens.front();
-}
-
 }  // namespace hullcast

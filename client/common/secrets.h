@@ -17,9 +17,6 @@ absl::StatusOr<std::string> ReadPem(const std::string& path);
 // around them and blank lines are ignored. No error quotes a token.
 absl::StatusOr<std::vector<std::string>> ReadTokens(const std::string& path);
 
-// The first of those, which is the one that a client sends.
-absl::StatusOr<std::string> ReadToken(const std::string& path);
-
 }  // namespace hullcast
 
 #endif  // HULLCAST_CLIENT_COMMON_SECRETS_H_

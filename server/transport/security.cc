@@ -92,8 +92,7 @@ absl::Status Security::LoadTokens() {
 }
 
 std::shared_ptr<grpc::ServerCredentials> Security::credentials() const {
-  if (tls_ == nullptr) return grpc::InsecureServerCredentials();
-  return tls_;
+  return tls_ != nullptr ? tls_ : grpc::InsecureServerCredentials();
 }
 
 bool Security::Admits(absl::string_view authorization) const {

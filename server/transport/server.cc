@@ -60,12 +60,6 @@ void Configure(grpc::ServerBuilder& builder, const Limits& limits) {
   }
 }
 
-void EnableReflection() {
-  // The linker drops the plugin unless something names it.
-  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  LinkServiceDescriptor();
-}
-
 class GrpcServer final : public Server {
  public:
   GrpcServer(const ServerOptions& options, Security security)
@@ -97,7 +91,9 @@ class GrpcServer final : public Server {
                                 metrics_.Expose(*options_.metrics_listen));
     }
     AddRoutes(std::move(rpcs));
-    EnableReflection();
+    // The linker drops the plugin unless something names it.
+    grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+    LinkServiceDescriptor();
 
     grpc::ServerBuilder builder;
     Configure(builder, options_.limits);
@@ -122,7 +118,12 @@ class GrpcServer final : public Server {
         for (const Call::Route& route : routes_) Call::Listen(route, loop);
       });
     }
-    StartAccepting();
+    listener_->Start(
+        {.reserved_descriptors =
+             kReservedDescriptors +
+             kReservedDescriptorsPerWorker * options_.workers,
+         .on_connection = [this](int socket) { Accept(socket); },
+         .on_refusal = [this] { metrics_.Count(Refusal::kDescriptors); }});
     ticker_ = std::jthread([this](const std::stop_token& stop) { Tick(stop); });
     return absl::OkStatus();
   }
@@ -161,15 +162,6 @@ class GrpcServer final : public Server {
     routes_.push_back({&health_service_, health_service_.Add("Watch"), [this] {
                          return MakeHealthCall(shared_, HealthMethod::kWatch);
                        }});
-  }
-
-  void StartAccepting() {
-    listener_->Start(
-        {.reserved_descriptors =
-             kReservedDescriptors +
-             kReservedDescriptorsPerWorker * options_.workers,
-         .on_connection = [this](int socket) { Accept(socket); },
-         .on_refusal = [this] { metrics_.Count(Refusal::kDescriptors); }});
   }
 
   void Accept(int socket) {

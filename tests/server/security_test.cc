@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "client/channel.h"
 #include "client/common/secrets.h"
 #include "client/connection.h"
 #include "gtest/gtest.h"
@@ -110,8 +111,9 @@ TEST_F(Access, TheServerAdmitsEachTokenAndTheClientSendsTheFirst) {
     EXPECT_TRUE(security.Admits("Bearer new")) << text;
     EXPECT_TRUE(security.Admits("Bearer old")) << text;
     EXPECT_FALSE(security.Admits("Bearer ")) << text;
-    ASSERT_OK_AND_ASSIGN(const std::string sent, ReadToken(file));
-    EXPECT_EQ(sent, "new");
+    ASSERT_OK_AND_ASSIGN(const auto secrets,
+                         client::Secrets::Read({.token_file = file}));
+    EXPECT_EQ(secrets.token, "new");
   }
 }
 
