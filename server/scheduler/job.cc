@@ -74,8 +74,8 @@ bool Job::TryInline() {
       std::exchange(inline_until_, Clock::time_point::max());
   if (progress == Slicer::Progress::kMore) return false;
 
-  // An error after the time limit may be the limit's doing, so a worker starts
-  // the job again. Any other error recurs there.
+  // An error after the time limit may have been caused by it, so a worker
+  // starts the job again. A real error then recurs there.
   if (!status.ok() && Clock::now() > limit) {
     slicer_.reset();
     return false;

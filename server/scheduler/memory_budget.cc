@@ -52,7 +52,7 @@ absl::Status Reservation::Set(size_t size, bool may_overdraw) {
   }
   const int64_t limit = budget_.queue_limit_;
   if (budget_.queued_ <= limit) return absl::OkStatus();
-  // One that is larger than the whole queue could never be admitted otherwise.
+  // Without an overdraft, a request larger than the queue could never run.
   if (may_overdraw || bytes > limit) {
     const Reservation* holder = nullptr;
     budget_.overdrawn_by_.compare_exchange_strong(holder, this);
@@ -76,7 +76,7 @@ void Reservation::Settle(size_t size) {
 bool Reservation::SkipCountingUnknownFields(size_t size) {
   if (uncounted_ > 0) return true;
   const auto bytes = static_cast<int64_t>(size);
-  // What they may hide must be small beside the queue.
+  // Unknown fields can take 50 times their size, which must fit in the queue.
   const int64_t limit =
       std::min(budget_.limits_.uncounted_bytes, budget_.queue_limit_ / 256);
   if (budget_.uncounted_.fetch_add(bytes) + bytes <= limit) {

@@ -13,7 +13,7 @@ namespace {
 using grpc::health::v1::HealthCheckRequest;
 using grpc::health::v1::HealthCheckResponse;
 
-// It holds only a name, and anyone may send one, without a token.
+// A request holds only a name, and needs no token.
 constexpr size_t kMostRequestBytes = 4096;
 
 class HealthCall final : public Call {
@@ -25,8 +25,8 @@ class HealthCall final : public Call {
  private:
   void OnStart(const absl::Status& room) override {
     // A full server is still healthy, and its probes must be able to say so.
-    // On UNIMPLEMENTED, and no other error, gRPC's clients stop watching and go
-    // on asking, so a crowd of watchers locks nobody out.
+    // Only on UNIMPLEMENTED do gRPC's clients stop watching and still send
+    // requests, so too many watchers lock nobody out.
     if (watch_ && !room.ok()) {
       Finish(absl::UnimplementedError(room.message()));
     } else {

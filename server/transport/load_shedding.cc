@@ -20,7 +20,7 @@ std::vector<Call::Receiver> ChooseToShed(
   std::vector<Call::Receiver> suspects;
   std::vector<Call::Receiver> silent;
   for (const Call::Receiver& receiver : receivers) {
-    // The last round has yet to free its memory.
+    // A call that was shed earlier has not freed its memory yet.
     if (receiver.shed) return {};
     if (now - receiver.since > (receiver.sends_small ? kSilent : kYoung)) {
       (receiver.sends_small ? silent : suspects).push_back(receiver);

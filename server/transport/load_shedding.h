@@ -11,12 +11,13 @@ namespace hullcast::server {
 // The calls to end when memory is short.
 //
 // Once a read is started, gRPC takes in a whole message, however large, and
-// says nothing until it has it all. Only ending the call frees those bytes. At
+// reports nothing until the end. Only ending the call frees those bytes. At
 // its own quota gRPC resets streams at random, bots' among them, so the server
-// acts first, and goes by what each stream sent before:
+// acts first. A suspect is a stream that is new or last sent a large message.
 //
-//  (1) It picks half of the suspects, and is called again if that is too few.
-//  (2) It spares those with work under way and those that have been receiving
+//  (1) It picks half of the suspects, and is called again if memory is still
+//  short. (2) It spares those with work under way and those that have been
+//  receiving
 //      longest, so that some large requests are always answered.
 //  (3) A stream whose last message was small is picked only at critical
 //      pressure, when few others are left. The longest silent go first.

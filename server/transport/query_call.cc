@@ -135,7 +135,7 @@ class QueryCall final : public Call {
     const MemoryBudget& memory = shared().memory;
     int64_t bytes = 0;
     for (const Entry& entry : window_) bytes += entry.job->memory().bytes();
-    // Small requests are never refused, so only this bounds them.
+    // Small requests are never refused, so only the window limits their memory.
     const bool full = memory.queued() > memory.queue_limit();
     return window_.size() < limits.window_requests &&
            unanswered_ < limits.window_unanswered &&

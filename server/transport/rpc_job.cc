@@ -109,7 +109,7 @@ absl::Status RpcJob::ParseRequest() {
     return status;
   }
   if (!status.ok()) {
-    // The refusal must still bear the request's id.
+    // The error response still needs the request's id.
     refusal_ = status;
     request_ = OnlyField(request_, method_.rpc.id_field);
     Parse(request_, *messages_->request).IgnoreError();

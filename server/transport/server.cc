@@ -104,8 +104,8 @@ class GrpcServer final : public Server {
         shared_.security.credentials());
     builder.RegisterService(&collision_service_)
         .RegisterService(&health_service_);
-    // Only one queue polls the sockets at once, so idle ones only add
-    // hand-offs.
+    // One queue polls the sockets at a time, so more queues would only add
+    // context switches.
     std::vector<std::unique_ptr<grpc::ServerCompletionQueue>> queues(
         (options_.workers + 1) / 2);
     for (auto& queue : queues) queue = builder.AddCompletionQueue();

@@ -27,7 +27,7 @@ void StallDetector::WriteBegan(size_t bytes, Clock::time_point now) {
 
 bool StallDetector::Stalled(Clock::time_point now,
                             absl::FunctionRef<int64_t()> acknowledged) {
-  // More than pings account for.
+  // More than keepalive pings alone would deliver.
   constexpr int64_t kLeastProgress = 4096;
   if (now < next_check_) return false;
   // Other streams may be what keeps the connection moving.
@@ -41,7 +41,7 @@ bool StallDetector::Stalled(Clock::time_point now,
 }
 
 // gRPC does not give out a call's socket, so this finds it by the peer's port.
-// Two peers with the same port count together, which errs towards patience.
+// Two peers with the same port count together, which can only delay a cancel.
 int64_t BytesAcknowledgedBy(const std::string& peer) {
   int port = 0;
   if (!absl::SimpleAtoi(peer.substr(peer.rfind(':') + 1), &port)) return 0;
