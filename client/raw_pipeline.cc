@@ -114,10 +114,13 @@ class ResendingPipeline final : public RawPipeline {
 
   const Options& options() const { return connection_->options(); }
 
-  // Whether the stream's channel has been replaced, and the stream stays open
-  // only for the responses that it owes.
+  // Whether the stream stays open only for its outstanding responses, because
+  // its channel has been replaced or the next request must be announced.
   bool draining() const {
-    return written_ > 0 && !connection_->IsCurrent(*channel_);
+    if (written_ == 0) return false;
+    return !connection_->IsCurrent(*channel_) ||
+           (!stream_announced_ && written_ < unanswered_.size() &&
+            unanswered_[written_]->bytes.Length() > kMaxUnannouncedBytes);
   }
 
   // Returns false if `deadline` passes first. `done` must be true by the time
@@ -160,6 +163,7 @@ class ResendingPipeline final : public RawPipeline {
     stream_ =
         std::make_unique<ByteStream>(*channel_, path_, announce ? bytes : 0);
     stream_is_new_ = true;
+    stream_announced_ = announce;
     last_progress_ = Clock::now();  // Reconnecting has its own timeout.
   }
 
@@ -353,6 +357,7 @@ class ResendingPipeline final : public RawPipeline {
   size_t written_ = 0;  // How many of those have been written to `stream_`.
   std::unique_ptr<ByteStream> stream_;
   bool stream_is_new_ = false;              // Nothing has been written to it.
+  bool stream_announced_ = false;           // It announced its first request.
   std::shared_ptr<const Channel> channel_;  // That of the latest stream.
   std::vector<std::unique_ptr<ByteStream>> closing_;
   Clock::time_point last_progress_;

@@ -30,13 +30,13 @@ class QueryCall final : public Call {
     method_.metrics.StreamOpened();
     absl::Status refusal = Admit();
     refusal.Update(room);
-    int32_t announced = 0;
     if (!refusal.ok()) {
       method_.metrics.CountError(refusal.code());
       ending_ = std::move(refusal);
-    } else if (absl::SimpleAtoi(Header("hullcast-request-bytes"), &announced) &&
-               announced > 0) {
-      ticket_.emplace(shared().admission, announced,
+    } else if (absl::SimpleAtoi(Header("hullcast-request-bytes"),
+                                &announced_) &&
+               announced_ > 0) {
+      ticket_.emplace(shared().admission, announced_,
                       [&loop = loop()] { loop.AdvanceAll(); });
     }
   }
@@ -65,8 +65,7 @@ class QueryCall final : public Call {
   void OnRead(grpc::ByteBuffer* message) override {
     if (ending_.has_value()) return;
     // The next request on this stream would overtake those that are waiting.
-    const bool gives_way =
-        ticket_.has_value() && shared().admission.HasWaiters();
+    const bool gives_way = announced_ > 0 && shared().admission.HasWaiters();
     if (message == nullptr || !method_.rpc.streamed || gives_way) {
       ending_ = absl::OkStatus();
     }
@@ -166,7 +165,8 @@ class QueryCall final : public Call {
   std::deque<Entry> window_;
   int unanswered_ = 0;
   StallDetector stall_;
-  std::optional<AdmissionQueue::Ticket> ticket_;  // For the first request.
+  int32_t announced_ = 0;  // The size of the first request, if given.
+  std::optional<AdmissionQueue::Ticket> ticket_;
   // Once set, no more is read. The call ends with it when the window is empty.
   std::optional<absl::Status> ending_;
 };

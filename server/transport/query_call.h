@@ -15,8 +15,8 @@ namespace hullcast::server {
 //  (3) When the server drains, the stream answers what it has read and ends
 //      with UNAVAILABLE.
 //  (4) If the client announces the size of its first request, that request is
-//      read only when the AdmissionQueue admits it. If others are then waiting,
-//      the stream ends with OK after the response.
+//      read only when the AdmissionQueue admits it. Once others are waiting,
+//      such a stream answers what it has read and ends with OK.
 std::unique_ptr<Call> MakeQueryCall(SharedState& shared, const Method& method);
 
 }  // namespace hullcast::server

@@ -83,15 +83,15 @@ def python_bulk(server, clients):
         list(threads.map(send, range(clients)))
 
 
-def cpp_bulk(server, streams):
-    """Each C++ stream sends a small request, and then two large ones at once."""
+def cpp_bulk(server, streams, window=1):
+    """Each C++ stream sends small and large requests for a second. Gives the queries answered."""
     arc = {"start": {"x": 1, "y": 1, "z": 64}, "velocity": {"x": 300, "y": 1, "z": 300}}
     small, large = (
         json.dumps({"map": "arena", "arcs": [{**arc, "duration": 2}] * count})
         for count in (1, hullcast.Limit.QUERIES // 2)
     )
     lines = "\n".join([small, large, large])
-    pace = [f"--streams={streams}", "--rate=0", "--window=2", "--seconds=1"]
+    pace = [f"--streams={streams}", "--rate=0", f"--window={window}", "--seconds=1"]
     run = server.cli("--json", "load", "trace", *pace, stdin=lines)
     assert run.returncode == 0, run.stderr
     return json.loads(run.stdout)["queries"]
@@ -122,7 +122,7 @@ def bots(server, count, seconds):
 def flood_with_clients(server, _seconds):
     """Like flood(), but from Hullcast's own clients, which must get every answer."""
     with ThreadPoolExecutor() as threads:
-        cpp = threads.submit(cpp_bulk, server, 8)
+        cpp = threads.submit(cpp_bulk, server, 8, window=2)
         python_bulk(server, 16)
         answered = 16 + cpp.result() // (hullcast.Limit.QUERIES // 2)
     return collections.Counter(answered=answered, refused=int(server.metrics().get(REFUSED, 0)))
