@@ -5,10 +5,11 @@ import collections
 import contextlib
 import dataclasses
 import json
+import multiprocessing
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import grpc
 
@@ -97,11 +98,11 @@ def cpp_bulk(server, streams, window=1):
     return json.loads(run.stdout)["queries"]
 
 
-def python_bot(server, is_over):
+def python_bot(address, seconds):
     """Asks for one arc 20 times a second. Returns its longest wait, and raises on an error."""
-    longest = 0
-    with server.client() as client:
-        while not is_over():
+    longest, until = 0, time.monotonic() + seconds
+    with hullcast.Client(address) as client:
+        while time.monotonic() < until:
             began = time.monotonic()
             client.trace((0, 0, 64), (300, 0, 300), 2, map="arena")
             longest = max(longest, time.monotonic() - began)
@@ -130,13 +131,16 @@ def flood_with_clients(server, _seconds):
 
 def measure(send_bulk, seconds):
     """Runs `send_bulk` beside the bots, prints a report, and returns whether all went well."""
-    with small_server() as server, ThreadPoolExecutor(5) as threads:
+    # In this process, Python bots would wait for the senders' hold on the interpreter.
+    spawn = multiprocessing.get_context("spawn")
+    with small_server() as server, ProcessPoolExecutor(2, spawn) as processes:
         before = megabytes(server)
         with bots(server, 200, seconds + 5) as process:
+            python_bots = [
+                processes.submit(python_bot, server.address, seconds + 5) for _ in range(2)
+            ]
             time.sleep(2)
-            bulk = threads.submit(send_bulk, server, seconds)
-            python_bots = [threads.submit(python_bot, server, bulk.done) for _ in range(4)]
-            outcomes = bulk.result()
+            outcomes = send_bulk(server, seconds)
             python_longest = max(bot.result() for bot in python_bots)
             report = json.loads(process.communicate()[0])
         time.sleep(3)
