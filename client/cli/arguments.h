@@ -14,7 +14,7 @@ namespace hullcast::cli {
 
 // hullcast [FLAG...] [VERB] [COMMAND] [FLAG...]
 struct Arguments {
-  // A verb is no RPC itself, and may take a command: `load trace`. Its own
+  // A verb is not an RPC, and may take a command: `load trace`. Its own
   // flags are the Abseil flags that cli/VERB.cc defines.
   std::string verb;
   std::optional<Command> command;
@@ -23,7 +23,7 @@ struct Arguments {
   bool version = false;
 };
 
-// Sets the Abseil flags among `words`, and sorts the rest.
+// Sets the Abseil flags among `words`, and classifies the other words.
 absl::StatusOr<Arguments> ParseArguments(
     absl::Span<char* const> words, absl::Span<const absl::string_view> verbs);
 

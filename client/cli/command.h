@@ -1,8 +1,8 @@
-// What a command of `hullcast` adds to the frame that they all share.
+// The definition of one command of `hullcast`.
 //
 // Every field of a command's request is a flag already (see field_flags.h), so
-// a command says only what the proto cannot: examples, shorthands, and how an
-// answer reads.
+// a command says only what the proto cannot: examples, shorthands, and how to
+// print an answer.
 
 #ifndef HULLCAST_CLIENT_CLI_COMMAND_H_
 #define HULLCAST_CLIENT_CLI_COMMAND_H_
@@ -21,10 +21,10 @@ namespace hullcast::cli {
 
 using google::protobuf::Message;
 
-// A flag that is no field, such as a preset that fills in several.
+// A flag that is not a field, such as a preset that sets several fields.
 struct Shorthand {
   absl::string_view name;
-  absl::string_view value;  // Its shape, for the help.
+  absl::string_view value;  // Its syntax, for the help.
   std::string help;
   std::function<absl::Status(absl::string_view value, Message& request)> apply;
   bool is_list = false;  // Whether it may be given more than once.
@@ -37,7 +37,7 @@ struct Command {
   // The request's list of queries. The fields of its first element are flags
   // too, where the request has no field of the same name.
   absl::string_view queries{};
-  // These win over fields of the same name.
+  // These take precedence over fields of the same name.
   std::vector<Shorthand> shorthands{};
 
   // Set by WithPrinter().

@@ -36,7 +36,7 @@ std::string ShapeOf(const Field& field) {
 }
 
 // Gives `field` as many of `words` as it needs. A repeated field within it
-// takes all that are left, and `optional` ones at its end may go without.
+// takes all that are left, and `optional` ones at its end may stay unset.
 absl::Status Consume(const Field& field, WordList& words,
                      pb::Message& message) {
   if (words.remaining() == 0) return Invalid("too few numbers");

@@ -114,7 +114,7 @@ class Reader final : public nlohmann::json::json_sax_t {
 
   const Field& field() const { return *open_.back().field; }
 
-  // Whether a value that is no list may begin here.
+  // Whether a value other than a list may begin here.
   bool Begin() {
     if (open_.empty()) return Fail("expected an object");
     ++open_.back().elements;

@@ -12,7 +12,7 @@
 
 namespace hullcast::cli {
 
-// Sets `field`, which is no message, or adds to it if it is repeated. `text`
+// Sets a field that is not a message, or adds to it if it is repeated. `text`
 // is:
 //
 //   - for a number, the whole of one that fits the field's type;

@@ -40,7 +40,7 @@ void WordList::MarkPoint(size_t count) {
 }
 
 bool WordList::GroupsMatchPoints() const {
-  // A space after a comma matters only where nothing else can part the points.
+  // A space after a comma matters only if nothing else separates the points.
   const bool commas_differ =
       std::ranges::count(words_, Separator::kSpace, &Word::before) == 0 &&
       std::ranges::count(words_, Role::kStartsPoint, &Word::role) > 1;
