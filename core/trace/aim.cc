@@ -4,20 +4,21 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <optional>
 #include <utility>
+#include <vector>
 
 #include "core/base/status.h"
 #include "core/trace/ground.h"
-#include "core/trace/intercept.h"
+#include "core/trace/landing.h"
+#include "core/trace/launches.h"
+#include "core/trace/opening.h"
 #include "core/trace/separation.h"
 #include "core/trace/sweep.h"
 
 namespace hullcast::trace {
 namespace {
 
-// A target at the very edge of the range may be rounded out of it. This much
-// more speed, relatively, brings it back.
-constexpr double kSpeedRounding = 0x1p-20;
 // Later tries at an obstacle aim this far from its middle to its border.
 constexpr double kTowardsBorder = 0.9;
 
@@ -37,45 +38,9 @@ struct Attempt {
   uint32_t obstacle = solids::kNoSolid;
   // Its candidates end at this place in the list of all.
   size_t end = 0;
+  // `point` in round 0.
+  Vec3d first_point{};
 };
-
-// The times of flight to try, in rising order.
-void ListTimes(const Aim& aim, const Intercept& intercept,
-               std::vector<double>& times) {
-  times.clear();
-  if (intercept.offset == Vec3d{}) times.push_back(0);
-  for (const double time : intercept.TimesAt(aim.speed, aim.max_time)) {
-    times.push_back(time);
-  }
-  if (times.empty()) {
-    const auto edge =
-        intercept.TimesAt(aim.speed * (1 + kSpeedRounding), aim.max_time);
-    if (!edge.empty()) times.push_back(edge.front());
-  }
-  const float min_speed = aim.min_speed.value_or(aim.speed);
-  if (min_speed == aim.speed) return;
-
-  const auto is_allowed = [&](double time) {
-    const double speed = Length(intercept.LaunchFor(time));
-    return speed >= min_speed && speed <= aim.speed;
-  };
-  for (const double time : intercept.TimesAt(min_speed, aim.max_time)) {
-    times.push_back(time);
-  }
-  if (aim.max_time < solids::kMaxMagnitude && is_allowed(aim.max_time)) {
-    times.push_back(aim.max_time);
-  }
-  std::ranges::sort(times);
-  for (size_t i = 1, ends = times.size(); i < ends; ++i) {
-    for (int step = 1; step < kSpeedRangeSteps; ++step) {
-      const double time =
-          times[i - 1] + (times[i] - times[i - 1]) * step / kSpeedRangeSteps;
-      if (is_allowed(time)) times.push_back(time);
-    }
-  }
-  std::ranges::sort(times);
-  times.erase(std::unique(times.begin(), times.end()), times.end());
-}
 
 // Where the moving point is when its box touches an obstacle.
 Box3f PlacesTouching(const Scene& scene, uint32_t obstacle) {
@@ -131,9 +96,11 @@ std::optional<Vec3d> LiftOff(const Scene& scene, const Aim& aim,
 class Aimer {
  public:
   absl::Status Solve(const Scene& scene, absl::Span<const Aim> aims,
-                     absl::Span<AimResult> results, Budget& budget) {
+                     absl::Span<AimResult> results, Budget& budget,
+                     const FlightOptions& options) {
     scene_ = &scene;
     attempts_.clear();
+    unfinished_.clear();
     for (size_t i = 0; i < aims.size(); ++i) {
       Attempt attempt = {&aims[i], &results[i], aims[i].target.As<double>()};
       if (aims[i].target_id != kNoObstacle) {
@@ -153,9 +120,7 @@ class Aimer {
       for (Attempt& attempt : attempts_) {
         if (!Plan(attempt, budget)) return budget.status();
       }
-      traces_.resize(std::max(traces_.size(), arcs_.size()));
-      HULLCAST_RETURN_IF_ERROR(
-          Trace(scene, arcs_, absl::MakeSpan(traces_), budget));
+      HULLCAST_RETURN_IF_ERROR(TraceArcs(budget));
       size_t begin = 0;
       spots_.clear();
       for (const Attempt& attempt : attempts_) {
@@ -174,14 +139,95 @@ class Aimer {
           attempt.point = attempt.point + scene.up().As<double>() * lift;
           attempt.is_raised = true;
         }
-        if (lift > 0 || PrepareRetry(attempt)) attempts_[kept++] = attempt;
+        if (attempt.round == 0) attempt.first_point = attempt.point;
+        if (lift > 0 || PrepareRetry(attempt)) {
+          attempts_[kept++] = attempt;
+        } else if (options.slide || MayHaveOpening(attempt)) {
+          unfinished_.push_back(attempt);
+        }
       }
       attempts_.resize(kept);
+    }
+    return SearchFurther(options, budget);
+  }
+
+ private:
+  static bool MayHaveOpening(const Attempt& attempt) {
+    return attempt.best->outcome == AimOutcome::kBlocked &&
+           HasRange(*attempt.aim);
+  }
+
+  absl::Status SearchFurther(const FlightOptions& options, Budget& budget) {
+    goals_.clear();
+    for (Attempt& attempt : unfinished_) {
+      attempt.point = attempt.first_point;
+      attempt.round = 0;
+      goals_.push_back({attempt.aim, attempt.best, attempt.point,
+                        ArrivalDistance(attempt, 0)});
+      // The same points as before, for as long as all arcs are blocked.
+      while (MayHaveOpening(attempt)) {
+        std::optional<Vec3d> lift;
+        HULLCAST_RETURN_IF_ERROR(FindOpening(attempt, lift, budget));
+        if (lift && attempt.round == 0) {
+          attempt.point = attempt.point + *lift;
+          attempt.round = 1;
+        } else if (attempt.obstacle == solids::kNoSolid ||
+                   !PrepareRetry(attempt)) {
+          break;
+        }
+      }
+    }
+    return options.slide ? FindLandings(*scene_, options, goals_, budget)
+                         : absl::OkStatus();
+  }
+
+  // Makes the first arc that it finds to arrive a solution. Sets `lift` if one
+  // strikes a surface that the target lies on.
+  absl::Status FindOpening(const Attempt& attempt, std::optional<Vec3d>& lift,
+                           Budget& budget) {
+    const Launches launches(*scene_, *attempt.aim, attempt.point);
+    openings_.Start(*scene_, *attempt.aim, launches,
+                    kOpeningShare * ArrivalDistance(attempt, 0));
+    for (; !openings_.probes().empty(); openings_.Bisect()) {
+      arcs_.clear();
+      plans_.clear();
+      probed_.clear();
+      for (OpeningSearch::Probe& probe : openings_.probes()) {
+        if (!PlanArc(attempt, launches, probe.time, budget)) {
+          return budget.status();
+        }
+        probed_.resize(arcs_.size(), &probe);
+      }
+      HULLCAST_RETURN_IF_ERROR(TraceArcs(budget));
+      for (size_t i = 0; i < arcs_.size(); ++i) {
+        const Result& trace = traces_[i];
+        if (Arrives(attempt, plans_[i], trace)) {
+          attempt.best->solutions.push_back(ArrivalOf(i));
+          attempt.best->outcome = AimOutcome::kSolved;
+          return absl::OkStatus();
+        }
+        probed_[i]->solid = trace.solid_number;
+        probed_[i]->normal = trace.normal;
+        if (!lift && trace.has_strike() &&
+            attempt.obstacle == solids::kNoSolid) {
+          lift = LiftOff(*scene_, *attempt.aim, plans_[i], trace,
+                         TargetAt(attempt, plans_[i].time));
+        }
+      }
     }
     return absl::OkStatus();
   }
 
- private:
+  absl::Status TraceArcs(Budget& budget) {
+    traces_.resize(std::max(traces_.size(), arcs_.size()));
+    return Trace(*scene_, arcs_, absl::MakeSpan(traces_), budget);
+  }
+
+  Solution ArrivalOf(size_t i) const {
+    return {plans_[i].velocity, plans_[i].launch_velocity, traces_[i].time,
+            traces_[i].position};
+  }
+
   // Whether the target was moved off a surface that may not reach to where this
   // try ends, so that only a strike shows that it arrives.
   static bool MustLand(const Attempt& attempt) {
@@ -219,35 +265,40 @@ class Aimer {
   }
 
   bool Plan(Attempt& attempt, Budget& budget) {
-    const Aim& aim = *attempt.aim;
-    const Vec3d carried = aim.launcher_velocity.As<double>();
-    const Vec3f acceleration = scene_->acceleration();
-    const Intercept intercept = {attempt.point - aim.start.As<double>(),
-                                 aim.target_velocity.As<double>() - carried,
-                                 acceleration.As<double>()};
-    ListTimes(aim, intercept, times_);
+    const Launches launches(*scene_, *attempt.aim, attempt.point);
+    launches.ListTimes(times_);
     for (const double time : times_) {
-      const Vec3d launch = time > 0 ? intercept.LaunchFor(time)
-                                    : scene_->up().As<double>() * aim.speed;
-      Arc arc = {aim.start, (launch + carried).As<float>(),
-                 static_cast<float>(time), aim.ignore_id, aim.target_id};
-      if (attempt.obstacle != solids::kNoSolid &&
-          !StopAtObstacle(attempt, arc, budget)) {
-        return false;
-      }
-      const float arrival = arc.duration;
-      const Vec3d end = PositionAt(arc, acceleration, arrival);
-      if (!IsAtTarget(attempt, end, arrival)) continue;
-      if (MustLand(attempt)) {
-        const double speed = Length(VelocityAt(arc, acceleration, time));
-        arc.duration = static_cast<float>(
-            time + std::min(time, ArrivalDistance(attempt, arrival) / speed));
-      }
-      arcs_.push_back(arc);
-      plans_.push_back(
-          {arc.velocity, launch.As<float>(), arrival, end.As<float>()});
+      if (!PlanArc(attempt, launches, time, budget)) return false;
     }
     attempt.end = arcs_.size();
+    return true;
+  }
+
+  // Adds the candidate with this time of flight, unless it misses the target.
+  // False if `budget` stopped it.
+  bool PlanArc(const Attempt& attempt, const Launches& launches, double time,
+               Budget& budget) {
+    const Aim& aim = *attempt.aim;
+    const Vec3f acceleration = scene_->acceleration();
+    const Vec3d launch = launches.At(time);
+    Arc arc = {aim.start,
+               (launch + aim.launcher_velocity.As<double>()).As<float>(),
+               static_cast<float>(time), aim.ignore_id, aim.target_id};
+    if (attempt.obstacle != solids::kNoSolid &&
+        !StopAtObstacle(attempt, arc, budget)) {
+      return false;
+    }
+    const float arrival = arc.duration;
+    const Vec3d end = PositionAt(arc, acceleration, arrival);
+    if (!IsAtTarget(attempt, end, arrival)) return true;
+    if (MustLand(attempt)) {
+      const double speed = Length(VelocityAt(arc, acceleration, time));
+      arc.duration = static_cast<float>(
+          time + std::min(time, ArrivalDistance(attempt, arrival) / speed));
+    }
+    arcs_.push_back(arc);
+    plans_.push_back(
+        {arc.velocity, launch.As<float>(), arrival, end.As<float>()});
     return true;
   }
 
@@ -315,9 +366,7 @@ class Aimer {
     for (size_t i = begin; i < attempt.end; ++i) {
       const Result& trace = traces_[i];
       if (Arrives(attempt, plans_[i], trace)) {
-        result.solutions.push_back({plans_[i].velocity,
-                                    plans_[i].launch_velocity, trace.time,
-                                    trace.position});
+        result.solutions.push_back(ArrivalOf(i));
       } else if (trace.outcome != Outcome::kClear) {
         result.blocked.push_back({plans_[i], trace});
         result.outcome = trace.outcome == Outcome::kHit
@@ -363,11 +412,17 @@ class Aimer {
   std::vector<Solution> plans_;
   std::vector<Result> traces_;
   AimResult retry_;
+  // The aims that go on to SearchFurther().
+  std::vector<Attempt> unfinished_;
+  std::vector<Goal> goals_;
+  OpeningSearch openings_;
+  std::vector<OpeningSearch::Probe*> probed_;
 };
 
 }  // namespace
 
-absl::Status Validate(const Scene& scene, const Aim& aim) {
+absl::Status Validate(const Scene& scene, const Aim& aim,
+                      const FlightOptions& options) {
   const float min_speed = aim.min_speed.value_or(0);
   if (!solids::InRange(aim.start) || !solids::InRange(aim.target) ||
       !solids::InRange(aim.target_velocity) ||
@@ -387,17 +442,31 @@ absl::Status Validate(const Scene& scene, const Aim& aim) {
     return Invalid("min_speed is ", min_speed, ", above the speed of ",
                    aim.speed);
   }
+  if (aim.vertical_speed && !solids::InRange(*aim.vertical_speed)) {
+    return solids::CheckNonNegative(std::abs(*aim.vertical_speed),
+                                    "vertical_speed");
+  }
+  if (aim.landing_distance) {
+    if (!options.slide) return Invalid("landing_distance needs slide");
+    HULLCAST_RETURN_IF_ERROR(
+        solids::CheckNonNegative(*aim.landing_distance, "landing_distance"));
+  }
   if (aim.target_id == kNoObstacle) return absl::OkStatus();
+  if (options.slide) {
+    return Invalid(
+        "target_id cannot go with slide, which needs a target to land on");
+  }
   return Prefixed(scene.FindObstacle(aim.target_id).status(), "target_id: ");
 }
 
 absl::Status Solve(const Scene& scene, absl::Span<const Aim> aims,
-                   absl::Span<AimResult> results, Budget& budget) {
+                   absl::Span<AimResult> results, Budget& budget,
+                   const FlightOptions& options) {
   thread_local Aimer aimer;
   for (size_t first = 0; first < aims.size(); first += kAimsPerGroup) {
-    HULLCAST_RETURN_IF_ERROR(aimer.Solve(scene,
-                                         aims.subspan(first, kAimsPerGroup),
-                                         results.subspan(first), budget));
+    HULLCAST_RETURN_IF_ERROR(
+        aimer.Solve(scene, aims.subspan(first, kAimsPerGroup),
+                    results.subspan(first), budget, options));
   }
   return absl::OkStatus();
 }

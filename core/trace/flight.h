@@ -1,4 +1,5 @@
-// Follows an arc through its bounces, and notes what it passes through.
+// Follows an arc through its bounces or slides, and notes what it passes
+// through.
 
 #ifndef HULLCAST_CORE_TRACE_FLIGHT_H_
 #define HULLCAST_CORE_TRACE_FLIGHT_H_
@@ -15,15 +16,23 @@
 
 namespace hullcast::trace {
 
+// A sliding body's skin is at least this share of the coordinates that it may
+// reach, and is then rounded up to a power of two. That keeps it clear of the
+// rounding errors between neighbouring facets.
+inline constexpr float kLeastSlideSkin = 0x1p-19F;
+
 enum class EndState : uint32_t {
   kUnset = 0,
   // The time ran out in flight.
   kFlying = 1,
+  // It bounced too slowly to go on, or slid into a place that holds it still.
   kAtRest = 2,
-  // It struck with no bounce left, or is held in a solid.
+  // It struck with no bounce or leg left, or is held in a solid.
   kStopped = 3,
   // It struck a surface that swallows missiles, such as the sky.
   kAbsorbed = 4,
+  // It slid or flew onto walkable ground.
+  kLanded = 5,
 };
 
 struct End {
@@ -31,9 +40,21 @@ struct End {
   float time = 0;
   Vec3f position{};
   Vec3f velocity{};
+
+  friend bool operator==(const End&, const End&) = default;
 };
 
-// The first time that the box touches a volume of one kind.
+// One parabola of a flight.
+struct Leg {
+  // When it starts.
+  float time = 0;
+  float duration = 0;
+  Vec3f start{};
+  Vec3f velocity{};
+  Vec3f acceleration{};
+};
+
+// The first time that the body touches a volume of one kind.
 struct VolumeEntry {
   solids::VolumeKind kind{};
   float time = 0;
@@ -46,19 +67,34 @@ struct VolumeEntry {
 struct Flight {
   // What Trace gives.
   Result first;
-  // Every strike in order, the first included.
+  // The strikes in order, the first included. A slide with more than
+  // kMaxSlideStrikes lists its earliest ones and its last.
   std::vector<Result> strikes;
   End end;
   // In order of time.
   std::vector<VolumeEntry> volumes;
+  // With `report_legs` or `report_volumes`, the whole path. A leg starts where
+  // the last one ended, except after a step or a bounce with `frame_time`.
+  std::vector<Leg> legs;
 };
 
 // An error starts with the name of the field.
 absl::Status Validate(const FlightOptions& options);
 
-// Follows each of `arcs` into the same place in `journeys`, whose storage it
-// reuses. Each leg is a Trace from where the last one struck, and has its
-// guarantees. The arcs and options must be valid.
+// Follows each of `arcs` into the same place in `flights`, whose storage it
+// reuses. The arcs and options must be valid.
+//
+//  (1) Every leg, step and offset of a bounce is a Trace from where the last
+//      one ended. So a flight that starts outside every solid ends outside
+//      every solid, and passes through none.
+//  (2) A slide loses the velocity that goes into a surface and keeps the rest.
+//      On a slope or in a crease its legs have the part of the acceleration
+//      that runs along it. There is no time step.
+//  (3) A slide ends within kMaxSlideLegs traces. If it has not landed or come
+//      to rest by then, it is kStopped.
+//  (4) No result depends on the other arcs. Off a Quake map no unit of length
+//      is assumed: a bounce with `frame_time` resumes as far off the surface
+//      as the acceleration moves a body from rest in kRestTime.
 absl::Status Follow(const Scene& scene, const FlightOptions& options,
                     absl::Span<const Arc> arcs, absl::Span<Flight> flights,
                     Budget& budget);

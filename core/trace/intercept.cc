@@ -95,4 +95,10 @@ Times Intercept::TimesAt(double speed, double max_time) const {
   return Roots(p, max_time);
 }
 
+Times Intercept::TimesAtVertical(Vec3d up, double speed,
+                                 double max_time) const {
+  return QuadraticRoots(-Dot(acceleration, up) / 2, Dot(drift, up) - speed,
+                        Dot(offset, up), max_time);
+}
+
 }  // namespace hullcast::trace

@@ -39,6 +39,10 @@ struct Intercept {
   // in rising order: the low arc and the high arc and, for a target that moves,
   // up to two more.
   Times TimesAt(double speed, double max_time) const;
+
+  // The same for a launch with `speed` along the unit vector `up`, whatever its
+  // speed across: on the way up, and on the way down.
+  Times TimesAtVertical(Vec3d up, double speed, double max_time) const;
 };
 
 }  // namespace hullcast::trace

@@ -5,3 +5,6 @@ hullcast_test(trace
 hullcast_test(capsule
   SOURCES bezier_trace_test.cc capsule_test.cc gap_twin.cc
   LIBRARIES hullcast::maps)
+hullcast_test(flight
+  SOURCES aim_search_test.cc slide_test.cc
+  LIBRARIES hullcast::maps)

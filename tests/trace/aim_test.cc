@@ -9,30 +9,16 @@
 #include "core/trace/flight.h"
 #include "gtest/gtest.h"
 #include "tests/support/status.h"
-#include "tests/trace/scenes.h"
+#include "tests/trace/flight_scenes.h"
 
 namespace hullcast::trace {
 namespace {
 
 using test::FailsWith;
 
-AimResult AimIn(const solids::World& world, const Aim& aim,
-                const Settings& settings = {}) {
-  const Scene scene = SceneOf(world, settings);
-  EXPECT_OK(Validate(scene, aim));
-  Budget budget;
-  AimResult result;
-  EXPECT_OK(Solve(scene, {&aim, 1}, {&result, 1}, budget));
-  return result;
-}
-
 Flight FollowInArena(const Arc& arc, const FlightOptions& options,
                      const Settings& settings = {.skin = 0}) {
-  Budget budget;
-  Flight flight;
-  EXPECT_OK(Follow(SceneOf(Arena(), settings), options, {&arc, 1}, {&flight, 1},
-                   budget));
-  return flight;
+  return FollowIn(SceneOf(Arena(), settings), arc, options);
 }
 
 TEST(Aim, GivesTheLowArcAndThenTheHigh) {
