@@ -113,23 +113,23 @@ class Tracer {
 }  // namespace
 
 void DrawOutlines(const Raster& raster, Panel& panel) {
-  using Layer = std::pair<const Pen*, Path>;
-  std::vector<Layer> layers;
+  using PenPath = std::pair<const Pen*, Path>;
+  std::vector<PenPath> paths;
   Tracer tracer(raster);
   const Sample* sample = raster.samples.data();
   for (int y = 0; y < raster.height; ++y) {
     for (int x = 0; x < raster.width; ++x, ++sample) {
       if (!tracer.StartsAt(x, y)) continue;
-      const auto layer = std::ranges::find(layers, sample->pen, &Layer::first);
+      const auto found = std::ranges::find(paths, sample->pen, &PenPath::first);
       tracer.Trace(x, y,
-                   layer != layers.end()
-                       ? layer->second
-                       : layers.emplace_back(sample->pen, Path()).second);
+                   found != paths.end()
+                       ? found->second
+                       : paths.emplace_back(sample->pen, Path()).second);
     }
   }
   // Floors go first, so that their edges do not eat into thin walls.
   for (const bool is_named : {false, true}) {
-    for (const auto& [pen, path] : layers) {
+    for (const auto& [pen, path] : paths) {
       if (pen->name.empty() == is_named) continue;
       panel.Draw(*pen, path, kSamplesPerPixel);
     }

@@ -83,7 +83,7 @@ class SpotChooser {
           -crossing.enter < storey_.low || -crossing.leave > storey_.high) {
         continue;
       }
-      // Doors and bodies show in front of walls, and walls in front of clip.
+      // Doors and bodies show in front of solid, and solid in front of clip.
       if (&shape.pen() == &pens::kDoor || &shape.pen() == &pens::kBody) {
         return &shape.pen();
       }

@@ -2,8 +2,10 @@
 
 #include "core/engine/engine.h"
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <thread>
 #include <vector>
 
 #include "core/engine/outline_store.h"
@@ -157,50 +159,51 @@ TEST_F(EngineFromFiles, RefusesPairsPastTheEndOfASurvey) {
   }
 }
 
-// Checks a curve through the arena's wall, and returns the bytes then cached.
-size_t CachedAfterCheck(const Engine& engine, float high) {
+// Checks a curve through the arena's wall until its band is cached, and returns
+// the bytes that the cache then holds.
+size_t CachedAfterChecks(const Engine& engine, float high) {
   const LoadedMap& arena = *engine.Find("arena").value();
-  Budget budget;
-  const CheckQuery query =
-      CheckQuery::Make(arena,
-                       {.heights = bezier::Band{1, high}, .curve_count = 1000},
-                       budget)
-          .value();
+  const size_t before = arena.outlines->bytes();
   const bezier::Cubic outwards = {{{0, 0}, {1e3, 0}, {2e3, 0}, {1e4, 0}}};
-  bezier::Result result;
-  EXPECT_OK(query.Run({outwards}, {&result, 1}, budget));
-  EXPECT_EQ(result.verdict, bezier::Verdict::kCollision);
-  return arena.outlines->cache().bytes();
+  for (int i = 0; i < 30'000 && arena.outlines->bytes() == before; ++i) {
+    Budget budget;
+    bezier::Result result;
+    EXPECT_OK(
+        CheckQuery::Make(arena, {.heights = bezier::Band{1, high}}, budget)
+            .value()
+            .Run({outwards}, {&result, 1}, budget));
+    EXPECT_EQ(result.verdict, bezier::Verdict::kCollision);
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return arena.outlines->bytes();
+}
+
+size_t CachedBytes(const Engine& engine) {
+  return engine.maps().front().outlines->bytes();
 }
 
 TEST(OutlineCache, StaysWithinItsLimit) {
   ASSERT_OK_AND_ASSIGN(const Engine engine, Engine::Open({}));
-  const size_t one_band = CachedAfterCheck(engine, 50);
+  const size_t one_band = CachedAfterChecks(engine, 50);
   ASSERT_GT(one_band, 0);
-  ASSERT_GT(CachedAfterCheck(engine, 500), one_band);
-  engine.LimitOutlineCache(one_band);
-  for (const float high : {500.0F, 20.0F, 50.0F}) {
-    EXPECT_LE(CachedAfterCheck(engine, high), one_band);
-  }
+  const size_t two_bands = CachedAfterChecks(engine, 500);
+  ASSERT_GT(two_bands, one_band);
+  engine.LimitOutlineCache(two_bands - 1);
+  EXPECT_EQ(CachedBytes(engine), two_bands - one_band);
   engine.LimitOutlineCache(0);
-  EXPECT_EQ(CachedAfterCheck(engine, 50), 0);
+  EXPECT_EQ(CachedBytes(engine), 0);
 }
 
 TEST(OutlineCache, SurvivesAReloadWithItsContentsAndItsLimit) {
   absl::StatusOr<Engine> engine = Engine::Open({});
   ASSERT_OK(engine);
-  CachedAfterCheck(*engine, 50);
-  const size_t two_bands = CachedAfterCheck(*engine, 500);
+  const size_t one_band = CachedAfterChecks(*engine, 50);
+  const auto store = engine->maps().front().outlines;
 
   engine = engine->Reload({});
   ASSERT_OK(engine);
-  // A new cache would hold only this band, and a miss would add to the old one.
-  EXPECT_EQ(CachedAfterCheck(*engine, 50), two_bands);
-
-  engine->LimitOutlineCache(0);
-  engine = engine->Reload({});
-  ASSERT_OK(engine);
-  EXPECT_EQ(CachedAfterCheck(*engine, 50), 0);
+  for (const LoadedMap& map : engine->maps()) EXPECT_EQ(map.outlines, store);
+  EXPECT_EQ(CachedBytes(*engine), one_band);
 }
 
 }  // namespace

@@ -87,7 +87,7 @@ def test_sight_passes_through_glass_in_every_query():
     path, band = [[(770, 1430), (870, 1430)]], (120, 120)
     units = [Unit(2, origin=(870, 1430, 120), box=((-1, -1, -1), (1, 1, 1)))]
     with Server(data_path("quake/plat23.bsp")) as server, server.client() as client:
-        # The same bits, so the two must not share a cached layer either.
+        # The same bits, so the two must not share a cached outline either.
         for mask, is_clear in (({"contents_mask": 0x19}, False), ({"blocked_by": "sight"}, True)):
             line = client.trace(eye, way, 1, acceleration=(0, 0, 0), **mask)
             assert (line.outcome == Outcome.CLEAR) == is_clear

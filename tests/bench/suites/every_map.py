@@ -1,5 +1,6 @@
 """Each query on the other kinds of map: outlines, scans among solids, and arcs among voxels."""
 
+import math
 import tempfile
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from hullcast._records import sized
 from tests.bench.harness import BATCH, Figure, Row, Subject, batches, cpu_seconds
 from tests.engine import workloads
 from tests.peers.engine.engine import SOLID
+from tests.peers.mesh import mesh
 from tests.peers.voxel.voxel import Battle
 from tests.trace import quake
 
@@ -24,19 +26,25 @@ def verdicts(ours):
     return ours.records(sized(hullcast.CHECK_RECORD, ours.responses[0].record_size))["verdict"]
 
 
-def first_outline(subject, name, cubic, heights):
+def in_new_bands(subject, name, cubics, bands, **settings):
+    """The server's CPU time for a request of one path, in a band that is asked only then."""
     with subject.client() as client:
-        client.check([cubic], heights=(-1e9, -1e9))  # Opens the stream, and builds nothing.
-        began = cpu_seconds(subject.process.pid)
-        client.check([cubic], heights=heights)
-        took = cpu_seconds(subject.process.pid) - began
-    return Figure(name, f"{1e3 * took:.1f} ms", table=TABLE, column="First request in a band")
+        client.check([cubics[0]], heights=(-1e9, -1e9))  # Opens the stream.
+        times = []
+        for cubic, heights in zip(cubics, bands, strict=True):
+            began = cpu_seconds(subject.process.pid)
+            client.check([cubic], heights=heights, **settings)
+            times.append(1e6 * (cpu_seconds(subject.process.pid) - began))
+    median, slow = np.percentile(times, (50, 99))
+    column = "With distance" if settings else "One path in a new band"
+    value = f"{median:.0f} µs; 99%: {slow:.0f} µs"
+    return Figure(name, value, table=TABLE, column=column)
 
 
 def outline_rows(subject, name, cubics, heights, peer=(), is_clear=None):
     """Without `is_clear`, the verdicts are checked against those of the first row."""
-    yield first_outline(subject, name, cubics[0], heights)
     few = cubics[:SINGLES]
+    yield in_new_bands(subject, name, few, np.add.outer(np.arange(1, SINGLES + 1) / -1024, heights))
     for work, size, paths, rise, extra in [
         ("Paths in a band, verdicts", BATCH, cubics, 0, {"report": "verdict"}),
         ("Paths in a band, first contacts", BATCH, cubics, 0, {}),
@@ -104,7 +112,37 @@ def town_rows(subject, name, town, random):
     yield from outline_rows(subject, name, cubics, (8.5, 21.5))
 
 
+def terrain(side):
+    """Rolling hills, as 2 * side * side triangles that are 32 units across."""
+    x, y = np.meshgrid(*[32.0 * np.arange(side + 1)] * 2)
+    grid = np.dstack([x, y, 200 * np.sin(x / 700) * np.cos(y / 900)])
+    a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
+    return np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, 3)
+
+
+def large_mesh_rows(options):
+    """Paths about 150 units long, each starting over a random triangle."""
+    count = 50_000 if options.quick else 1_000_000
+    random = np.random.default_rng(options.seed)
+    level = mesh.level("pandora")
+    for name, triangles, band in [
+        ("pandora", mesh.tiled(level, math.ceil((count / len(level)) ** 0.5)), (18, 56)),
+        ("a terrain, in a tall band", terrain(math.ceil((count / 2) ** 0.5)), (-1000, 1000)),
+    ]:
+        places = random.choice(triangles, 2 * SINGLES).mean(axis=1)
+        cubics = places[:, None, :2] + random.normal(0, 40, (len(places), 4, 2)).cumsum(1)
+        bands = places[:, 2:] + band + random.random((len(places), 1))
+        case = f"{len(triangles):,} triangles: {name}"
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "mesh.tri")
+            triangles.astype("<f4").tofile(path)
+            with Subject(path, options) as subject:
+                yield in_new_bands(subject, case, cubics, bands)
+                yield in_new_bands(subject, case, cubics, bands + 1, distance=True)
+
+
 def rows(options):
+    yield from large_mesh_rows(options)
     for path, engine in quake.engines(MAPS[:1] if options.quick else MAPS):
         arcs = workloads.walks(engine, 1, 4 * BATCH, options.seed)[0]
         answers, engine_ns = engine.trace(arcs, step=1, timed=True)

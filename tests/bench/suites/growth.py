@@ -36,7 +36,7 @@ def requests_at(scale, seed):
     tiles = [(x, y, 0) for x, y in random.integers(20, size=(2000 * scale, 2)).tolist()]
     ghosts = [{"id": n, "tile": at, "height": 22, "ghost": True} for n, at in enumerate(tiles)]
     floors = random.permutation(list(np.ndindex(20, 20, 3)))[: 120 * scale].tolist()
-    # No two of these share a layer.
+    # No two of these are the same band.
     bands = (random.permutation(list(np.ndindex(20, 15)))[: 20 * scale] + 1).tolist()
     return {
         "4,096 arcs": whole("arcs"),
