@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -30,32 +31,99 @@ HalfSpace Tilted(const Frame& frame, Vec3d normal, Vec3d gauge) {
   return {normal - gauge * (frame.growth() * CubeSupport(normal)), 0};
 }
 
+// The plane of a triangle.
+class Facet {
+ public:
+  Facet(const Frame& frame, Vec3d a, Vec3d b, Vec3d c)
+      : normal_(Cross(b - a, c - a)),
+        height_(Dot(normal_, a)),
+        thickness_(frame.growth() * CubeSupport(normal_)) {}
+
+  bool IsEdgeOn() const {
+    return std::abs(height_) <= kLeastEyeHeight * thickness_;
+  }
+  // 1 if the corners run clockwise as the eye sees them, and otherwise -1.
+  double winding() const { return std::copysign(1.0, height_); }
+  HalfSpace Beyond() const {
+    return {normal_ * -winding(), thickness_ - std::abs(height_)};
+  }
+  // Growth moves an edge's shadow less than this, per unit of the MaxNorm of
+  // the point that it falls on.
+  double Spread() const { return 2 * thickness_ / std::abs(height_); }
+
+ private:
+  Vec3d normal_;
+  double height_;
+  double thickness_;
+};
+
+// A triangle on the far side of one edge of another.
+struct OtherHalf {
+  // It starts at the other's corner of this number.
+  size_t edge;
+  Vec3f corner;
+};
+
+// Meshes list the two halves of a quad one after the other.
+std::optional<OtherHalf> FindOtherHalf(const solids::SolidSet& set,
+                                       uint32_t index,
+                                       const solids::Triangle& triangle) {
+  for (const uint32_t next : {index + 1, index - 1}) {
+    if (next >= set.size() || !set.is_triangle(next)) continue;
+    const solids::Triangle other = set.triangle(next);
+    // A bit for each corner of either that the two share.
+    unsigned ours = 0;
+    unsigned theirs = 0;
+#pragma GCC unroll 9
+    for (unsigned pair = 0; pair < 9; ++pair) {
+      const Vec3f a = triangle[pair / 3];
+      const Vec3f b = other[pair % 3];
+      const unsigned same =
+          unsigned{a.x == b.x} & unsigned{a.y == b.y} & unsigned{a.z == b.z};
+      ours |= same << pair / 3;
+      theirs |= same << pair % 3;
+    }
+    if (ours != 3 && ours != 5 && ours != 6) continue;
+    // Then the same filters apply to both.
+    if (set.part(next).contents != set.part(index).contents ||
+        set.part(next).submodel != set.part(index).submodel) {
+      continue;
+    }
+    return OtherHalf{static_cast<size_t>(std::countr_one(ours) + 1) % 3,
+                     other[std::countr_one(theirs)]};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool Shadow::CastBy(const Occluders& occluders, const Frame& frame,
                     const Hit& hit) {
   if (hit.kind == Hit::Kind::kSmoke) {
-    Clear();
-    smoke_.emplace(occluders.smoke[hit.number], frame.eye().As<float>());
-    return !smoke_->IsNegligible();
+    return CastBySmoke(frame, occluders.smoke[hit.number]);
   }
   const auto [set, index] = occluders.solids.Locate(hit.number);
   return (set.is_triangle(index) &&
-          CastByTriangle(frame, set.triangle(index))) ||
+          CastByTriangle(frame, set, index, /*may_pair=*/false)) ||
          CastByPlanes(frame, set, index);
 }
 
 void Shadow::CastToHold(Vec3d end, const Occluders& occluders,
                         const Frame& frame, const Hit& hit) {
-  const auto holds_end = [&](const HalfSpace& side) {
-    return side.Gap(end) <= 0;
-  };
-  if (CastBy(occluders, frame, hit) && std::ranges::all_of(sides_, holds_end)) {
+  if (hit.kind == Hit::Kind::kSmoke) {
+    CastBySmoke(frame, occluders.smoke[hit.number]);
     return;
   }
+  const auto [set, index] = occluders.solids.Locate(hit.number);
+  const auto holds_end = [&](bool may_pair) {
+    if (!CastByTriangle(frame, set, index, may_pair)) return false;
+    double gap = 0;
+    for (const HalfSpace& side : sides_) gap = std::max(gap, side.Gap(end));
+    return gap == 0;
+  };
+  if (set.is_triangle(index) && (holds_end(true) || holds_end(false))) return;
   // The planes of a triangle far larger than the view are rounded by more than
   // the growth. They then stop lines that pass outside its corners.
-  const auto [set, index] = occluders.solids.Locate(hit.number);
   CastByPlanes(frame, set, index);
 }
 
@@ -90,47 +158,79 @@ void Shadow::AddIfItCuts(const Frame& frame, const HalfSpace& side) {
   if (frame.GreatestGap(side) > 0) sides_.push_back(side);
 }
 
-// False if the eye is too near the triangle's plane.
-bool Shadow::CastByTriangle(const Frame& frame,
-                            const solids::Triangle& triangle) {
+bool Shadow::CastBySmoke(const Frame& frame, const Sphere& sphere) {
   Clear();
-  std::array<Vec3d, 3> corners;
-  for (size_t i = 0; i < 3; ++i) {
-    corners[i] = triangle[i].As<double>() - frame.eye();
-  }
-  const Vec3d face = Cross(corners[1] - corners[0], corners[2] - corners[0]);
-  const double signed_height = Dot(face, corners[0]);
-  const double height = std::abs(signed_height);
-  const double thickness = frame.growth() * CubeSupport(face);
-  if (height <= kLeastEyeHeight * thickness) return false;
-  const double sign = std::copysign(1.0, signed_height);
+  return !smoke_.emplace(sphere, frame.eye().As<float>()).IsNegligible();
+}
 
-  // A side for each edge that has some of the box beyond it.
-  std::array<bool, 3> cuts{};
-  for (size_t i = 0; i < 3; ++i) {
-    const Vec3d from = corners[i];
-    const Vec3d to = corners[(i + 1) % 3];
-    const Vec3d normal = Cross(to, from) * sign;
-    cuts[i] = frame.GreatestGap({normal, 0}) > 0;
-    if (!cuts[i]) continue;
+// False if the eye is too near the triangle's plane.
+bool Shadow::CastByTriangle(const Frame& frame, const solids::SolidSet& set,
+                            uint32_t index, bool may_pair) {
+  Clear();
+  const solids::Triangle triangle = set.triangle(index);
+  const auto relative = [&](size_t i) {
+    return triangle[i].As<double>() - frame.eye();
+  };
+  const Facet first(frame, relative(0), relative(1), relative(2));
+  if (first.IsEdgeOn()) return false;
+  AddIfItCuts(frame, first.Beyond());
+  const double sign = first.winding();
+  if (const auto other =
+          may_pair ? FindOtherHalf(set, index, triangle) : std::nullopt) {
+    const std::array quad = {
+        relative(other->edge), other->corner.As<double>() - frame.eye(),
+        relative((other->edge + 1) % 3), relative((other->edge + 2) % 3)};
+    const Facet second(frame, quad[0], quad[1], quad[2]);
+    const Vec3d diagonal = Cross(quad[1], quad[3]) * sign;
+    // It need not be flat, so long as it looks convex.
+    if (!second.IsEdgeOn() && second.winding() == sign &&
+        frame.GreatestGap(second.Beyond()) <= 0 && Dot(diagonal, quad[0]) > 0 &&
+        Dot(diagonal, quad[2]) < 0) {
+      AddEdges(frame, quad, sign, std::max(first.Spread(), second.Spread()));
+      return true;
+    }
+  }
+  AddEdges(frame, std::array{relative(0), relative(1), relative(2)}, sign,
+           first.Spread());
+  return true;
+}
+
+// Takes a polygon that looks convex, and the values of its Facets.
+template <size_t kCount>
+void Shadow::AddEdges(const Frame& frame,
+                      const std::array<Vec3d, kCount>& corners, double winding,
+                      double spread) {
+  const double reach = spread * MaxNorm(frame.box());
+  // A bit for each edge that the box comes near or crosses.
+  unsigned near = 0;
+  std::array<Vec3d, kCount> normals;
+#pragma GCC unroll 4
+  for (size_t i = 0; i < kCount; ++i) {
+    normals[i] = Cross(corners[(i + 1) % kCount], corners[i]) * winding;
+    const HalfSpace well_inside = {normals[i],
+                                   -reach * CubeSupport(normals[i])};
+    near |= unsigned{frame.GreatestGap(well_inside) > 0} << i;
+  }
+  for (unsigned rest = near; rest != 0; rest &= rest - 1) {
+    const size_t i = std::countr_zero(rest);
     // It is 1 all along the edge.
-    const Vec3d gauge = Cross(normal, to - from) * (sign / Dot(normal, normal));
-    AddIfItCuts(frame, Tilted(frame, normal, gauge));
+    const Vec3d gauge =
+        Cross(normals[i], corners[(i + 1) % kCount] - corners[i]) *
+        (winding / Dot(normals[i], normals[i]));
+    AddIfItCuts(frame, Tilted(frame, normals[i], gauge));
   }
-  AddIfItCuts(frame, {face * -sign, thickness - height});
-
   // Sides that have moved outward meet far beyond a corner that looks sharp.
   // One more side cuts off that spike.
-  for (size_t i = 0; i < 3; ++i) {
-    if (!cuts[i] && !cuts[(i + 2) % 3]) continue;
+  for (unsigned rest = near & (near << 1 | near >> (kCount - 1)); rest != 0;
+       rest &= rest - 1) {
+    const size_t i = std::countr_zero(rest);
     const Vec3d gauge = corners[i] * (1 / Dot(corners[i], corners[i]));
-    const Vec3d next = corners[(i + 1) % 3];
+    const Vec3d next = corners[(i + 1) % kCount];
     const Vec3d outward = corners[i] * Dot(gauge, next) - next;
-    if (Dot(outward, corners[(i + 2) % 3]) < 0) {
+    if (Dot(outward, corners[(i + kCount - 1) % kCount]) < 0) {
       AddIfItCuts(frame, Tilted(frame, outward, gauge));
     }
   }
-  return true;
 }
 
 // False for a patch that faces away.

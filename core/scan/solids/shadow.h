@@ -15,6 +15,8 @@
 #define HULLCAST_CORE_SCAN_SOLIDS_SHADOW_H_
 
 #include <algorithm>
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -71,6 +73,7 @@ class Shadow {
   [[nodiscard]] bool CastBy(const Occluders& occluders, const Frame& frame,
                             const Hit& hit);
   // The same for what stopped the line to `end`. The shadow then holds `end`.
+  // Where a triangle is half of a quad, it may be the shadow of both halves.
   void CastToHold(Vec3d end, const Occluders& occluders, const Frame& frame,
                   const Hit& hit);
 
@@ -93,7 +96,12 @@ class Shadow {
  private:
   void Clear();
   void AddIfItCuts(const Frame& frame, const HalfSpace& side);
-  bool CastByTriangle(const Frame& frame, const solids::Triangle& triangle);
+  bool CastByTriangle(const Frame& frame, const solids::SolidSet& set,
+                      uint32_t index, bool may_pair);
+  template <size_t kCount>
+  void AddEdges(const Frame& frame, const std::array<Vec3d, kCount>& corners,
+                double winding, double spread);
+  bool CastBySmoke(const Frame& frame, const Sphere& sphere);
   bool CastByPlanes(const Frame& frame, const solids::SolidSet& set,
                     uint32_t index);
   std::optional<HalfSpace> SeparateFromPlanes(Vec3d point) const;
