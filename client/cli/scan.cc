@@ -114,6 +114,8 @@ std::string Cause(const v1::Blocker& blocker) {
           blocker.has_tile() ? " in tile " + Text(blocker.tile()) : "");
     case v1::BLOCKER_KIND_SOLID:
       return " by " + Text(blocker.solid());
+    case v1::BLOCKER_KIND_SMOKE:
+      return " by smoke";
     case v1::BLOCKER_KIND_MAP_EDGE:
       return " by the edge of the map";
     default:
@@ -173,6 +175,8 @@ Command ScanCommand() {
   hullcast scan --map=village --from=9,14,0 --to=14,14,0,drone \
       --changes=12,14,0,west_wall,open_door
   hullcast scan --map=arena --from=player@0,0,25 --to=player@440,0,153 --exposure
+  hullcast scan --map=arena --from=player@0,0,25 --to=player@0,600,25 \
+      --smoke=0,300,40,144
 )",
        .queries = "scans",
        .shorthands = {{"from", kUnitShape,

@@ -1,5 +1,6 @@
 #include "client/draw/one_query.h"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -39,6 +40,30 @@ absl::StatusOr<size_t> Keep(size_t index, Request& request,
   }
   queries.Swap(&kept);
   return count;
+}
+
+// Makes one of `packed_views` a scan of a new ghost, which it sees the same.
+absl::StatusOr<size_t> KeepView(size_t index, v1::TargetScanRequest& request) {
+  using Record = v1::ViewRecord;
+  if (!request.scans().empty() || !request.packed().empty() ||
+      request.has_survey()) {
+    return Invalid("packed_views replaces the other queries, so give only one");
+  }
+  request.mutable_packed()->swap(*request.mutable_packed_views());
+  const auto unpack = [&](const Record& record, v1::Scan& scan) {
+    while (std::ranges::count(request.units(), scan.target(), &v1::Unit::id) >
+           0) {
+      scan.set_target(scan.target() + 1);
+    }
+    Set(record.eye, scan.mutable_look_from());
+    v1::Unit& target = *request.add_units();
+    target.set_id(scan.target());
+    target.set_ghost(true);
+    Set({}, target.mutable_origin());
+    Set(record.mins, target.mutable_box()->mutable_mins());
+    Set(record.maxs, target.mutable_box()->mutable_maxs());
+  };
+  return Keep<Record>(index, request, *request.mutable_scans(), unpack);
 }
 
 }  // namespace
@@ -82,6 +107,7 @@ absl::StatusOr<size_t> KeepQuery(size_t index,
 }
 
 absl::StatusOr<size_t> KeepQuery(size_t index, v1::TargetScanRequest& request) {
+  if (!request.packed_views().empty()) return KeepView(index, request);
   using Record = v1::ScanRecord;
   const auto unpack = [](const Record& record, v1::Scan& scan) {
     scan.set_observer(record.observer);

@@ -133,6 +133,9 @@ inline constexpr Pen kTargetMark{"target", kDot, "#ffd27a", "#a86a00", 1};
 inline constexpr Pen kHiddenTarget{
     "target, out of sight",     kArea, "#ffffff66", "#a86a00", 1,
     R"(stroke-dasharray="3 3")"};
+inline constexpr Pen kVisiblePart{"visible part", kArea, "#7fd69f", "#7fd69f",
+                                  0.8};
+inline constexpr Pen kSmoke{"smoke", kArea, "#6b728066", "#6b7280", 0.8};
 inline constexpr Pen kClearProbe{"clear probe", kDot, "#0b8a3e", "#fff", 0.8};
 inline constexpr Pen kBlockedProbe{"blocked probe", kCross, "none", "#c4161f",
                                    1.6};

@@ -1,4 +1,5 @@
-// A target as its observer sees it, with each probe marked.
+// A target as its observer sees it, with each probe and its visible part
+// marked.
 
 #include <algorithm>
 #include <cmath>
@@ -35,10 +36,7 @@ absl::StatusOr<Casting> Cast(const Job& job, const v1::TargetScanRequest& scan,
         "the observer is the target, or stands for it, so there is nothing to "
         "draw");
   }
-  if (method == v1::SCAN_METHOD_UNSPECIFIED) {
-    method = job.map.kind() == v1::MAP_KIND_VOXELS ? v1::SCAN_METHOD_EXACT
-                                                   : v1::SCAN_METHOD_FIXED;
-  }
+  if (method == v1::SCAN_METHOD_UNSPECIFIED) method = v1::SCAN_METHOD_EXACT;
   return Casting{method, std::move(lines)};
 }
 
@@ -47,6 +45,9 @@ Box3d BoundsOf(absl::Span<const Casting> castings) {
   const Vec3d first = FromProto(castings[0].lines.probes(0).point());
   Box3d bounds = {first, first};
   for (const Casting& casting : castings) {
+    if (casting.lines.has_target()) {
+      bounds = Union(bounds, FromProto(casting.lines.target()));
+    }
     for (const v1::Probe& probe : casting.lines.probes()) {
       bounds =
           Union(bounds, {FromProto(probe.point()), FromProto(probe.point())});
@@ -108,6 +109,82 @@ void DrawView(const Model& model, const Camera& camera, uint32_t target,
   DrawOutlines(hidden, panel);
 }
 
+struct Ball {
+  Vec3d centre;
+  double radius;
+};
+
+// In plan axes. A weapon passes through smoke, so none is drawn for it.
+std::vector<Ball> SmokeOf(const v1::MapInfo& map,
+                          const v1::TargetScanRequest& request) {
+  std::vector<Ball> smoke;
+  if (request.origin() == v1::SCAN_ORIGIN_WEAPON) return smoke;
+  for (const v1::Sphere& sphere : request.smoke()) {
+    smoke.push_back({InPlanAxes(map, sphere.centre()), sphere.radius()});
+  }
+  return smoke;
+}
+
+void DrawSmokeFromAbove(absl::Span<const Ball> smoke, Panel& panel) {
+  const Frame& frame = panel.frame();
+  for (const auto& [centre, radius] : smoke) {
+    const Point2 place = FromAbove(centre);
+    if (Length(frame.Nearest(place) - place) >= radius) continue;
+    panel.Draw(pens::kSmoke,
+               Path().AddCircle(frame.ToPixels(place), radius * frame.scale));
+  }
+}
+
+// Veils each sample whose line meets smoke before the middle of the target.
+void DrawSmokeInView(absl::Span<const Ball> smoke, const Camera& camera,
+                     Panel& panel) {
+  const Frame& frame = panel.frame();
+  Raster veil(frame);
+  const double step = 1 / (frame.scale * kSamplesPerPixel);
+  for (const Ball& ball : smoke) {
+    const Vec3d centre = camera.Locate(ball.centre);
+    const auto distance_to = [&](Vec3d end) {
+      const double share = Dot(centre, end) / Dot(end, end);
+      return Length(end * std::clamp(share, 0.0, 1.0) - centre);
+    };
+    if (distance_to({0, 0, camera.focus}) >
+        ball.radius + frame.world.LongerSide()) {
+      continue;
+    }
+    auto sample = veil.samples.begin();
+    for (int row = 0; row < veil.height; ++row) {
+      for (int column = 0; column < veil.width; ++column, ++sample) {
+        const Vec3d end = {frame.world.low.x + (column + 0.5) * step,
+                           frame.world.high.y - (row + 0.5) * step,
+                           camera.focus};
+        if (distance_to(end) < ball.radius) *sample = {&pens::kSmoke};
+      }
+    }
+  }
+  DrawOutlines(veil, panel);
+}
+
+// These come from the server, so a part that is thinner than a sample shows
+// too.
+void DrawVisibleParts(const v1::MapInfo& map, const Casting& casting,
+                      const Camera& camera, Panel& panel) {
+  Path path;
+  for (const v1::Face& part : casting.lines.visible_parts()) {
+    std::vector<Point2> corners;
+    for (int i = 0; i + 2 < part.corners_size(); i += 3) {
+      Vec3d corner = SwapPlanAxes(
+          UpOf(map),
+          Vec3d{part.corners(i), part.corners(i + 1), part.corners(i + 2)});
+      // From very near, a corner may be behind the observer.
+      const double short_by = camera.focus / 64 - camera.Locate(corner).z;
+      corner = corner + camera.away * std::max(short_by, 0.0);
+      corners.push_back(camera.Project(corner));
+    }
+    path.AddPolygon(panel.ToPixels(corners));
+  }
+  if (!path.data().empty()) panel.Draw(pens::kVisiblePart, path);
+}
+
 void DrawProbes(const v1::MapInfo& map, const Casting& casting,
                 const Camera& camera, Panel& panel) {
   constexpr std::pair<v1::ProbeOutcome, const Pen*> kPens[] = {
@@ -136,6 +213,11 @@ std::string Summary(const Casting& casting) {
   const auto& probes = casting.lines.probes();
   const auto clear =
       std::ranges::count(probes, v1::PROBE_OUTCOME_CLEAR, &v1::Probe::outcome);
+  if (casting.lines.has_target()) {
+    return absl::StrFormat("EXACT: %s, after %d line%s",
+                           clear > 0 ? "visible" : "hidden", probes.size(),
+                           probes.size() == 1 ? "" : "s");
+  }
   return absl::StrFormat(
       "%s: %s, %d of %d probes clear",
       absl::StripPrefix(v1::ScanMethod_Name(casting.method), "SCAN_METHOD_"),
@@ -185,6 +267,8 @@ absl::StatusOr<std::string> Draw(const Job& job,
   DrawPlan(model, job.map,
            {std::min(eye.z, probed.mins.z), std::max(eye.z, probed.maxs.z)},
            plan);
+  const std::vector<Ball> smoke = SmokeOf(job.map, request);
+  DrawSmokeFromAbove(smoke, plan);
   plan.DrawEdged(
       is_visible ? pens::kClearLine : pens::kBlockedLine,
       Path().AddLine(plan.ToPixels({FromAbove(eye), FromAbove(aim)})));
@@ -205,9 +289,11 @@ absl::StatusOr<std::string> Draw(const Job& job,
                            {width, kHeight}, false),
              {"right", "up, at the target", UnitOf(job.map)});
   DrawView(model, camera, request.scans(0).target(), size, view);
+  if (!smoke.empty()) DrawSmokeInView(smoke, camera, view);
   for (const Casting& casting : castings) {
     Panel& panel = panels.emplace_back(view);
     panel.set_title(Summary(casting));
+    DrawVisibleParts(job.map, casting, camera, panel);
     DrawProbes(job.map, casting, camera, panel);
   }
   if (is_visible) panels[1].Mark(pens::kAim, {camera.Project(aim)}, 6.5);

@@ -280,7 +280,9 @@ class Module:
             self.lines.append(f"{name}Like: TypeAlias = {name} | {others}\n\n")
 
     def add_settings(self, request: Descriptor, queries: str) -> None:
-        shared = (f for f in request.fields if f.name not in ("id", "packed", queries))
+        shared = (
+            f for f in request.fields if f.name not in ("id", "packed", "packed_views", queries)
+        )
         members = {f.name: f"{f.name}: {accepted_type(f)}" for f in shared}
         name = class_name(request).removesuffix("Request") + "Settings"
         self._class(name, "TypedDict, total=False", request.full_name, members)

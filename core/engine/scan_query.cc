@@ -92,11 +92,6 @@ absl::StatusOr<scan::TerrainChange> FindParts(const TerrainChange& change,
 absl::StatusOr<ScenePointer> MakeSolidScene(const solids::World& world,
                                             const ScanQuery::Settings& settings,
                                             Budget& budget) {
-  if (settings.method == scan::Method::kExact) {
-    return Invalid(
-        "method: exact tries every voxel of the target, so it needs a voxel "
-        "map");
-  }
   if (!settings.changes.empty()) {
     return Invalid("changes are for a voxel map; here, give placements");
   }
@@ -110,7 +105,7 @@ absl::StatusOr<ScenePointer> MakeSolidScene(const solids::World& world,
                                                    : solids::BlockedBy::kSight,
                               .world_only = settings.world_only,
                               .placements = settings.placements},
-                             budget));
+                             budget, settings.smoke));
   return std::make_unique<scan::SolidScene>(std::move(scene));
 }
 
@@ -122,6 +117,7 @@ absl::StatusOr<ScenePointer> MakeVoxelScene(const scan::Battle& battle,
         "world_only and placements are for a map of solids; here, give "
         "changes");
   }
+  if (!settings.smoke.empty()) return Invalid("smoke is for a map of solids");
   HULLCAST_ASSIGN_OR_RETURN(
       const auto units,
       ConvertAll(settings.units, {"units"}, budget,
@@ -148,10 +144,19 @@ absl::StatusOr<ScanQuery> ScanQuery::Make(const LoadedMap& map,
       ScenePointer scene, has_voxels
                               ? MakeVoxelScene(*map.voxels, settings, budget)
                               : MakeSolidScene(*map.solids, settings, budget));
-  const scan::Method method = settings.method.value_or(
-      has_voxels ? scan::Method::kExact : scan::Method::kFixed);
   return ScanQuery(std::move(scene),
-                   {method, settings.origin, settings.exposure});
+                   {settings.method, settings.origin, settings.exposure});
+}
+
+absl::Status ScanQuery::RunViews(absl::Span<const scan::BoxView> views,
+                                 absl::Span<scan::Result> results,
+                                 Budget& budget, ListName list) const {
+  const auto* solids = dynamic_cast<const scan::SolidScene*>(scene_.get());
+  if (solids == nullptr) {
+    return Invalid(list.name,
+                   " are for a map of solids; here, give units and scans");
+  }
+  return solids->RunViews(settings_, views, results, budget, list);
 }
 
 absl::StatusOr<scan::Explanation> ScanQuery::Explain(const scan::Scan& scan,

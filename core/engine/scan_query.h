@@ -13,14 +13,18 @@
 //       query.Run({{.observer = 1, .target = 2}}, {&result, 1}, budget));
 //   if (result.visible) ...
 //
-// Rays are cast at probes on the target, which is visible if it is the first
-// thing on any of them.
+// A target is visible if it is the first thing on any line from the observer.
+// Method::kExact tries all of it, and the other methods try a few probes.
 //
-//  (1) On a voxel map each ray is the game's own Bresenham line.
-//  (2) There, under Method::kExact, hidden means that no line to any voxel of
-//      the body is clear, and whatever kFixed sees is seen, at the same probe.
+//  (1) On a voxel map each line is the game's own Bresenham line. Under kExact,
+//      hidden means that no line to any voxel of the body is clear, and
+//      whatever kFixed sees is seen, at the same probe.
+//  (2) Among solids under kExact, the line to `aim` is clear, and hidden means
+//      that no opening wider than 10⁻⁵ of the coordinates involved shows any
+//      part of the box. core/scan/solids/exact_scan.h has all its guarantees.
 //  (3) Nobody sees itself, and a ghost does not see the unit it stands for.
-//  (4) Among solids, nothing is seen from within a solid or another unit.
+//  (4) Among solids, nothing is seen from within a solid, another unit or
+//      smoke.
 //  (5) No result depends on the other scans or on the instruction set.
 
 #ifndef HULLCAST_CORE_ENGINE_SCAN_QUERY_H_
@@ -84,8 +88,7 @@ class ScanQuery {
  public:
   struct Settings {
     std::vector<Unit> units{};
-    // By default, exact on a voxel map and fixed among solids.
-    std::optional<scan::Method> method{};
+    scan::Method method = scan::Method::kExact;
     scan::Origin origin = scan::Origin::kEye;
     bool exposure = false;
     // On a voxel map; applied in order.
@@ -93,6 +96,8 @@ class ScanQuery {
     // On a map of solids, as in solids::Settings.
     bool world_only = false;
     std::vector<solids::Placement> placements{};
+    // On a map of solids. It stops sight, and not Origin::kWeapon.
+    std::vector<scan::Sphere> smoke{};
   };
 
   static absl::StatusOr<ScanQuery> Make(const LoadedMap& map,
@@ -104,6 +109,12 @@ class ScanQuery {
                    ListName list = {"scans"}) const {
     return scene_->Run(settings_, scans, results, budget, list);
   }
+
+  // The same for eyes and boxes, on a map of solids. These need no units, and
+  // every real unit blocks them.
+  absl::Status RunViews(absl::Span<const scan::BoxView> views,
+                        absl::Span<scan::Result> results, Budget& budget,
+                        ListName list = {"views"}) const;
 
   // Every one of `observers` against every one of `targets`. This query must
   // outlive the survey.

@@ -106,8 +106,9 @@ struct Explanation {
   // In order: every probe that the scan may cast, or for kExact among solids
   // the lines that it does cast.
   std::vector<Ray> rays{};
-  // For kExact among solids: disjoint convex polygons on the target's box. None
-  // if the origin is in that box.
+  // For kExact among solids: the target's box, and the disjoint convex polygons
+  // of it that show. There are none if the origin is in that box.
+  std::optional<Box3f> target{};
   std::vector<std::vector<Vec3f>> visible_parts{};
 };
 

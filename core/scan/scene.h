@@ -22,6 +22,7 @@
 namespace hullcast::scan {
 
 inline constexpr size_t kMaxUnits = 200'000;
+inline constexpr size_t kMaxSmoke = 1024;
 
 // The back ends reach full speed on this many views at a time.
 inline constexpr size_t kViewsPerGroup = 256;

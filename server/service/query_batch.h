@@ -92,7 +92,8 @@ class QueryBatch final : public Batch {
 // A request's inputs are in its list or its `packed` records. It is an error to
 // use both, to cut a record short, or to exceed LIMIT_QUERIES.
 absl::Status CheckInputs(absl::string_view list_name, int list_size,
-                         const std::string& packed, size_t record_size);
+                         const std::string& packed, size_t record_size,
+                         absl::string_view packed_name = "packed");
 
 // `decode(message, input)` and `encode(query, result, message, budget)` each
 // return a Status.
@@ -138,7 +139,8 @@ template <typename Group, typename Record, typename Query, typename Response,
 std::unique_ptr<Batch> MakePackedBatch(Query query, const std::string& packed,
                                        size_t result_size, Response& response,
                                        FromRecord from_record,
-                                       ToRecord to_record) {
+                                       ToRecord to_record,
+                                       absl::string_view list_name = "packed") {
   const size_t size = packed.size() / sizeof(Record);
   response.set_record_size(result_size);
   response.mutable_packed()->resize(size * result_size);
@@ -160,7 +162,7 @@ std::unique_ptr<Batch> MakePackedBatch(Query query, const std::string& packed,
   };
   return std::make_unique<
       QueryBatch<Group, Query, decltype(read), decltype(write)>>(
-      std::move(query), "packed", size, read, write);
+      std::move(query), list_name, size, read, write);
 }
 
 }  // namespace hullcast::server

@@ -80,6 +80,11 @@ absl::StatusOr<TerrainChange> DecodeChange(const v1::TerrainChange& in) {
                        IfSet(replaces, in.data_set()), Narrow(in.record())};
 }
 
+absl::StatusOr<scan::Sphere> DecodeSphere(const v1::Sphere& in) {
+  if (!in.has_centre()) return Invalid("centre is missing");
+  return scan::Sphere{FromProto(in.centre()), in.radius()};
+}
+
 v1::Visibility VisibilityOf(const scan::Result& result) {
   return result.visible ? v1::VISIBILITY_VISIBLE : v1::VISIBILITY_HIDDEN;
 }
@@ -109,7 +114,8 @@ absl::Status Encode(const ScanQuery& /*query*/, const scan::Result& result,
   return absl::OkStatus();
 }
 
-v1::ScanResultRecord ToRecord(const ScanQuery& /*query*/,
+template <typename Query>
+v1::ScanResultRecord ToRecord(const Query& /*query*/,
                               const scan::Result& result) {
   const scan::Blocker& blocker = result.blocker;
   return {.visibility = ToField(VisibilityOf(result)),
@@ -124,6 +130,17 @@ v1::ScanResultRecord ToRecord(const ScanQuery& /*query*/,
           .blocker_solid_id = blocker.solid.id,
           .blocker_solid_submodel = blocker.solid.submodel};
 }
+
+// A ScanQuery whose inputs are views.
+struct ViewQuery {
+  absl::Status Run(absl::Span<const scan::BoxView> views,
+                   absl::Span<scan::Result> results, Budget& budget,
+                   ListName list) const {
+    return query.RunViews(views, results, budget, list);
+  }
+
+  ScanQuery query;
+};
 
 size_t DivideUp(size_t a, size_t b) { return (a + b - 1) / b; }
 
@@ -191,6 +208,14 @@ absl::StatusOr<ScanQuery> MakeQuery(const Request& request,
       (request.scans_size() > 0 || !request.packed().empty())) {
     return Invalid("survey: replaces scans and packed, so give only one");
   }
+  HULLCAST_RETURN_IF_ERROR(CheckInputs("scans", request.scans_size(),
+                                       request.packed_views(),
+                                       v1::ViewRecord::kBytes, "packed_views"));
+  if (!request.packed_views().empty() &&
+      (request.has_survey() || !request.packed().empty())) {
+    return Invalid(
+        "packed_views: replaces packed and survey, so give only one");
+  }
   HULLCAST_ASSIGN_OR_RETURN(const auto settings,
                             DecodeScanSettings(request, map, budget));
   return ScanQuery::Make(map, settings, budget);
@@ -214,8 +239,9 @@ absl::StatusOr<ScanQuery::Settings> DecodeScanSettings(const Request& request,
     return Invalid("method: ", int{request.method()}, " is unknown");
   }
   ScanQuery::Settings settings = {
-      .method = IfSet(request.method() != v1::SCAN_METHOD_UNSPECIFIED,
-                      static_cast<scan::Method>(request.method())),
+      .method = request.method() == v1::SCAN_METHOD_UNSPECIFIED
+                    ? scan::Method::kExact
+                    : static_cast<scan::Method>(request.method()),
       .origin = request.origin() == v1::SCAN_ORIGIN_WEAPON
                     ? scan::Origin::kWeapon
                     : scan::Origin::kEye,
@@ -234,6 +260,11 @@ absl::StatusOr<ScanQuery::Settings> DecodeScanSettings(const Request& request,
   HULLCAST_ASSIGN_OR_RETURN(
       settings.changes,
       ConvertAll(request.changes(), {"changes"}, budget, DecodeChange));
+  HULLCAST_RETURN_IF_ERROR(
+      CheckLength("smoke", request.smoke_size(), scan::kMaxSmoke));
+  HULLCAST_ASSIGN_OR_RETURN(
+      settings.smoke,
+      ConvertAll(request.smoke(), {"smoke"}, budget, DecodeSphere));
   return settings;
 }
 
@@ -247,13 +278,23 @@ absl::StatusOr<std::unique_ptr<Batch>> DecodeTargetScan(const Request& request,
   if (request.has_survey()) {
     return DecodeSurvey(std::move(query), request, response, budget);
   }
-  using Scans = Group<scan::Scan, scan::Result>;
+  if (!request.packed_views().empty()) {
+    using Views = Group<scan::BoxView, scan::Result, scan::kViewsPerGroup>;
+    return MakePackedBatch<Views, v1::ViewRecord>(
+        ViewQuery{std::move(query)}, request.packed_views(),
+        v1::ScanResultRecord::kBytes, response,
+        [](const v1::ViewRecord& in) {
+          return scan::BoxView{in.eye, {in.mins, in.maxs}};
+        },
+        ToRecord<ViewQuery>, "packed_views");
+  }
+  using Scans = Group<scan::Scan, scan::Result, scan::kViewsPerGroup>;
   if (!request.packed().empty()) {
     return MakePackedBatch<Scans, v1::ScanRecord>(
         std::move(query), request.packed(), v1::ScanResultRecord::kBytes,
         response,
         [](v1::ScanRecord in) { return scan::Scan{in.observer, in.target}; },
-        ToRecord);
+        ToRecord<ScanQuery>);
   }
   return MakeListedBatch<Scans>(
       std::move(query), "scans", request.scans(), response,
@@ -282,6 +323,14 @@ absl::Status ExplainScan(const v1::ExplainScanRequest& request,
     v1::Probe& probe = *response.add_probes();
     ToProto(end, probe.mutable_point());
     probe.set_outcome(static_cast<v1::ProbeOutcome>(outcome));
+  }
+  if (explanation.target)
+    ToProto(*explanation.target, response.mutable_target());
+  for (const std::vector<Vec3f>& corners : explanation.visible_parts) {
+    v1::Face& part = *response.add_visible_parts();
+    for (const auto [x, y, z] : corners) {
+      for (const float value : {x, y, z}) part.add_corners(value);
+    }
   }
   return absl::OkStatus();
 }

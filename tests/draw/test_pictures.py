@@ -15,6 +15,7 @@ from tests.support.server import Server
 
 POUNCE = "trace --map=arena --preset=dragoon --start=0,0,24 --velocity=500,0,550 --duration=2"
 PEEK = "scan --map=village --from=5,13,0 --to=5,8,0"
+LEDGE = "scan --map=arena --from=player@0,0,25 --to=player@640,0,153"
 
 
 def test_the_images_in_the_docs_are_current(server):
@@ -146,6 +147,27 @@ def test_two_scans_side_by_side_differ_at_the_head(server):
     assert fixed.covers("target-out-of-sight", fixed.marks("blocked-probe")).all()
 
 
+def test_an_exact_scan_shows_the_part_that_neither_ledge_nor_smoke_hides(server):
+    above, view = draw(server, LEDGE, "--smoke=320,60,110,60").panels
+    assert view.title.startswith("EXACT: visible")
+    # The smoke reaches the middle from the left, and the ledge hides all but the head.
+    places = [(8, 27), (-8, 27), (8, 0)]
+    assert view.covers("visible-part", places).tolist() == [1, 0, 0]
+    assert view.covers("smoke", places).tolist() == [0, 1, 0]
+    assert any(view.covers("visible-part", view.marks("aim-point")))
+    assert "smoke" in draw(server, LEDGE, "--smoke=320,0,110,99").legend
+    assert not draw(server, LEDGE, "--smoke=320,0,110,99").panels[1].lines("visible-part")
+    assert above.marks("observer")
+
+
+def test_a_packed_view_draws_as_its_scan_does(server):
+    rows = np.array([[0] * 9, [0, 0, 51.4, 625, -15, 129, 655, 15, 185]], "<f4")
+    packed = json.dumps({"map": "arena", "packed_views": base64.b64encode(rows).decode()})
+    view = draw(server, "scan", "--query=1", stdin=packed).panels[1]
+    wanted = draw(server, LEDGE).panels[1]
+    assert np.vstack(view.lines("visible-part")) == approx(np.vstack(wanted.lines("visible-part")))
+
+
 def test_the_observers_left_is_on_the_left(server):
     """Both look north, but y grows south on one map and north on the other."""
     for scan in (
@@ -164,7 +186,7 @@ def test_queries_draw_on_the_other_kinds_of_map(server):
     assert panel.marks("contact")[0][0] == approx(384, abs=1)
     assert panel.lines("segment-touched")[0][:, 0] == approx([384, 384], abs=1)
 
-    view = draw(server, "scan --map=arena --from=player@0,0,25 --to=player@640,0,153").panels[1]
+    view = draw(server, LEDGE, "--method=fixed").panels[1]
     assert view.title.startswith("FIXED: visible")
     assert view.covers("target", view.marks("clear-probe")).mean() > 0.8
     assert view.covers("target-out-of-sight", view.marks("blocked-probe")).mean() > 0.8

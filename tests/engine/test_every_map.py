@@ -263,7 +263,6 @@ def scan(client, **settings):
             {"map": "village", "units": [Unit(1, (9, 12, 0), type="tank", radius=2)]},
             "units[0].radius is for a unit of size 1",
         ),
-        (scan, {"method": "exact"}, "needs a voxel map"),
         (scan, {"changes": [((0, 0, 0), "floor", "remove")]}, "changes are for a voxel map"),
         (scan, {"look_from": (np.nan, 0, 0)}, "scans[0].look_from"),
         (scan, {"units": EITHER_SIDE[:1]}, "scans[0].target is 2"),

@@ -23,6 +23,7 @@ RELEASED = {
     " nearest_t:f8 nearest_segment:u4 nearest_feature:u4 solid_kind:u4 solid_submodel:u4"
     " nearest_solid_kind:u4 nearest_solid_submodel:u4 inside:u4",
     "SCAN_RECORD": "observer:u4 target:u4",
+    "VIEW_RECORD": "eye:3f4 mins:3f4 maxs:3f4",
     "SCAN_RESULT_RECORD": "visibility:u4 exposure:f4 aim:3f4 origin:3f4 blocker_kind:u4"
     " blocker_part:u4 blocker_unit:u4 blocker_tile:3i4 blocker_solid_kind:u4 blocker_solid_id:u4"
     " blocker_solid_submodel:u4",

@@ -140,7 +140,11 @@ class Rpc(Generic[Result]):
     """A streamed RPC, in its three forms: one query, a list, and an array."""
 
     def __init__(
-        self, name: str, query_record: np.dtype[np.void], result_record: np.dtype[np.void]
+        self,
+        name: str,
+        query_record: np.dtype[np.void],
+        result_record: np.dtype[np.void],
+        packed_field: str = "packed",
     ) -> None:
         self._method = _method(name)
         request, response = self._method.request.wire, self._method.response.wire
@@ -148,6 +152,7 @@ class Rpc(Generic[Result]):
         self._result = _wire.codec_of(response.DESCRIPTOR.fields_by_name["results"].message_type)
         self._query_record = query_record
         self._result_record = result_record
+        self._packed_field = packed_field
 
     def _results(self, responses: list[Any]) -> list[Result]:
         to_plain = self._result.to_plain
@@ -158,18 +163,29 @@ class Rpc(Generic[Result]):
         return Job([piece], lambda responses: self._result.to_plain(responses[0].results[0]))
 
     def many(self, queries: Iterable[object], settings: Mapping[str, Any]) -> Job[list[Result]]:
+        listed = list(queries)
+        parts = {
+            first: {self._queries: listed[first : first + _OBJECTS_PER_PIECE]}
+            for first in starts(len(listed), _OBJECTS_PER_PIECE)
+        }
+        return self.in_parts(parts, settings).then(self._results)
+
+    def in_parts(
+        self, parts: Mapping[int, Mapping[str, Any]], settings: Mapping[str, Any]
+    ) -> Job[list[Any]]:
+        """A request for each part's fields, whose key is the number of its first query."""
         to_wire = self._method.request.to_wire
-        common, listed = to_wire(settings), list(queries)
+        common = to_wire(settings)
         # Serialised messages merge by concatenation, so pieces share the settings' bytes.
         shared = common.SerializeToString()
 
         def piece(first: int) -> Piece:
-            part = {self._queries: listed[first : first + _OBJECTS_PER_PIECE]}
+            part = parts[first]
             return Piece(
                 self._method, common, lambda: shared + to_wire(part).SerializeToString(), first
             )
 
-        return Job(list(map(piece, _starts(len(listed), _OBJECTS_PER_PIECE))), self._results)
+        return Job(list(map(piece, parts)), list)
 
     def array(self, queries: ArrayLike, settings: Mapping[str, Any]) -> Job[Records]:
         common = self._method.request.to_wire(settings)
@@ -180,14 +196,14 @@ class Rpc(Generic[Result]):
         def piece(first: int) -> Piece:
             part = records[first : first + _RECORDS_PER_PIECE].view(np.uint8)
             count = len(part) // records.itemsize
-            head = shared + self._method.request.bytes_header("packed", len(part))
+            head = shared + self._method.request.bytes_header(self._packed_field, len(part))
 
             def collect(response: Any) -> None:
                 collector.add(first, count, response.packed, response.record_size)
 
             return Piece(self._method, common, lambda: head + part.data, first, collect)
 
-        pieces = list(map(piece, _starts(len(records), _RECORDS_PER_PIECE)))
+        pieces = list(map(piece, starts(len(records), _RECORDS_PER_PIECE)))
         return Job(pieces, lambda _: collector.results())
 
 
@@ -200,6 +216,6 @@ def _keep_freed_memory() -> None:
     np.empty(16 << 20, np.uint8)
 
 
-def _starts(count: int, step: int) -> range:
+def starts(count: int, step: int) -> range:
     # With no queries one request still goes, so that bad settings are reported.
     return range(0, max(count, 1), step)

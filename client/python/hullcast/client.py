@@ -79,6 +79,7 @@ class _Methods:
     scan = _Method(target_scan.scan)
     scan_many = _Method(target_scan.scan_many)
     scan_array = _Method(target_scan.scan_array)
+    view_array = _Method(target_scan.view_array)
     survey = _Method(target_scan.survey)
     battle = _Method(target_scan.battle)
 

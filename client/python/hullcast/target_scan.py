@@ -2,30 +2,33 @@
 
 import dataclasses
 from collections.abc import Iterable
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hullcast._records import Records
-from hullcast._rpc import Job, Rpc, call
+from hullcast._rpc import Job, Rpc, call, starts
 from hullcast.errors import InvalidArgumentError
 from hullcast.messages import (
     SCAN_RECORD,
     SCAN_RESULT_RECORD,
+    VIEW_RECORD,
     GetBattleRequest,
     GetBattleResponse,
     Scan,
     ScanLike,
     ScanResult,
     Survey,
-    TargetScanRequest,
-    TargetScanResponse,
     TargetScanSettings,
     Vec3Like,
 )
 
 _RPC: Rpc[ScanResult] = Rpc("TargetScan", SCAN_RECORD, SCAN_RESULT_RECORD)
+_VIEWS: Rpc[ScanResult] = Rpc("TargetScan", VIEW_RECORD, SCAN_RESULT_RECORD, "packed_views")
+
+# Each piece of a survey carries every unit, so these pieces are larger than an array's.
+_PAIRS_PER_PIECE = 1 << 18
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -59,6 +62,11 @@ def scan_array(scans: ArrayLike, **settings: Unpack[TargetScanSettings]) -> Job[
     return _RPC.array(scans, settings)
 
 
+def view_array(views: ArrayLike, **settings: Unpack[TargetScanSettings]) -> Job[Records]:
+    """Answers (n, 9) rows of an eye and a box's mins and maxs with SCAN_RESULT_RECORD."""
+    return _VIEWS.array(views, settings)
+
+
 def survey(
     observers: Iterable[int],
     targets: Iterable[int],
@@ -71,19 +79,34 @@ def survey(
         raise InvalidArgumentError("survey: give its fields as arguments instead")
     rows, columns = list(observers), list(targets)
     shape = len(rows), len(columns)
-    settings["survey"] = Survey(rows, columns, range, cone)
+    width = min(max(len(columns), 1), _PAIRS_PER_PIECE)
+    height = _PAIRS_PER_PIECE // width
+    blocks = {
+        top * len(columns) + left: np.s_[top : top + height, left : left + width]
+        for top in starts(len(rows), height)
+        for left in starts(len(columns), width)
+    }
+    parts = {
+        first: {"survey": Survey(rows[down], columns[across], range, cone)}
+        for first, (down, across) in blocks.items()
+    }
 
-    def read(response: TargetScanResponse) -> Sightings:
-        assert response.survey is not None
-        bits = np.frombuffer(response.survey.visible, np.uint8)
-        visible = np.unpackbits(bits, bitorder="little")[: shape[0] * shape[1]]
-        exposure = np.frombuffer(response.survey.exposure, np.uint8)
-        return Sightings(
-            visible.reshape(shape).astype(bool),
-            exposure.reshape(shape) / 255 if exposure.size else None,
-        )
+    def read(responses: list[Any]) -> Sightings:
+        visible = np.empty(shape, bool)
+        exposure = np.empty(shape) if responses[0].survey.exposure else None
+        for block, response in zip(blocks.values(), responses, strict=True):
+            part = visible[block]
+            bits = np.unpackbits(
+                np.frombuffer(response.survey.visible, np.uint8), bitorder="little"
+            )
+            part[:] = bits[: part.size].reshape(part.shape)
+            if exposure is not None:
+                exposure[block] = (
+                    np.frombuffer(response.survey.exposure, np.uint8).reshape(part.shape) / 255
+                )
+        return Sightings(visible, exposure)
 
-    return call(TargetScanRequest(**settings)).then(read)
+    return _RPC.in_parts(parts, settings).then(read)
 
 
 def battle(map: str | None = None) -> Job[GetBattleResponse]:

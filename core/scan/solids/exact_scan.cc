@@ -142,18 +142,13 @@ class Scanner {
   // Takes what the search's line met. False if it needs another line.
   bool Decides(const Hit& hit, Search& search) {
     Result& result = results_[search.view];
+    if (hit.is_clear()) return Sees(search.aim, result);
     if (log_ != nullptr && log_->size() < kMaxExplained) {
-      log_->push_back({search.aim, hit.outcome()});
-    }
-    if (hit.is_clear()) {
-      result = {.visible = true, .aim = search.aim, .origin = result.origin};
-      return true;
+      log_->push_back({search.aim, Explanation::Outcome::kBlocked});
     }
     if (!search.has_region) {
       if (!hit.holds_eye && search.frame.BoxHoldsEye()) {
-        result = {
-            .visible = true, .aim = result.origin, .origin = result.origin};
-        return true;
+        return Sees(result.origin, result);
       }
       result.blocker = BlockerOf(occluders_, hit);
       if (hit.holds_eye) return true;
@@ -170,6 +165,12 @@ class Scanner {
     if (search.region.empty()) return true;
     search.offset = Middle(search.region.Pick());
     return false;
+  }
+
+  bool Sees(Vec3f aim, Result& result) {
+    if (log_ != nullptr) log_->push_back({aim, Explanation::Outcome::kClear});
+    result = {.visible = true, .aim = aim, .origin = result.origin};
+    return true;
   }
 
   // Searches take turns, and a Budget follows one query at a time. So each time
@@ -236,7 +237,7 @@ absl::Status ScanExactly(const Occluders& occluders, bool exposure,
 absl::StatusOr<Explanation> ExplainExactly(const Occluders& occluders,
                                            const SolidView& view,
                                            Budget& budget) {
-  Explanation explanation = {view.eye()};
+  Explanation explanation = {.origin = view.eye(), .target = view.target};
   Result result;
   HULLCAST_RETURN_IF_ERROR(
       Scanner(occluders, {&view, 1}, {&result, 1}, budget, &explanation.rays)

@@ -18,10 +18,6 @@ struct Hit {
   enum class Kind : uint8_t { kNone, kSolid, kSmoke };
 
   bool is_clear() const { return kind == Kind::kNone; }
-  Explanation::Outcome outcome() const {
-    return is_clear() ? Explanation::Outcome::kClear
-                      : Explanation::Outcome::kBlocked;
-  }
 
   Kind kind = Kind::kNone;
   // The line starts in it, so it stops every line from that eye.

@@ -271,7 +271,9 @@ absl::StatusOr<Explanation> ExplainProbes(const Occluders& occluders,
     if (!CastLines(occluders, {probe->line}, {&hit, 1}, budget)) {
       return budget.status();
     }
-    explanation.rays.push_back({probe->point, hit.outcome()});
+    explanation.rays.push_back(
+        {probe->point, hit.is_clear() ? Explanation::Outcome::kClear
+                                      : Explanation::Outcome::kBlocked});
   }
   return explanation;
 }

@@ -19,8 +19,6 @@
 
 namespace hullcast::scan {
 
-inline constexpr size_t kMaxSmoke = 1024;
-
 struct BoxUnit {
   Box3f bounds() const { return {origin + box.mins, origin + box.maxs}; }
 
