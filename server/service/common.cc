@@ -27,7 +27,7 @@ static_assert(Equal(Preset::kEtPlayer, v1::Preset_MAX) &&
               Equal(trace::AimOutcome::kStartSolid, v1::AimOutcome_MAX) &&
               Equal(bezier::Verdict::kInside, v1::Verdict_MAX) &&
               Equal(scan::Method::kExact, v1::ScanMethod_MAX) &&
-              Equal(scan::BlockerKind::kSolid, v1::BlockerKind_MAX) &&
+              Equal(scan::BlockerKind::kSmoke, v1::BlockerKind_MAX) &&
               Equal(scan::Explanation::Outcome::kMissed, v1::ProbeOutcome_MAX));
 
 }  // namespace

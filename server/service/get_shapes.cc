@@ -46,7 +46,6 @@ absl::StatusOr<size_t> ListPage(const v1::GetShapesRequest& request,
   if (request.has_scan()) {
     HULLCAST_ASSIGN_OR_RETURN(ScanQuery::Settings settings,
                               DecodeScanSettings(request.scan(), map, budget));
-    settings.method.reset();  // It has no bearing on the shapes.
     HULLCAST_ASSIGN_OR_RETURN(const ScanQuery query,
                               ScanQuery::Make(map, settings, budget));
     return ListShapes(query, FromProto(request.scan().scans(0)), page, budget);
