@@ -13,6 +13,7 @@ namespace internal {
 // Declared only for their types.
 v1::AimArcResponse ResponseTo(const v1::AimArcRequest&);
 v1::BezierCheckResponse ResponseTo(const v1::BezierCheckRequest&);
+v1::BezierTraceResponse ResponseTo(const v1::BezierTraceRequest&);
 v1::ExplainCheckResponse ResponseTo(const v1::ExplainCheckRequest&);
 v1::ExplainScanResponse ResponseTo(const v1::ExplainScanRequest&);
 v1::GetBattleResponse ResponseTo(const v1::GetBattleRequest&);

@@ -22,6 +22,8 @@ ask ParabolicTrace "where does a dragoon's pounce land?" \
   trace --map=arena --preset=dragoon --start=0,0,24 --velocity=500,0,550 --duration=2
 ask AimArc "how must it pounce to reach the ledge?" \
   aim --map=arena --preset=dragoon --start=0,0,24 --target=500,0,128 --speed=750
+ask BezierTrace "how near to the walls does a drone come on its way there?" \
+  sweep --map=arena --capsule=0,0,0,0,0,0,12 --distance --curve=0,0,90,250,90,90,300,0,170,500,0,180
 ask BezierCheck "does a robot of radius 1.5 fit along this curve?" \
   check --map=warehouse --curve=12,2,12,8,20,6,20,14 --clearance=1.5
 ask TargetScan "can one soldier see another behind a wall?" \

@@ -20,6 +20,7 @@ add_executable(hullcast
   scan.cc
   trace.cc
   segments.cc
+  sweep.cc
 )
 target_link_libraries(hullcast
   PRIVATE hullcast::client hullcast::draw hullcast::usage absl::time nlohmann_json::nlohmann_json)

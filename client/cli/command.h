@@ -78,12 +78,13 @@ Command CheckCommand();
 Command MapsCommand();
 Command ScanCommand();
 Command SegmentsCommand();
+Command SweepCommand();
 Command TraceCommand();
 
 inline std::vector<Command> AllCommands() {
   return {
-      MapsCommand(),     TraceCommand(), AimCommand(),    CheckCommand(),
-      SegmentsCommand(), ScanCommand(),  BattleCommand(),
+      MapsCommand(),  TraceCommand(),    AimCommand(),  SweepCommand(),
+      CheckCommand(), SegmentsCommand(), ScanCommand(), BattleCommand(),
   };
 }
 

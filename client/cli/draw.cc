@@ -187,16 +187,18 @@ absl::StatusOr<std::string> DrawAny(Arguments arguments, const draw::Job& job) {
     return DrawQuery<v1::ParabolicTraceRequest>(arguments, job);
   }
   if (name == "aim") return DrawQuery<v1::AimArcRequest>(arguments, job);
+  if (name == "sweep") return DrawQuery<v1::BezierTraceRequest>(arguments, job);
   if (name == "check") return DrawQuery<v1::BezierCheckRequest>(arguments, job);
   if (name == "scan") return DrawQuery<v1::TargetScanRequest>(arguments, job);
   return Invalid(
-      "draw takes trace, aim, check or scan, or no command for a map alone");
+      "draw takes trace, aim, sweep, check or scan, or no command for a map "
+      "alone");
 }
 
 }  // namespace
 
 std::string DescribeDraw() {
-  return R"(Usage: hullcast draw [trace|aim|check|scan] [FLAG...] > PICTURE.svg
+  return R"(Usage: hullcast draw [trace|aim|sweep|check|scan] [FLAG...] > PICTURE.svg
 
 Draws a query and its answer, or with no command a map alone. The request comes
 from the command's flags, or from one JSON line on standard input.

@@ -61,26 +61,14 @@ std::string Text(const v1::Solid& solid) {
 }
 
 std::string Headline(const v1::TraceResult& result) {
-  std::string text = Words(result.outcome());
-  if (!result.has_normal() && result.has_struck()) {
-    absl::StrAppend(&text, " in ", Text(result.struck()));
-  } else if (result.has_started_in()) {
-    absl::StrAppend(&text, " in ", Text(result.started_in()));
-  }
-  if (result.has_normal()) {
-    absl::StrAppend(&text,
-                    result.outcome() == v1::OUTCOME_HIT ? " " : ", then hit ");
-    absl::StrAppendFormat(&text, "%s after %.4g s", Text(result.struck()),
-                          result.time());
-  }
-  return text;
+  return Headline(result, absl::StrFormat("after %.4g s", result.time()));
 }
 
 Command TraceCommand() {
   return WithPrinter(
       {.name = "trace",
        .summary =
-           "Sweeps a box along a parabola, and says what it strikes first.",
+           "Sweeps a body along a parabola, and says what it strikes first.",
        .examples = R"(
   hullcast trace --map=arena --preset=dragoon --start=0,0,24 \
       --velocity=500,0,550 --duration=2

@@ -6,5 +6,5 @@ hullcast_library(draw
     model.cc outlines.cc plan.cc raster.cc section.cc walls.cc
     # The pictures.
     arc_pictures.cc check_picture.cc flights.cc map_picture.cc one_query.cc
-    scan_picture.cc
+    path_picture.cc scan_picture.cc
   PUBLIC hullcast::client absl::flat_hash_map absl::flat_hash_set absl::str_format)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numbers>
 #include <utility>
 
 #include "absl/strings/str_format.h"
@@ -21,13 +22,28 @@ constexpr Point2 kSideSize = {540, 400};
 using View = std::function<Point2(size_t leg, Vec3d point)>;
 
 struct Mover {
+  struct Capsule {
+    Vec3d ends[2];
+    double radius;
+  };
+
   Vec3d acceleration;
+  // With a capsule, its AABB.
   Box3d box;
+  std::optional<Capsule> capsule{};
 };
+
+// The first place after the start where a flight strikes something or ends.
+size_t FirstEvent(const Flight& flight) {
+  return std::ranges::find(flight.stops.begin() + 1, flight.stops.end(),
+                           Stop::Role::kEvent, &Stop::role) -
+         flight.stops.begin();
+}
 
 std::vector<Vec3d> Parabola(const Stop& from, const Stop& to,
                             Vec3d acceleration) {
   constexpr int kChords = 40;
+  if (acceleration == Vec3d{}) return {from.position, to.position};
   const double duration = to.time - from.time;
   std::vector<Vec3d> points;
   for (int i = 0; i <= kChords; ++i) {
@@ -64,7 +80,8 @@ class Sketch {
   }
 
   void Draw(Panel& panel) const {
-    panel.DrawEdged(pens::kStartBox, BoxPath(panel, 0, flights_.start));
+    panel.DrawEdged(mover_.capsule ? pens::kStartCapsule : pens::kStartBox,
+                    BodyPath(panel, 0, flights_.start));
     for (const Flight& flight : flights_.flights) DrawPath(flight, panel);
     if (flights_.target) {
       panel.Mark(pens::kGoal, {view_(0, *flights_.target)}, 7);
@@ -100,9 +117,26 @@ class Sketch {
     return outline;
   }
 
+  Path CapsulePath(const Mover::Capsule& capsule, const Panel& panel,
+                   size_t leg, Vec3d position) const {
+    constexpr int kSides = 32;
+    std::vector<Point2> rims;
+    for (const Vec3d& end : capsule.ends) {
+      for (int i = 0; i < kSides; ++i) {
+        const double angle = 2 * std::numbers::pi * i / kSides;
+        rims.push_back(view_(leg, position + end) +
+                       Point2{std::cos(angle), std::sin(angle)} *
+                           capsule.radius);
+      }
+    }
+    return Path().AddPolygon(ConvexHull(panel.ToPixels(rims)));
+  }
+
   // Empty for a point.
-  Path BoxPath(const Panel& panel, size_t leg, Vec3d position) const {
+  Path BodyPath(const Panel& panel, size_t leg, Vec3d position) const {
     if (mover_.box == Box3d{}) return {};
+    if (mover_.capsule)
+      return CapsulePath(*mover_.capsule, panel, leg, position);
     const auto [low, high] = BoxAt(leg, position);
     return Path().AddRect(
         {panel.frame().ToPixels(low), panel.frame().ToPixels(high)});
@@ -118,21 +152,35 @@ class Sketch {
   }
 
   void DrawPath(const Flight& flight, Panel& panel) const {
+    const size_t flown =
+        flights_.is_curve ? FirstEvent(flight) : flight.stops.size();
     Path path;
-    for (size_t leg = 0; leg + 1 < flight.stops.size(); ++leg) {
-      AddLeg(flight.stops[leg], flight.stops[leg + 1], leg, panel, path);
-    }
-    panel.DrawEdged(flight.intended ? pens::kBlockedArc : pens::kArc, path);
-    if (!flight.intended) return;
     Path rest;
-    AddLeg(flight.stops.back(), *flight.intended, 0, panel, rest);
+    for (size_t leg = 0; leg + 1 < flight.stops.size(); ++leg) {
+      AddLeg(flight.stops[leg], flight.stops[leg + 1], leg, panel,
+             leg < flown ? path : rest);
+    }
+    panel.DrawEdged(flights_.is_curve ? pens::kPath
+                    : flight.intended ? pens::kBlockedArc
+                                      : pens::kArc,
+                    path);
+    if (flight.intended) {
+      AddLeg(flight.stops.back(), *flight.intended, 0, panel, rest);
+    }
     panel.Draw(pens::kUnflown, rest);
   }
 
+  const Pen& BodyPen(const Stop& stop) const {
+    if (stop.role == Stop::Role::kNearest) return pens::kNearestBody;
+    if (mover_.capsule)
+      return stop.solid ? pens::kStrikeCapsule : pens::kEndCapsule;
+    return stop.solid ? pens::kStrikeBox : pens::kEndBox;
+  }
+
   void DrawStop(const Stop& stop, size_t leg, Panel& panel) const {
+    if (stop.role == Stop::Role::kOnCurve) return;
     const Point2 place = view_(leg, stop.position);
-    panel.Draw(stop.solid ? pens::kStrikeBox : pens::kEndBox,
-               BoxPath(panel, leg, stop.position));
+    panel.Draw(BodyPen(stop), BodyPath(panel, leg, stop.position));
 
     const Frame& frame = panel.frame();
     const Rect box = BoxAt(leg, stop.position);
@@ -152,7 +200,10 @@ class Sketch {
                                          .AddLine({tip + back + aside, tip,
                                                    tip + back - aside}));
     }
-    panel.Mark(stop.solid ? pens::kStrike : pens::kEnd, {place}, 4);
+    panel.Mark(stop.role == Stop::Role::kNearest ? pens::kNearest
+               : stop.solid                      ? pens::kStrike
+                                                 : pens::kEnd,
+               {place}, 4);
   }
 
   const Flights& flights_;
@@ -177,7 +228,8 @@ std::vector<Identity> StruckBy(const Flights& flights) {
   std::vector<Identity> struck;
   for (const Flight& flight : flights.flights) {
     // What it starts in and, of a bouncing flight, only the first strike.
-    for (const Stop& stop : {flight.stops[0], flight.stops[1]}) {
+    for (const Stop& stop :
+         {flight.stops[0], flight.stops[FirstEvent(flight)]}) {
       if (stop.solid) struck.push_back(*stop.solid);
     }
   }
@@ -213,8 +265,15 @@ absl::StatusOr<Mover> FetchMover(const Job& job, v1::GetShapesRequest request) {
   request.set_first(UINT32_MAX);  // No shapes are wanted yet.
   HULLCAST_ASSIGN_OR_RETURN(const auto response, job.client.Call(request));
   HULLCAST_RETURN_IF_ERROR(CheckUnchanged(job.map, response.map_hash()));
-  return Mover{InPlanAxes(job.map, response.acceleration()),
-               InPlanAxes(job.map, response.box())};
+  Mover mover = {InPlanAxes(job.map, response.acceleration()),
+                 InPlanAxes(job.map, response.box())};
+  if (request.trace().has_capsule()) {
+    const v1::Capsule& capsule = request.trace().capsule();
+    mover.capsule = {
+        {InPlanAxes(job.map, capsule.a()), InPlanAxes(job.map, capsule.b())},
+        capsule.radius()};
+  }
+  return mover;
 }
 
 // Its `settings` go back to the server, and so stay in the map's axes.
@@ -273,8 +332,9 @@ absl::StatusOr<std::string> DrawFlights(const Job& job,
   OutlineFromAbove(model, struck, plan);
   above.Draw(plan);
   section.Draw(model, mover.box, struck, side);
+  if (!flights.is_curve) section.DrawTurns(side);
   aside.Draw(side);
-  aside.LabelTimes(side);
+  if (!flights.is_curve) aside.LabelTimes(side);
   return Page(job.heading, {std::move(plan), std::move(side)});
 }
 

@@ -1,4 +1,5 @@
-// Arcs from above and from the side, for ParabolicTrace and AimArc alike.
+// Arcs and paths from above and from the side, for ParabolicTrace, AimArc and
+// BezierTrace alike.
 
 #ifndef HULLCAST_CLIENT_DRAW_FLIGHTS_H_
 #define HULLCAST_CLIENT_DRAW_FLIGHTS_H_
@@ -15,12 +16,16 @@ namespace hullcast::draw {
 
 // A place where a flight starts, strikes something or ends.
 struct Stop {
+  // Only curves have the last two: the end of a chord, and the least gap.
+  enum class Role { kEvent, kOnCurve, kNearest };
+
   double time = 0;
   Vec3d position{};
   // Zero if nothing is struck.
   Vec3d normal{};
   // What it strikes, starts in or is held in.
   std::optional<Identity> solid{};
+  Role role = Role::kEvent;
 };
 
 struct Flight {
@@ -37,6 +42,9 @@ struct Flights {
   // Only a flight that is alone may have more than two stops.
   std::vector<Flight> flights{};
   std::optional<Vec3d> target{};
+  // One flight along chords, whose times only order its stops. What follows its
+  // one event after the start was not flown.
+  bool is_curve = false;
 };
 
 absl::StatusOr<std::string> DrawFlights(const Job& job,

@@ -16,30 +16,45 @@ void Set(const Vec3f& v, v1::Vec3* out) {
   out->set_z(v.z);
 }
 
+template <typename Record>
+Record Read(const char* bytes) {
+  Record record;
+  std::memcpy(&record, bytes, sizeof(Record));
+  return record;
+}
+
+// `unpack` fills in a query from the `record_size` bytes of a packed record.
+template <typename Request, typename Query, typename Unpack>
+absl::StatusOr<size_t> Keep(size_t index, Request& request,
+                            google::protobuf::RepeatedPtrField<Query>& queries,
+                            size_t record_size, Unpack unpack) {
+  const std::string packed = std::exchange(*request.mutable_packed(), "");
+  if (!packed.empty() && !queries.empty()) {
+    return Invalid("packed replaces the listed queries, so give only one");
+  }
+  if (packed.size() % record_size != 0) {
+    return Invalid("packed must be whole records of ", record_size, " bytes");
+  }
+  const size_t count = queries.size() + packed.size() / record_size;
+  google::protobuf::RepeatedPtrField<Query> kept;
+  if (index < count && packed.empty()) {
+    *kept.Add() = queries[static_cast<int>(index)];
+  } else if (index < count) {
+    unpack(&packed[index * record_size], *kept.Add());
+  }
+  queries.Swap(&kept);
+  return count;
+}
+
 // `unpack` fills in a query from a packed Record.
 template <typename Record, typename Request, typename Query, typename Unpack>
 absl::StatusOr<size_t> Keep(size_t index, Request& request,
                             google::protobuf::RepeatedPtrField<Query>& queries,
                             Unpack unpack) {
-  const std::string packed = std::exchange(*request.mutable_packed(), "");
-  if (!packed.empty() && !queries.empty()) {
-    return Invalid("packed replaces the listed queries, so give only one");
-  }
-  if (packed.size() % sizeof(Record) != 0) {
-    return Invalid("packed must be whole records of ", sizeof(Record),
-                   " bytes");
-  }
-  const size_t count = queries.size() + packed.size() / sizeof(Record);
-  google::protobuf::RepeatedPtrField<Query> kept;
-  if (index < count && packed.empty()) {
-    *kept.Add() = queries[static_cast<int>(index)];
-  } else if (index < count) {
-    Record record;
-    std::memcpy(&record, &packed[index * sizeof(Record)], sizeof(Record));
-    unpack(record, *kept.Add());
-  }
-  queries.Swap(&kept);
-  return count;
+  return Keep(index, request, queries, sizeof(Record),
+              [&](const char* bytes, Query& query) {
+                unpack(Read<Record>(bytes), query);
+              });
 }
 
 // Makes one of `packed_views` a scan of a new ghost, which it sees the same.
@@ -104,6 +119,20 @@ absl::StatusOr<size_t> KeepQuery(size_t index,
                           point.set_y(y);
                         }
                       });
+}
+
+absl::StatusOr<size_t> KeepQuery(size_t index,
+                                 v1::BezierTraceRequest& request) {
+  const size_t points = request.has_degree() ? request.degree() + size_t{1} : 4;
+  if (!request.packed().empty()) request.clear_degree();
+  return Keep(index, request, *request.mutable_paths(), points * sizeof(Vec3f),
+              [&](const char* bytes, v1::Path& path) {
+                v1::SpaceCurve& curve = *path.add_curves();
+                for (size_t i = 0; i < points; ++i) {
+                  Set(Read<Vec3f>(bytes + i * sizeof(Vec3f)),
+                      curve.add_control_points());
+                }
+              });
 }
 
 absl::StatusOr<size_t> KeepQuery(size_t index, v1::TargetScanRequest& request) {

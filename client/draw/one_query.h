@@ -17,6 +17,7 @@ absl::StatusOr<size_t> KeepQuery(size_t index,
                                  v1::ParabolicTraceRequest& request);
 absl::StatusOr<size_t> KeepQuery(size_t index, v1::AimArcRequest& request);
 absl::StatusOr<size_t> KeepQuery(size_t index, v1::BezierCheckRequest& request);
+absl::StatusOr<size_t> KeepQuery(size_t index, v1::BezierTraceRequest& request);
 absl::StatusOr<size_t> KeepQuery(size_t index, v1::TargetScanRequest& request);
 
 }  // namespace hullcast::draw

@@ -93,6 +93,17 @@ inline constexpr Pen kEndBox{"box at the end", kArea, "#1557d626", "#1557d6",
 inline constexpr Pen kStrikeBox{"box at the strike", kArea, "#d1242f2e",
                                 "#d1242f", 1.2};
 inline constexpr Pen kStrike{"strike", kDot, "#d1242f", "#fff", 1.2};
+constexpr Pen Renamed(Pen pen, absl::string_view name) {
+  pen.name = name;
+  return pen;
+}
+inline constexpr Pen kPath = Renamed(kArc, "path");
+inline constexpr Pen kStartCapsule = Renamed(kStartBox, "capsule at the start");
+inline constexpr Pen kEndCapsule = Renamed(kEndBox, "capsule at the end");
+inline constexpr Pen kStrikeCapsule =
+    Renamed(kStrikeBox, "capsule at the strike");
+inline constexpr Pen kNearestBody{"body at the least gap", kArea, "#11111114",
+                                  "#111", 1};
 inline constexpr Pen kNormal{"normal", kLine, "none", "#111", 1.5};
 inline constexpr Pen kStruck{"solid struck", kArea, "#f0a13c", "#c97a12", 0.8};
 inline constexpr Pen kStruckBeyond{"solid struck, further back", kArea,

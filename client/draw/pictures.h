@@ -39,6 +39,9 @@ absl::StatusOr<std::string> Draw(const Job& job,
                                  const v1::AimArcRequest& request,
                                  const v1::AimArcResponse& response);
 absl::StatusOr<std::string> Draw(const Job& job,
+                                 const v1::BezierTraceRequest& request,
+                                 const v1::BezierTraceResponse& response);
+absl::StatusOr<std::string> Draw(const Job& job,
                                  const v1::BezierCheckRequest& request,
                                  const v1::BezierCheckResponse& response);
 absl::StatusOr<std::string> Draw(const Job& job,

@@ -115,14 +115,10 @@ Section::Section(absl::Span<const Vec3d> points, bool y_down) {
 
 void Section::Draw(const Model& model, const Box3d& box,
                    absl::Span<const Identity> struck, Panel& panel) const {
-  // The cosine of an angle too small to be worth marking.
-  constexpr double kStraight = 0.999;
   const Frame& frame = panel.frame();
   Raster raster(frame);
   Path cuts;
   Path struck_cuts;
-  Path turns;
-  const Leg* previous = legs_.data();
   for (const Leg& leg : legs_) {
     const SampleChooser choose(model, leg.camera, box, struck,
                                frame.world.LongerSide() / 4);
@@ -139,15 +135,24 @@ void Section::Draw(const Model& model, const Box3d& box,
           model.CornersOf(face), leg.camera, leg.left, leg.right, panel,
           std::ranges::count(struck, shape.identity) > 0 ? struck_cuts : cuts);
     }
-    if (Dot(leg.camera.across, previous->camera.across) < kStraight) {
-      turns.AddLine(panel.ToPixels(
-          {{leg.left, frame.world.low.y}, {leg.left, frame.world.high.y}}));
-    }
-    previous = &leg;
   }
   DrawOutlines(raster, panel);
   panel.Draw(pens::kUpright, cuts);
   panel.Draw(pens::kStruckOutline, struck_cuts);
+}
+
+void Section::DrawTurns(Panel& panel) const {
+  // The cosine of an angle too small to be worth marking.
+  constexpr double kStraight = 0.999;
+  const Rect& world = panel.frame().world;
+  Path turns;
+  for (size_t i = 1; i < legs_.size(); ++i) {
+    const Leg& leg = legs_[i];
+    if (Dot(leg.camera.across, legs_[i - 1].camera.across) < kStraight) {
+      turns.AddLine(
+          panel.ToPixels({{leg.left, world.low.y}, {leg.left, world.high.y}}));
+    }
+  }
   panel.Draw(pens::kTurn, turns);
 }
 

@@ -28,6 +28,9 @@ class Section {
   void Draw(const Model& model, const Box3d& box,
             absl::Span<const Identity> struck, Panel& panel) const;
 
+  // Marks where the sheet turns.
+  void DrawTurns(Panel& panel) const;
+
  private:
   struct Leg {
     Camera camera;

@@ -12,7 +12,7 @@
 //   HULLCAST_RETURN_IF_ERROR(query.Run({drop}, {&result, 1}, budget));
 //   if (result.outcome == trace::Outcome::kHit) ...
 //
-// TraceQuery, CheckQuery and ScanQuery are all called in this way:
+// TraceQuery, PathQuery, CheckQuery and ScanQuery are all called in this way:
 //
 //  (1) Make(map, settings, budget) checks the settings and fills in the map's
 //      defaults. The map must outlive the query.
@@ -40,6 +40,7 @@
 #include "core/base/status.h"
 #include "core/engine/check_query.h"
 #include "core/engine/loaded_map.h"
+#include "core/engine/path_query.h"
 #include "core/engine/presets.h"
 #include "core/engine/scan_query.h"
 #include "core/engine/trace_query.h"

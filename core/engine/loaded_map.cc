@@ -8,10 +8,11 @@ namespace hullcast {
 absl::Status LoadedMap::CheckAnswers(QueryKind query) const {
   if (planar != nullptr) {
     if (query == QueryKind::kCheck) return absl::OkStatus();
-    return Unsuited(
-        absl::StrCat("is planar: its walls have no height for ",
-                     query == QueryKind::kScan ? "a line of sight" : "an arc",
-                     " to pass over. It answers only BezierCheck"));
+    return Unsuited(absl::StrCat("is planar: its walls have no height for ",
+                                 query == QueryKind::kScan   ? "a line of sight"
+                                 : query == QueryKind::kPath ? "a path"
+                                                             : "an arc",
+                                 " to pass over. It answers only BezierCheck"));
   }
   if (AsSolids() != nullptr) return absl::OkStatus();
   if (voxels == nullptr) return Unsuited("has no geometry");

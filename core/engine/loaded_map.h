@@ -16,7 +16,7 @@ namespace hullcast {
 class OutlineStore;
 
 // Numbered as in the protocol.
-enum class QueryKind { kTrace = 1, kAim = 2, kCheck = 3, kScan = 4 };
+enum class QueryKind { kTrace = 1, kAim = 2, kCheck = 3, kScan = 4, kPath = 5 };
 
 // Immutable; copies share the geometry.
 struct LoadedMap : maps::Map {

@@ -1,4 +1,4 @@
-// ParabolicTrace and AimArc: a box that flies along parabolas.
+// ParabolicTrace and AimArc: a box or capsule that flies along parabolas.
 //
 //   HULLCAST_ASSIGN_OR_RETURN(
 //       const TraceQuery query,

@@ -55,8 +55,13 @@ class NearestFirst final : public solids::Visitor {
   bool Visit(uint32_t index) override {
     if (IsLeftOut(subset_.set.label(index), mover_, subset_, {})) return true;
     Pair pair(body_, subset_.set, index);
-    if (Encounter(pair, curve_, budget_)
-            .Minimise(from_, to_, tolerance_, nearest_.contact)) {
+    Encounter encounter(pair, curve_, budget_);
+    if (encounter.Minimise(from_, to_, tolerance_, nearest_.contact)) {
+      // Halving comes near the ends, but never to them.
+      for (const double t : {to_, from_}) {
+        const Contact end = encounter.At(t, nearest_.contact.gap);
+        if (end.gap <= nearest_.contact.gap) nearest_.contact = end;
+      }
       nearest_.solid = subset_.first_number + index;
       nearest_.curve = number_;
       LowerCutoff();

@@ -7,11 +7,17 @@ namespace hullcast::server {
 
 std::vector<Rpc> AllRpcs() {
   return {
-      UnaryRpc(ListMaps),        StreamedRpc(DecodeParabolicTrace),
-      StreamedRpc(DecodeAimArc), StreamedRpc(DecodeBezierCheck),
-      UnaryRpc(GetSegments),     StreamedRpc(DecodeTargetScan),
-      UnaryRpc(GetBattle),       UnaryRpc(GetShapes),
-      UnaryRpc(ExplainCheck),    UnaryRpc(ExplainScan),
+      UnaryRpc(ListMaps),
+      StreamedRpc(DecodeParabolicTrace),
+      StreamedRpc(DecodeAimArc),
+      StreamedRpc(DecodeBezierCheck),
+      UnaryRpc(GetSegments),
+      StreamedRpc(DecodeTargetScan),
+      UnaryRpc(GetBattle),
+      UnaryRpc(GetShapes),
+      UnaryRpc(ExplainCheck),
+      UnaryRpc(ExplainScan),
+      StreamedRpc(DecodeBezierTrace),
   };
 }
 

@@ -1,4 +1,5 @@
-// What ParabolicTrace and AimArc share: their settings, and a trace's result.
+// What ParabolicTrace, AimArc and BezierTrace share: their settings, and what a
+// trace strikes.
 
 #ifndef HULLCAST_SERVER_SERVICE_ARCS_H_
 #define HULLCAST_SERVER_SERVICE_ARCS_H_
@@ -24,12 +25,19 @@ template <typename Request>
 absl::StatusOr<trace::Settings> DecodeSettings(const Request& request,
                                                const LoadedMap& map) {
   HULLCAST_ASSIGN_OR_RETURN(const auto box, DecodeBox(request, map));
-  trace::Settings settings = {
-      .acceleration =
-          IfSet(request.has_acceleration(), FromProto(request.acceleration())),
-      .box = box.value_or(Box3f{}),
-      .skin = IfSet(request.has_skin(), request.skin()),
-      .ignore_id = IgnoredBy(request)};
+  trace::Settings settings = {.box = box.value_or(Box3f{}),
+                              .skin = IfSet(request.has_skin(), request.skin()),
+                              .ignore_id = IgnoredBy(request)};
+  if constexpr (requires { request.acceleration(); }) {
+    settings.acceleration =
+        IfSet(request.has_acceleration(), FromProto(request.acceleration()));
+  }
+  if (request.has_capsule()) {
+    const v1::Capsule& capsule = request.capsule();
+    if (!capsule.has_radius()) return Invalid("capsule.radius is missing");
+    settings.capsule = {FromProto(capsule.a()), FromProto(capsule.b()),
+                        capsule.radius()};
+  }
   HULLCAST_ASSIGN_OR_RETURN(settings.solids, DecodeSolids(request));
   std::vector<solids::Obstacle>& obstacles = settings.solids.obstacles;
   obstacles.reserve(request.obstacles_size());
@@ -40,6 +48,17 @@ absl::StatusOr<trace::Settings> DecodeSettings(const Request& request,
     obstacles.push_back({obstacle.id(), FromProto(obstacle.box())});
   }
   return settings;
+}
+
+// The solid and the surface of a trace::Result or trace::PathResult.
+template <typename Result, typename Message>
+void EncodeStruck(const Result& result, Message* out) {
+  if (result.solid.kind == solids::SolidKind::kNone) return;
+  out->set_contents(result.solid.contents);
+  ToProto(result.solid, out->mutable_struck());
+  if (!result.has_strike()) return;
+  ToProto(result.normal, out->mutable_normal());
+  out->set_surface_flags(result.surface_flags);
 }
 
 void ToProto(const trace::Result& result, v1::TraceResult* out);

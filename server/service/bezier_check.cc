@@ -25,21 +25,8 @@ using Response = v1::BezierCheckResponse;
 
 // The result is valid until this thread decodes another trajectory.
 bezier::Trajectory DecodeTrajectory(const v1::Trajectory& trajectory) {
-  thread_local std::vector<Point2> points;
-  thread_local std::vector<bezier::Curve> curves;
-  points.clear();
-  for (const v1::Curve& curve : trajectory.curves()) {
-    for (const v1::Point& point : curve.control_points()) {
-      points.push_back(FromProto(point));
-    }
-  }
-  curves.clear();
-  const Point2* next = points.data();
-  for (const v1::Curve& curve : trajectory.curves()) {
-    curves.emplace_back(next, curve.control_points_size());
-    next += curve.control_points_size();
-  }
-  return curves;
+  thread_local CurveChain<Point2> chain;
+  return chain.Decode(trajectory);
 }
 
 absl::StatusOr<bezier::Report> DecodeReport(const Request& request) {

@@ -17,7 +17,7 @@ constexpr bool Equal(Enum core, int proto) {
 // These enums are numbered as the protos' are, so that a cast translates them.
 static_assert(Equal(Preset::kEtPlayer, v1::Preset_MAX) &&
               Equal(UpAxis::kZ, v1::UpAxis_MAX) &&
-              Equal(QueryKind::kScan, v1::Query_MAX) &&
+              Equal(QueryKind::kPath, v1::Query_MAX) &&
               Equal(Shape::Material::kVolume, v1::Material_MAX) &&
               Equal(solids::BlockedBy::kSight, v1::BlockedBy_MAX) &&
               Equal(solids::SolidKind::kTile, v1::SolidKind_MAX) &&

@@ -71,6 +71,33 @@ inline v1::TilePart ToProto(scan::Slot slot) {
 
 void ToProto(const solids::Label& label, v1::Solid* out);
 
+// Holds the control points of a v1::Trajectory or a v1::Path.
+template <typename Point>
+class CurveChain {
+ public:
+  // The result is valid until the next call.
+  template <typename Message>
+  absl::Span<const absl::Span<const Point>> Decode(const Message& chain) {
+    points_.clear();
+    for (const auto& curve : chain.curves()) {
+      for (const auto& point : curve.control_points()) {
+        points_.push_back(FromProto(point));
+      }
+    }
+    curves_.clear();
+    const Point* next = points_.data();
+    for (const auto& curve : chain.curves()) {
+      curves_.emplace_back(next, curve.control_points_size());
+      next += curve.control_points_size();
+    }
+    return curves_;
+  }
+
+ private:
+  std::vector<Point> points_;
+  std::vector<absl::Span<const Point>> curves_;
+};
+
 // From `box` or `preset`. Nothing if the message has neither.
 template <typename Message>
 absl::StatusOr<std::optional<Box3f>> DecodeBox(const Message& message,

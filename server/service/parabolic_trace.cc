@@ -24,12 +24,7 @@ void EncodeStrike(const trace::Result& result, Message* out) {
   out->set_time(result.time);
   ToProto(result.position, out->mutable_position());
   ToProto(result.velocity, out->mutable_velocity());
-  if (result.solid.kind == solids::SolidKind::kNone) return;
-  out->set_contents(result.solid.contents);
-  ToProto(result.solid, out->mutable_struck());
-  if (!result.has_strike()) return;
-  ToProto(result.normal, out->mutable_normal());
-  out->set_surface_flags(result.surface_flags);
+  EncodeStruck(result, out);
   out->set_impact_speed(result.impact_speed);
   out->set_walkable(result.walkable);
 }

@@ -125,27 +125,34 @@ constexpr uint32_t ToField(T value) {
 }
 
 template <typename Record>
-Record ReadRecord(const std::string& packed, size_t index) {
+Record ReadRecord(const char* bytes) {
   static_assert(sizeof(Record) == Record::kBytes);
   Record record;
-  std::memcpy(&record, &packed[index * sizeof(Record)], sizeof(Record));
+  std::memcpy(&record, bytes, sizeof(Record));
   return record;
 }
 
-// `from_record(Record)` gives an input. `to_record(query, result)` gives a
-// record with no padding, of which the first `result_size` bytes are sent.
-template <typename Group, typename Record, typename Query, typename Response,
-          typename FromRecord, typename ToRecord>
+template <typename Record>
+Record ReadRecord(const std::string& packed, size_t index) {
+  return ReadRecord<Record>(&packed[index * sizeof(Record)]);
+}
+
+// `from_bytes(const char*)` gives the input in a record of `record_size` bytes.
+// `to_record(query, result)` gives a record with no padding, of which the first
+// `result_size` bytes are sent.
+template <typename Group, typename Query, typename Response, typename FromBytes,
+          typename ToRecord>
 std::unique_ptr<Batch> MakePackedBatch(Query query, const std::string& packed,
-                                       size_t result_size, Response& response,
-                                       FromRecord from_record,
+                                       size_t record_size, size_t result_size,
+                                       Response& response, FromBytes from_bytes,
                                        ToRecord to_record,
                                        absl::string_view list_name = "packed") {
-  const size_t size = packed.size() / sizeof(Record);
+  const size_t size = packed.size() / record_size;
   response.set_record_size(result_size);
   response.mutable_packed()->resize(size * result_size);
-  auto read = [&packed, from_record](size_t index, auto& input) {
-    input = from_record(ReadRecord<Record>(packed, index));
+  auto read = [in = packed.data(), record_size, from_bytes](size_t index,
+                                                            auto& input) {
+    input = from_bytes(in + index * record_size);
     return absl::OkStatus();
   };
   auto write = [out = response.mutable_packed()->data(), result_size,
@@ -163,6 +170,22 @@ std::unique_ptr<Batch> MakePackedBatch(Query query, const std::string& packed,
   return std::make_unique<
       QueryBatch<Group, Query, decltype(read), decltype(write)>>(
       std::move(query), list_name, size, read, write);
+}
+
+// For records of one fixed type. `from_record(Record)` gives an input.
+template <typename Group, typename Record, typename Query, typename Response,
+          typename FromRecord, typename ToRecord>
+std::unique_ptr<Batch> MakePackedBatch(Query query, const std::string& packed,
+                                       size_t result_size, Response& response,
+                                       FromRecord from_record,
+                                       ToRecord to_record,
+                                       absl::string_view list_name = "packed") {
+  return MakePackedBatch<Group>(
+      std::move(query), packed, Record::kBytes, result_size, response,
+      [from_record](const char* bytes) {
+        return from_record(ReadRecord<Record>(bytes));
+      },
+      to_record, list_name);
 }
 
 }  // namespace hullcast::server

@@ -10,6 +10,7 @@
 #include "core/base/budget.h"
 #include "core/engine/engine.h"
 #include "hullcast/v1/aim_arc.pb.h"
+#include "hullcast/v1/bezier_trace.pb.h"
 #include "hullcast/v1/list_maps.pb.h"
 #include "hullcast/v1/pictures.pb.h"
 #include "server/service/batch.h"
@@ -32,6 +33,8 @@ StreamedHandler<v1::ParabolicTraceRequest, v1::ParabolicTraceResponse>
 StreamedHandler<v1::AimArcRequest, v1::AimArcResponse> DecodeAimArc;
 StreamedHandler<v1::BezierCheckRequest, v1::BezierCheckResponse>
     DecodeBezierCheck;
+StreamedHandler<v1::BezierTraceRequest, v1::BezierTraceResponse>
+    DecodeBezierTrace;
 StreamedHandler<v1::TargetScanRequest, v1::TargetScanResponse> DecodeTargetScan;
 
 UnaryHandler<v1::ListMapsRequest, v1::ListMapsResponse> ListMaps;

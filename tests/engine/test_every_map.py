@@ -36,6 +36,7 @@ GRENADE = {"map": "village", "acceleration": (0, 0, -100)}
 def test_each_map_answers_the_queries_that_it_lists_and_says_why_not(client):
     asks = {
         Query.PARABOLIC_TRACE: lambda **s: client.trace_many([], acceleration=(0, 0, -1), **s),
+        Query.BEZIER_TRACE: lambda **s: client.sweep_many([], **s),
         Query.AIM_ARC: lambda **s: client.aim_many([], acceleration=(0, 0, -1), **s),
         Query.BEZIER_CHECK: lambda map: client.check_many(
             [], map=map, heights=None if map == "warehouse" else STANDING
@@ -280,7 +281,7 @@ def test_a_bad_request_names_its_field(client, ask, settings, message):
 @pytest.mark.parametrize(
     ("command", "said"),
     [
-        ("maps", "answers parabolic trace, aim arc, bezier check, target scan"),
+        ("maps", "answers parabolic trace, aim arc, bezier check, target scan, bezier trace"),
         ("check --map=arena --heights=18,56 --curve=0,0,500,0", "segment 3 of brush 5,"),
         ("scan --map=arena --from=player@-100,0,25 --to=dretch@-400,0,16", "of submodel 1"),
         (

@@ -26,6 +26,7 @@ CHECK = Kind(
     "trajectories",
     lambda r: {"curves": [{"control_points": r}]},
 )
+SWEEP = Kind("sweep", hullcast.BezierTraceRequest, "paths", CHECK.as_object)
 SCAN = Kind("scan", hullcast.TargetScanRequest, "scans", tuple)
 
 
@@ -95,6 +96,10 @@ def workloads(count, seed):
     band = {"map": "arena", "heights": (18, 56), "report": "first"}
     players = [{"id": n, "origin": at, "preset": "player"} for n, at in enumerate(places[:16])]
 
+    flights = np.concatenate([arcs[:, None, :3], random.normal(0, 90, (count, 3, 3))], axis=1)
+    flights = flights.cumsum(1).astype("<f4")
+    capsule = {"map": "arena", "capsule": ((0, 0, -9), (0, 0, 17), 15)}
+
     return {
         "arcs": Workload(TRACE, arcs, arena),
         "bounces": Workload(TRACE, arcs, arena | {"max_bounces": 8}),
@@ -110,6 +115,9 @@ def workloads(count, seed):
         "changed terrain": Workload(SCAN, scans, village | {"changes": door}),
         "outlines": Workload(CHECK, paths, band),
         "scans among solids": Workload(SCAN, scans, {"map": "arena", "units": players}),
+        "capsules": Workload(TRACE, arcs, capsule | {"max_bounces": 2}),
+        "3D curves": Workload(SWEEP, flights, capsule),
+        "least gap": Workload(SWEEP, flights, arena | {"distance": True}),
     }
 
 

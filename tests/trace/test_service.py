@@ -205,7 +205,7 @@ def test_a_mesh_has_no_gravity_of_its_own(tmp_path):
     assert result.walkable
 
 
-@pytest.mark.parametrize("page", ["parabolic-trace.md", "aim-arc.md"])
+@pytest.mark.parametrize("page", ["parabolic-trace.md", "aim-arc.md", "bezier-trace.md"])
 def test_the_manual_shows_what_the_commands_print(server, page):
     text = (ROOT / "docs" / page).read_text().replace("\\\n", "")
     examples = re.findall(r"^\$ hullcast (.*)\n((?:[^$`].*\n)*)", text, re.MULTILINE)

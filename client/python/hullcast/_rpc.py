@@ -3,6 +3,7 @@
 An RPC's module turns arguments into a Job, and either client carries it out.
 """
 
+import contextlib
 import dataclasses
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -188,8 +189,23 @@ class Rpc(Generic[Result]):
         return Job(list(map(piece, parts)), list)
 
     def array(self, queries: ArrayLike, settings: Mapping[str, Any]) -> Job[Records]:
+        return self._packed(to_records(queries, self._query_record), settings)
+
+    def curve_array(self, curves: ArrayLike, settings: Mapping[str, Any]) -> Job[Records]:
+        """For an RPC whose record is a cubic unless `degree` is set. Their shape can set it."""
+        cubic = self._query_record[0]
+        degree = self._method.request.to_wire(settings).degree
+        if settings.get("degree") is None:
+            with contextlib.suppress(ValueError):  # to_records() reports uneven rows.
+                curves = np.asanyarray(curves)
+            shape = getattr(curves, "shape", ())
+            degree = max(shape[1] - 1, 0) if len(shape) == 3 else 3
+        record = np.dtype([("control_points", cubic.base, (degree + 1, cubic.shape[1]))])
+        return self._packed(to_records(curves, record), {**settings, "degree": degree})
+
+    def _packed(self, records: Records, settings: Mapping[str, Any]) -> Job[Records]:
         common = self._method.request.to_wire(settings)
-        shared, records = common.SerializeToString(), to_records(queries, self._query_record)
+        shared = common.SerializeToString()
         _keep_freed_memory()
         collector = Collector(self._result_record, len(records))
 

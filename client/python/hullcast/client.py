@@ -18,7 +18,7 @@ from typing import Any, Generic, ParamSpec, Self, TypeVar, Unpack, overload
 
 import grpc
 
-from hullcast import _rpc, aim, check, maps, pictures, target_scan, trace
+from hullcast import _rpc, aim, check, maps, pictures, sweep, target_scan, trace
 from hullcast._channels import Channels
 from hullcast._connection import Connection, Options
 from hullcast._retries import Retries
@@ -75,6 +75,10 @@ class _Methods:
     aim_many = _Method(aim.aim_many)
     aim_array = _Method(aim.aim_array)
     aim = _Method(aim.aim)
+
+    sweep_many = _Method(sweep.sweep_many)
+    sweep_array = _Method(sweep.sweep_array)
+    sweep = _Method(sweep.sweep)
 
     scan = _Method(target_scan.scan)
     scan_many = _Method(target_scan.scan_many)
