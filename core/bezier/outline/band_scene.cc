@@ -111,8 +111,9 @@ class BandScene::NearbyChecker {
   // The nearest solid may be out of reach, so this checks again, twice as far
   // out each time, until the nearest that it found is within reach.
   absl::Status WidenUntilFinal(size_t index, double reach) {
-    if (ReachNeeded(options_, results_[index]) <= reach)
+    if (ReachNeeded(options_, results_[index]) <= reach) {
       return absl::OkStatus();
+    }
     const Rect map = PlanBounds(scene_.solids_.fixed().set, scene_.up_);
     const Point2 start = trajectories_[index].front().front();
     const double to_map = GapBetween(BoundsOf(trajectories_[index]), map);
