@@ -14,6 +14,8 @@ namespace hullcast::cli {
 
 // "brush 12 of submodel 1".
 std::string Text(const v1::Solid& solid);
+// " (door_1, material oak)", or nothing if both are empty.
+std::string NamesText(absl::string_view node, absl::string_view material);
 
 // For a v1::TraceResult or a v1::PathResult. `when` follows any strike.
 template <typename Result>

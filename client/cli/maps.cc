@@ -4,6 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "client/cli/arcs.h"
 #include "client/cli/command.h"
 #include "client/cli/field_flags.h"
 #include "client/cli/text.h"
@@ -75,6 +76,10 @@ void Print(const v1::ListMapsRequest& /*request*/,
     out << "  answers " << Queries(map) << "\n";
     for (const auto& submodel : map.submodels()) PrintSubmodel(submodel, out);
     for (const auto& spawn : map.spawns()) PrintSpawn(spawn, out);
+  }
+  for (const v1::NodeRun& run : response.nodes()) {
+    out << "ids from " << run.first_id()
+        << NamesText(run.node(), run.material()) << "\n";
   }
   for (const v1::BadMap& bad : response.bad_maps()) {
     out << Printable(bad.name()) << ": failed to load\n  "

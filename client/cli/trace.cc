@@ -7,6 +7,7 @@
 #include "client/cli/command.h"
 #include "client/cli/field_flags.h"
 #include "client/cli/text.h"
+#include "core/base/text.h"
 
 namespace hullcast::cli {
 namespace {
@@ -48,6 +49,13 @@ void Print(const v1::ParabolicTraceRequest& /*request*/,
 
 }  // namespace
 
+std::string NamesText(absl::string_view node, absl::string_view material) {
+  if (node.empty() && material.empty()) return "";
+  return absl::StrCat(
+      " (", Printable(node), node.empty() || material.empty() ? "" : ", ",
+      material.empty() ? "" : "material ", Printable(material), ")");
+}
+
 std::string Text(const v1::Solid& solid) {
   if (solid.has_tile()) {
     return absl::StrCat("the ", Words(solid.part()), " of tile ",
@@ -57,6 +65,7 @@ std::string Text(const v1::Solid& solid) {
   if (solid.submodel() != 0) {
     absl::StrAppend(&text, " of submodel ", solid.submodel());
   }
+  absl::StrAppend(&text, NamesText(solid.node(), solid.material()));
   return text;
 }
 

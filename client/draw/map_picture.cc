@@ -114,7 +114,10 @@ absl::Status MarkUnits(const Job& job, Panel& panel) {
 
 absl::StatusOr<Panel> DrawSolid(const Job& job) {
   v1::GetShapesRequest request;
-  if (job.map.brush_count() > 0) {
+  if (job.map.occupancy()) {
+    // Only the occupied cells, which unknown space would hide.
+    request.mutable_trace()->set_contents_mask(1);
+  } else if (job.map.brush_count() > 0) {
     // Clip brushes would hide the buildings.
     request.mutable_trace()->set_blocked_by(v1::BLOCKED_BY_SHOT);
   }

@@ -113,7 +113,10 @@ int32_t Model::PlaneKey(const Face& face) const {
 
 double GrainOf(const v1::MapInfo& map) {
   constexpr double kShareOfMesh = 1.0 / 8192;
-  if (map.kind() == v1::MAP_KIND_VOXELS || map.brush_count() > 0) return 1;
+  if (map.kind() == v1::MAP_KIND_VOXELS ||
+      (map.brush_count() > 0 && !map.occupancy())) {
+    return 1;
+  }
   const Box3d bounds = FromProto(map.bounds());
   const double size = MaxNorm(bounds.maxs - bounds.mins);
   return size > 0 ? size * kShareOfMesh : 1;

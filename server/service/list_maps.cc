@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "core/bezier/obstacles.h"
+#include "core/maps/node_names.h"
 #include "core/scan/voxels/battle.h"
 #include "core/solids/world.h"
 #include "server/service/common.h"
@@ -82,11 +83,37 @@ void Describe(const scan::Battle& battle, v1::MapInfo& info) {
   info.set_unit_type_count(battle.roster().types.size());
 }
 
+absl::Status ListNodes(const maps::NodeNames& names,
+                       v1::ListMapsResponse& response, Budget& budget) {
+  constexpr int kStepsPerRun = 100;
+  constexpr size_t kBytesPerRun = 16;
+  size_t bytes = 0;
+  for (const auto& [first_id, node, material] : names.runs) {
+    if (!budget.Spend(kStepsPerRun)) return budget.status();
+    v1::NodeRun& run = *response.add_nodes();
+    run.set_first_id(first_id);
+    run.set_node(names.texts[node]);
+    run.set_material(names.texts[material]);
+    bytes += kBytesPerRun + run.node().size() + run.material().size();
+    if (bytes > v1::LIMIT_RESPONSE_BYTES) {
+      return OverLimit("nodes_of: the list passes the limit of ",
+                       int{v1::LIMIT_RESPONSE_BYTES}, " bytes");
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
-absl::Status ListMaps(const v1::ListMapsRequest& /*request*/,
-                      const Engine& engine, v1::ListMapsResponse& response,
-                      Budget& /*budget*/) {
+absl::Status ListMaps(const v1::ListMapsRequest& request, const Engine& engine,
+                      v1::ListMapsResponse& response, Budget& budget) {
+  if (request.has_nodes_of()) {
+    HULLCAST_ASSIGN_OR_RETURN(const LoadedMap* map,
+                              engine.Find(request.nodes_of()));
+    if (map->node_names != nullptr) {
+      HULLCAST_RETURN_IF_ERROR(ListNodes(*map->node_names, response, budget));
+    }
+  }
   for (int i = v1::PRESET_UNSPECIFIED + 1; i <= v1::Preset_MAX; ++i) {
     v1::PresetInfo& info = *response.add_presets();
     info.set_preset(static_cast<v1::Preset>(i));
@@ -104,6 +131,13 @@ absl::Status ListMaps(const v1::ListMapsRequest& /*request*/,
     if (map.solids != nullptr) Describe(*map.solids, info);
     if (map.planar != nullptr) Describe(*map.planar, info);
     if (map.voxels != nullptr) Describe(*map.voxels, info);
+    if (map.voxel_solids != nullptr && map.voxel_solids->rules().gravity) {
+      ToProto(*map.voxel_solids->rules().gravity, info.mutable_gravity());
+    }
+    if (map.surveyed) {
+      info.set_occupancy(true);
+      ToProto(*map.surveyed, info.mutable_bounds());
+    }
   }
   for (const LoadFailure& failure : engine.failures()) {
     v1::BadMap& bad = *response.add_bad_maps();

@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -15,6 +16,7 @@
 #include "core/base/status.h"
 #include "google/protobuf/message.h"
 #include "server/service/batch.h"
+#include "server/service/node_names.h"
 
 namespace hullcast {
 class Engine;
@@ -72,8 +74,15 @@ Rpc StreamedRpc(absl::StatusOr<std::unique_ptr<Batch>> (*decode)(
           .decode =
               [decode](const Message& request, const Engine& engine,
                        Message& response, Budget& budget) {
-                return decode(static_cast<const Request&>(request), engine,
-                              static_cast<Response&>(response), budget);
+                const auto& asked = static_cast<const Request&>(request);
+                auto& answer = static_cast<Response&>(response);
+                auto batch = decode(asked, engine, answer, budget);
+                if (batch.ok() && answer.map_hash() != 0 &&
+                    !answer.results().empty()) {
+                  *batch = WithNodeNames(*std::move(batch), engine, asked.map(),
+                                         answer);
+                }
+                return batch;
               },
           .timeout_us = [](const Message& request) -> uint64_t {
             return static_cast<const Request&>(request).timeout_us();

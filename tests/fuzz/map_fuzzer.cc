@@ -120,7 +120,8 @@ class Fuzzer {
     const auto sources = maps::FindMaps({folder_.path() / target_.files[0]});
     if (!Succeeded(sources.status())) return false;
     return std::ranges::all_of(*sources, [&](const maps::MapSource& source) {
-      const absl::StatusOr<maps::Map> map = maps::Load(source);
+      const absl::StatusOr<maps::Map> map =
+          maps::Load(source, {.default_up = UpAxis::kZ});
       if (!Succeeded(map.status())) return false;
       if (map->AsSolids()) Query(*map->AsSolids());
       if (map->planar) Query(*map->planar);

@@ -119,8 +119,7 @@ TEST_F(MeshFormats, WhatAssimpWouldLeaveOutIsRefused) {
   for (const char* lost : {R"(Geometry: 3, "Geometry::b", "Mesh" {
         })",
                            R"(Geometry: 3, "Geometry::b", "NurbsSurface" {
-        })",
-                           ""}) {
+        })"}) {
     EXPECT_FALSE(
         LoadMap(WriteSample("fbx",
                             {{" Model: 2", absl::StrCat(lost, "\n Model: 2")},

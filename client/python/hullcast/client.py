@@ -65,6 +65,7 @@ class _Methods:
     call = _Method(_rpc.call)
     call_many = _Method(_rpc.call_many)
 
+    nodes = _Method(maps.nodes)
     maps = _Method(maps.maps)
 
     preset_box = _Method(trace.preset_box)
