@@ -55,6 +55,11 @@ class WorldHasher {
   // Its bounds and its BVH follow from these.
   void Add(const solids::SolidSet& set) {
     hash_.AddAll(set.solids()).AddAll(set.blocks()).AddAll(set.surface_flags());
+    const solids::TriangleStore& triangles = set.triangles();
+    if (triangles.size() == 0) return;
+    hash_.AddAll(triangles.coordinates())
+        .AddAll(triangles.records())
+        .AddAll(triangles.parts());
   }
 
   void Add(const Box3f& box) { hash_.Add(box); }

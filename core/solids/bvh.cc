@@ -2,59 +2,107 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <limits>
 #include <numeric>
 #include <utility>
+
+#include "absl/container/inlined_vector.h"
 
 namespace hullcast::solids {
 namespace {
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 // Below this depth items are halved by count, which bounds the recursion.
-constexpr int kMaxAreaSplitDepth = 48;
+constexpr int kMaxSahDepth = 48;
+// So few triangles are not split further.
+constexpr int kSmallLeaf = 4;
+// The cost of testing a leaf, where that of testing a node is 1.
+constexpr float kLeafCost = 1.5F;
 constexpr int64_t kStepsPerItem = 50;
+constexpr int kItemsPerProgressReport = 1 << 14;
 
 float HalfArea(const Box3f& box) {
   const Vec3f size = box.maxs - box.mins;
   return size.x * size.y + size.y * size.z + size.z * size.x;
 }
 
-class TreeBuilder {
- public:
-  TreeBuilder(absl::Span<const BvhItem> items, Budget* budget)
-      : items_(items),
-        budget_(budget),
-        areas_(items.size()),
-        goes_left_(items.size()) {
-    for (int axis = 0; axis < 3; ++axis) {
-      std::vector<int>& order = orders_[axis];
-      order.resize(items.size());
-      if (!Afford(items.size())) continue;
-      std::iota(order.begin(), order.end(), 0);
-      std::ranges::sort(order, {}, [&](int item) {
-        const auto& [mins, maxs] = items[item].bounds;
-        return std::pair(mins[axis] + maxs[axis], item);
-      });
+BvhItem Merged(const BvhItem& a, const BvhItem& b) {
+  return {Union(a.bounds, b.bounds), a.contents | b.contents};
+}
+
+// An integer that sorts as `value` does.
+uint32_t SortKey(float value) {
+  // Adding zero turns -0 into 0.
+  const auto bits = std::bit_cast<uint32_t>(value + 0.0F);
+  return bits >> 31 != 0 ? ~bits : bits | uint32_t{1} << 31;
+}
+
+// Sorts `values`, whose lower 32 bits are already in rising order. Many values
+// take a radix sort, which is several times as fast.
+void SortByUpperHalf(std::vector<uint64_t>& values) {
+  constexpr int kDigitBits = 11;
+  constexpr size_t kDigits = size_t{1} << kDigitBits;
+  if (values.size() < kDigits) return std::sort(values.begin(), values.end());
+  std::vector<uint64_t> sorted(values.size());
+  for (int shift = 32; shift < 64; shift += kDigitBits) {
+    std::vector<uint32_t> places(kDigits);
+    for (const uint64_t value : values) ++places[(value >> shift) % kDigits];
+    std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
+    for (const uint64_t value : values) {
+      sorted[places[(value >> shift) % kDigits]++] = value;
     }
-    spare_.reserve(items.size());
-    branches_.reserve(2 * items.size());
+    values.swap(sorted);
   }
+}
+
+class BvhBuilder {
+ public:
+  BvhBuilder(absl::Span<const BvhItem> items, size_t first_triangle,
+             Budget* budget, ProgressCallback progress)
+      : items_(items),
+        first_triangle_(static_cast<int>(first_triangle)),
+        budget_(budget),
+        progress_(progress) {}
 
   Bvh Build() && {
-    AddNode(Divide(0, static_cast<int>(items_.size()), 0), 1);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (!Afford(items_.size())) return {};
+      orders_[axis] = SortedAlong(axis);
+    }
+    areas_.resize(items_.size());
+    goes_left_.resize(items_.size());
+    spare_.resize(items_.size());
+    branches_.reserve(2 * first_triangle_ + items_.size() - first_triangle_);
+    Divide(0, static_cast<int>(items_.size()), 0);
+    if (budget_ != nullptr && !budget_->status().ok()) return {};
+    const int root = static_cast<int>(branches_.size()) - 1;
+    bvh_.leaf_items.reserve(items_.size() - first_triangle_);
+    AddNode(root, 1);
     return std::move(bvh_);
   }
 
  private:
-  // Part of the binary tree: an item, or two smaller branches.
+  // A subtree of the binary BVH. Its right half is the branch before it.
   struct Branch {
-    BvhItem whole;
-    int count = 1;  // Of items.
-    int item = -1;
-    int left = -1;
-    int right = -1;
-    // cost[n - 1] is the least total area of the wide nodes within the branch,
-    // if it may take up n children of the node above it.
+    // Its range of the orders.
+    int begin = 0;
+    int end = 0;
+    int left = -1;  // -1 if it has no halves.
+    // Given n children of a wide node, it passes left_slots[n - 1] of them to
+    // its left half, or if that is 0 takes one child itself. It is then a node,
+    // unless `is_leaf`.
+    std::array<uint8_t, kNodeWidth> left_slots{};
+    bool is_leaf = false;
+  };
+
+  // What the branch above needs to know of a branch.
+  struct Summary {
+    Box3f bounds;
+    bool has_only_triangles = false;
+    // The most children of a wide node that it can use.
+    int width = 1;
+    // cost[n - 1] is its least SAH cost, given n children of a wide node.
     std::array<float, kNodeWidth> cost{};
   };
 
@@ -64,20 +112,26 @@ class TreeBuilder {
     int middle = 0;
   };
 
-  // How many of `slots` children the left half gets, and the cost of that.
-  struct Share {
-    int left_slots = 1;
-    float cost = kInfinity;
-  };
-
   // Whether there is budget left to sort or divide so many items.
   bool Afford(size_t items) {
     return budget_ == nullptr ||
            budget_->Spend(kStepsPerItem * static_cast<int64_t>(items));
   }
 
+  // The items by their centres, and then by their indices.
+  std::vector<int> SortedAlong(int axis) const {
+    std::vector<uint64_t> keys(items_.size());
+    for (size_t i = 0; i < keys.size(); ++i) {
+      const auto& [mins, maxs] = items_[i].bounds;
+      keys[i] = uint64_t{SortKey(mins[axis] + maxs[axis])} << 32 | i;
+    }
+    SortByUpperHalf(keys);
+    return {keys.begin(), keys.end()};
+  }
+
   Split CheapestSplit(int begin, int end) {
-    Split best = {0, std::midpoint(begin, end)};
+    const int half = std::midpoint(begin, end);
+    Split best = {0, half};
     float least = kInfinity;
     for (int axis = 0; axis < 3; ++axis) {
       const std::vector<int>& order = orders_[axis];
@@ -90,7 +144,7 @@ class TreeBuilder {
       for (int i = begin + 1; i < end; ++i) {
         const float cost = HalfArea(left) * (i - begin) + areas_[i] * (end - i);
         // Equal costs, as of equal boxes, divide in the middle.
-        if (cost < least || (cost == least && i <= std::midpoint(begin, end))) {
+        if (cost < least || (cost == least && i <= half)) {
           least = cost;
           best = {axis, i};
         }
@@ -100,99 +154,149 @@ class TreeBuilder {
     return best;
   }
 
-  // Applies `split` to all three orders, and keeps each half sorted.
+  // Applies `split` to the other two orders, and keeps each half sorted.
   void Partition(int begin, int end, Split split) {
     for (int i = begin; i < end; ++i) {
       goes_left_[orders_[split.axis][i]] = i < split.middle;
     }
-    for (std::vector<int>& order : orders_) {
-      spare_.assign(order.begin() + begin, order.begin() + end);
-      std::partition_copy(spare_.begin(), spare_.end(), order.begin() + begin,
-                          order.begin() + split.middle,
-                          [&](int item) { return goes_left_[item]; });
+    for (const int step : {1, 2}) {
+      std::vector<int>& order = orders_[(split.axis + step) % 3];
+      int* left = &order[begin];
+      int* right = spare_.data();
+      // Writing to both halves avoids a branch that cannot be predicted.
+      for (int i = begin; i < end; ++i) {
+        const int item = *left = *right = order[i];
+        left += goes_left_[item];
+        right += 1 - goes_left_[item];
+      }
+      std::copy(spare_.data(), right, left);
     }
   }
 
-  Share CheapestShare(const Branch& branch, int slots) const {
-    const Branch& left = branches_[branch.left];
-    const Branch& right = branches_[branch.right];
-    Share best;
-    for (int n = 1; n < slots && n <= left.count; ++n) {
-      const float cost = left.cost[n - 1] + right.cost[slots - n - 1];
-      if (cost <= best.cost) best = {n, cost};
+  BvhItem Whole(int begin, int end) const {
+    BvhItem whole = items_[orders_[0][begin]];
+    for (int i = begin + 1; i < end; ++i) {
+      whole = Merged(whole, items_[orders_[0][i]]);
     }
-    return best;
+    return whole;
   }
 
-  // Makes the branch for a range of the orders, and returns its number.
-  int Divide(int begin, int end, int depth) {
-    Branch branch;
-    // Once the budget has run out, one item stands for the whole range.
-    branch.count = Afford(end - begin) ? end - begin : 1;
-    if (branch.count == 1) {
-      branch.item = orders_[0][begin];
-      branch.whole = items_[branch.item];
-    } else {
-      const Split split = depth < kMaxAreaSplitDepth
-                              ? CheapestSplit(begin, end)
-                              : Split{0, std::midpoint(begin, end)};
-      Partition(begin, end, split);
-      branch.left = Divide(begin, split.middle, depth + 1);
-      branch.right = Divide(split.middle, end, depth + 1);
-      const BvhItem& left = branches_[branch.left].whole;
-      const BvhItem& right = branches_[branch.right].whole;
-      branch.whole = {Union(left.bounds, right.bounds),
-                      left.contents | right.contents};
-      branch.cost[0] = HalfArea(branch.whole.bounds) +
-                       CheapestShare(branch, kNodeWidth).cost;
-      // With a slot for each item no node is needed, and the cost stays 0.
-      for (int n = 2; n <= kNodeWidth && n < branch.count; ++n) {
-        branch.cost[n - 1] =
-            std::min(branch.cost[0], CheapestShare(branch, n).cost);
+  // Adds the branch for a range of the orders, after those within it.
+  Summary Divide(int begin, int end, int depth) {
+    if (!Afford(end - begin)) return {};
+    const auto is_triangle = [&](int item) { return item >= first_triangle_; };
+    const bool is_small_leaf =
+        end - begin <= kSmallLeaf &&
+        std::all_of(&orders_[0][begin], orders_[0].data() + end, is_triangle);
+    if (is_small_leaf || end - begin == 1) {
+      branches_.push_back({begin, end, -1, {}, is_small_leaf});
+      if (begin / kItemsPerProgressReport != end / kItemsPerProgressReport) {
+        progress_(static_cast<double>(end) / items_.size());
+      }
+      Summary summary = {Whole(begin, end).bounds, is_small_leaf};
+      // A convex solid is tested as often wherever it is, so it adds no cost.
+      if (is_small_leaf)
+        summary.cost.fill(kLeafCost * HalfArea(summary.bounds));
+      return summary;
+    }
+    const Split split = depth < kMaxSahDepth
+                            ? CheapestSplit(begin, end)
+                            : Split{0, std::midpoint(begin, end)};
+    Partition(begin, end, split);
+    const Summary left = Divide(begin, split.middle, depth + 1);
+    Branch branch = {begin, end, static_cast<int>(branches_.size()) - 1};
+    const Summary right = Divide(split.middle, end, depth + 1);
+    const Summary summary = Join(left, right, branch);
+    branches_.push_back(branch);
+    return summary;
+  }
+
+  // Chooses how `branch` is collapsed, by dynamic programming.
+  static Summary Join(const Summary& left, const Summary& right,
+                      Branch& branch) {
+    Summary both = {Union(left.bounds, right.bounds),
+                    left.has_only_triangles && right.has_only_triangles,
+                    std::min(left.width + right.width, kNodeWidth)};
+    both.cost.fill(kInfinity);
+    for (int n = 2; n <= both.width; ++n) {
+      for (int to_left = 1; to_left < n && to_left <= left.width; ++to_left) {
+        const float cost = left.cost[to_left - 1] + right.cost[n - to_left - 1];
+        if (cost <= both.cost[n - 1]) {
+          both.cost[n - 1] = cost;
+          branch.left_slots[n - 1] = to_left;
+        }
       }
     }
-    branches_.push_back(branch);
-    return static_cast<int>(branches_.size()) - 1;
+    for (int n = both.width; n < kNodeWidth; ++n) {
+      both.cost[n] = both.cost[n - 1];
+      branch.left_slots[n] = branch.left_slots[n - 1];
+    }
+    const float area = HalfArea(both.bounds);
+    const float as_node = area + both.cost.back();
+    branch.is_leaf = both.has_only_triangles &&
+                     branch.end - branch.begin <= kNodeWidth &&
+                     kLeafCost * area <= as_node;
+    const float as_one_child = branch.is_leaf ? kLeafCost * area : as_node;
+    // The last entry stays, since it says how the branch fills a node.
+    for (int n = 1; n < kNodeWidth; ++n) {
+      if (as_one_child < both.cost[n - 1]) {
+        both.cost[n - 1] = as_one_child;
+        branch.left_slots[n - 1] = 0;
+      }
+    }
+    return both;
   }
+
+  using Children = absl::InlinedVector<int, kNodeWidth>;
 
   // Lists the at most `slots` branches that stand for `index` in a node.
-  void Spread(int index, int slots, std::vector<int>& children) const {
-    const Branch& branch = branches_[index];
-    if (branch.count > 1 && slots > 1) {
-      const Share share = CheapestShare(branch, slots);
-      if (slots == kNodeWidth || share.cost <= branch.cost[0]) {
-        Spread(branch.left, share.left_slots, children);
-        Spread(branch.right, slots - share.left_slots, children);
-        return;
-      }
-    }
-    children.push_back(index);
+  void Collapse(int index, int slots, Children& children) const {
+    const int left_slots = branches_[index].left_slots[slots - 1];
+    if (left_slots == 0) return children.push_back(index);
+    Collapse(branches_[index].left, left_slots, children);
+    Collapse(index - 1, slots - left_slots, children);
   }
 
-  BvhRef AddNode(int index, int depth) {
+  BvhRef AddLeafOrItem(const Branch& branch) {
+    const int* items = &orders_[0][branch.begin];
+    if (!branch.is_leaf) return ~*items;
+    const Leaf leaf = {static_cast<uint32_t>(bvh_.leaf_items.size()),
+                       static_cast<uint32_t>(branch.end - branch.begin)};
+    bvh_.leaf_items.insert(bvh_.leaf_items.end(), items, items + leaf.count);
+    return leaf.ref();
+  }
+
+  // Adds the node for a branch, before those within it.
+  BvhItem AddNode(int index, int depth) {
     bvh_.depth = std::max(bvh_.depth, depth);
-    const BvhRef link = static_cast<BvhRef>(bvh_.nodes.size());
+    const size_t place = bvh_.nodes.size();
     bvh_.nodes.emplace_back();
-    std::vector<int> children;
-    children.reserve(kNodeWidth);
-    Spread(index, kNodeWidth, children);
+    Children children;
+    Collapse(index, kNodeWidth, children);
     Node node{};
-    for (size_t lane = 0; lane < children.size(); ++lane) {
-      const Branch& child = branches_[children[lane]];
+    BvhItem whole;
+    for (size_t i = 0; i < children.size(); ++i) {
+      const Branch& branch = branches_[children[i]];
+      const bool is_node = branch.left >= 0 && !branch.is_leaf;
+      node.children[i] = is_node ? static_cast<BvhRef>(bvh_.nodes.size())
+                                 : AddLeafOrItem(branch);
+      const BvhItem child = is_node ? AddNode(children[i], depth + 1)
+                                    : Whole(branch.begin, branch.end);
       for (int axis = 0; axis < 3; ++axis) {
-        node.mins[axis][lane] = child.whole.bounds.mins[axis];
-        node.maxs[axis][lane] = child.whole.bounds.maxs[axis];
+        node.mins[axis][i] = child.bounds.mins[axis];
+        node.maxs[axis][i] = child.bounds.maxs[axis];
       }
-      node.contents[lane] = child.whole.contents;
-      node.children[lane] =
-          child.count == 1 ? ~child.item : AddNode(children[lane], depth + 1);
+      node.contents[i] = child.contents;
+      whole = i == 0 ? child : Merged(whole, child);
     }
-    bvh_.nodes[link] = node;
-    return link;
+    bvh_.nodes[place] = node;
+    return whole;
   }
 
   absl::Span<const BvhItem> items_;
+  int first_triangle_;
   Budget* budget_;
+  ProgressCallback progress_;
   // The items, sorted along each axis within each branch.
   std::array<std::vector<int>, 3> orders_;
   std::vector<float> areas_;
@@ -204,8 +308,10 @@ class TreeBuilder {
 
 }  // namespace
 
-Bvh BuildBvh(absl::Span<const BvhItem> items, Budget* budget) {
-  return items.empty() ? Bvh{} : TreeBuilder(items, budget).Build();
+Bvh BuildBvh(absl::Span<const BvhItem> items, size_t first_triangle,
+             Budget* budget, ProgressCallback progress) {
+  if (items.empty()) return {};
+  return BvhBuilder(items, first_triangle, budget, progress).Build();
 }
 
 }  // namespace hullcast::solids

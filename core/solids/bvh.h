@@ -1,11 +1,15 @@
-// A bounding volume tree whose nodes are as wide as the widest vector.
+// A bounding volume hierarchy (BVH) of AABBs, whose nodes are as wide as the
+// widest SIMD vector. A node's child is another node, one convex solid, or a
+// leaf of up to kNodeWidth triangles.
 
 #ifndef HULLCAST_CORE_SOLIDS_BVH_H_
 #define HULLCAST_CORE_SOLIDS_BVH_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
 #include "core/base/budget.h"
 #include "core/geometry/vec3.h"
@@ -14,8 +18,25 @@ namespace hullcast::solids {
 
 inline constexpr int kNodeWidth = 16;
 
-// A node's number, or the complement (~) of an item's.
+// A node's index, the complement (~) of a single item's index, or Leaf::ref().
 using BvhRef = int32_t;
+
+// A range of Bvh::leaf_items.
+struct Leaf {
+  static constexpr uint32_t kFlag = uint32_t{1} << 30;
+
+  static constexpr bool Is(BvhRef ref) { return ref < -BvhRef{kFlag}; }
+  static constexpr Leaf Of(BvhRef ref) {
+    const uint32_t bits = ~ref & ~kFlag;
+    return {bits / kNodeWidth, bits % kNodeWidth + 1};
+  }
+  constexpr BvhRef ref() const {
+    return static_cast<BvhRef>(~(kFlag + first * kNodeWidth + count - 1));
+  }
+
+  uint32_t first = 0;
+  uint32_t count = 1;
+};
 
 // The AABBs of a node's children, by axis and then by child.
 struct alignas(64) ChildBounds {
@@ -42,14 +63,21 @@ struct BvhItem {
 struct Bvh {
   // The root is first. Empty if there are no items.
   std::vector<Node> nodes;
-  // The most nodes on any way down.
+  // The indices of the items in leaves.
+  std::vector<uint32_t> leaf_items;
+  // The most nodes on any path from the root.
   int depth = 0;
 };
 
-// Splits `items` in two by surface area, again and again, and then groups the
-// splits into the wide nodes whose total area is least.
-// If a `budget` is given and stops it, the tree is incomplete.
-Bvh BuildBvh(absl::Span<const BvhItem> items, Budget* budget = nullptr);
+// Takes the share of some work that is done, from 0 to 1.
+using ProgressCallback = absl::FunctionRef<void(double)>;
+
+// Builds a binary BVH by the surface area heuristic (SAH), with a full sweep
+// along each axis, and collapses it into the wide nodes and leaves of least SAH
+// cost. Items from `first_triangle` on go in leaves. The result is the same on
+// every machine. If a `budget` is given and stops it, the BVH is incomplete.
+Bvh BuildBvh(absl::Span<const BvhItem> items, size_t first_triangle,
+             Budget* budget, ProgressCallback progress);
 
 }  // namespace hullcast::solids
 

@@ -8,6 +8,7 @@
 #ifndef HULLCAST_CORE_SOLIDS_CONVEX_H_
 #define HULLCAST_CORE_SOLIDS_CONVEX_H_
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -18,6 +19,7 @@
 #include "core/base/budget.h"
 #include "core/geometry/up_axis.h"
 #include "core/geometry/vec3.h"
+#include "core/solids/mesh.h"
 
 namespace hullcast::solids {
 
@@ -28,6 +30,9 @@ struct Plane {
   uint32_t surface_flags = 0;
 };
 
+// Fills a place in a fixed list of planes. Everything is inside it.
+inline constexpr Plane kUnusedPlane = {.normal = {}, .distance = 1};
+
 struct Convex {
   absl::InlinedVector<Plane, 20> planes;
   // Each side of it is among the planes.
@@ -37,6 +42,10 @@ struct Convex {
 // A facet's first two planes.
 inline constexpr int kFrontPlane = 0;
 inline constexpr int kBackPlane = 1;
+// A triangle's other planes, as triangle_planes-inl.h derives them.
+inline constexpr int kFirstAxialBevel = 2;
+inline constexpr int kFirstEdgeBevel = 8;
+inline constexpr int kTrianglePlanes = 17;
 
 // The cost to a Budget of finding the faces and bevels of so many planes.
 constexpr int64_t StepsToBevel(size_t planes) {
@@ -71,6 +80,12 @@ absl::StatusOr<std::optional<Convex>> MakeBrush(absl::Span<const Plane> sides,
 // leave no crack. Gives nothing if the first three corners are in line.
 std::optional<Convex> MakeFacet(absl::Span<const Vec3d> corners,
                                 uint32_t surface_flags = 0);
+
+// One of the kTrianglePlanes planes of a triangle that has area. An edge bevel
+// may be kUnusedPlane.
+Plane PlaneOf(const Triangle& triangle, size_t index);
+// The first two of them.
+std::array<Plane, 2> FacesOf(const Triangle& triangle);
 
 // The corner of `box` that a plane with this normal meets first.
 inline Vec3d DeepestCorner(const Box3f& box, Vec3f normal) {

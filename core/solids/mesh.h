@@ -20,12 +20,17 @@ namespace hullcast::solids {
 // The corners run anticlockwise when seen from the front.
 using Triangle = std::array<Vec3f, 3>;
 
+inline Box3f BoundsOf(const Triangle& triangle) {
+  const auto& [a, b, c] = triangle;
+  return {Min(Min(a, b), c), Max(Max(a, b), c)};
+}
+
 // What a group of triangles shares, such as those of one node and material.
 struct MeshPart {
   uint32_t contents = 0;
   uint32_t submodel = 0;
-  // An index into a list of names that the mesh's owner keeps.
-  uint32_t name = 0;
+
+  friend bool operator==(const MeshPart&, const MeshPart&) = default;
 };
 
 struct IndexedTriangle {

@@ -97,7 +97,7 @@ absl::Status Scene::Place(const Placement& placement, Budget& budget) {
       }
       added_.Add(Transformed(set.triangle(solid), submodel->origin,
                              placement.pose, up),
-                 label, set.part(solid).name);
+                 label);
       continue;
     }
     const Convex at_rest = set.convex(solid);

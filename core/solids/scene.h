@@ -65,6 +65,15 @@ struct Subset {
            (!absent_submodels.empty() && absent_submodels[label.submodel] != 0);
   }
 
+  // Whether a solid may be left out although its node's contents match `mask`.
+  bool NeedsLabels() const {
+    return passes != 0 || !absent_submodels.empty() ||
+           (set.triangles().common_contents() & mask) == 0;
+  }
+  bool Includes(const Label& label) const {
+    return (label.contents & mask) != 0 && !Excludes(label);
+  }
+
   const SolidSet& set;
   // A solid counts only if its contents share a bit with this.
   uint32_t mask = ~uint32_t{0};
@@ -74,7 +83,8 @@ struct Subset {
   uint32_t first_number = 0;
   // Nonzero at the number of each submodel to leave out. May be empty.
   absl::Span<const uint8_t> absent_submodels{};
-  // Where traversal starts: the root of the BVH, or one solid.
+  // Where traversal starts: the root of the BVH, or ~index for one convex
+  // solid.
   BvhRef root = 0;
 };
 

@@ -37,25 +37,19 @@ class OverlapVisitor final : public Visitor {
   absl::FunctionRef<void(uint32_t)> visit_;
 };
 
-std::optional<Convex> FacetOf(const Triangle& t) {
-  return MakeFacet({t[0].As<double>(), t[1].As<double>(), t[2].As<double>()});
-}
-
 }  // namespace
 
 void SolidSet::Add(const Convex& convex, const Label& label) {
-  bounds_ = solids_.empty() ? convex.bounds : Union(bounds_, convex.bounds);
-  contents_ |= label.contents;
   solids_.push_back({label, static_cast<uint32_t>(blocks_.size()),
                      static_cast<uint32_t>(convex.planes.size())});
   items_.push_back({convex.bounds, label.contents});
-  constexpr Plane kUnused = {.normal = {}, .distance = 1};
+  Cover(items_.back());
   for (size_t first = 0; first < convex.planes.size(); first += kBlockWidth) {
     PlaneBlock& block = blocks_.emplace_back();
     for (size_t lane = 0; lane < kBlockWidth; ++lane) {
       const size_t index = first + lane;
       const Plane& plane =
-          index < convex.planes.size() ? convex.planes[index] : kUnused;
+          index < convex.planes.size() ? convex.planes[index] : kUnusedPlane;
       for (int axis = 0; axis < 3; ++axis) {
         block.normal[axis][lane] = plane.normal[axis];
       }
@@ -66,18 +60,30 @@ void SolidSet::Add(const Convex& convex, const Label& label) {
 }
 
 void SolidSet::Add(Mesh mesh) {
-  for (const IndexedTriangle& triangle : mesh.triangles) {
-    const auto [contents, submodel, name] = mesh.parts[triangle.part];
-    Add(mesh.CornersOf(triangle),
-        {SolidKind::kTriangle, triangle.face, submodel, contents}, name);
+  // Moving it here frees it on return, and not when the caller's statement
+  // ends.
+  const Mesh taken = std::move(mesh);
+  triangles_.Reserve(taken.triangles.size());
+  for (const IndexedTriangle& triangle : taken.triangles) {
+    AddTriangle(taken.CornersOf(triangle), triangle.face,
+                taken.parts[triangle.part]);
   }
 }
 
-void SolidSet::Add(const Triangle& triangle, const Label& label,
-                   uint32_t name) {
-  if (label.contents == 0 || !FacetOf(triangle)) return;
-  pending_.push_back(
-      {triangle, label.id, {label.contents, label.submodel, name}});
+void SolidSet::Add(const Triangle& triangle, const Label& label) {
+  AddTriangle(triangle, label.id, {label.contents, label.submodel});
+}
+
+void SolidSet::AddTriangle(const Triangle& triangle, uint32_t face,
+                           const MeshPart& part) {
+  if (triangles_.Add(triangle, face, part)) {
+    Cover({BoundsOf(triangle), part.contents});
+  }
+}
+
+void SolidSet::Cover(const BvhItem& solid) {
+  bounds_ = size() == 1 ? solid.bounds : Union(bounds_, solid.bounds);
+  contents_ |= solid.contents;
 }
 
 void SolidSet::Reserve(size_t more) {
@@ -87,24 +93,34 @@ void SolidSet::Reserve(size_t more) {
   surface_flags_.reserve(surface_flags_.size() + more * kBlockWidth);
 }
 
-void SolidSet::Index(Budget* budget) {
-  for (const MeshTriangle& triangle : std::exchange(pending_, {})) {
-    Add(*FacetOf(triangle.corners),
-        {SolidKind::kTriangle, triangle.face, triangle.part.submodel,
-         triangle.part.contents});
-    triangles_.push_back(triangle);
-  }
+void SolidSet::Index(Budget* budget, ProgressCallback progress) {
+  if (empty() || !bvh_.nodes.empty()) return;
   blocks_.shrink_to_fit();
   surface_flags_.shrink_to_fit();
-  bvh_ = BuildBvh(items_, budget);
+  // Only the build needs the triangles' AABBs.
+  items_.reserve(size());
+  for (size_t i = 0; i < triangles_.size(); ++i) {
+    items_.push_back({BoundsOf(triangles_[i]), triangles_.part(i).contents});
+  }
+  bvh_ = BuildBvh(items_, solids_.size(), budget, progress);
+  items_.resize(solids_.size());
+  items_.shrink_to_fit();
+  if (!bvh_.nodes.empty()) triangles_.Arrange(bvh_, solids_.size());
 }
 
 Convex SolidSet::convex(size_t solid) const {
   Convex convex = {.planes = {}, .bounds = bounds(solid)};
-  for (size_t i = 0; i < solids_[solid].plane_count; ++i) {
-    convex.planes.push_back(plane(solid, i));
+  for (size_t i = 0; i < plane_count(solid); ++i) {
+    const Plane side = plane(solid, i);
+    if (side.normal != kUnusedPlane.normal) convex.planes.push_back(side);
   }
   return convex;
+}
+
+Polygon SolidSet::FacetCorners(size_t solid) const {
+  if (!is_triangle(solid)) return solids::FacetCorners(convex(solid));
+  const auto [a, b, c] = triangle(solid);
+  return {a.As<double>(), b.As<double>(), c.As<double>()};
 }
 
 void SolidSet::ForEachNear(const Box3f& box, uint32_t mask,

@@ -1,4 +1,4 @@
-// Convex solids, stored for vector instructions and indexed by a tree.
+// Convex solids and triangles, stored for SIMD and indexed by one BVH.
 
 #ifndef HULLCAST_CORE_SOLIDS_SOLID_SET_H_
 #define HULLCAST_CORE_SOLIDS_SOLID_SET_H_
@@ -14,6 +14,7 @@
 #include "core/solids/bvh.h"
 #include "core/solids/convex.h"
 #include "core/solids/mesh.h"
+#include "core/solids/triangle_store.h"
 
 namespace hullcast::solids {
 
@@ -48,7 +49,7 @@ struct Label {
 
 inline constexpr int kBlockWidth = 8;
 
-// Unused planes have no normal, and everything is inside them.
+// Eight planes of one solid, filled up with kUnusedPlane.
 struct alignas(64) PlaneBlock {
   float normal[3][kBlockWidth];
   float distance[kBlockWidth];
@@ -67,35 +68,46 @@ class SolidSet {
   // them. Triangles without area or contents stop nothing, and are left out.
   void Add(const Convex& convex, const Label& label);
   void Add(Mesh mesh);
-  void Add(const Triangle& triangle, const Label& label, uint32_t name = 0);
+  void Add(const Triangle& triangle, const Label& label);
   // Makes room for so many more solids of one block each, such as boxes.
   void Reserve(size_t more);
-  // If a `budget` is given and stops it, the set may not be used.
-  void Index(Budget* budget = nullptr);
+  // Builds the BVH, unless that is done. If a `budget` is given and stops it,
+  // the set may not be used. A million triangles take about 10⁹ steps.
+  void Index(
+      Budget* budget = nullptr, ProgressCallback progress = [](double) {});
 
-  size_t size() const { return solids_.size() + pending_.size(); }
+  size_t size() const { return solids_.size() + triangles_.size(); }
   bool empty() const { return size() == 0; }
   // All zero if the set is empty.
   const Box3f& bounds() const { return bounds_; }
   // Every bit that any solid has.
   uint32_t contents() const { return contents_; }
 
-  Label label(size_t solid) const { return solids_[solid].label; }
-  Box3f bounds(size_t solid) const { return items_[solid].bounds; }
+  Label label(size_t solid) const {
+    if (!is_triangle(solid)) return solids_[solid].label;
+    const MeshPart owner = triangles_.part(solid - solids_.size());
+    return {SolidKind::kTriangle, triangles_.face(solid - solids_.size()),
+            owner.submodel, owner.contents};
+  }
+  Box3f bounds(size_t solid) const {
+    return is_triangle(solid) ? BoundsOf(triangle(solid))
+                              : items_[solid].bounds;
+  }
 
-  // Whether it was added as a triangle, which these two require.
-  bool is_triangle(size_t solid) const { return solid >= first_triangle(); }
+  // Whether it was added as a triangle, which triangle() requires.
+  bool is_triangle(size_t solid) const { return solid >= solids_.size(); }
   Triangle triangle(size_t solid) const {
-    return triangles_[solid - first_triangle()].corners;
-  }
-  MeshPart part(size_t solid) const {
-    return triangles_[solid - first_triangle()].part;
+    return triangles_[solid - solids_.size()];
   }
 
-  // A triangle's planes are derived on each call, and some may be unused.
+  // A triangle's planes are derived on each call. Some may be kUnusedPlane,
+  // which convex() leaves out.
   Convex convex(size_t solid) const;
-  size_t plane_count(size_t solid) const { return solids_[solid].plane_count; }
+  size_t plane_count(size_t solid) const {
+    return is_triangle(solid) ? kTrianglePlanes : solids_[solid].plane_count;
+  }
   Plane plane(size_t solid, size_t index) const {
+    if (is_triangle(solid)) return PlaneOf(triangle(solid), index);
     const size_t block = solids_[solid].first_block + index / kBlockWidth;
     const size_t lane = index % kBlockWidth;
     const auto& [normal, distance] = blocks_[block];
@@ -103,6 +115,9 @@ class SolidSet {
             distance[lane],
             surface_flags_[block * kBlockWidth + lane]};
   }
+
+  // For a triangle or another facet.
+  Polygon FacetCorners(size_t solid) const;
 
   // Calls `visit`, in no order, with the number of each solid that shares a bit
   // with `mask` and whose bounds touch `box`.
@@ -113,23 +128,21 @@ class SolidSet {
   absl::Span<const Solid> solids() const { return solids_; }
   absl::Span<const PlaneBlock> blocks() const { return blocks_; }
   absl::Span<const uint32_t> surface_flags() const { return surface_flags_; }
+
+  const TriangleStore& triangles() const { return triangles_; }
   const Bvh& bvh() const { return bvh_; }
 
  private:
-  struct MeshTriangle {
-    Triangle corners;
-    uint32_t face;
-    MeshPart part;
-  };
+  void AddTriangle(const Triangle& triangle, uint32_t face,
+                   const MeshPart& part);
+  // Widens bounds() and contents() for the solid that was just added.
+  void Cover(const BvhItem& solid);
 
-  size_t first_triangle() const { return solids_.size() - triangles_.size(); }
-
-  std::vector<MeshTriangle> pending_;
-  std::vector<MeshTriangle> triangles_;
   std::vector<Solid> solids_;
   std::vector<BvhItem> items_;
   std::vector<PlaneBlock> blocks_;
   std::vector<uint32_t> surface_flags_;  // One for each lane of `blocks_`.
+  TriangleStore triangles_;
   Box3f bounds_;
   uint32_t contents_ = 0;
   Bvh bvh_;

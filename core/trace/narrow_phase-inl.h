@@ -1,9 +1,6 @@
-// Tests flights against convex solids. Highway compiles this file once
-// for each instruction set.
-//
-// The gap between the box and a plane is a quadratic in time. It closes to the
-// skin at a "fall" and opens past it at a "rise". The box strikes at the first
-// time when every plane's gap is closed.
+// The narrow phase for convex solids, by the method of gap-inl.h, with one
+// plane in each SIMD lane. Highway compiles this file once for each instruction
+// set.
 
 #if defined(HULLCAST_CORE_TRACE_NARROW_PHASE_INL_H_) == \
     defined(HWY_TARGET_TOGGLE)
@@ -19,14 +16,13 @@
 #include <cstdint>
 
 #include "core/solids/limits.h"
+#include "core/trace/gap-inl.h"
 #include "core/trace/sweep.h"
 #include "hwy/cache_control.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace hullcast::trace::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 class NarrowPhase {
  public:
@@ -70,7 +66,7 @@ class NarrowPhase {
     for (size_t i = 0; i < blocks_used_; ++i) {
       Measure(sources_[i], packet_.skin[sources_[i].slot], gaps_[i]);
     }
-    for (size_t i = 0; i < blocks_used_; ++i) Solve(sources_[i], gaps_[i]);
+    for (size_t i = 0; i < blocks_used_; ++i) SolveBlock(sources_[i], gaps_[i]);
     const absl::Span<Test> tests(tests_, test_count_);
     for (Test& test : tests) test.entry = Entry(test);
     for (Test& test : tests) test.strike = PastOpenings(test, test.entry);
@@ -79,22 +75,6 @@ class NarrowPhase {
   }
 
  private:
-  using D = hn::CappedTag<double, solids::kBlockWidth>;
-  using V = hn::Vec<D>;
-
-  // Seconds, with the number of a plane in the lowest bits, so that finding
-  // the latest time finds its plane too. It is negative for a fall that the
-  // flight starts after: within the skin.
-  using Time = double;
-  static constexpr uint64_t kPlaneBits = solids::kMaxPlanesPerSolid - 1;
-  static constexpr Time kNever = 1e200;
-
-  // Too small to change any sum of products of floats but zero. It makes a
-  // straight path a parabola, and keeps divisors from being zero.
-  static constexpr double kNudge = 1e-150;
-  // A skin that only makes touching count as inside.
-  static constexpr double kNoSkin = 1e-30;
-
   // For one block of planes.
   struct alignas(64) Gaps {
     // The gap beyond the skin is a·t² + b·t + c.
@@ -140,30 +120,6 @@ class NarrowPhase {
     for (size_t i = 2; HWY_UNLIKELY(i < count); ++i) visit(i - 1);
   }
 
-  // Counted down, so that of equal times the first plane is the latest.
-  static uint32_t PlaneOf(Time time) {
-    return ~std::bit_cast<uint64_t>(time) & kPlaneBits;
-  }
-  static Time WithPlane(double seconds, uint32_t plane) {
-    return std::bit_cast<Time>((std::bit_cast<uint64_t>(seconds) | kPlaneBits) -
-                               plane);
-  }
-  static HWY_INLINE V WithPlanes(V seconds, size_t first_plane) {
-    const hn::RebindToUnsigned<D> du;
-    const auto planes = hn::Iota(du, 0) + hn::Set(du, first_plane);
-    return hn::BitCast(
-        D(),
-        hn::Or(hn::BitCast(du, seconds), hn::Set(du, kPlaneBits)) - planes);
-  }
-  // The bits of its seconds, or of 0 if it is negative. They sort as it does.
-  static int64_t BitsOf(Time time) {
-    return std::max<int64_t>(std::bit_cast<int64_t>(time), 0) &
-           ~int64_t{kPlaneBits};
-  }
-  static double SecondsOf(Time time) {
-    return std::bit_cast<double>(BitsOf(time));
-  }
-
   static HWY_INLINE Vec3d Vector(const double (&columns)[3][kPacketSize],
                                  size_t i) {
     return {columns[0][i], columns[1][i], columns[2][i]};
@@ -196,59 +152,39 @@ class NarrowPhase {
       if (!is_point_) {
         pushed_out += Dots(hn::Abs(x), hn::Abs(y), hn::Abs(z), half_size_);
       }
-      const V gap = Dots(x, y, z, Vector(packet_.centre, slot)) - pushed_out;
-      V a = hn::Set(d, kNudge);
-      if (!is_straight_) a += Dots(x, y, z, half_acceleration_);
       // Adding zero turns -0 into 0.
-      const V b = Dots(x, y, z, Vector(packet_.velocity, slot)) + zero;
-      hn::Store(a, d, gaps.a + lane);
-      hn::Store(b, d, gaps.b + lane);
-      hn::Store(gap - hn::Set(d, skin), d, gaps.c + lane);
-
-      // Moving along a plane is free even within its skin, and even if the
-      // rounding of the velocity turns it slightly inward.
-      const V drift = (hn::Min(a, zero) * horizon + hn::Min(b, zero)) * horizon;
-      const auto keeps_clear =
-          drift + hn::Min(gap * hn::Set(d, 0.5), margin) > zero;
-      const auto is_outside = gap > zero;
-      const V entry = hn::IfThenElse(
-          is_outside, hn::IfThenElseZero(keeps_clear, hn::Set(d, kNever)),
-          hn::Set(d, -kNever));
+      Gap gap = {hn::Set(d, kNudge),
+                 Dots(x, y, z, Vector(packet_.velocity, slot)) + zero,
+                 Dots(x, y, z, Vector(packet_.centre, slot)) - pushed_out};
+      if (!is_straight_) gap.a += Dots(x, y, z, half_acceleration_);
+      hn::Store(gap.a, d, gaps.a + lane);
+      hn::Store(gap.b, d, gaps.b + lane);
+      hn::Store(gap.c - hn::Set(d, skin), d, gaps.c + lane);
+      const V entry =
+          hn::IfThenElse(gap.StartsOpen(),
+                         hn::IfThenElseZero(gap.StaysOpen(horizon, margin),
+                                            hn::Set(d, kNever)),
+                         hn::Set(d, -kNever));
       hn::Store(entry, d, gaps.entry + lane);
-      is_tight = hn::Or(is_tight, hn::And(is_outside, gap < margin + margin));
+      is_tight = hn::Or(is_tight, gap.IsTight(margin));
     }
     if (HWY_UNLIKELY(!hn::AllFalse(d, is_tight))) packet_.is_tight[slot] = 1;
   }
 
-  // Finds the roots of a·t² + b·t + c, in the form that does not cancel. Where
-  // there are none, q / a is the apex and the two come out reversed. So a hop
-  // too low to leave the skin falls at its apex.
-  HWY_INLINE void Solve(const Source& source, Gaps& gaps) const {
+  HWY_INLINE void SolveBlock(const Source& source, Gaps& gaps) const {
     const D d;
-    const V zero = hn::Zero(d);
+    const hn::RebindToUnsigned<D> du;
     for (size_t lane = 0; lane < solids::kBlockWidth; lane += hn::Lanes(d)) {
-      const V a = hn::Load(d, gaps.a + lane);
-      const V b = hn::Load(d, gaps.b + lane);
-      const V c = hn::Load(d, gaps.c + lane);
-      // On a straight path `a` is the nudge, which spares the slow operations.
-      // Only roots far beyond any horizon come out differently for it.
-      const V root =
-          is_straight_ ? hn::Abs(b)
-                       : hn::Sqrt(hn::Max(b * b - hn::Set(d, 4) * a * c, zero));
-      const V q = hn::CopySignToAbs(
-          (hn::Abs(b) + root) * hn::Set(d, 0.5) + hn::Set(d, kNudge),
-          hn::Neg(b));
-      const V near = c / q;
-      const V far = is_straight_ ? q * hn::Set(d, 1 / kNudge) : q / a;
-      const auto approaches = b < zero;
-      const V fall = WithPlanes(hn::IfThenElse(approaches, near, far),
-                                source.first_plane + lane);
+      const Roots roots =
+          Solve({hn::Load(d, gaps.a + lane), hn::Load(d, gaps.b + lane),
+                 hn::Load(d, gaps.c + lane)},
+                is_straight_,
+                hn::Iota(du, 0) + hn::Set(du, source.first_plane + lane));
       const V entry = hn::Load(d, gaps.entry + lane);
-      hn::Store(hn::IfThenElse(approaches, far, near), d, gaps.rise + lane);
-      hn::Store(hn::IfThenElse(a < zero, fall, hn::Set(d, kNever)), d,
-                gaps.fall + lane);
-      hn::Store(hn::IfThenElse(entry == zero, fall, entry), d,
-                gaps.entry + lane);
+      hn::Store(roots.rise, d, gaps.rise + lane);
+      hn::Store(roots.fall, d, gaps.fall + lane);
+      hn::Store(hn::IfThenElse(entry == hn::Zero(d), roots.first_fall, entry),
+                d, gaps.entry + lane);
     }
   }
 
@@ -273,10 +209,8 @@ class NarrowPhase {
     ForEachBlock(test.gaps.size(), [&](size_t block) HWY_ATTR {
       const Gaps& gaps = test.gaps[block];
       for (size_t lane = 0; lane < solids::kBlockWidth; lane += hn::Lanes(d)) {
-        const V fall = hn::Load(d, gaps.fall + lane);
-        const auto is_open =
-            hn::And(hn::Load(d, gaps.rise + lane) < now, now < fall);
-        later = hn::IfThenElse(is_open, hn::Max(later, fall), later);
+        later = PastOpening(hn::Load(d, gaps.rise + lane),
+                            hn::Load(d, gaps.fall + lane), now, later);
       }
     });
     return Latest(later);
@@ -312,7 +246,7 @@ class NarrowPhase {
             is_point_ ? PointOnPatch(test, strike) : BoxOnPatch(test, strike);
       }
     }
-    Record(subset_.first_number + test.index, strike, slot);
+    RecordStrike(subset_.first_number + test.index, strike, slot, packet_);
   }
 
   // The plane by which the flight next leaves the bare solid, and when.
@@ -323,7 +257,7 @@ class NarrowPhase {
     for (uint32_t plane = 0; plane < test.solid->plane_count; ++plane) {
       if (plane % solids::kBlockWidth == 0) {
         Measure(sources[plane / solids::kBlockWidth], kNoSkin, gaps);
-        Solve(sources[plane / solids::kBlockWidth], gaps);
+        SolveBlock(sources[plane / solids::kBlockWidth], gaps);
       }
       const double rise = gaps.rise[plane % solids::kBlockWidth];
       if (rise >= from && rise < gaps.fall[plane % solids::kBlockWidth]) {
@@ -343,15 +277,9 @@ class NarrowPhase {
 
   // For a flight that starts in the solid.
   HWY_NOINLINE Time LeaveAndReturn(const Test& test) {
-    const size_t slot = test.slot;
-    const uint32_t number = subset_.first_number + test.index;
-    packet_.starts_in[slot] = std::min(packet_.starts_in[slot], number);
     const Time exit = NextExit(test, 0);
-    if (exit > packet_.horizon[slot]) {
-      packet_.stays_in[slot] = std::min(packet_.stays_in[slot], number);
-      packet_.time[slot] = 0;
-      packet_.cutoff[slot] = 0;
-    }
+    RecordStartInside(subset_.first_number + test.index, exit, test.slot,
+                      packet_);
     return StrikeAfter(test, exit);
   }
 
@@ -392,19 +320,6 @@ class NarrowPhase {
     }
     const bool is_in_front = t <= packet_.time[slot] && (a * t + b) * t + c < 0;
     return is_in_front ? WithPlane(t, solids::kFrontPlane) : kNever;
-  }
-
-  HWY_INLINE void Record(uint32_t number, Time strike, size_t slot) {
-    // Choosing with a mask avoids a branch that would go either way.
-    const int64_t time = BitsOf(strike);
-    const auto best = std::bit_cast<int64_t>(packet_.time[slot]);
-    const uint32_t wins =
-        -uint32_t{time < best + (number < packet_.struck[slot])};
-    packet_.struck[slot] = (number & wins) | (packet_.struck[slot] & ~wins);
-    packet_.plane[slot] =
-        (PlaneOf(strike) & wins) | (packet_.plane[slot] & ~wins);
-    packet_.time[slot] = std::bit_cast<double>(std::min(time, best));
-    packet_.cutoff[slot] = static_cast<float>(packet_.time[slot]);
   }
 
   const Mover& mover_;

@@ -1,6 +1,7 @@
 #include "core/trace/normal.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <tuple>
 
@@ -9,21 +10,43 @@ namespace {
 
 // A box that strikes an inner edge is within this many skins of the surface.
 constexpr double kSkinsToFace = 4;
+// Covers the rounding of a plane, relative to the coordinates involved.
+constexpr double kPlaneRounding = 0x1p-19;
 
 // A box at the moment of its strike.
 struct Contact {
   // The face of a facet that the box is just outside of, and moving into.
   std::optional<solids::Plane> FaceAhead(const solids::SolidSet& set,
                                          uint32_t facet) const {
-    for (const int side : {solids::kFrontPlane, solids::kBackPlane}) {
-      const solids::Plane face = set.plane(facet, side);
+    const bool is_triangle = set.is_triangle(facet);
+    if (is_triangle && !MayFace(set.triangle(facet))) return std::nullopt;
+    for (const solids::Plane& face :
+         is_triangle ? solids::FacesOf(set.triangle(facet))
+                     : std::array{set.plane(facet, solids::kFrontPlane),
+                                  set.plane(facet, solids::kBackPlane)}) {
       const double gap = solids::GapTo(face, box, position);
       if (gap > 0 && gap <= reach && IsApproaching(face.normal.As<double>())) {
         return face;
       }
-      if (set.label(facet).kind == solids::SolidKind::kPatch) break;
+      if (!is_triangle && set.label(facet).kind == solids::SolidKind::kPatch)
+        break;
     }
     return std::nullopt;
+  }
+
+  // A cheap bound on FaceAhead(), which spares deriving most triangles' faces.
+  bool MayFace(const solids::Triangle& triangle) const {
+    const Vec3d corner = triangle[0].As<double>();
+    const Vec3d normal = Cross(triangle[1].As<double>() - corner,
+                               triangle[2].As<double>() - corner);
+    const Vec3d size = {std::abs(normal.x), std::abs(normal.y),
+                        std::abs(normal.z)};
+    const double gap = std::abs(Dot(normal, position + Centre(box) - corner)) -
+                       Dot(size, box.maxs.As<double>() - Centre(box));
+    const double rounding =
+        kPlaneRounding * (MaxNorm(solids::BoundsOf(triangle)) +
+                          MaxNorm(position) + MaxNorm(box));
+    return std::abs(gap) <= (reach + rounding) * (size.x + size.y + size.z);
   }
 
   bool IsApproaching(Vec3d normal) const {
@@ -62,7 +85,15 @@ Vec3f NormalAtEdge(const Scene& scene, const Mover& mover,
       mover.acceleration.As<double>(), kSkinsToFace * packet.skin[i]};
   const auto [set, struck] = scene.Locate(packet.struck[i]);
   if (const auto own = contact.FaceAhead(set, struck)) return own->normal;
-  if (contact.IsSquarelyOn(set, struck, packet.plane[i])) return bevel;
+  if (const ArcPacket::FaceStrike& face = packet.first_face[i];
+      face.time == packet.time[i] &&
+      bevel == Vec3f{face.normal[0], face.normal[1], face.normal[2]}) {
+    return bevel;
+  }
+  // This shortcut would cost a triangle more than it saves.
+  if (!set.is_triangle(struck) &&
+      contact.IsSquarelyOn(set, struck, packet.plane[i]))
+    return bevel;
 
   const auto slack = static_cast<float>(2 * contact.reach);
   const Vec3f at = contact.position.As<float>();
@@ -70,9 +101,9 @@ Vec3f NormalAtEdge(const Scene& scene, const Mover& mover,
                       at + mover.box.maxs + Vec3f{slack, slack, slack}};
   const solids::Subset targets =
       &set == &scene.fixed().set ? scene.fixed() : scene.added();
-  const solids::Polygon corners = solids::FacetCorners(set.convex(struck));
+  const solids::Polygon corners = set.FacetCorners(struck);
   // Covers the rounding of the planes that those corners come from.
-  const double rounding = 0x1p-19 * MaxNorm(set.bounds(struck));
+  const double rounding = kPlaneRounding * MaxNorm(set.bounds(struck));
   Vec3f normal = bevel;
   std::tuple nearest = {contact.reach, solids::kNoSolid};
   set.ForEachNear(near, targets.mask, [&](uint32_t other) {

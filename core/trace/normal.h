@@ -24,6 +24,11 @@ Vec3f NormalAtEdge(const Scene& scene, const Mover& mover,
 inline solids::Plane PlaneStruck(const Scene& scene, const Mover& mover,
                                  const ArcPacket& packet, size_t i) {
   if (mover.capsule) return packet.capsule_ends[i].surface;
+
+  if (const auto& [time, solid, side, normal, distance] = packet.first_face[i];
+      solid == packet.struck[i] && side == packet.plane[i]) {
+    return {{normal[0], normal[1], normal[2]}, distance};
+  }
   const auto [set, index] = scene.Locate(packet.struck[i]);
   solids::Plane plane = set.plane(index, packet.plane[i]);
   if (IsFacet(set.label(index).kind) && packet.plane[i] > solids::kBackPlane) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "core/trace/sweep.h"
 
@@ -52,6 +53,17 @@ HWY_INLINE V MaxNorms(const float (&vectors)[3][kPacketSize], size_t i) {
   return hn::Max(
       hn::Max(hn::Abs(Load(vectors[0] + i)), hn::Abs(Load(vectors[1] + i))),
       hn::Abs(Load(vectors[2] + i)));
+}
+
+HWY_INLINE auto MainAxes(const Columns& columns, size_t i) {
+  const hn::RebindToUnsigned<D> du;
+  const V speed = MaxNorms(columns.velocity, i);
+  const auto is_main = [&](int axis) HWY_ATTR {
+    return hn::RebindMask(du,
+                          hn::Abs(Load(columns.velocity[axis] + i)) == speed);
+  };
+  return hn::IfThenZeroElse(
+      is_main(0), hn::IfThenElse(is_main(1), hn::Set(du, 1), hn::Set(du, 2)));
 }
 
 // Bounds every coordinate of each path until its horizon.
@@ -156,6 +168,8 @@ void LaunchFlights(const Mover& mover, absl::Span<const Arc> arcs,
       columns.velocity[axis][i] = arcs[i].velocity[axis];
     }
     columns.horizon[i] = std::abs(arcs[i].duration);  // Not -0.
+    packet.first_face[i].time = std::numeric_limits<double>::max();
+    packet.first_face[i].solid = solids::kNoSolid;
   }
 
   const hn::RebindToUnsigned<D> du;
@@ -171,6 +185,8 @@ void LaunchFlights(const Mover& mover, absl::Span<const Arc> arcs,
     for (int axis = 0; axis < 3; ++axis) {
       PlanAxis(mover, columns, axis, i, padding, packet.axes[axis]);
     }
+    Store(padding, packet.padding + i);
+    hn::Store(MainAxes(columns, i), du, packet.main_axis + i);
     Store(margin, columns.margin + i);
     Store(skin, columns.skin + i);
     Store(Load(columns.horizon + i), packet.cutoff + i);

@@ -39,6 +39,10 @@ struct AxisPaths {
 // for each arc.
 struct alignas(64) ArcPacket {
   AxisPaths axes[3];
+  // The skin, plus the error of testing an AABB in single precision.
+  float padding[kPacketSize];
+  // The axis along which it starts fastest.
+  uint32_t main_axis[kPacketSize];
   // Of the box, at the start.
   double centre[3][kPacketSize];
   double velocity[3][kPacketSize];
@@ -67,6 +71,16 @@ struct alignas(64) ArcPacket {
     solids::Plane surface;
   };
   absl::InlinedVector<CapsuleEnd, kPacketSize> capsule_ends;
+
+  // The first strike that is well inside the face of a triangle, kept so that
+  // the face need not be found or derived again. The last element is spare.
+  struct FaceStrike {
+    double time;
+    uint32_t solid;
+    uint32_t plane;
+    float normal[3];
+    float distance;
+  } first_face[kPacketSize + 1];
 
   absl::Span<const Arc> arcs;
 

@@ -130,7 +130,7 @@ TEST(SolidSet, NumbersTrianglesInOrderAndDropsThoseThatStopNothing) {
                     {{0, 1, 2}, 7, 0},
                     {{0, 1, 4}, 8, 1},
                     {{4, 2, 1}, 9, 2}},
-      .parts = {{1, 0, 10}, {0, 0, 11}, {4, 2, 12}}};
+      .parts = {{1, 0}, {0, 0}, {4, 2}}};
   SolidSet set;
   set.Add(MakeBox({{0, 0, 0}, {1, 1, 1}}), {SolidKind::kBrush, 0, 0, 1});
   set.Add(mesh);
@@ -140,9 +140,30 @@ TEST(SolidSet, NumbersTrianglesInOrderAndDropsThoseThatStopNothing) {
   EXPECT_TRUE(set.is_triangle(1));
   EXPECT_EQ(set.label(1), (Label{SolidKind::kTriangle, 7, 0, 1}));
   EXPECT_EQ(set.label(2), (Label{SolidKind::kTriangle, 9, 2, 4}));
-  EXPECT_EQ(set.part(2).name, 12);
   EXPECT_EQ(set.triangle(2), mesh.CornersOf(mesh.triangles[3]));
   EXPECT_EQ(set.bounds(2), (Box3f{{0, 0, 0}, {1, 1, 5}}));
+}
+
+TEST(SolidSet, ReportsTheProgressOfALongBuildAndCanBeInterrupted) {
+  std::mt19937 random(3);
+  SolidSet set;
+  for (uint32_t i = 0; i < 70'000; ++i) {
+    const Vec3f at = RandomVector(random, 100);
+    set.Add(Triangle{at, at + Vec3f{1, 0, 0}, at + Vec3f{0, 1, 0}},
+            {SolidKind::kTriangle, i, 0, 1});
+  }
+  struct Stop : Interrupt {
+    absl::Status Check() const override {
+      return shares.size() < 2 ? absl::OkStatus() : absl::CancelledError();
+    }
+    std::vector<double> shares;
+  } stop;
+  Budget budget(&stop);
+  set.Index(&budget, [&](double share) { stop.shares.push_back(share); });
+  EXPECT_TRUE(absl::IsCancelled(budget.status()));
+  EXPECT_THAT(stop.shares,
+              testing::ElementsAre(testing::DoubleNear(0.23, 0.01),
+                                   testing::DoubleNear(0.47, 0.01)));
 }
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "tests/support/allocations.h"
 #include "tests/support/instruction_sets.h"
 #include "tests/support/status.h"
+#include "tests/trace/meshes.h"
 #include "tests/trace/scenes.h"
 
 namespace hullcast::trace {
@@ -37,9 +38,8 @@ solids::World Clutter(unsigned seed, const Move& move) {
       parts.solids.Add(solids::MakeBox({Min(a, b), Max(a, b)}),
                        {solids::SolidKind::kBrush, id, 0, 1});
     } else {
-      parts.solids.Add(
-          *solids::MakeFacet({a.As<double>(), b.As<double>(), c.As<double>()}),
-          {solids::SolidKind::kTriangle, id, 0, 1});
+      parts.solids.Add(solids::Triangle{a, b, c},
+                       {solids::SolidKind::kTriangle, id, 0, 1});
     }
   }
   return solids::World(std::move(parts));
@@ -167,7 +167,7 @@ TEST(AnyArc, StrikesWhatLiesOnItsPath) {
   }
 }
 
-// One of these starts lies exactly on the tree's padded bound.
+// One of these starts lies exactly on the BVH's padded bound.
 TEST(AnyArc, StrikesAWallFromEveryFloatNearIt) {
   const solids::World world =
       WorldOf({solids::MakeBox({{900, -99, -99}, {1000, 99, 99}})});
@@ -194,10 +194,7 @@ TEST(AnyArc, StrikesAMeshAtItsEdgesAndCorners) {
     const Vec3f hub = Whole(random.Vector(2000));
     const Vec3f rim[] = {hub + Whole(random.Vector(99)),
                          hub + Whole(random.Vector(99))};
-    const solids::World world =
-        WorldOf({*solids::MakeFacet({hub.As<double>(), rim[0].As<double>(),
-                                     rim[1].As<double>()})},
-                solids::SolidKind::kTriangle);
+    const solids::World world = MeshOf({{hub, rim[0], rim[1]}});
     for (const Vec3f& point :
          {hub, (hub + rim[0]) * 0.5F, (rim[0] + rim[1]) * 0.5F}) {
       // It is exactly at the point after one second.
@@ -211,21 +208,101 @@ TEST(AnyArc, StrikesAMeshAtItsEdgesAndCorners) {
   }
 }
 
+TEST(AnyArc, NeverLeavesAClosedMeshByAnEdgeOrACorner) {
+  for (unsigned seed = 0; seed < 6; ++seed) {
+    Random random(seed);
+    const Vec3f centre = random.Vector(seed % 3 * 20'000.0F);
+    const std::vector<solids::Triangle> cave = Cave(random, centre, 8, 40);
+    const solids::World world = MeshOf(cave);
+    const Vec3f acceleration = seed < 3 ? Vec3f{} : kGravity * 0.1F;
+    const Scene scene = SceneOf(world, {.acceleration = acceleration});
+    std::vector<Arc> arcs;
+    for (const auto& [a, b, c] : cave) {
+      for (const Vec3f& point :
+           {a, a + (b - a) * random.Between(0, 1), (a + c) * 0.5F}) {
+        const Vec3f start = centre + random.Vector(200);
+        arcs.push_back({start, point - start - acceleration * 0.5F, 9});
+      }
+    }
+    test::ForEachInstructionSet([&] {
+      Budget budget;
+      std::vector<Result> results(arcs.size());
+      ASSERT_OK(Trace(scene, arcs, absl::MakeSpan(results), budget));
+      for (size_t i = 0; i < arcs.size(); ++i) {
+        ASSERT_EQ(results[i].outcome, Outcome::kHit) << arcs[i];
+        ASSERT_LT(results[i].time, 1.001F) << arcs[i];
+      }
+    });
+  }
+}
+
+TEST(AnyArc, OnAMeshScalesExactlyWithTheUnitOfLength) {
+  Random random(6);
+  const std::vector<solids::Triangle> cave = Cave(random, {}, 6, 40);
+  const solids::World world = MeshOf(cave);
+  for (const float scale : {0x1p-45F, 0x1p-12F, 0x1p18F}) {
+    std::vector<solids::Triangle> scaled = cave;
+    for (solids::Triangle& triangle : scaled) {
+      for (Vec3f& corner : triangle) corner = corner * scale;
+    }
+    const solids::World other = MeshOf(scaled);
+    for (int i = 0; i < 2000; ++i) {
+      const Arc arc = {random.Vector(400), random.Vector(700), 2};
+      const Vec3f acceleration = i % 2 == 0 ? kGravity : Vec3f{};
+      const Box3f box = i % 4 < 2 ? kPlayer : Box3f{};
+      const Result here =
+          TraceIn(world, arc, {.acceleration = acceleration, .box = box});
+      const Result there = TraceIn(
+          other, {arc.start * scale, arc.velocity * scale, arc.duration},
+          {.acceleration = acceleration * scale,
+           .box = {box.mins * scale, box.maxs * scale}});
+      ASSERT_EQ(there.position, here.position * scale) << arc << scale;
+      ASSERT_EQ(there.normal, here.normal) << arc << scale;
+      ASSERT_EQ(there.solid, here.solid) << arc << scale;
+    }
+  }
+}
+
+// The triangle has a corner where the arc is known to pass, at any scale.
+TEST(AnyArc, StrikesATriangleThatLiesOnItsPath) {
+  Random random(7);
+  for (int tried = 0; tried < 30'000;) {
+    const Arc arc = {AnyVector(random), AnyVector(random),
+                     std::abs(AnySize(random))};
+    const Vec3f acceleration = tried % 2 == 0 ? AnyVector(random) : Vec3f{};
+    const double time = arc.duration * std::pow(random.Between(0, 1), 9.0);
+    const Vec3f corner = PositionAt(arc, acceleration, time).As<float>();
+    const solids::Triangle triangle = {corner, corner + AnyVector(random),
+                                       corner + AnyVector(random)};
+    // The box covers the rounding of that corner.
+    const float half = 0x1p-23F * std::max(MaxNorm(corner), 1e-30F);
+    if (!solids::InRange(MaxNorm(solids::BoundsOf(triangle)))) continue;
+    const solids::World world = MeshOf({triangle});
+    if (world.solids().empty()) continue;
+    ++tried;
+    const Result result =
+        TraceIn(world, arc,
+                {.acceleration = acceleration,
+                 .box = {{-half, -half, -half}, {half, half, half}}});
+    if (result.outcome > Outcome::kHit) continue;
+    ASSERT_EQ(result.outcome, Outcome::kHit) << arc << acceleration << time;
+    ASSERT_LE(result.time, static_cast<float>(time)) << arc << acceleration;
+  }
+}
+
 // A height field of 2 by 2 squares, each cut into two triangles.
 solids::World Terrain(absl::FunctionRef<double(int, int)> height) {
   solids::World::Parts parts = {.rules = {.gravity = Vec3f{0, 0, -9.81F}}};
   const auto at = [&](int x, int y) {
-    return Vec3d{2.0 * x, 2.0 * y, static_cast<float>(height(x, y))};
+    return Vec3f{2.0F * x, 2.0F * y, static_cast<float>(height(x, y))};
   };
   for (int x = -20; x < 20; ++x) {
     for (int y = -20; y < 20; ++y) {
       const solids::Label label = {solids::SolidKind::kTriangle, 0, 0, 1};
       parts.solids.Add(
-          *solids::MakeFacet({at(x, y), at(x + 1, y), at(x + 1, y + 1)}),
-          label);
+          solids::Triangle{at(x, y), at(x + 1, y), at(x + 1, y + 1)}, label);
       parts.solids.Add(
-          *solids::MakeFacet({at(x, y), at(x, y + 1), at(x + 1, y + 1)}),
-          label);
+          solids::Triangle{at(x, y), at(x, y + 1), at(x + 1, y + 1)}, label);
     }
   }
   return solids::World(std::move(parts));
@@ -267,9 +344,8 @@ TEST(AnyArc, FindsNoWallAtTheInnerEdgesOfWalkableGround) {
 
 TEST(AnyArc, StrikesTheRimOfAPlateThatStandsOnTheFloor) {
   const solids::World world =
-      WorldOf({*solids::MakeFacet({{-99, -99, 0}, {99, -99, 0}, {0, 99, 0}}),
-               *solids::MakeFacet({{0, 0, 0}, {50, 0, 0}, {0, 0, 90}})},
-              solids::SolidKind::kTriangle);
+      MeshOf({{{{-99, -99, 0}, {99, -99, 0}, {0, 99, 0}}},
+              {{{0, 0, 0}, {50, 0, 0}, {0, 0, 90}}}});
   const Result result =
       TraceIn(world, {{-20, 0, 24.2F}, {100, 0, -0.1F}, 1},
               {.acceleration = Vec3f{}, .box = kPlayer, .skin = 0.125F});

@@ -11,6 +11,7 @@
 #include "tests/support/files.h"
 #include "tests/support/instruction_sets.h"
 #include "tests/support/status.h"
+#include "tests/trace/meshes.h"
 #include "tests/trace/scenes.h"
 #include "tests/trace/twin.h"
 
@@ -106,7 +107,8 @@ TEST(Trace, PatchesBlockFromTheFrontAndTrianglesFromBoth) {
   const solids::Convex facet =
       *solids::MakeFacet({{-99, -99, 0}, {99, -99, 0}, {0, 99, 0}});
   const solids::World patch = WorldOf({facet}, solids::SolidKind::kPatch);
-  const solids::World triangle = WorldOf({facet}, solids::SolidKind::kTriangle);
+  const solids::World triangle =
+      MeshOf({{{{-99, -99, 0}, {99, -99, 0}, {0, 99, 0}}}});
   const Arc up_and_down = {{0, 0, -100}, {0, 0, 500}, 2};
   for (const Box3f& box : {Box3f{}, kPlayer}) {
     EXPECT_EQ(TraceIn(patch, up_and_down, {.box = box}).normal,
@@ -180,13 +182,14 @@ TEST(Trace, SlidingAlongASlopeStaysFreeAndOutside) {
 }
 
 TEST(Trace, SlidingAlongAFacetNeverRoundsThroughIt) {
-  const solids::Convex slope = *solids::MakeFacet(
-      {{-2400, -900, -700}, {2400, -900, 700}, {0, 2000, 0}});
+  const solids::World mesh =
+      MeshOf({{{{-2400, -900, -700}, {2400, -900, 700}, {0, 2000, 0}}}});
+  const solids::Convex slope =
+      *solids::MakeFacet(mesh.solids().FacetCorners(0));
   const solids::Plane& front = slope.planes[solids::kFrontPlane];
-  for (const solids::SolidKind kind :
-       {solids::SolidKind::kPatch, solids::SolidKind::kTriangle}) {
+  for (const solids::World& world :
+       {WorldOf({slope}, solids::SolidKind::kPatch), mesh}) {
     for (const Box3f& box : {Box3f{}, kPlayer}) {
-      const solids::World world = WorldOf({slope}, kind);
       const Scene scene = SceneOf(world, {.acceleration = Vec3f{}, .box = box});
       Random random(1);
       Vec3f position = Trace(scene, {{500, 0, 900}, {0, 0, -900}, 1})->position;
@@ -447,6 +450,13 @@ TEST(Trace, AgreesWithItsTwinOnRandomSolids) {
       const auto corner = [&] {
         return (at + random.Vector(200)).As<double>();
       };
+      if (kind == solids::SolidKind::kTriangle) {
+        parts.solids.Add(
+            solids::Triangle{corner().As<float>(), corner().As<float>(),
+                             corner().As<float>()},
+            {kind, id, 0, 1});
+        continue;
+      }
       const solids::Convex box =
           solids::MakeBox({{}, random.Within({{}, {200, 200, 200}})});
       parts.solids.Add(kind == solids::SolidKind::kBrush
@@ -456,6 +466,47 @@ TEST(Trace, AgreesWithItsTwinOnRandomSolids) {
                        {kind, id, 0, 1});
     }
     ExpectAgreementIn(solids::World(std::move(parts)), seed, 300);
+  }
+}
+
+TEST(Trace, AgreesWithItsTwinOnMeshes) {
+  for (unsigned seed = 0; seed < 48; ++seed) {
+    Random random(seed);
+    // Flat walls, bumpy ones, and bumpy ones far from the origin.
+    std::vector<solids::Triangle> triangles =
+        Cave(random, seed < 32 ? Vec3f{} : Vec3f{30'000, -9000, 500}, 7,
+             seed < 16 ? 0 : 40);
+    for (size_t i = 0; i < 60; ++i) {
+      const Vec3f at = triangles[9 * i][0];
+      const Vec3f end = at + random.Vector(600);
+      triangles.push_back(
+          {at, end, end + random.Vector(i % 2 == 0 ? 0.5F : 90)});
+    }
+    ExpectAgreementIn(MeshOf(triangles), seed, 400);
+  }
+}
+
+TEST(Trace, AgreesWithItsTwinOnAMeshWithLayersAndDoors) {
+  Random random(1);
+  solids::World::Parts parts = {.rules = {.up = UpAxis::kZ},
+                                .submodels = {{1}, {2}}};
+  uint32_t id = 0;
+  for (const solids::Triangle& triangle : Cave(random, {}, 7, 40)) {
+    parts.solids.Add(
+        triangle, {solids::SolidKind::kTriangle, id, id / 2 % 3, 1 + id % 2});
+    ++id;
+  }
+  const solids::World world(std::move(parts));
+  std::vector<Arc> arcs(500);
+  for (Arc& arc : arcs) arc = {random.Vector(500), random.Vector(700), 2};
+  for (const solids::Settings& settings :
+       {solids::Settings{.mask = 2},
+        {.world_only = true},
+        {.placements = {{1, {{50, 0, 9}, {10, 30, 0}}}}}}) {
+    ExpectAgreement(
+        SceneOf(world,
+                {.acceleration = kGravity, .box = kPlayer, .solids = settings}),
+        arcs);
   }
 }
 
@@ -480,6 +531,17 @@ TEST(Trace, SolidsAllInOnePlaceDoNotOverfillTheSearch) {
                                 {{0, 0, 9}, {}, 1}, {.acceleration = kGravity});
   EXPECT_EQ(result.outcome, Outcome::kHit);
   EXPECT_EQ(result.solid.id, 0U);
+}
+
+TEST(Trace, OfTrianglesAllInOnePlaceTheFirstIsStruck) {
+  const solids::World world = MeshOf(std::vector<solids::Triangle>(
+      5000, {{{-99, -99, 0}, {99, -99, 0}, {0, 99, 0}}}));
+  // On the face, and with the box over an edge.
+  for (const float y : {0.0F, -110.0F}) {
+    const Result result = TraceIn(world, {{0, y, 50}, {}, 1}, {.box = kPlayer});
+    EXPECT_EQ(result.normal, (Vec3f{0, 0, 1}));
+    EXPECT_EQ(result.solid.id, 0U);
+  }
 }
 
 }  // namespace

@@ -114,6 +114,13 @@ Passage Pass(const std::vector<Gap>& gaps, solids::SolidKind kind,
   return passage;
 }
 
+// A triangle's planes are made here as a patch's are, so that the kernel's
+// derivation of them is checked too.
+solids::Convex PlanesOf(const solids::SolidSet& set, size_t solid) {
+  if (!set.is_triangle(solid)) return set.convex(solid);
+  return solids::MakeFacet(set.FacetCorners(solid)).value();
+}
+
 }  // namespace
 
 Twin::Twin(const Scene& scene) : mover_(scene.mover()) {
@@ -123,7 +130,7 @@ Twin::Twin(const Scene& scene) : mover_(scene.mover()) {
       const auto& absent = subset.absent_submodels;
       if ((label.contents & subset.mask) != 0 &&
           (absent.empty() || absent[label.submodel] == 0)) {
-        solids_.push_back({subset.set.convex(i), label});
+        solids_.push_back({PlanesOf(subset.set, i), label});
       }
     }
   }

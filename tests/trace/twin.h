@@ -1,5 +1,5 @@
-// A slow twin of trace::Trace, for tests to compare it with. It has no tree and
-// no vector instructions, and shares none of its arithmetic: it lists every
+// A slow twin of trace::Trace, for tests to compare it with. It has no BVH and
+// no SIMD, and shares none of its arithmetic: it lists every
 // time at which a gap can open or close, and looks between them.
 
 #ifndef HULLCAST_TESTS_TRACE_TWIN_H_

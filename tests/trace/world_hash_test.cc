@@ -42,6 +42,20 @@ void AddChangesOf(solids::SolidSet Parts::* set, const std::string& name,
   add(".id", cube, {kLabel.kind, 7, 0, 1});
   add(".submodel", cube, {kLabel.kind, 0, 1, 1});
   add(".contents", cube, {kLabel.kind, 0, 0, 2});
+
+  const auto add_triangle = [&](const char* part, float z,
+                                const solids::Label& label) {
+    changes[name + ".triangle" + part] = [=](Parts& parts) {
+      (parts.*set)
+          .Add(solids::Triangle{{{0, 0, 0}, {1, 0, 0}, {0, 1, z}}}, label);
+    };
+  };
+  constexpr auto kKind = solids::SolidKind::kTriangle;
+  add_triangle("", 0, {kKind, 0, 0, 1});
+  add_triangle(".corners", 1, {kKind, 0, 0, 1});
+  add_triangle(".id", 0, {kKind, 7, 0, 1});
+  add_triangle(".submodel", 0, {kKind, 0, 1, 1});
+  add_triangle(".contents", 0, {kKind, 0, 0, 2});
 }
 
 // An entry of the table below, named after its statement.
