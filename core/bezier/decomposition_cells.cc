@@ -1,10 +1,10 @@
 // Gives the decomposition's cells as polygons. Searches never need them so.
 
-#include <cstddef>
 #include <cstdint>
 #include <vector>
 
 #include "core/bezier/decomposition.h"
+#include "core/geometry/clip.h"
 
 namespace hullcast::bezier {
 namespace {
@@ -13,16 +13,9 @@ using Polygon = std::vector<Point2>;
 
 // The part of a convex polygon before `cut` (side -1) or after it (side 1).
 Polygon Clip(const Polygon& polygon, const CellTables::Cut& cut, double side) {
-  Polygon part;
-  for (size_t i = 0; i < polygon.size(); ++i) {
-    const Point2 a = polygon[i];
-    const Point2 b = polygon[(i + 1) % polygon.size()];
-    const double at_a = side * (Dot(cut.normal, a) - cut.offset);
-    const double at_b = side * (Dot(cut.normal, b) - cut.offset);
-    if (at_a >= 0) part.push_back(a);
-    if (at_a * at_b < 0) part.push_back(Lerp(a, b, at_a / (at_a - at_b)));
-  }
-  return part;
+  return Clipped(polygon, [&](Point2 point) {
+    return side * (cut.offset - Dot(cut.normal, point));
+  });
 }
 
 void CollectCells(const CellTables& tables, uint32_t index,

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/base/status.h"
+#include "core/geometry/clip.h"
 #include "core/solids/limits.h"
 
 namespace hullcast::solids {
@@ -150,17 +151,7 @@ void Clip(const Plane& plane, double tolerance, Polygon& polygon) {
     return gap(point) > tolerance;
   };
   if (std::ranges::none_of(polygon, is_out)) return;
-  Polygon kept;
-  kept.reserve(polygon.size() + 1);
-  for (size_t i = 0; i < polygon.size(); ++i) {
-    const Vec3d& from = polygon[i];
-    const Vec3d& to = polygon[(i + 1) % polygon.size()];
-    if (!is_out(from)) kept.push_back(from);
-    if (is_out(from) != is_out(to) && std::min(gap(from), gap(to)) < 0) {
-      kept.push_back(from + (to - from) * (gap(from) / (gap(from) - gap(to))));
-    }
-  }
-  polygon = std::move(kept);
+  polygon = Clipped(polygon, gap, tolerance);
 }
 
 // Turns about one axis, exactly for right angles.

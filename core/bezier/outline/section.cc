@@ -5,7 +5,8 @@
 #include "core/bezier/outline/section.h"
 
 #include <algorithm>
-#include <utility>
+
+#include "core/geometry/clip.h"
 
 namespace hullcast::bezier {
 namespace {
@@ -23,16 +24,10 @@ void Cut(Point2 normal, double limit, double least_cut,
   const auto gap = [&](Point2 point) { return Dot(normal, point) - limit; };
   const auto is_far_out = [&](Point2 point) { return gap(point) > least_cut; };
   if (std::ranges::none_of(polygon, is_far_out)) return;
-  ConvexPolygon kept;
-  Point2 from = polygon.back();
-  for (const Point2 to : polygon) {
-    if ((gap(from) > 0) != (gap(to) > 0)) {
-      kept.push_back(Lerp(from, to, gap(from) / (gap(from) - gap(to))));
-    }
-    if (gap(to) <= 0) kept.push_back(to);
-    from = to;
-  }
-  polygon = std::move(kept);
+  // A new corner on the closing edge goes first.
+  const bool cuts_closing_edge = gap(polygon.back()) * gap(polygon.front()) < 0;
+  polygon = Clipped(polygon, gap);
+  if (cuts_closing_edge) std::ranges::rotate(polygon, polygon.end() - 1);
 }
 
 }  // namespace
