@@ -8,6 +8,7 @@
 
 #include "core/base/status.h"
 #include "core/geometry/clip.h"
+#include "core/geometry/tolerances.h"
 #include "core/solids/limits.h"
 
 namespace hullcast::solids {
@@ -20,10 +21,9 @@ constexpr float kInfinity = std::numeric_limits<float>::infinity();
 constexpr size_t kAxialPlanes = 6;
 
 // Normals closer than this differ only by their rounding to float.
-constexpr float kSameNormal = 0x1p-22F;
-// Corners this close to a plane, relative to their coordinates, are on it.
-constexpr double kOnPlane = 0x1p-22;
-// Corners this close, likewise, differ only by the error of clipping.
+constexpr float kSameNormal = kFloatRounding;
+// Corners this close, relative to their coordinates, differ only by the error
+// of clipping.
 constexpr double kSameCorner = 0x1p-36;
 // Map compilers normalise in single precision, and snap the result.
 constexpr double kUnitLengthTolerance = 0.01;
@@ -80,7 +80,7 @@ void AddAxialBevels(absl::Span<const Vec3d> corners, Convex& convex) {
 void AddEdgeBevels(Vec3d from, Vec3d to, absl::Span<const Vec3d> corners,
                    Convex& convex) {
   const uint32_t flags = convex.planes.front().surface_flags;
-  const double tolerance = kOnPlane * MaxNorm(convex.bounds);
+  const double tolerance = double{kFloatRounding} * MaxNorm(convex.bounds);
   for (const Vec3d& axis : kAxes) {
     const Vec3d across = Normalized(Cross(to - from, axis));
     if (across == Vec3d{}) continue;
@@ -237,8 +237,7 @@ std::optional<Convex> MakeFacet(absl::Span<const Vec3d> corners,
 std::vector<Polygon> Faces(const Convex& convex) {
   // Twice the largest coordinate is more than the distance to any corner.
   const double reach = 2.0 * std::min(MaxNorm(convex.bounds), kMaxMagnitude);
-  // Of the arithmetic here, which is in double precision.
-  const double tolerance = reach * 0x1p-44;
+  const double tolerance = reach * kClippingError;
   std::vector<Polygon> faces;
   for (const Plane& plane : convex.planes) {
     Polygon face = SquareOn(plane, reach);
@@ -252,7 +251,8 @@ Polygon FacetCorners(const Convex& facet) {
   const double reach = 2.0 * MaxNorm(facet.bounds);
   Polygon front = SquareOn(facet.planes[kFrontPlane], reach);
   // Its front was rounded outward, and may lie that far outside its bounds.
-  for (const Plane& plane : facet.planes) Clip(plane, kOnPlane * reach, front);
+  for (const Plane& plane : facet.planes)
+    Clip(plane, kFloatRounding * reach, front);
   return front;
 }
 

@@ -12,6 +12,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/geometry/tolerances.h"
 #include "core/solids/triangle_store.h"
 #include "core/trace/sweep.h"
 #include "hwy/highway.h"
@@ -110,7 +111,7 @@ class TriangleCull {
 
   // Covers the rounding of these tests and of the planes, for each unit of a
   // triangle's size. The arc's padding covers the same for its own coordinates.
-  static constexpr float kErrorPerUnit = 0x1p-18F;
+  static constexpr float kErrorPerUnit = 2 * kFloatTestError;
   // Beyond this an arc goes so far that the products here might overflow.
   static constexpr float kMaxPadding = 0x1p17F;
 

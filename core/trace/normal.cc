@@ -5,13 +5,13 @@
 #include <optional>
 #include <tuple>
 
+#include "core/geometry/tolerances.h"
+
 namespace hullcast::trace {
 namespace {
 
 // A box that strikes an inner edge is within this many skins of the surface.
 constexpr double kSkinsToFace = 4;
-// Covers the rounding of a plane, relative to the coordinates involved.
-constexpr double kPlaneRounding = 0x1p-19;
 
 // A box at the moment of its strike.
 struct Contact {
@@ -44,8 +44,8 @@ struct Contact {
     const double gap = std::abs(Dot(normal, position + Centre(box) - corner)) -
                        Dot(size, box.maxs.As<double>() - Centre(box));
     const double rounding =
-        kPlaneRounding * (MaxNorm(solids::BoundsOf(triangle)) +
-                          MaxNorm(position) + MaxNorm(box));
+        double{kFloatTestError} * (MaxNorm(solids::BoundsOf(triangle)) +
+                                   MaxNorm(position) + MaxNorm(box));
     return std::abs(gap) <= (reach + rounding) * (size.x + size.y + size.z);
   }
 
@@ -103,7 +103,7 @@ Vec3f NormalAtEdge(const Scene& scene, const Mover& mover,
       &set == &scene.fixed().set ? scene.fixed() : scene.added();
   const solids::Polygon corners = set.FacetCorners(struck);
   // Covers the rounding of the planes that those corners come from.
-  const double rounding = kPlaneRounding * MaxNorm(set.bounds(struck));
+  const double rounding = double{kFloatTestError} * MaxNorm(set.bounds(struck));
   Vec3f normal = bevel;
   std::tuple nearest = {contact.reach, solids::kNoSolid};
   set.ForEachNear(near, targets.mask, [&](uint32_t other) {

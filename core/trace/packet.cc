@@ -2,6 +2,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/geometry/tolerances.h"
 #include "core/trace/sweep.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -20,13 +21,6 @@ namespace hn = hwy::HWY_NAMESPACE;
 using D = hn::CappedTag<float, kPacketSize>;
 using V = hn::Vec<D>;
 
-// Rounding a position to float moves it along a unit normal by less than
-// √3·2⁻²⁴ of its largest coordinate.
-constexpr float kMarginPerUnit = 0x1p-22F;
-// The error of a solid's test, relative to the box's coordinates.
-constexpr float kSolidErrorPerUnit = 0x1p-40F;
-// The error of a node's test, which takes about ten roundings to float.
-constexpr float kNodeErrorPerUnit = 0x1p-19F;
 // Stands in for a speed of zero, so that its reciprocal is finite.
 constexpr float kLeastSpeed = 1e-20F;
 // More than that speed covers in the longest time. Padding only culls less, so
@@ -115,12 +109,12 @@ HWY_INLINE void PlanAxis(const Mover& mover, const Columns& columns, int axis,
   const V change = All(std::abs(a)) * horizon;
   // A slight curve has a distant apex, whose rounding would need more padding
   // than calling the path straight does.
-  const auto is_curved = v * v * All(kNodeErrorPerUnit) < change * change;
+  const auto is_curved = v * v * All(kFloatTestError) < change * change;
   const V curved_scale = hn::IfThenElseZero(is_curved, All(a == 0 ? 0 : 2 / a));
   const V apex_time = v * curved_scale * All(-0.5F);
   const V rise = v * apex_time * All(0.5F);
   const V origin = Load(columns.start[axis] + i) + rise;
-  padding += hn::IfThenElse(is_curved, hn::Abs(rise) * All(kNodeErrorPerUnit),
+  padding += hn::IfThenElse(is_curved, hn::Abs(rise) * All(kFloatTestError),
                             change * horizon * All(0.5F));
   const V straight_scale =
       All(1) / hn::CopySignToAbs(hn::Max(hn::Abs(v), All(kLeastSpeed)), v);
@@ -177,11 +171,11 @@ void LaunchFlights(const Mover& mover, absl::Span<const Arc> arcs,
     const V reach = SettleHorizons(mover, arcs, i, columns);
     const V extent = reach + All(MaxNorm(mover.box));
     const V margin =
-        All(kMarginPerUnit) * hn::Min(reach, All(mover.scene_reach)) +
-        All(kSolidErrorPerUnit) * extent;
+        All(kFloatRounding) * hn::Min(reach, All(mover.scene_reach)) +
+        All(kNarrowPhaseError) * extent;
     const V skin = hn::Max(All(mover.skin), margin);
     const V padding =
-        skin + All(kNodeErrorPerUnit) * (extent + skin) + All(kLeastPadding);
+        skin + All(kFloatTestError) * (extent + skin) + All(kLeastPadding);
     for (int axis = 0; axis < 3; ++axis) {
       PlanAxis(mover, columns, axis, i, padding, packet.axes[axis]);
     }

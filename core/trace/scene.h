@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "core/base/budget.h"
 #include "core/geometry/capsule.h"
+#include "core/geometry/tolerances.h"
 #include "core/geometry/vec3.h"
 #include "core/solids/scene.h"
 #include "core/trace/arc.h"
@@ -19,10 +20,6 @@ namespace hullcast::trace {
 // Where a map has no rest speed, it is what the acceleration adds in this many
 // seconds. Under Quake's gravity that gives the game's own.
 inline constexpr float kRestTime = 0.05F;
-
-// Keeps the skin above zero when every coordinate is zero. It is far below the
-// size of anything in any unit.
-inline constexpr float kLeastReach = 0x1p-60F;
 
 // The defaults are those of the Quake 3 grenade.
 struct FlightOptions {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/base/status.h"
+#include "core/geometry/tolerances.h"
 #include "core/solids/limits.h"
 #include "core/trace/normal.h"
 #include "core/trace/sweep.h"
@@ -64,7 +65,7 @@ Side SideInTheWay(const Scene& scene, const Arc& arc, Vec3d from, Vec3f to,
                   float step, int64_t& planes_seen) {
   const Box3f& box = scene.mover().box;
   // Covers the step, and the rounding of these bounds.
-  const float slack = 2 * step + MaxNorm(box) * 0x1p-22F;
+  const float slack = 2 * step + MaxNorm(box) * kFloatRounding;
   const Box3f swept = {to + box.mins - Vec3f{slack, slack, slack},
                        to + box.maxs + Vec3f{slack, slack, slack}};
   Side lowest;

@@ -10,6 +10,7 @@
 #define HULLCAST_CORE_TRACE_TRIANGLE_GAPS_INL_H_
 #endif
 
+#include "core/geometry/tolerances.h"
 #include "core/solids/triangle_planes-inl.h"
 #include "core/trace/gap-inl.h"
 #include "hwy/highway.h"
@@ -142,7 +143,7 @@ class TriangleGaps {
 
  private:
   // Rounding moves an edge bevel by less than this share of the coordinates.
-  static constexpr double kBevelError = 0x1p-20;
+  static constexpr double kBevelError = 4 * kFloatRounding;
 
   static HWY_INLINE V Set(double value) { return hn::Set(D(), value); }
   static HWY_INLINE PlaneIndices Index(int plane) {

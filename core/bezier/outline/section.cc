@@ -7,16 +7,17 @@
 #include <algorithm>
 
 #include "core/geometry/clip.h"
+#include "core/geometry/tolerances.h"
 
 namespace hullcast::bezier {
 namespace {
 
 // Both are relative to the solid's coordinates. Planes are rounded to floats,
 // so one that cuts no deeper than this would only add a needless side.
-constexpr double kLeastCut = 0x1p-22;
+constexpr double kLeastCut = kFloatRounding;
 // Cuts are moved out by this, well above the rounding of the doubles here, so
 // that a vertical facet with no thickness is never cut away whole.
-constexpr double kRounding = 0x1p-44;
+constexpr double kRounding = kClippingError;
 
 // Cuts away where Dot(normal, point) > limit, if that exceeds `least_cut`.
 void Cut(Point2 normal, double limit, double least_cut,
