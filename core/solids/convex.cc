@@ -17,7 +17,8 @@ namespace {
 constexpr Vec3d kAxes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
-// A turn may add this many bounds, so edge bevels leave room for them.
+// A rotation may add this many axial bevels, so edge bevels leave room for
+// them.
 constexpr size_t kAxialPlanes = 6;
 
 // Normals closer than this differ only by their rounding to float.
@@ -154,7 +155,7 @@ void Clip(const Plane& plane, double tolerance, Polygon& polygon) {
   polygon = Clipped(polygon, gap, tolerance);
 }
 
-// Turns about one axis, exactly for right angles.
+// Rotates about one axis, exactly for right angles.
 Vec3d Rotated(Vec3d v, int axis, float degrees) {
   if (degrees == 0) return v;
   const double radians = std::fmod(degrees, 360.0) * std::numbers::pi / 180;
@@ -166,10 +167,10 @@ Vec3d Rotated(Vec3d v, int axis, float degrees) {
   }
   const int i = (axis + 1) % 3;
   const int j = (axis + 2) % 3;
-  Vec3d turned = v;
-  turned[i] = cosine * v[i] - sine * v[j];
-  turned[j] = sine * v[i] + cosine * v[j];
-  return turned;
+  Vec3d rotated = v;
+  rotated[i] = cosine * v[i] - sine * v[j];
+  rotated[j] = sine * v[i] + cosine * v[j];
+  return rotated;
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // Convex shapes, as sets of planes that a box can be swept against.
 //
-// Pushing each plane out by a box gives the places where that box touches the
-// shape only if the planes include the shape's bevels: its six axis-aligned
+// Pushing each plane out by an AABB gives the Minkowski sum of the two
+// only if the planes include the shape's bevels: its six axis-aligned
 // bounds, and the planes through each edge that are parallel to an axis.
 // A missing edge bevel makes a box strike too early, never too late.
 
@@ -35,7 +35,7 @@ inline constexpr Plane kUnusedPlane = {.normal = {}, .distance = 1};
 
 struct Convex {
   absl::InlinedVector<Plane, 20> planes;
-  // Each side of it is among the planes.
+  // Its AABB, each side of which is among the planes.
   Box3f bounds;
 };
 
@@ -55,7 +55,7 @@ constexpr int64_t StepsToBevel(size_t planes) {
 // Holds the corners of a facet without allocating.
 using Polygon = absl::InlinedVector<Vec3d, 16>;
 
-// A turn, and then a shift.
+// A rotation, and then a translation.
 struct Pose {
   Vec3f offset{};
   // Pitch, yaw and roll in degrees, as in Quake: roll about +x first, then
@@ -109,7 +109,7 @@ Polygon FacetCorners(const Convex& facet);
 
 Convex Translated(Convex convex, Vec3f offset);
 
-// `convex` turned about `pivot` and shifted, with the bevels that it then
+// `convex` rotated about `pivot` and translated, with the bevels that it then
 // needs. Its own planes keep their numbers. Gives nothing if it proves to be
 // empty.
 std::optional<Convex> Transformed(const Convex& convex, Vec3f pivot,

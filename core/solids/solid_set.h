@@ -120,7 +120,7 @@ class SolidSet {
   Polygon FacetCorners(size_t solid) const;
 
   // Calls `visit`, in no order, with the number of each solid that shares a bit
-  // with `mask` and whose bounds touch `box`.
+  // with `mask` and whose AABB touches `box`.
   void ForEachNear(const Box3f& box, uint32_t mask,
                    absl::FunctionRef<void(uint32_t)> visit) const;
 
@@ -141,7 +141,7 @@ class SolidSet {
   std::vector<Solid> solids_;
   std::vector<BvhItem> items_;
   std::vector<PlaneBlock> blocks_;
-  std::vector<uint32_t> surface_flags_;  // One for each lane of `blocks_`.
+  std::vector<uint32_t> surface_flags_;  // One for each plane of `blocks_`.
   TriangleStore triangles_;
   Box3f bounds_;
   uint32_t contents_ = 0;

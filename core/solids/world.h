@@ -72,11 +72,11 @@ struct Submodel {
   uint32_t number = 0;  // Above 0.
   std::string class_name{};
   std::string name{};  // May be empty, and need not be unique.
-  // Where its own origin is at rest. It turns about that point.
+  // Where its own origin is at rest. It rotates about that point.
   Vec3f origin{};
   // How far a door or platform goes from rest to its other position.
   Vec3f travel{};
-  // The angles by which a rotating door does, as in Pose.
+  // The angles through which a rotating door opens, as in Pose.
   Vec3f swing{};
   // The entity's keys that leave it out of some game modes. May be empty.
   std::string game_modes{};

@@ -24,9 +24,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace hullcast::trace::HWY_NAMESPACE {
 
-class NarrowPhase {
+class ConvexPhase {
  public:
-  NarrowPhase(const Mover& mover, const solids::Subset& subset,
+  ConvexPhase(const Mover& mover, const solids::Subset& subset,
               ArcPacket& packet)
       : mover_(mover),
         subset_(subset),
@@ -38,7 +38,7 @@ class NarrowPhase {
         is_point_(mover.box.mins == mover.box.maxs),
         is_straight_(mover.acceleration == Vec3f{}) {}
 
-  // Starts to test `flight` against solid number `index` of the set. A flight
+  // Starts to test the arc in `slot` against solid `index` of the set. An arc
   // may have one test under way.
   HWY_INLINE void Begin(uint32_t slot, uint32_t index) {
     const solids::Solid& solid = solids_[index];
@@ -60,7 +60,7 @@ class NarrowPhase {
     blocks_used_ += blocks;
   }
 
-  // Records the outcome of each test in its flight. Every step runs over all
+  // Records the outcome of each test in the packet. Every step runs over all
   // tests before the next, so the processor never waits on one long chain.
   HWY_INLINE void FinishAll() {
     for (size_t i = 0; i < blocks_used_; ++i) {
@@ -88,7 +88,7 @@ class NarrowPhase {
     double rise[solids::kBlockWidth];
     Time fall[solids::kBlockWidth];
   };
-  // What one Gaps is measured between.
+  // The planes and the arc that one Gaps is for.
   struct Source {
     const solids::PlaneBlock* planes;
     uint32_t slot;
@@ -112,7 +112,7 @@ class NarrowPhase {
 
   // Calls `visit` with each number below `count`, which is not 0. Most solids
   // have one block or two, and visiting a lone one twice costs less than a
-  // branch that would go either way.
+  // branch that cannot be predicted.
   template <typename Visit>
   static HWY_INLINE void ForEachBlock(size_t count, const Visit& visit) {
     visit(0);
@@ -189,7 +189,7 @@ class NarrowPhase {
   }
 
   // When the last of the gaps that are open at the start closes, or -kNever if
-  // the flight starts in the solid.
+  // the arc starts in the solid.
   static HWY_INLINE Time Entry(const Test& test) {
     const D d;
     V entry = hn::Set(d, -kNever);
@@ -217,7 +217,7 @@ class NarrowPhase {
   }
 
   // The first time from `time` on when no gap is open, or any time after the
-  // flight's first strike so far.
+  // arc's first strike so far.
   HWY_NOINLINE Time FirstClosed(const Test& test, Time time) const {
     while (SecondsOf(time) <= packet_.time[test.slot]) {
       const Time later = PastOpenings(test, time);
@@ -249,7 +249,7 @@ class NarrowPhase {
     RecordStrike(subset_.first_number + test.index, strike, slot, packet_);
   }
 
-  // The plane by which the flight next leaves the bare solid, and when.
+  // The plane by which the arc next leaves the bare solid, and when.
   HWY_NOINLINE Time NextExit(const Test& test, double from) {
     const Source* sources = sources_ + (test.gaps.data() - gaps_);
     Gaps gaps;
@@ -267,7 +267,7 @@ class NarrowPhase {
     return exit;
   }
 
-  // The first strike after the flight has left by `exit`.
+  // The first strike after the arc has left by `exit`.
   Time StrikeAfter(const Test& test, Time exit) const {
     if (exit > packet_.horizon[test.slot]) return kNever;
     const uint32_t plane = PlaneOf(exit);
@@ -275,7 +275,7 @@ class NarrowPhase {
                                  .fall[plane % solids::kBlockWidth]);
   }
 
-  // For a flight that starts in the solid.
+  // For an arc that starts in the solid.
   HWY_NOINLINE Time LeaveAndReturn(const Test& test) {
     const Time exit = NextExit(test, 0);
     RecordStartInside(subset_.first_number + test.index, exit, test.slot,

@@ -13,14 +13,14 @@ namespace hullcast::trace {
 
 // The skin grows each facet past its edges, so a facet's bevel stands out of
 // the surface even where another facet continues that surface. This takes a
-// `bevel` that flight `i` struck, and gives the normal of a face that the box
+// `bevel` that arc `i` struck, and gives the normal of a face that the box
 // is moving into and that lies between the box and the facet struck: the
 // facet's own, or a neighbour's. With no such face, the edge is a real one, and
 // it gives the bevel's normal.
 Vec3f NormalAtEdge(const Scene& scene, const Mover& mover,
                    const ArcPacket& packet, size_t i, Vec3f bevel);
 
-// The plane that flight `i` of `mover` struck, with the normal to report.
+// The plane that arc `i` of `mover` struck, with the normal to report.
 inline solids::Plane PlaneStruck(const Scene& scene, const Mover& mover,
                                  const ArcPacket& packet, size_t i) {
   if (mover.capsule) return packet.capsule_ends[i].surface;

@@ -1,3 +1,5 @@
+// Prepares a packet of arcs for the traversal and the narrow phase.
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -17,7 +19,7 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// Each lane is a flight.
+// Each SIMD lane is an arc.
 using D = hn::CappedTag<float, kPacketSize>;
 using V = hn::Vec<D>;
 
@@ -84,10 +86,10 @@ float TimeToLeave(const Mover& mover, const Arc& arc) {
   return static_cast<float>(time);
 }
 
-// The reach of the flights from `first` on, once those that go far beyond the
+// The reach of the arcs from `first` on, once those that go far beyond the
 // scene have been cut short.
-HWY_INLINE V SettleHorizons(const Mover& mover, absl::Span<const Arc> arcs,
-                            size_t first, Columns& columns) {
+HWY_INLINE V ClampHorizons(const Mover& mover, absl::Span<const Arc> arcs,
+                           size_t first, Columns& columns) {
   const float far = kFarBeyondScene * mover.scene_reach;
   const V reach = Reach(mover, columns, first);
   if (hn::AllFalse(D(), reach > All(far))) return reach;
@@ -101,8 +103,9 @@ HWY_INLINE V SettleHorizons(const Mover& mover, absl::Span<const Arc> arcs,
   return Reach(mover, columns, first);
 }
 
-HWY_INLINE void PlanAxis(const Mover& mover, const Columns& columns, int axis,
-                         size_t i, V padding, AxisPaths& paths) {
+HWY_INLINE void PrepareSlabTest(const Mover& mover, const Columns& columns,
+                                int axis, size_t i, V padding,
+                                AxisPaths& paths) {
   const float a = mover.acceleration[axis];
   const V v = Load(columns.velocity[axis] + i);
   const V horizon = Load(columns.horizon + i);
@@ -142,8 +145,8 @@ HWY_INLINE void Widen(const float* from, size_t count, double* to,
 
 }  // namespace
 
-void LaunchFlights(const Mover& mover, absl::Span<const Arc> arcs,
-                   ArcPacket& packet) {
+void FillPacket(const Mover& mover, absl::Span<const Arc> arcs,
+                ArcPacket& packet) {
   packet.arcs = arcs;
   const size_t count = arcs.size();
   if (count == 0) return;
@@ -168,7 +171,7 @@ void LaunchFlights(const Mover& mover, absl::Span<const Arc> arcs,
 
   const hn::RebindToUnsigned<D> du;
   for (size_t i = 0; i < count; i += hn::Lanes(D())) {
-    const V reach = SettleHorizons(mover, arcs, i, columns);
+    const V reach = ClampHorizons(mover, arcs, i, columns);
     const V extent = reach + All(MaxNorm(mover.box));
     const V margin =
         All(kFloatRounding) * hn::Min(reach, All(mover.scene_reach)) +
@@ -177,7 +180,7 @@ void LaunchFlights(const Mover& mover, absl::Span<const Arc> arcs,
     const V padding =
         skin + All(kFloatTestError) * (extent + skin) + All(kLeastPadding);
     for (int axis = 0; axis < 3; ++axis) {
-      PlanAxis(mover, columns, axis, i, padding, packet.axes[axis]);
+      PrepareSlabTest(mover, columns, axis, i, padding, packet.axes[axis]);
     }
     Store(padding, packet.padding + i);
     hn::Store(MainAxes(columns, i), du, packet.main_axis + i);
@@ -209,11 +212,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hullcast::trace {
 
-HWY_EXPORT(LaunchFlights);
+HWY_EXPORT(FillPacket);
 
 void InitPacket(const Mover& mover, absl::Span<const Arc> arcs,
                 ArcPacket& packet) {
-  HWY_DYNAMIC_DISPATCH(LaunchFlights)(mover, arcs, packet);
+  HWY_DYNAMIC_DISPATCH(FillPacket)(mover, arcs, packet);
 }
 
 }  // namespace hullcast::trace

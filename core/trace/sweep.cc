@@ -25,7 +25,7 @@ constexpr int64_t kStepsPerVisit = 15;
 bool SweepPacket(const Mover& mover, const solids::Subset& subset,
                  ArcPacket& packet, Budget& budget) {
   PacketTraversal traversal(subset, packet);
-  NarrowPhase convex_phase(mover, subset, packet);
+  ConvexPhase convex_phase(mover, subset, packet);
   TrianglePhase triangle_phase(mover, subset, packet);
   Visits all;
   all.size = packet.size();

@@ -1,8 +1,8 @@
 // The kernel under every query: sweeps a box along arcs through a SolidSet.
 // Callers outside this folder want trace.h.
 //
-// The tree is tested in single precision, with padding, and only culls. Solids
-// are tested in double precision, and alone decide the answer.
+// The BVH is traversed in single precision, with padding, and only culls. The
+// narrow phase is in double precision, and alone decides the answer.
 
 #ifndef HULLCAST_CORE_TRACE_SWEEP_H_
 #define HULLCAST_CORE_TRACE_SWEEP_H_
@@ -19,14 +19,14 @@
 
 namespace hullcast::trace {
 
-// This many arcs advance in turns, one node or solid each, so that the
-// processor overlaps their work and has few branches to guess.
+// This many arcs advance in rounds of one node, leaf or solid each, so that the
+// processor overlaps their work and has few branches to predict.
 inline constexpr size_t kPacketSize = 64;
 
-// Arcs along one axis, in the form that tests a node fastest. For a node's
-// bounds, (min - min_origin) * scale and (max - max_origin) * scale are the
-// times when the box meets them, or on a curved axis the squares of those
-// times, counted from the apex.
+// Arcs along one axis, in the form that tests a node fastest. For a child's
+// AABB, (min - min_origin) * scale and (max - max_origin) * scale are the
+// times when the box meets its two sides, or on a curved axis the squares of
+// those times, counted from the apex.
 struct AxisPaths {
   float min_origin[kPacketSize];
   float max_origin[kPacketSize];
@@ -35,7 +35,7 @@ struct AxisPaths {
   int32_t is_curved[kPacketSize];
 };
 
-// Arcs under way, and what they have met so far. Every array has one element
+// A packet of arcs, and what they have met so far. Every array has one element
 // for each arc.
 struct alignas(64) ArcPacket {
   AxisPaths axes[3];
@@ -86,7 +86,7 @@ struct alignas(64) ArcPacket {
 
   size_t size() const { return arcs.size(); }
 
-  // The first solid that a flight touches, at its start or later, and when.
+  // The first solid that an arc touches, at its start or later, and when.
   // kNoSolid and the horizon if there is none.
   struct Touch {
     uint32_t solid;
@@ -98,12 +98,12 @@ struct alignas(64) ArcPacket {
   }
 };
 
-// Readies a flight for each of at most kPacketSize `arcs`, which must outlive
+// Fills `packet` with at most kPacketSize `arcs`, which must outlive
 // it.
 void InitPacket(const Mover& mover, absl::Span<const Arc> arcs,
                 ArcPacket& packet);
 
-// Updates `flights` with what they meet among `subset`.
+// Updates `packet` with what its arcs meet among `subset`.
 // False if `budget` stopped it. A capsule's packet takes only one sweep.
 [[nodiscard]] bool Sweep(const Mover& mover, const solids::Subset& subset,
                          ArcPacket& packet, Budget& budget);

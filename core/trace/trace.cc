@@ -53,7 +53,7 @@ void Describe(const Scene& scene, const Mover& mover, const ArcPacket& packet,
   }
 }
 
-// A plane of a solid, by a flight's numbers.
+// A plane of a solid, numbered as in ArcPacket.
 struct Side {
   uint32_t solid = solids::kNoSolid;
   uint32_t plane = 0;
