@@ -44,7 +44,7 @@ absl::StatusOr<size_t> ListPage(const v1::GetShapesRequest& request,
                                 v1::GetShapesResponse& response,
                                 Budget& budget) {
   if (request.has_scan()) {
-    HULLCAST_ASSIGN_OR_RETURN(ScanQuery::Settings settings,
+    HULLCAST_ASSIGN_OR_RETURN(const ScanQuery::Settings settings,
                               DecodeScanSettings(request.scan(), map, budget));
     HULLCAST_ASSIGN_OR_RETURN(const ScanQuery query,
                               ScanQuery::Make(map, settings, budget));

@@ -14,7 +14,7 @@ target_compile_definitions(peer-planar PRIVATE BOOST_ALLOW_DEPRECATED_HEADERS)
 target_link_libraries(peer-planar PRIVATE geos_c)
 
 add_custom_target(bench DEPENDS bench-in-process hullcast hullcast-server peer-echo)
-add_dependencies(bench peer-voxel)
+add_dependencies(bench peer-voxel sight-twin)
 add_dependencies(bench bench-cells peer-planar)
 if(TARGET peer-mesh)
   add_dependencies(bench peer-mesh)

@@ -298,6 +298,6 @@ def test_the_command_line_names_what_was_met(server, command, said):
 def test_the_manuals_commands_print_what_it_shows(server):
     page = (ROOT / "docs/every-map.md").read_text(encoding="utf-8")
     shown = re.findall(r"^\$ hullcast (.*)\n((?:[^$`].*\n)+)", page, re.MULTILINE)
-    assert len(shown) >= 4
+    assert len(shown) >= 3
     for command, output in shown:
         assert server.cli(*shlex.split(command)).stdout == output

@@ -201,10 +201,11 @@ def test_a_saved_battles_units_can_be_sent_back(tmp_path):
     assert (result.origin, result.blocker.unit) == ((8, 8, 13), 1000001)
 
 
-def test_the_manuals_commands_print_what_it_shows(server):
-    page = (ROOT / "docs/target-scan.md").read_text()
+@pytest.mark.parametrize(("name", "commands"), [("target-scan", 4), ("sight", 2)])
+def test_the_manuals_commands_print_what_it_shows(server, name, commands):
+    page = (ROOT / f"docs/{name}.md").read_text(encoding="utf-8")
     shown = re.findall(r"^\$ hullcast (.*)\n((?:[^$`].*\n)+)", page, re.MULTILINE)
-    assert len(shown) >= 4
+    assert len(shown) >= commands
     for command, output in shown:
         assert server.cli(*command.split()).stdout == output
 
