@@ -85,8 +85,8 @@ std::optional<OtherHalf> FindOtherHalf(const solids::SolidSet& set,
     }
     if (ours != 3 && ours != 5 && ours != 6) continue;
     // Then the same filters apply to both.
-    if (set.part(next).contents != set.part(index).contents ||
-        set.part(next).submodel != set.part(index).submodel) {
+    if (set.label(next).contents != set.label(index).contents ||
+        set.label(next).submodel != set.label(index).submodel) {
       continue;
     }
     return OtherHalf{static_cast<size_t>(std::countr_one(ours) + 1) % 3,
