@@ -5,11 +5,14 @@
 #include <cmath>
 #include <limits>
 
+#include "absl/container/inlined_vector.h"
 #include "core/base/status.h"
 #include "core/solids/limits.h"
 #include "core/trace/curve.h"
 #include "core/trace/least_gap.h"
+#include "core/trace/path_packet.h"
 #include "core/trace/path_sweep.h"
+#include "core/trace/sweep.h"
 
 namespace hullcast::trace {
 namespace {
@@ -37,26 +40,34 @@ PathSweep::Path Survey(Path path) {
   return survey;
 }
 
-// Follows paths leg by leg. Leg 2i is curve i, and leg 2i + 1 the straight line
-// after it, which is skipped where there is no gap.
+// Follows one path leg by leg. Leg 2i is curve i, and leg 2i + 1 the straight
+// line after it, which is skipped where there is no gap.
 class Tracer {
  public:
-  Tracer(const Scene& scene, const PathOptions& options, Budget& budget)
+  Tracer(const Scene& scene, const PathOptions& options,
+         const SweepContext& context, Path path, PathSweep& sweep)
       : scene_(scene),
         options_(options),
-        budget_(budget),
-        subsets_{scene.fixed(), scene.added()},
-        sweep_(scene.mover(), subsets_, budget) {}
+        context_(context),
+        path_(path),
+        sweep_(sweep),
+        curve_(sweep.curve()) {
+    sweep.Begin(context, Survey(path));
+  }
 
-  bool Trace(Path path, PathResult& result) {
-    path_ = path;
-    sweep_.Begin(Survey(path));
-    for (uint32_t leg = 0; leg < leg_count() && !sweep_.is_decided(); ++leg) {
-      if (Load(leg) && !sweep_.Add(curve_, leg, Tolerance())) return false;
-    }
+  // False if no leg is left that matters.
+  bool StartNextLeg() {
+    if (next_leg_ == leg_count() || sweep_.is_decided()) return false;
+    while (!Load(next_leg_++)) continue;
+    sweep_.StartCurve(loaded_, Tolerance());
+    return true;
+  }
+
+  // Check the budget afterwards.
+  void Finish(PathResult& result) {
+    context_.budget.StartQuery();
     Describe(result);
     if (options_.distance) FindNearest(result);
-    return budget_.status().ok();
   }
 
  private:
@@ -78,7 +89,7 @@ class Tracer {
 
   double Tolerance() const {
     if (options_.tolerance) return *options_.tolerance;
-    return kToleranceShare * (curve_.size() + MaxNorm(sweep_.body().reach()));
+    return kToleranceShare * (curve_.size() + MaxNorm(context_.body.reach()));
   }
 
   Vec3d PositionOf(const Finding& finding) {
@@ -131,9 +142,9 @@ class Tracer {
     for (uint32_t leg = 0; leg < leg_count(); ++leg) {
       if (!Load(leg)) continue;
       const double tolerance = std::max(Tolerance(), sweep_.precision());
-      for (const solids::Subset& subset : subsets_) {
+      for (const solids::Subset& subset : context_.subsets) {
         if (!FindLeastGap(scene_.mover(), subset, curve_, leg, tolerance,
-                          nearest, budget_)) {
+                          nearest, context_.budget)) {
           return;
         }
       }
@@ -155,11 +166,11 @@ class Tracer {
 
   const Scene& scene_;
   const PathOptions& options_;
-  Budget& budget_;
-  const solids::Subset subsets_[2];
-  PathSweep sweep_;
-  Path path_;
-  Curve curve_;
+  const SweepContext& context_;
+  const Path path_;
+  PathSweep& sweep_;
+  Curve& curve_;
+  uint32_t next_leg_ = 0;
   uint32_t loaded_ = 0;
 };
 
@@ -193,9 +204,22 @@ absl::Status Validate(Path path) {
 absl::Status Trace(const Scene& scene, const PathOptions& options,
                    absl::Span<const Path> paths, absl::Span<PathResult> results,
                    Budget& budget, ListName list) {
-  Tracer tracer(scene, options, budget);
-  for (size_t i = 0; i < paths.size(); ++i) {
-    if (!tracer.Trace(paths[i], results[i])) return list.In(i, budget.status());
+  const solids::Subset subsets[] = {scene.fixed(), scene.added()};
+  const SweepContext context = {scene.mover(), subsets, budget};
+  for (size_t first = 0; first < paths.size(); first += kPacketSize) {
+    const absl::Span<const Path> packet = paths.subspan(first, kPacketSize);
+    const auto sweeps = SweepsOfThisThread().first(packet.size());
+    absl::InlinedVector<Tracer, kPacketSize> tracers;
+    for (size_t i = 0; i < packet.size(); ++i) {
+      tracers.emplace_back(scene, options, context, packet[i], sweeps[i]);
+    }
+    while (std::ranges::count_if(tracers, &Tracer::StartNextLeg) > 0) {
+      if (!FinishCurves(context, sweeps)) return budget.status();
+    }
+    for (size_t i = 0; i < packet.size(); ++i) {
+      tracers[i].Finish(results[first + i]);
+      if (!budget.status().ok()) return list.In(first + i, budget.status());
+    }
   }
   return absl::OkStatus();
 }

@@ -107,8 +107,8 @@ absl::Status Validate(Path path);
 //  (7) No result depends on the other paths or on the instruction set, and no
 //      unit of length is assumed, as in Trace().
 //
-// Fails only if `budget` stops it, and then names the path through `list`.
-// Thread-safe.
+// Fails only if `budget` stops it. An error names paths by `list`. Thread-safe.
+// Batches are several times as fast as single paths.
 absl::Status Trace(const Scene& scene, const PathOptions& options,
                    absl::Span<const Path> paths, absl::Span<PathResult> results,
                    Budget& budget, ListName list = {"paths"});

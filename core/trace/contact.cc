@@ -15,22 +15,6 @@ constexpr double kSameTime = 1.0 / (int64_t{1} << kTimeBits);
 
 }  // namespace
 
-std::optional<Contact> Encounter::FirstWithin(Level level, Contact start,
-                                              double to) {
-  const double enough = level.gap + level.tolerance;
-  Contact now = start;
-  while (Pay()) {
-    if (now.gap <= enough) return now;
-    const double next = curve_.TimeToDrop(now.normal, now.gap - level.gap,
-                                          level.tolerance / 2, now.t, to);
-    if (!(next <= to)) break;
-    // A gap that closes sooner than doubles can tell is a contact.
-    if (next == now.t) return now;
-    now = At(next, enough);
-  }
-  return std::nullopt;
-}
-
 // The places where the gap is at most some value form a convex set, so a piece
 // of the curve is within it if the corners of its hull are.
 std::optional<double> Encounter::FirstBeyond(Level level, double from) {

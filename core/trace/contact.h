@@ -69,6 +69,22 @@ class Encounter {
   Budget& budget_;
 };
 
+inline std::optional<Contact> Encounter::FirstWithin(Level level, Contact start,
+                                                     double to) {
+  const double enough = level.gap + level.tolerance;
+  Contact now = start;
+  while (Pay()) {
+    if (now.gap <= enough) return now;
+    const double next = curve_.TimeToDrop(now.normal, now.gap - level.gap,
+                                          level.tolerance / 2, now.t, to);
+    if (!(next <= to)) break;
+    // A gap that closes sooner than doubles can tell is a contact.
+    if (next == now.t) return now;
+    now = At(next, enough);
+  }
+  return std::nullopt;
+}
+
 }  // namespace hullcast::trace
 
 #endif  // HULLCAST_CORE_TRACE_CONTACT_H_

@@ -1,20 +1,20 @@
 #include "core/trace/curve.h"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
+#include <numbers>
 
 namespace hullcast::trace {
 namespace {
 
-// Bounds the work of one call. The caller asks again if that was too few.
-constexpr int kMaxStepsToDrop = 16;
+constexpr int kMaxPieces = 64;
 
 }  // namespace
 
 void Curve::SetParabola(const Arc& arc, Vec3f acceleration, double end) {
   degree_ = 2;
   end_ = end;
+  jerk_ = snap_ = 0;
+  powers_[3] = {};
   powers_[0] = arc.start.As<double>();
   powers_[1] = arc.velocity.As<double>();
   accelerations_[0] = acceleration.As<double>();
@@ -26,7 +26,7 @@ void Curve::SetBezier(absl::Span<const Vec3f> control_points) {
   const int degree = static_cast<int>(control_points.size()) - 1;
   degree_ = std::max(degree, 2);
   end_ = 1;
-  powers_[1] = powers_[2] = accelerations_[0] = {};
+  powers_[1] = powers_[2] = powers_[3] = accelerations_[0] = {};
   size_ = 0;
   for (int i = 0; i <= degree; ++i) {
     powers_[i] = control_points[i].As<double>();
@@ -43,6 +43,41 @@ void Curve::SetBezier(absl::Span<const Vec3f> control_points) {
       accelerations_[i - 2] = powers_[i] * (2 * binomial);
     }
   }
+  jerk_ = snap_ = 0;
+  for (int i = 1; i < degree - 1; ++i) {
+    const Vec3d step = accelerations_[i] - accelerations_[i - 1];
+    jerk_ = std::max(jerk_, MaxNorm(step) * (degree - 2));
+    if (i == 1) continue;
+    const Vec3d bend = step - (accelerations_[i - 1] - accelerations_[i - 2]);
+    snap_ = std::max(snap_, MaxNorm(bend) * (degree - 2) * (degree - 3));
+  }
+}
+
+Cubic Curve::Between(double from, double to) const {
+  const double width = to - from;
+  const double squared = width * width;
+  if (degree_ <= 3 && from == 0) {
+    return {{powers_[0], powers_[1] * width, powers_[2] * squared,
+             powers_[3] * (squared * width)}};
+  }
+  // Hermite interpolation, and the bound on its error.
+  const Vec3d start = At(from);
+  const Vec3d chord = At(to) - start;
+  const Vec3d first = VelocityAt(from) * width;
+  const Vec3d last = VelocityAt(to) * width;
+  return {
+      {start, first, chord * 3 - first * 2 - last, first + last - chord * 2},
+      std::numbers::sqrt3 * snap_ * squared * squared / 384};
+}
+
+int Curve::PiecesWithin(double allowed) const {
+  int count = 1;
+  while (count < kMaxPieces &&
+         jerk_ * count / 192 + snap_ / 384 >
+             allowed * (count * count) * (count * count)) {
+    ++count;
+  }
+  return count;
 }
 
 Box3d Curve::StrayFromChord(double width) const {
@@ -52,44 +87,6 @@ Box3d Curve::StrayFromChord(double width) const {
     stray = Union(stray, {bulge, bulge});
   }
   return stray;
-}
-
-double Curve::PullAgainst(Vec3d direction) const {
-  double pull = std::numeric_limits<double>::lowest();
-  for (const Vec3d& acceleration : accelerations()) {
-    pull = std::max(pull, -Dot(direction, acceleration));
-  }
-  return pull;
-}
-
-// Each step goes to the first root of a parabola that touches the height from
-// below. That converges quadratically, and for a parabola is exact.
-double Curve::TimeToDrop(Vec3d direction, double drop, double slack,
-                         double from, double to) const {
-  constexpr double kNever = std::numeric_limits<double>::infinity();
-  const double pull = PullAgainst(direction);
-  double heights[kMaxDegree + 1];
-  for (int i = 1; i <= degree_; ++i) heights[i] = Dot(direction, powers_[i]);
-  heights[0] = 0;
-  double floor = 0;
-  double t = from;
-  for (int step = 0; step < kMaxStepsToDrop && t <= to; ++step) {
-    double height = heights[degree_];
-    double slope = 0;
-    for (int i = degree_ - 1; i >= 0; --i) {
-      slope = slope * t + height;
-      height = height * t + heights[i];
-    }
-    if (step == 0) floor = height - drop;
-    const double room = step == 0 ? drop : height - floor;
-    if (room <= slack) break;
-    const double discriminant = slope * slope + 2 * pull * room;
-    if (discriminant < 0 || (slope >= 0 && pull <= 0)) return kNever;
-    const double root = std::sqrt(discriminant);
-    t += slope < 0 ? 2 * room / (root - slope) : (root + slope) / pull;
-    if (degree_ == 2) break;
-  }
-  return t;
 }
 
 }  // namespace hullcast::trace

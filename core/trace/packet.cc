@@ -83,7 +83,9 @@ float TimeToLeave(const Mover& mover, const Arc& arc) {
         double{arc.velocity[axis]} * mover.acceleration[axis] < 0;
     time = std::min(time, turns_back ? speeds / a : 2 * distance / speeds);
   }
-  return static_cast<float>(time);
+  // Rounding down could end an arc that comes back from afar before it is back.
+  return std::min(std::abs(arc.duration),
+                  std::nextafter(static_cast<float>(time), HUGE_VALF));
 }
 
 // The reach of the arcs from `first` on, once those that go far beyond the

@@ -76,7 +76,9 @@ HWY_INLINE bool SplitVisits(const Visits& all, Visits& nodes, Visits& solids) {
 // ref a key: the earliest time at which it can touch that child's AABB.
 class PacketTraversal {
  public:
-  PacketTraversal(const solids::Subset& subset, const ArcPacket& packet)
+  // Reads only the `axes` and `cutoff` of the first `size` slots of `packet`.
+  PacketTraversal(const solids::Subset& subset, const ArcPacket& packet,
+                  size_t size)
       : packet_(packet),
         nodes_(subset.set.bvh().nodes.data()),
         mask_(subset.mask) {
@@ -87,7 +89,7 @@ class PacketTraversal {
     storage.resize(std::max(storage.size(),
                             2 * room * kPacketSize + 2 * solids::kNodeWidth));
     to_ref_ = static_cast<ptrdiff_t>(room * kPacketSize + solids::kNodeWidth);
-    for (size_t i = 0; i < packet.size(); ++i) {
+    for (size_t i = 0; i < size; ++i) {
       // These let a whole node's width of keys be read below any top.
       Key* bottom =
           std::fill_n(storage.data() + i * room, solids::kNodeWidth, kLastKey);

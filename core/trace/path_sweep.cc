@@ -5,12 +5,11 @@
 #include <ranges>
 #include <utility>
 
+#include "core/geometry/tolerances.h"
+
 namespace hullcast::trace {
 namespace {
 
-// Rounding a position to float moves it along a unit normal by less than
-// √3·2⁻²⁴ of its largest coordinate.
-constexpr double kRoundingPerUnit = 0x1p-22;
 // Well above the error of a gap, which is found in double precision.
 constexpr double kTouchingPerUnit = 0x1p-44;
 // The least skin and the least tolerance, in units of the rounding.
@@ -19,8 +18,12 @@ constexpr double kLeastTolerance = 1.0 / 64;
 // A contact is behind a patch if its normal turns this far past the rim.
 constexpr double kBehind = -0x1p-10;
 
+// A stretch may stray from a parabola by these shares of the curve and the
+// body.
+constexpr double kStrayPerCurve = 1.0 / 64;
+constexpr double kStrayPerBody = 1.0 / 2;
+
 constexpr int kMaxNudges = 4;
-constexpr int64_t kStepsPerStretch = 100;
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
@@ -31,85 +34,112 @@ bool IsPatch(const solids::SolidSet& set, uint32_t index) {
 
 }  // namespace
 
-PathSweep::PathSweep(const Mover& mover,
-                     absl::Span<const solids::Subset> subsets, Budget& budget)
-    : mover_(mover), subsets_(subsets), budget_(budget), body_(mover.body()) {}
-
-void PathSweep::Begin(const Path& path) {
+void PathSweep::Begin(const SweepContext& context, const Path& path) {
+  context_ = &context;
   path_ = path;
-  const double size = MaxNorm(mover_.box);
+  const double size = MaxNorm(context_->mover.box);
   const double reach = std::max<double>(path.reach, kLeastReach);
   touching_ = kTouchingPerUnit * (reach + size) + path.error;
   rounding_ =
-      kRoundingPerUnit * (std::min<double>(reach, mover_.scene_reach) + size) +
+      kFloatRounding *
+          (std::min<double>(reach, context_->mover.scene_reach) + size) +
       16 * touching_;
   precision_ = kLeastTolerance * rounding_;
-  least_gap_ = skin_ = std::max<double>(mover_.skin, kLeastSkin * rounding_);
+  least_gap_ = skin_ =
+      std::max<double>(context_->mover.skin, kLeastSkin * rounding_);
   starts_in_ = solids::kNoSolid;
   strike_ = {};
   rests_.clear();
   holders_.clear();
-  budget_.StartQuery();
+  stretch_count_ = 0;
 }
 
-bool PathSweep::Add(const Curve& curve, uint32_t number, double tolerance) {
+void PathSweep::StartCurve(uint32_t number, double tolerance) {
   curve_number_ = number;
-  curve_ = &curve;
   tolerance_ = std::max(tolerance, precision_);
   const auto lets_go = [&](const Holder& holder) {
-    Pair pair(body_, holder.subset->set, holder.index);
-    return Encounter(pair, curve, budget_)
+    context_->budget.StartQuery();
+    Pair pair(context_->body, holder.subset->set, holder.index);
+    return Encounter(pair, curve_, context_->budget)
         .FirstBeyond({touching_, precision_}, 0)
         .has_value();
   };
-  holders_.erase(std::remove_if(holders_.begin(), holders_.end(), lets_go),
-                 holders_.end());
-
-  const int count = Chords::Needed(curve, body_);
-  for (int i = 0; i < count; ++i) {
-    const double from = curve.end() * i / count;
-    if (strike_.solid != solids::kNoSolid &&
-        (strike_.curve < curve_number_ || strike_.contact.t < from)) {
-      break;
-    }
-    notes_start_ = curve_number_ == 0 && i == 0;
-    if (!SweepStretch(from, i + 1 == count ? curve.end()
-                                           : curve.end() * (i + 1) / count)) {
-      return false;
-    }
+  if (!holders_.empty()) {
+    holders_.erase(std::remove_if(holders_.begin(), holders_.end(), lets_go),
+                   holders_.end());
   }
-  return budget_.status().ok();
+  stretch_ = 0;
+  stretch_count_ = curve_.PiecesWithin(kStrayPerCurve * curve_.size() +
+                                       kStrayPerBody * context_->body.radius);
+  notes_start_ = number == 0;
+  must_repeat_ = false;
+  to_ = 0;
+  StartStretch();
 }
 
-bool PathSweep::SweepStretch(double from, double to) {
-  if (!budget_.Spend(kStepsPerStretch)) return false;
-  const Chords chords(*curve_, body_, skin_ + tolerance_ + 2 * rounding_, from,
-                      to);
-  chords_ = &chords;
-  from_ = from;
-  to_ = to;
-  do {
-    must_repeat_ = false;
-    cutoff = Chords::kCount;
-    for (const solids::Subset& subset : subsets_) {
-      subset_ = &subset;
-      if (!Traverse(subset, *this, budget_)) return false;
-    }
-    // A strike that was judged before all the rests were known may be excused.
-    if (must_repeat_) strike_ = {};
-    notes_start_ = false;
-  } while (must_repeat_);
-  return true;
+void PathSweep::StartStretch() {
+  from_ = to_;
+  to_ = stretch_ + 1 == stretch_count_
+            ? curve_.end()
+            : curve_.end() * (stretch_ + 1) / stretch_count_;
+  cutoff_ = 1;
+  if (strike_.solid != solids::kNoSolid &&
+      (strike_.curve < curve_number_ || strike_.contact.t < from_)) {
+    stretch_count_ = 0;
+  }
+}
+
+void PathSweep::FinishStretch() {
+  notes_start_ = false;
+  // A strike that was judged before all the rests were known may be excused.
+  if (std::exchange(must_repeat_, false)) {
+    strike_ = {};
+    cutoff_ = 1;
+  } else if (++stretch_ < stretch_count_) {
+    StartStretch();
+  }
 }
 
 bool PathSweep::Passes(const solids::Subset& subset, uint32_t index) const {
-  return IsLeftOut(subset.set.label(index), mover_, subset, path_.ignoring);
+  const solids::Label label = subset.set.label(index);
+  return (label.contents & subset.mask) == 0 ||
+         IsLeftOut(label, context_->mover, subset, path_.ignoring);
 }
 
-bool PathSweep::Visit(uint32_t index) {
-  const solids::SolidSet& set = subset_->set;
-  if (!set.is_triangle(index) && Passes(*subset_, index)) return true;
-  const uint32_t number = subset_->first_number + index;
+// Most visits are to a solid that the body is clear of, and simply runs into or
+// misses. This part is all inlined for them.
+[[gnu::flatten]] void PathSweep::Visit(const solids::Subset& subset,
+                                       uint32_t index, Pair& pair,
+                                       float not_before) {
+  if (!subset.set.is_triangle(index) || subset.NeedsLabels()) {
+    if (Passes(subset, index)) return;
+  }
+  context_->budget.StartQuery();
+  const double from = from_ + (to_ - from_) * not_before;
+  const double to = strike_.solid == solids::kNoSolid
+                        ? to_
+                        : std::min(to_, strike_.contact.t);
+  // The broad phase has shown that the gap at any later `from` is wide.
+  if (not_before > 0 && rests_.empty() && starts_in_ == solids::kNoSolid) {
+    const std::optional<Contact> contact =
+        Encounter(pair, curve_, context_->budget)
+            .FirstWithin({skin_, tolerance_}, from, to);
+    if (!contact) return;
+    if (IsApproaching(*contact))
+      return Record(subset.first_number + index, *contact);
+  }
+  VisitByAllRules(subset, index, pair, from, to);
+}
+
+bool PathSweep::IsApproaching(const Contact& contact) const {
+  return Dot(contact.normal, curve_.VelocityAt(contact.t)) < 0;
+}
+
+[[gnu::noinline]] void PathSweep::VisitByAllRules(const solids::Subset& subset,
+                                                  uint32_t index, Pair& pair,
+                                                  double from, double to) {
+  const solids::SolidSet& set = subset.set;
+  const uint32_t number = subset.first_number + index;
   const bool is_patch = IsPatch(set, index);
   const auto is_behind = [&](const Contact& contact) {
     return is_patch &&
@@ -118,27 +148,25 @@ bool PathSweep::Visit(uint32_t index) {
                kBehind;
   };
   const Level at_skin = {skin_, tolerance_};
-  const double resting = skin_ + tolerance_ + 2 * rounding_;
-  const double to = strike_.solid == solids::kNoSolid
-                        ? to_
-                        : std::min(to_, strike_.contact.t);
+  const double resting = margin();
 
-  Pair pair(body_, set, index);
-  Encounter encounter(pair, *curve_, budget_);
-  Contact start = encounter.At(from_, resting);
-  const bool is_start = curve_number_ == 0 && from_ == 0;
+  Encounter encounter(pair, curve_, context_->budget);
+  Contact start = encounter.At(from, resting);
+  const bool is_start = curve_number_ == 0 && from == 0;
   if (start.gap <= (is_start ? touching_ : 0) &&
       (is_start || is_patch || starts_in_ != solids::kNoSolid)) {
     const std::optional<double> exit =
-        encounter.FirstBeyond({touching_, precision_}, from_);
-    const bool is_point = body_.reach() == Vec3d{};
-    if (notes_start_ && (!is_patch || (path_.stands_still && !is_point))) {
+        encounter.FirstBeyond({touching_, precision_}, from);
+    const bool is_point = context_->body.reach() == Vec3d{};
+    if (notes_start_ && is_start &&
+        (!is_patch || (path_.stands_still && !is_point))) {
       starts_in_ = std::min(starts_in_, number);
-      if (!exit) holders_.push_back({subset_, index});
+      if (!exit) holders_.push_back({&subset, index});
     }
-    if (!exit || *exit > to) return budget_.status().ok();
+    if (!exit || *exit > to) return;
     start = encounter.At(*exit, resting);
-  } else if (notes_start_ && start.gap <= resting && !is_behind(start)) {
+  } else if (notes_start_ && is_start && start.gap <= resting &&
+             !is_behind(start)) {
     rests_.push_back({start.normal, GapToKeep(start.gap)});
     must_repeat_ |= strike_.solid != solids::kNoSolid;
   }
@@ -147,30 +175,28 @@ bool PathSweep::Visit(uint32_t index) {
   while (contact && is_behind(*contact)) {
     const std::optional<double> exit =
         encounter.FirstBeyond({skin_ + tolerance_, precision_}, contact->t);
-    if (!exit || *exit > to) return budget_.status().ok();
+    if (!exit || *exit > to) return;
     contact = encounter.FirstWithin(at_skin, *exit, to);
   }
   if (contact) contact = Strike(encounter, *contact);
   if (contact) Record(number, *contact);
-  return budget_.status().ok();
 }
 
 // A body within the skin is struck only if it goes on to come nearer than it
 // may. The strike is then where that approach began, or entered the skin.
 std::optional<Contact> PathSweep::Strike(Encounter& encounter,
                                          const Contact& contact) {
-  if (!budget_.Spend(std::ssize(rests_))) return std::nullopt;
+  if (!context_->budget.Spend(std::ssize(rests_))) return std::nullopt;
   std::optional<double> gap = RestingGap(contact);
   if (!gap) {
-    if (contact.gap <= 0 ||
-        Dot(contact.normal, curve_->VelocityAt(contact.t)) < 0) {
+    if (contact.gap <= 0 || IsApproaching(contact)) {
       return contact;
     }
     gap = GapToKeep(contact.gap);
   }
   least_gap_ = std::min(least_gap_, *gap);
   const std::optional<Contact> too_near = encounter.FirstWithin(
-      {*gap, std::min(precision_, *gap / 4)}, contact, curve_->end());
+      {*gap, std::min(precision_, *gap / 4)}, contact, curve_.end());
   if (!too_near) return std::nullopt;
   const double began = encounter.StartOfApproach(*too_near, skin_, contact.t);
   return encounter.FirstWithin({skin_, tolerance_}, began, too_near->t)
@@ -183,9 +209,9 @@ std::optional<Contact> PathSweep::Strike(Encounter& encounter,
 std::optional<double> PathSweep::RestingGap(const Contact& contact) const {
   std::optional<double> least;
   for (const Rest& rest : rests_) {
-    const double depth =
-        (contact.gap + body_.radius) * Dot(contact.normal, rest.normal) -
-        body_.radius;
+    const double depth = (contact.gap + context_->body.radius) *
+                             Dot(contact.normal, rest.normal) -
+                         context_->body.radius;
     if (depth >= rest.gap) least = std::min(least.value_or(rest.gap), rest.gap);
   }
   return least;
@@ -204,8 +230,8 @@ void PathSweep::Record(uint32_t number, const Contact& contact) {
   }
   strike_ = {number, curve_number_, contact};
   if (to_ > from_) {
-    cutoff = static_cast<float>(Chords::kCount * (contact.t - from_) /
-                                (to_ - from_));
+    cutoff_ =
+        static_cast<float>(std::min((contact.t - from_) / (to_ - from_), 1.0));
   }
 }
 
@@ -222,22 +248,23 @@ Vec3f PathSweep::Settle(Vec3d end, Vec3f start) {
   if (least_gap_ >= rounding_ || starts_in_ != solids::kNoSolid)
     return position;
 
-  const Vec3d reach = body_.reach() + Vec3d{1, 1, 1} * (kMaxNudges * rounding_);
-  const Box3f near = {(end + body_.centre - reach).As<float>(),
-                      (end + body_.centre + reach).As<float>()};
+  const Vec3d reach =
+      context_->body.reach() + Vec3d{1, 1, 1} * (kMaxNudges * rounding_);
+  const Box3f near = {(end + context_->body.centre - reach).As<float>(),
+                      (end + context_->body.centre + reach).As<float>()};
   Finding in_the_way;
   Vec3d nudged = end;
   for (int nudges = 0; nudges <= kMaxNudges; ++nudges) {
     const Vec3d shift = position.As<double>() - end;
     if (shift == Vec3d{}) return position;
     in_the_way = {};
-    for (const solids::Subset& subset : subsets_) {
+    for (const solids::Subset& subset : context_->subsets) {
       subset.set.ForEachNear(near, subset.mask, [&](uint32_t index) {
         const uint32_t number = subset.first_number + index;
         if (number > in_the_way.solid || Passes(subset, index)) return;
-        Pair pair(body_, subset.set, index);
+        Pair pair(context_->body, subset.set, index);
         const Separation apart = pair.At(end, kInfinity);
-        if (budget_.Spend(pair.TakeSteps()) && apart.gap > 0 &&
+        if (context_->budget.Spend(pair.TakeSteps()) && apart.gap > 0 &&
             apart.gap + Dot(apart.normal, shift) <= 16 * touching_) {
           in_the_way = {number, 0, {apart}};
         }
@@ -252,7 +279,7 @@ Vec3f PathSweep::Settle(Vec3d end, Vec3f start) {
 }
 
 uint32_t PathSweep::SurfaceFlagsStruck() const {
-  const solids::Subset* subset = &subsets_.back();
+  const solids::Subset* subset = &context_->subsets.back();
   while (subset->first_number > strike_.solid) --subset;
   const uint32_t index = strike_.solid - subset->first_number;
   if (subset->set.is_triangle(index)) return 0;

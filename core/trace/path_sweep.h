@@ -1,8 +1,14 @@
-// Sweeps a body along a chain of curves through sets of solids, to its first
-// strike. It joins the broad phase of chords.h to the narrow phase of
-// contact.h, and holds the rules for the skin, resting contact, patches and
+// One body's way along a chain of curves, to its first strike. The broad phase
+// in path_packet.h shows it solids, which it tests by the narrow phase of
+// contact.h. This holds the rules for the skin, resting contact, patches and
 // starting in a solid. Callers outside this folder want trace.h or
 // bezier_trace.h.
+//
+//   sweep.Begin(context, path);
+//   for each curve, until sweep.is_decided():
+//     sweep.curve().SetBezier(control_points);
+//     sweep.StartCurve(number, tolerance);
+//     if (!FinishCurves(context, {&sweep, 1})) return budget.status();
 
 #ifndef HULLCAST_CORE_TRACE_PATH_SWEEP_H_
 #define HULLCAST_CORE_TRACE_PATH_SWEEP_H_
@@ -14,9 +20,7 @@
 #include "absl/types/span.h"
 #include "core/base/budget.h"
 #include "core/solids/scene.h"
-#include "core/solids/traversal.h"
 #include "core/trace/body.h"
-#include "core/trace/chords.h"
 #include "core/trace/contact.h"
 #include "core/trace/curve.h"
 #include "core/trace/scene.h"
@@ -32,7 +36,18 @@ struct Finding {
   Contact contact{};
 };
 
-class PathSweep final : private solids::Visitor {
+// What the paths of a batch share.
+struct SweepContext {
+  const Mover& mover;
+  // In order of their solids' numbers.
+  absl::Span<const solids::Subset> subsets;
+  // It bounds the work on each pair of a curve and a solid. Once it has
+  // stopped, no result means anything.
+  Budget& budget;
+  Body body = mover.body();
+};
+
+class PathSweep {
  public:
   // What must be known of a path before its first curve.
   struct Path {
@@ -45,20 +60,26 @@ class PathSweep final : private solids::Visitor {
     Arc ignoring{};
   };
 
-  // The arguments must outlive it, and `subsets` be in order of their numbers.
-  // It serves any number of paths in turn.
-  PathSweep(const Mover& mover, absl::Span<const solids::Subset> subsets,
-            Budget& budget);
+  // `context` must outlive the path.
+  void Begin(const SweepContext& context, const Path& path);
 
-  const Body& body() const { return body_; }
+  Curve& curve() { return curve_; }
 
-  void Begin(const Path& path);
+  // Starts along curve(), which begins where the last one ended. Their numbers
+  // rise from 0. A strike may come `tolerance` before the skin, or precision()
+  // if that is more.
+  void StartCurve(uint32_t number = 0, double tolerance = 0);
 
-  // Sweeps along the next curve, which starts where the last one ended. Their
-  // numbers rise from 0. A strike may come `tolerance` before the skin, or
-  // precision() if that is more. False if the budget stopped it.
-  [[nodiscard]] bool Add(const Curve& curve, uint32_t number = 0,
-                         double tolerance = 0);
+  // For the broad phase, which takes a curve in stretches. Times here are
+  // shares of the stretch. It must visit each solid that the body comes within
+  // margin() of by cutoff(), in any order, and then finish the stretch.
+  bool has_stretch() const { return stretch_ < stretch_count_; }
+  Cubic Stretch() const { return curve_.Between(from_, to_); }
+  double margin() const { return skin_ + tolerance_ + 2 * rounding_; }
+  float cutoff() const { return cutoff_; }
+  void Visit(const solids::Subset& subset, uint32_t index, Pair& pair,
+             float not_before);
+  void FinishStretch();
 
   // Whether no further curve can change the answer.
   bool is_decided() const {
@@ -92,24 +113,18 @@ class PathSweep final : private solids::Visitor {
     uint32_t index;
   };
 
-  void Rank(const solids::ChildBounds& children,
-            solids::ChildKeys& keys) override {
-    chords_->Rank(children, keys);
-  }
-  bool Visit(uint32_t index) override;
-
-  bool SweepStretch(double from, double to);
+  void StartStretch();
   bool Passes(const solids::Subset& subset, uint32_t index) const;
+  void VisitByAllRules(const solids::Subset& subset, uint32_t index, Pair& pair,
+                       double from, double to);
   // Each takes a contact with the solid being visited.
+  bool IsApproaching(const Contact& contact) const;
   std::optional<Contact> Strike(Encounter& encounter, const Contact& contact);
   std::optional<double> RestingGap(const Contact& contact) const;
   double GapToKeep(double gap) const;
   void Record(uint32_t number, const Contact& contact);
 
-  const Mover& mover_;
-  const absl::Span<const solids::Subset> subsets_;
-  Budget& budget_;
-  const Body body_;
+  const SweepContext* context_ = nullptr;
 
   // Of the path. Three lengths, each far below the next: a gap that counts as
   // touching, the least tolerance, and well above the rounding of a position.
@@ -126,16 +141,18 @@ class PathSweep final : private solids::Visitor {
   // The solids that have held the body all the way so far.
   absl::InlinedVector<Holder, 4> holders_;
 
-  // Of the traversal under way.
-  const Curve* curve_ = nullptr;
+  // Of the curve and the stretch under way.
   uint32_t curve_number_ = 0;
-  const Chords* chords_ = nullptr;
-  const solids::Subset* subset_ = nullptr;
+  int stretch_ = 0;
+  int stretch_count_ = 0;
+  float cutoff_ = 1;
   double tolerance_ = 0;
   double from_ = 0;
   double to_ = 0;
+  // Whether this is the first pass over the path's first stretch.
   bool notes_start_ = false;
   bool must_repeat_ = false;
+  Curve curve_;
 };
 
 }  // namespace hullcast::trace

@@ -11,47 +11,16 @@
 namespace hullcast::trace {
 namespace {
 
-constexpr int64_t kStepsPerTriangle = 50;
 constexpr int64_t kStepsPerPlane = 8;
 constexpr int64_t kStepsPerCorner = 20;
 
 // GJK ends in a few rounds, unless the solid has hundreds of corners.
 constexpr int kMaxRounds = 128;
+
 // Bounds on a distance that differ by this share of the coordinates are equal.
 constexpr double kSameDistance = 0x1p-50;
 
 double Squared(Vec3d v) { return Dot(v, v); }
-
-// `numerator` over `denominator`, which is not negative, kept within the
-// bounds.
-double Clamped(double numerator, double denominator, double low, double high) {
-  return denominator > 0 ? std::clamp(numerator / denominator, low, high) : low;
-}
-
-// Whether `point` lies in the prism through a triangle along its `normal`, from
-// where the corners run anticlockwise.
-bool IsOver(Vec3d point, Vec3d a, Vec3d b, Vec3d c, Vec3d normal) {
-  return std::min({Dot(Cross(b - a, point - a), normal),
-                   Dot(Cross(c - b, point - b), normal),
-                   Dot(Cross(a - c, point - c), normal)}) >= 0;
-}
-
-// The shortest vector from the segment between -`half_axis` and `half_axis` to
-// the segment between `from` and `to`.
-Vec3d BetweenSegments(Vec3d half_axis, Vec3d from, Vec3d to) {
-  const Vec3d edge = to - from;
-  const auto on_edge = [&](Vec3d point) {
-    return from + edge * Clamped(Dot(point - from, edge), Squared(edge), 0, 1);
-  };
-  if (half_axis == Vec3d{}) return on_edge({});
-  // Cross products do not cancel where the segments are nearly parallel.
-  const Vec3d across = Cross(half_axis, edge);
-  const Vec3d point =
-      on_edge(half_axis *
-              Clamped(Dot(Cross(from, edge), across), Squared(across), -1, 1));
-  return point -
-         half_axis * Clamped(Dot(point, half_axis), Squared(half_axis), -1, 1);
-}
 
 // The fewest points of a simplex whose hull holds its point nearest the origin.
 struct Feature {
@@ -73,7 +42,9 @@ Feature FeatureOf(Vec3d a, Vec3d b) {
 
 Feature FeatureOf(Vec3d a, Vec3d b, Vec3d c) {
   const Vec3d normal = Cross(b - a, c - a);
-  if (Squared(normal) > 0 && IsOver({}, a, b, c, normal)) {
+  if (Squared(normal) > 0 &&
+      std::min({SideOf({}, a, b, normal), SideOf({}, b, c, normal),
+                SideOf({}, c, a, normal)}) >= 0) {
     return {{a, b, c}, 3, normal * (Dot(a, normal) / Squared(normal))};
   }
   return Nearer(Nearer(FeatureOf(a, b), FeatureOf(a, c)), FeatureOf(b, c));
@@ -134,61 +105,18 @@ Separation FromCorners(const Body& body, Vec3d centre,
 
 }  // namespace
 
-Pair::Pair(const Body& body, const solids::SolidSet& set, uint32_t solid)
-    : body_(body),
-      set_(set),
-      solid_(solid),
-      is_triangle_(set.is_triangle(solid)) {
-  if (!is_triangle_) return;
-  const solids::Triangle corners = set.triangle(solid);
-  for (int i = 0; i < 3; ++i) triangle_[i] = corners[i].As<double>();
-  face_normal_ = Normalized(
-      Cross(triangle_[1] - triangle_[0], triangle_[2] - triangle_[0]));
-}
-
-Separation Pair::At(Vec3d position, double enough) {
-  if (!is_triangle_) return FromPlanes(position + body_.centre, enough);
-  steps_ += kStepsPerTriangle;
-  return FromTriangle(position + body_.centre, enough);
-}
-
-Separation Pair::FromTriangle(Vec3d centre, double enough) const {
-  const Vec3d a = triangle_[0] - centre;
-  const Vec3d b = triangle_[1] - centre;
-  const Vec3d c = triangle_[2] - centre;
-  const auto along = [&](Vec3d normal) {
-    return Separation{
-        normal, Dot(normal, body_.Deepest(normal)) - body_.radius -
-                    std::max({Dot(normal, a), Dot(normal, b), Dot(normal, c)})};
-  };
-  // Adding zero turns -0 into 0.
-  const Separation face =
-      along(face_normal_ * std::copysign(1.0, -Dot(face_normal_, a)) + Vec3d{});
-  if (face.gap > enough ||
-      (face.gap > -body_.radius &&
-       IsOver(body_.Deepest(face.normal), a, b, c, face_normal_))) {
-    return face;
-  }
-  if (body_.half_size != Vec3d{}) {
-    return FromCorners(body_, centre, triangle_, face, enough);
-  }
-  // A segment that does not pierce the triangle is now nearest to an edge.
-  Vec3d shortest = BetweenSegments(body_.half_axis, a, b);
-  for (const Vec3d& other : {BetweenSegments(body_.half_axis, b, c),
-                             BetweenSegments(body_.half_axis, c, a)}) {
-    if (Squared(other) < Squared(shortest)) shortest = other;
-  }
-  const Separation edge = along(Normalized(Vec3d{} - shortest));
-  return edge.gap > face.gap ? edge : face;
+Separation Pair::BoxFromTriangle(Vec3d centre, Separation face,
+                                 double enough) const {
+  return FromCorners(body_, centre, triangle_, face, enough);
 }
 
 Separation Pair::FromPlanes(Vec3d centre, double enough) {
-  const size_t count = set_.plane_count(solid_);
+  const size_t count = set_->plane_count(solid_);
   steps_ += kStepsPerPlane * static_cast<int64_t>(count);
   Separation face = {.gap = std::numeric_limits<double>::lowest()};
   size_t face_index = 0;
   for (size_t i = 0; i < count; ++i) {
-    const solids::Plane plane = set_.plane(solid_, i);
+    const solids::Plane plane = set_->plane(solid_, i);
     const Vec3d normal = plane.normal.As<double>();
     const double scale = 1 / Length(normal);
     const double gap =
@@ -205,7 +133,7 @@ Separation Pair::FromPlanes(Vec3d centre, double enough) {
   const Vec3d foot = centre + body_.Deepest(face.normal) -
                      face.normal * std::max(face.gap + body_.radius, 0.0);
   const auto is_outside = [&](size_t i) {
-    const solids::Plane plane = set_.plane(solid_, i);
+    const solids::Plane plane = set_->plane(solid_, i);
     return i != face_index &&
            Dot(plane.normal.As<double>(), foot) > plane.distance;
   };
@@ -222,10 +150,10 @@ Separation Pair::FromPlanes(Vec3d centre, double enough) {
 }
 
 void Pair::FindCorners() {
-  const size_t count = set_.plane_count(solid_);
+  const size_t count = set_->plane_count(solid_);
   // The planes include the six of the AABB.
   if (count == 6) {
-    const auto [mins, maxs] = set_.bounds(solid_);
+    const auto [mins, maxs] = set_->bounds(solid_);
     for (const double x : {mins.x, maxs.x}) {
       for (const double y : {mins.y, maxs.y}) {
         for (const double z : {mins.z, maxs.z}) corners_.push_back({x, y, z});
@@ -234,7 +162,7 @@ void Pair::FindCorners() {
     return;
   }
   steps_ += kStepsPerCorner * static_cast<int64_t>(count * count);
-  for (const solids::Polygon& face : solids::Faces(set_.convex(solid_))) {
+  for (const solids::Polygon& face : solids::Faces(set_->convex(solid_))) {
     corners_.insert(corners_.end(), face.begin(), face.end());
   }
 }

@@ -24,7 +24,7 @@ constexpr int64_t kStepsPerVisit = 15;
 
 bool SweepPacket(const Mover& mover, const solids::Subset& subset,
                  ArcPacket& packet, Budget& budget) {
-  PacketTraversal traversal(subset, packet);
+  PacketTraversal traversal(subset, packet, packet.size());
   ConvexPhase convex_phase(mover, subset, packet);
   TrianglePhase triangle_phase(mover, subset, packet);
   Visits all;

@@ -136,6 +136,54 @@ TEST(BezierTrace, AQuadraticIsTheSameParabola) {
   EXPECT_GT(hits, 2000);
 }
 
+// Facets that are stored as planes meet neither the cull in single precision
+// nor the closed forms for triangles.
+TEST(BezierTrace, BatchesOnAMeshEqualSinglePathsOnItsFacets) {
+  int hits = 0;
+  for (unsigned seed = 0; seed < 18; ++seed) {
+    Random random(seed);
+    const Vec3f offset = random.Vector(seed % 4 == 0 ? 3000 : 0);
+    std::vector<solids::Triangle> triangles;
+    std::vector<solids::Convex> facets;
+    for (int i = 0; i < 300; ++i) {
+      const Vec3f a = offset + random.Vector(150);
+      const Vec3f b = a + random.Vector(i % 100 == 0 ? 900 : 25);
+      const Vec3f c = b + random.Vector(i % 5 == 0 ? 0.5F : 25);
+      triangles.push_back({a, b, c});
+      facets.push_back(
+          solids::MakeFacet({a.As<double>(), b.As<double>(), c.As<double>()})
+              .value());
+    }
+    const solids::World mesh = MeshOf(triangles);
+    const solids::World planes = MeshOf({}, facets);
+    const Settings body = SomeBody(random, seed);
+    std::vector<Points> curves;
+    for (int i = 0; i < 200; ++i) {
+      curves.push_back(SomeCurve(random, 1 + i % 7));
+      for (Vec3f& point : curves.back()) point = point + offset;
+    }
+    const std::vector<SpaceCurve> spans(curves.begin(), curves.end());
+    std::vector<Path> paths;
+    paths.reserve(spans.size());
+    for (const SpaceCurve& curve : spans) paths.emplace_back(&curve, 1);
+    std::vector<PathResult> results(paths.size());
+    Budget budget;
+    const Scene scene = SceneOf(mesh, body);
+    ASSERT_TRUE(Trace(scene, {}, paths, absl::MakeSpan(results), budget).ok());
+    for (size_t i = 0; i < curves.size(); ++i) {
+      SCOPED_TRACE(testing::Message() << "seed " << seed << ", curve " << i);
+      ASSERT_EQ(results[i], Along(scene, {curves[i]}));
+      const PathResult wanted = Along(SceneOf(planes, body), {curves[i]});
+      ASSERT_EQ(results[i].outcome, wanted.outcome);
+      if (wanted.outcome != Outcome::kHit) continue;
+      ++hits;
+      ASSERT_EQ(results[i].solid.id, wanted.solid.id);
+      ASSERT_NEAR(results[i].where.t, wanted.where.t, 1e-3);
+    }
+  }
+  EXPECT_GT(hits, 1000);
+}
+
 TEST(BezierTrace, FollowsAChainAndTheGapsInIt) {
   const Scene scene = SceneOf(Floor(), {.capsule = kBall});
   const Points level = {{0, 0, 24}, {20, 0, 24}};

@@ -130,6 +130,23 @@ TEST(Capsule, NothingIsTooThin) {
   }
 }
 
+TEST(Capsule, ComesBackFromFarBeyondTheMap) {
+  const solids::World floor =
+      MeshOf(Tessellated({-100, -100, 0}, {10, 0, 0}, {0, 10, 0}, 20));
+  for (const float speed : {1e3F, 1e6F, 1e9F}) {
+    for (const float gravity : {4.0F, 1e9F}) {
+      const Arc arc = {{1, 2, 5e8F}, {0, 0, speed}, 1e9F};
+      const Vec3f down = {0, 0, -gravity};
+      EXPECT_EQ(TraceIn(floor, arc, {.acceleration = down}).outcome,
+                Outcome::kHit);
+      const Result result =
+          TraceIn(floor, arc, {.acceleration = down, .capsule = kBall});
+      EXPECT_EQ(result.outcome, Outcome::kHit) << speed << ", " << gravity;
+      EXPECT_GT(result.position.z, 4) << speed << ", " << gravity;
+    }
+  }
+}
+
 TEST(Capsule, AGrazeAtAnEdgeIsDecidedWithinTheLeastSkin) {
   const solids::World ridge = MeshOf({{{{0, -9, 0}, {0, 9, 0}, {0, 0, -9}}}});
   for (const float gravity : {0.0F, 800.0F}) {
