@@ -245,10 +245,14 @@ absl::StatusOr<Map> Builder::Build(const Conventions& conventions) && {
   HULLCAST_RETURN_IF_ERROR(CheckRounding());
   solids::World::Parts parts = {.submodels = std::move(submodels_)};
   HULLCAST_ASSIGN_OR_RETURN(parts.rules, RulesOf(conventions, options_));
-  options_.on_stage(
-      absl::StrCat("indexing ", mesh_.triangles.size(), " triangles"));
+  const std::string stage =
+      absl::StrCat("indexing ", mesh_.triangles.size(), " triangles");
+  options_.on_stage(stage);
   parts.solids.Add(std::move(mesh_));
   if (parts.solids.empty()) return Invalid("has no faces that block anything");
+  parts.solids.Index(nullptr, [&](double share) {
+    options_.on_stage(absl::StrFormat("%s, %.0f%% done", stage, 100 * share));
+  });
   Map map =
       MakeSolidMap(std::move(parts),
                    has_names ? std::optional(std::move(names_)) : std::nullopt);

@@ -1,69 +1,94 @@
-"""Straight point traces on OBJ meshes, beside Embree's single ray.
+"""Rays beside Embree and box arcs beside Bullet, on real levels and on tilings of one.
 
-The meshes are what the Quake maps draw: their polygons, models and patches.
+Also what loading each mesh costs, in CPU time and in memory.
 """
 
-import subprocess
+import re
+from pathlib import Path
 
 import numpy as np
 
 import hullcast
-from tests.bench.harness import BATCH, Row, Subject, batches
-from tests.support.files import BIN
-from tests.trace import quake, referee
+from tests.bench.harness import BATCH, Figure, Row, Subject, batches, cpu_seconds
+from tests.peers.mesh import mesh as meshes
+from tests.trace import quake
 
-MAPS = ("plat23", "oa_dm2", "atcshd", "ctf_inyard", "islanddm", "oa_bases7", "oa_shouse", "pul1ctf")
-
-
-def drawn_triangles(bsp):
-    vertices, indexes = referee.vertices_of(bsp), referee.lump(bsp, 11, 1)
-    triangles = []
-    for surface in referee.lump(bsp, 13, 26):
-        kind, first_vertex, _, first_index, count = surface[2:7]
-        if kind == referee.PATCH:
-            triangles.append(referee.patch_triangles(surface, vertices))
-        else:
-            corners = first_vertex + indexes[first_index : first_index + count]
-            triangles.append(vertices[corners.reshape(-1, 3)])
-    return np.concatenate(triangles).astype("<f4")
+# A level, and its copies along each side. The last has 4.9 million triangles.
+CASES = [(name, 1) for name in meshes.LEVELS] + [("pandora", 4), ("pandora", 9)]
+QUICK_CASES = [("dungeon", 1)]
+LOADING = "Loading a mesh, for each triangle"
 
 
-def write_obj(path, triangles):
-    with path.open("w") as file:
-        np.savetxt(file, triangles.reshape(-1, 3), "v %.9g %.9g %.9g")
-        np.savetxt(file, np.arange(3 * len(triangles)).reshape(-1, 3) + 1, "f %d %d %d")
+def footprint(server):
+    """The server's CPU nanoseconds so far, its resident bytes, and their peak."""
+    status = Path(f"/proc/{server.process.pid}/status").read_text()
+    sizes = [1024 * int(re.search(rf"{key}:\s*(\d+)", status)[1]) for key in ("VmRSS", "VmHWM")]
+    return np.array([1e9 * cpu_seconds(server.process.pid), *sizes])
 
 
-def embree(folder, triangles, rays):
-    """Each ray's time, and the nanoseconds per ray."""
-    files = [folder / name for name in ("triangles", "rays", "times")]
-    triangles.tofile(files[0])
-    rays.tofile(files[1])
-    nanoseconds = float(subprocess.check_output([BIN / "peer-embree", *files]))
-    return np.fromfile(files[2], "<f4"), nanoseconds
+def trace(subject, kind, arcs):
+    """The measurement, and the time at which each arc ended."""
+    half, _, _, gravity, _ = meshes.ARCS[kind]
+    settings = {"acceleration": (0, 0, -gravity), "box": (np.negative(half), half)}
+    requests = [
+        hullcast.ParabolicTraceRequest(packed=packed, **settings) for packed in batches(arcs)
+    ]
+    ours = subject.measure(requests, len(arcs))
+    return ours, quake.results_of(ours.responses)["time"]
+
+
+def share_within(units, arcs, these, those):
+    """The share of arcs on which two end times lie within so many units, at the launch speed."""
+    return np.mean(np.abs(these - those) * np.linalg.norm(arcs[:, 3:6], axis=1) <= units)
 
 
 def rows(options):
-    for path, engine in quake.engines(MAPS[:2] if options.quick else MAPS):
-        arcs = engine.workload("sight", 8 * BATCH, options.seed)
-        rays, triangles = quake.records_of(arcs), drawn_triangles(engine.bsp)
-        write_obj(path.with_suffix(".obj"), triangles)
-        requests = [
-            hullcast.ParabolicTraceRequest(packed=packed, acceleration=(0, 0, 0))
-            for packed in batches(rays)
-        ]
-        with Subject(path.with_suffix(".obj"), options) as subject:
-            ours = subject.measure(requests, len(rays))
-        times, embree_ns = embree(path.parent, triangles, rays)
-        ends = quake.results_of(ours.responses)["position"]
-        yield Row(
-            "Rays on meshes",
-            path.stem,
-            ours,
-            "Embree",
-            embree_ns,
-            reach=1,
-            agreement=quake.within_a_unit(ends, quake.positions(arcs, times)).mean(),
-            least_agreement=0.995,
-            in_process=True,
-        )
+    for name, side in QUICK_CASES if options.quick else CASES:
+        triangles = meshes.tiled(meshes.level(name), side)
+        mesh = meshes.Mesh(triangles, options.seed)
+        case = f"{name}, {len(triangles):,} triangles"
+        # What a server takes whatever its map is, measured on one triangle.
+        smallest = mesh.path.with_name("one.tri")
+        np.eye(3, dtype="<f4").tofile(smallest)
+        with Subject(smallest, options) as idle:
+            base = footprint(idle)
+
+        with Subject(mesh.path, options) as subject:
+            loading, resident, peak = (footprint(subject) - base) / len(triangles)
+            rays = mesh.arcs("sight", 16 * BATCH)
+            ours, times = trace(subject, "sight", rays)
+            theirs, embree_ns, building = mesh.ask("rays", rays)
+            yield Row(
+                "Rays on meshes",
+                case,
+                ours,
+                "Embree",
+                embree_ns,
+                reach=1.2,
+                agreement=share_within(1, rays, times, theirs),
+                least_agreement=0.995,
+            )
+            for kind in ("jump", "grenade"):
+                half, _, _, gravity, _ = meshes.ARCS[kind]
+                arcs = mesh.arcs(kind, 16 * BATCH)
+                ours, times = trace(subject, kind, arcs)
+                few = arcs[:3000]
+                theirs, bullet_ns, _ = mesh.ask("box", few, half, gravity)
+                # Bullet follows chords, and rounds a box's edges, so it misses some grazes.
+                yield Row(
+                    "Box arcs on meshes",
+                    f"{case}, {kind}",
+                    ours,
+                    "Bullet",
+                    bullet_ns,
+                    reach=60,
+                    agreement=share_within(2, few, times[: len(few)], theirs),
+                    least_agreement=0.97,
+                )
+        for column, value in {
+            "Memory (aim: 100 B)": f"{resident:.0f} B",
+            "Peak (aim: 200 B)": f"{peak:.0f} B",
+            "CPU time": f"{loading:.0f} ns",
+            "Over Embree's build (aim: 1)": f"{loading / building:.2f}",
+        }.items():
+            yield Figure(case, value, table=LOADING, column=column)
