@@ -3,8 +3,8 @@
 #ifndef HULLCAST_TESTS_MAPS_MAP_TEST_H_
 #define HULLCAST_TESTS_MAPS_MAP_TEST_H_
 
-#include <algorithm>
 #include <filesystem>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -33,13 +33,12 @@ inline Triangles Room() {
 // In order of id.
 inline Triangles TrianglesOf(const Map& map) {
   const solids::SolidSet& set = map.solids->solids();
-  std::vector<std::pair<uint32_t, solids::Triangle>> all;
-  all.reserve(set.size());
+  std::multimap<uint32_t, solids::Triangle> all;
   for (size_t i = 0; i < set.size(); ++i) {
-    all.emplace_back(set.label(i).id, set.triangle(i));
+    all.emplace(set.label(i).id, set.triangle(i));
   }
-  std::ranges::stable_sort(all, {}, [](const auto& one) { return one.first; });
   Triangles triangles;
+  triangles.reserve(all.size());
   for (const auto& [id, triangle] : all) triangles.push_back(triangle);
   return triangles;
 }

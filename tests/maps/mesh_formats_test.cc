@@ -144,9 +144,10 @@ TEST(ChildProcess, ReturnsAValueAnErrorOrWordOfACrash) {
 }
 
 // Pillars 0.4 wide, as a survey gives them.
-std::string Pillars(double x, double y, int count = 1) {
+std::string Pillars(double first_x, double y, int count = 1) {
   std::string obj;
-  for (int i = 0; i < count; ++i, x += 100) {
+  for (int i = 0; i < count; ++i) {
+    const double x = first_x + 100 * i;
     absl::StrAppendFormat(&obj,
                           "v %.2f %.2f 0\nv %.2f %.2f 0\nv %.2f %.2f 3\n"
                           "v %.2f %.2f 3\nf -4 -3 -2 -1\n",
@@ -214,6 +215,10 @@ TEST_F(MeshFormats, RealLevelsAgreeWithAssimp) {
     Assimp::Importer importer;
     const aiScene* scene = importer.ReadFile(path, 0);
     ASSERT_NE(scene, nullptr);
+    // An FBX's root has no transform, and the exporter drops any that it had.
+    if (!scene->mRootNode->mTransformation.IsIdentity()) {
+      scene = importer.ApplyPostProcessing(aiProcess_PreTransformVertices);
+    }
     const Box3f bounds = own.solids->bounds();
     for (const auto& [format, file] : {std::pair("stlb", "a.stl"),
                                        {"plyb", "a.ply"},
@@ -233,7 +238,7 @@ TEST_F(MeshFormats, RealLevelsAgreeWithAssimp) {
                                              size.z * share(0.5698F)};
         const Vec3f from = to + Vec3f{0.1F, size.y + 2, 0.2F};
         const trace::Result ours = Ray(own, from, to);
-        EXPECT_NEAR(Ray(peer, from, to).time, ours.time, 1e-4);
+        ASSERT_NEAR(Ray(peer, from, to).time, ours.time, 1e-4);
         hits += ours.has_strike() ? 1 : 0;
       }
       EXPECT_GT(hits, 50);

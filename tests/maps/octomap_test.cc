@@ -1,8 +1,9 @@
-#include <random>
+#include <cmath>
 
 #include "core/engine/engine.h"
 #include "octomap/OcTree.h"
 #include "tests/maps/map_test.h"
+#include "tests/trace/scenes.h"
 
 namespace hullcast::maps {
 namespace {
@@ -16,7 +17,7 @@ std::string At(const Map& map, Vec3f point) {
 TEST_F(Octomap, AgreesWithTheLibraryInEveryCell) {
   constexpr double kCell = 0.1;
   octomap::OcTree tree(kCell);
-  std::mt19937 random(1);
+  trace::Random random(1);
   const auto each_centre = [](int reach, const auto& visit) {
     for (int i = 0; i < 8 * reach * reach * reach; ++i) {
       const int side = 2 * reach;
@@ -28,9 +29,9 @@ TEST_F(Octomap, AgreesWithTheLibraryInEveryCell) {
   };
   // Uniform regions, which the library prunes to large cubes, and noise.
   each_centre(10, [&](Vec3f p) {
-    if (p.y > 0.3 && random() % 3 == 0) return;
+    if (p.y > 0.3 && random.Between(0, 3) < 1) return;
     tree.updateNode(p.x, p.y, p.z,
-                    p.z < -0.4 || (p.x > 0.2 && random() % 2 == 0));
+                    p.z < -0.4 || (p.x > 0.2 && random.Between(0, 2) < 1));
   });
   ASSERT_TRUE(tree.writeBinary(folder.path() / "a.bt"));
   ASSERT_OK_AND_ASSIGN(const Map blocked, LoadMap(folder.path() / "a.bt"));
@@ -48,7 +49,8 @@ TEST_F(Octomap, AllSpaceBeyondTheTreeIsUnknown) {
   ASSERT_OK_AND_ASSIGN(const Map map, LoadMap(WriteSample("octomap")));
   EXPECT_EQ(map.solids->rules().up, UpAxis::kZ);
   EXPECT_EQ(map.surveyed, (Box3f{{0, 0, 0}, {1, 1, 1}}));
-  for (float reach = 1.5F; reach < 1e9F; reach *= 1.7F) {
+  for (int power = 0; power < 30; ++power) {
+    const float reach = std::ldexp(1.5F, power);
     for (const Vec3f way : {Vec3f{1, 0, 0}, {0, -1, 0}, {-1, 1, -1}}) {
       EXPECT_EQ(At(map, way * reach), "unknown/") << reach;
     }

@@ -167,7 +167,8 @@ absl::Status Builder::AddVertex(Vec3d vertex) {
   }
   if (moved != 0) {
     moved_.resize(vertex_count());
-    moved_.push_back(std::min<double>(moved, solids::kMaxMagnitude));
+    moved_.push_back(
+        static_cast<float>(std::min<double>(moved, solids::kMaxMagnitude)));
   }
   mesh_.vertices.push_back(rounded);
   if (vertex_count() % kVerticesPerReport == 0) {

@@ -113,8 +113,8 @@ class SceneReader {
     // Each is a node's index, and its parent's number in the builder.
     std::vector<std::pair<int, uint32_t>> stack;
     const auto push = [&](const std::vector<int>& nodes, uint32_t parent) {
-      for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-        stack.emplace_back(*node, parent);
+      for (size_t i = nodes.size(); i > 0; --i) {
+        stack.emplace_back(nodes[i - 1], parent);
       }
     };
     std::vector<bool> seen(model_.nodes.size());

@@ -202,8 +202,9 @@ absl::StatusOr<Map> ParseObj(absl::string_view text,
     if (continues && text.empty() && !words.empty()) {
       return Invalid("line ", number, ": ends in a backslash");
     }
-    if (!continues && !words.empty())
+    if (!continues && !words.empty()) {
       HULLCAST_RETURN_IF_ERROR(read_statement());
+    }
   }
   return std::move(reader).Finish();
 }
