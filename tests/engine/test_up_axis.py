@@ -142,6 +142,10 @@ def cases():
         yield "TargetScan", {"units": units, "scans": scans, "method": method, "exposure": True}
     survey = {"observers": ids, "targets": ids, "range": 500, "cone": 100}
     yield "TargetScan", {"units": units, "survey": survey, **DOOR}
+    # An exact scan may aim at any visible point, so only what is visible can be compared.
+    yield "TargetScan", {"units": units, "survey": (ids, ids), "method": "exact"}
+    curves = [{"control_points": [dice.place() for _ in range(4)]} for _ in range(COUNT)]
+    yield "BezierTrace", {"paths": [{"curves": [each]} for each in curves], "preset": "tyrant"}
     yield "ExplainScan", {"scan": {"units": units, "scans": scans[1:2], "method": "fixed"}}
     line = {"curves": [{"control_points": [Point(-400, -300), Point(400, 350)]}]}
     yield "ExplainCheck", {"check": {"trajectories": [line], "heights": HEIGHTS}}
@@ -245,6 +249,8 @@ def test_what_needs_no_up_works_without_it(client):
     aims = [(Vec3(0, 500, 0), Vec3(600, 0, 0), 900)]
     for rpc, fields in [
         ("ParabolicTrace", {**FALL, **moved}),
+        ("TargetScan", {"units": SIGHTED, "scans": [(0, 1)]}),
+        ("BezierTrace", {"paths": [[[Vec3(0, 500, 0), Vec3(0, -9, 0)]]], **moved}),
         ("AimArc", {"aims": aims, "acceleration": FALL["acceleration"], **moved}),
     ]:
         assert ask(client, "unknown", rpc, fields).results == ask(client, "y", rpc, fields).results
