@@ -39,8 +39,7 @@ bool CastLines(const Occluders& occluders, absl::Span<const trace::Arc> lines,
     budget.StartQuery();
     InitPacket(scene.mover(), lines.subspan(first, trace::kPacketSize), packet);
     if (!budget.Spend(steps_per_line * std::ssize(packet.arcs)) ||
-        !Sweep(scene.mover(), scene.fixed(), packet, budget) ||
-        !Sweep(scene.mover(), scene.added(), packet, budget)) {
+        !Sweep(scene.mover(), scene, packet, budget)) {
       return false;
     }
     for (size_t i = 0; i < packet.size(); ++i) {

@@ -19,6 +19,15 @@ constexpr uint32_t kUsualCorners = 512;
 
 constexpr int64_t kStepsPerCorner = 4;
 
+// In proportion to the volume of its pyramid, and so to how large it looks.
+double ApparentSize(absl::Span<const Vec3d> polygon) {
+  Vec3d area;
+  for (size_t i = 2; i < polygon.size(); ++i) {
+    area = area + Cross(polygon[i - 1] - polygon[0], polygon[i] - polygon[0]);
+  }
+  return std::abs(Dot(area, polygon[0]));
+}
+
 }  // namespace
 
 absl::InlinedVector<Face, 3> FrontFaces(const Box3d& box) {
@@ -48,7 +57,7 @@ void Region::Reset(absl::Span<const Face> faces) {
   MakeRoom(4 * faces.size());
   for (const Face& face : faces) {
     std::ranges::copy(face.Corners(), &corners_[used_]);
-    Add({used_, 4});
+    pieces_.push_back({used_, 4});
     used_ += 4;
   }
 }
@@ -58,9 +67,14 @@ int64_t Region::Subtract(Shadow& shadow) {
 }
 
 absl::Span<const Vec3d> Region::Pick() {
-  const auto newest = absl::MakeSpan(pieces_).subspan(FirstOfNewest());
-  std::swap(*std::ranges::max_element(newest, {}, &Piece::priority),
-            pieces_.back());
+  if (size() == 1) return piece(0);
+  size_t best = size() - 1;
+  for (size_t i = size(); i-- > FirstOfNewest();) {
+    double& priority = pieces_[i].priority;
+    if (priority < 0) priority = ApparentSize(piece(i));
+    best = priority > pieces_[best].priority ? i : best;
+  }
+  std::swap(pieces_[best], pieces_.back());
   return piece(size() - 1);
 }
 
@@ -119,54 +133,53 @@ bool Region::Split(Piece piece, size_t max_sides, Shadow& shadow) {
 bool Region::Cut(const HalfSpace& side, Piece& inside) {
   const uint32_t count = inside.size;
   steps_ += kStepsPerCorner * count;
-  double least = std::numeric_limits<double>::infinity();
-  double greatest = -least;
-  for (uint32_t i = 0; i < count; ++i) {
-    const double gap = side.Gap(corners_[inside.first + i]);
-    least = std::min(least, gap);
-    greatest = std::max(greatest, gap);
-  }
-  if (greatest <= 0) return true;
-  if (least >= 0) return false;
-
   // Rounding can make a sliver cross the side more than twice.
-  const uint32_t room = count + count / 2;
-  MakeRoom(size_t{2} * room + 2);
+  const uint32_t room = count + count / 2 + 2;
+  MakeRoom(size_t{2} * room);
   const Vec3d* const corners = &corners_[inside.first];
-  Piece in = {used_, 0};
-  Piece out = {used_ + room + 1, 0};
+  const auto [normal, offset] = side;
+  unsigned any_in = 0;
+  unsigned any_out = 0;
+  for (uint32_t i = 0; i < count; ++i) {
+    const double gap = Dot(normal, corners[i]) - offset;
+    any_in |= unsigned{gap < 0};
+    any_out |= unsigned{gap > 0};
+  }
+  if ((any_in & any_out) == 0) return any_out == 0;
+
+  // This is Clipped(), but in place and for both parts at once. Every point is
+  // written to both and then kept or not, since a branch would go either way.
+  Vec3d* const in_begin = &corners_[used_];
+  Vec3d* in_end = in_begin;
+  Vec3d* out_end = in_begin + room;
   Vec3d from = corners[count - 1];
-  double from_gap = side.Gap(from);
+  double from_gap = Dot(normal, from) - offset;
   for (uint32_t i = 0; i < count; ++i) {
     const Vec3d to = corners[i];
-    const double to_gap = side.Gap(to);
-    if ((from_gap > 0) != (to_gap > 0)) {
-      const Vec3d crossing =
-          from + (to - from) * (from_gap / (from_gap - to_gap));
-      corners_[in.first + in.size++] = crossing;
-      corners_[out.first + out.size++] = crossing;
-    }
-    corners_[in.first + in.size] = corners_[out.first + out.size] = to;
-    in.size += to_gap > 0 ? 0 : 1;
-    out.size += to_gap > 0 ? 1 : 0;
+    const double to_gap = Dot(normal, to) - offset;
+    const int is_out = int{to_gap > 0};
+    const int crosses = is_out ^ int{from_gap > 0};
+    // Where there is no crossing this may not be finite, and is dropped.
+    const Vec3d crossing =
+        from + (to - from) * (from_gap / (from_gap - to_gap));
+    *in_end = crossing;
+    *out_end = crossing;
+    in_end += crosses;
+    out_end += crosses;
+    *in_end = to;
+    *out_end = to;
+    in_end += 1 - is_out;
+    out_end += is_out;
     from = to;
     from_gap = to_gap;
   }
+  const Piece in = {used_, static_cast<uint32_t>(in_end - in_begin)};
+  const Piece out = {used_ + room,
+                     static_cast<uint32_t>(out_end - in_begin) - room};
   used_ = out.first + out.size;
-  Add(out);
+  pieces_.push_back(out);
   inside = in;
   return true;
-}
-
-void Region::Add(Piece piece) {
-  // The volume of its pyramid, which is in proportion to how large it looks.
-  const Vec3d* const corners = &corners_[piece.first];
-  Vec3d area;
-  for (uint32_t i = 2; i < piece.size; ++i) {
-    area = area + Cross(corners[i - 1] - corners[0], corners[i] - corners[0]);
-  }
-  piece.priority = std::abs(Dot(area, corners[0]));
-  pieces_.push_back(piece);
 }
 
 void Region::MakeRoom(size_t more) {

@@ -63,15 +63,14 @@ class Region {
   struct Piece {
     uint32_t first = 0;
     uint32_t size = 0;
-    // Pick() takes the greatest.
-    double priority = 0;
+    // Pick() takes the greatest. It is negative until that needs it.
+    double priority = -1;
   };
 
   size_t FirstOfNewest() const;
   int64_t SubtractFromLast(size_t first, size_t max_sides, Shadow& shadow);
   bool Split(Piece piece, size_t max_sides, Shadow& shadow);
   bool Cut(const HalfSpace& side, Piece& inside);
-  void Add(Piece piece);
   void MakeRoom(size_t more);
   void CollectGarbage();
 

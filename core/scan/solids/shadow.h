@@ -22,6 +22,7 @@
 #include <vector>
 
 #include "absl/types/span.h"
+#include "core/geometry/tolerances.h"
 #include "core/geometry/vec3.h"
 #include "core/scan/solids/half_space.h"
 #include "core/scan/solids/lines.h"
@@ -56,9 +57,9 @@ class Frame {
   }
 
  private:
-  // In units of 2⁻²², the kernel's skin is 1. Rounding the line, and the planes
-  // of a triangle, each add less than 3/4.
-  static constexpr double kGrowthPerUnit = 2.5 * 0x1p-22;
+  // In units of kFloatRounding, the kernel's skin is 1. Rounding the line, and
+  // the planes of a triangle, each add less than 3/4.
+  static constexpr double kGrowthPerUnit = 2.5 * kFloatRounding;
 
   Vec3d eye_;
   Box3d box_;
