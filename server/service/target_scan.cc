@@ -324,8 +324,9 @@ absl::Status ExplainScan(const v1::ExplainScanRequest& request,
     ToProto(end, probe.mutable_point());
     probe.set_outcome(static_cast<v1::ProbeOutcome>(outcome));
   }
-  if (explanation.target)
+  if (explanation.target) {
     ToProto(*explanation.target, response.mutable_target());
+  }
   for (const std::vector<Vec3f>& corners : explanation.visible_parts) {
     v1::Face& part = *response.add_visible_parts();
     for (const auto [x, y, z] : corners) {

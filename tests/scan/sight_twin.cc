@@ -120,8 +120,9 @@ std::vector<Polygon> Gaps(const std::vector<Polygon>& shadows, Point low,
     const double x = (left + right) / 2;
     met.clear();
     for (const Edge& edge : edges) {
-      if (edge.from[0] < x && x < edge.to[0])
+      if (edge.from[0] < x && x < edge.to[0]) {
         met.emplace_back(edge.At(x), &edge);
+      }
     }
     std::ranges::sort(met);
     // Going up, each edge enters its shadow or leaves it.
@@ -201,8 +202,9 @@ std::vector<Polygon> Near(const std::vector<Triangle>& triangles, Point eye,
     Polygon p = {Minus(corners[0], eye), Minus(corners[1], eye),
                  Minus(corners[2], eye)};
     if (Norm(NormalOf(p)) == 0) continue;
-    if (!is_one_sided || Dot(NormalOf(p), p[0]) < 0)
+    if (!is_one_sided || Dot(NormalOf(p), p[0]) < 0) {
       near.push_back(std::move(p));
+    }
   }
   return near;
 }

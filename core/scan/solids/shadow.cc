@@ -264,8 +264,9 @@ bool Shadow::CastByPlanes(const Frame& frame, const solids::SolidSet& set,
   if (set.is_triangle(index)) {
     std::ranges::for_each(set.convex(index).planes, add);
   } else {
-    for (size_t i = 0; i < set.plane_count(index); ++i)
+    for (size_t i = 0; i < set.plane_count(index); ++i) {
       add(set.plane(index, i));
+    }
   }
   if (set.label(index).kind != solids::SolidKind::kPatch) return true;
   add_horizon(set.plane(index, solids::kFrontPlane));

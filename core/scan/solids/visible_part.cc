@@ -165,8 +165,9 @@ class PieceFinder {
     scratch_.region.Reset({tile});
     for (const uint32_t number : scratch_.solids) {
       if (scratch_.region.empty()) break;
-      if (!Subtract({.kind = Hit::Kind::kSolid, .number = number}))
+      if (!Subtract({.kind = Hit::Kind::kSolid, .number = number})) {
         return false;
+      }
     }
     return true;
   }
