@@ -29,6 +29,7 @@ std::string ShapeOf(const Field& field) {
     for (int i = 0; i < type->field_count(); ++i) {
       parts.push_back(ShapeOf(*type->field(i)) +
                       (type->field(i)->is_repeated() ? " ..." : ""));
+      if (type->field(i)->is_repeated()) break;  // It takes all the words.
     }
     return absl::StrJoin(parts, ",");
   }
@@ -49,6 +50,7 @@ absl::Status Consume(const Field& field, WordList& words,
     do {
       HULLCAST_RETURN_IF_ERROR(Consume(inner, words, part));
     } while (inner.is_repeated() && words.remaining() > 0);
+    if (inner.is_repeated()) break;
   }
   if (type->FindFieldByName("x") != nullptr) {
     words.MarkPoint(type->field_count());

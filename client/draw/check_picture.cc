@@ -10,6 +10,8 @@
 #include "client/draw/walls.h"
 #include "core/base/status.h"
 #include "core/bezier/piece.h"
+#include "core/bezier/segment_frame.h"
+#include "hullcast/v1/records.h"
 
 namespace hullcast::draw {
 namespace {
@@ -34,16 +36,29 @@ Points Flattened(const Points& controls) {
   return line;
 }
 
+// The radius of the circle that is drawn round the nearest point.
+double DistanceShown(const v1::Nearest& nearest) {
+  const double distance = nearest.has_signed_distance()
+                              ? std::abs(nearest.signed_distance())
+                              : nearest.distance();
+  return std::isfinite(distance) ? distance : 0;
+}
+
 Panel PanelFor(const Job& job, const v1::BezierCheckRequest& request,
-               const v1::CheckResult& result) {
+               const v1::CheckResult& result,
+               const v1::ExplainCheckResponse& work) {
   Rect content;
   for (const v1::Curve& curve : request.trajectories(0).curves()) {
     for (const Point2 point : FromProto(curve.control_points())) {
       content = content.Including(point);
     }
   }
-  content =
-      content.Grown(std::max(request.clearance(), result.nearest().distance()));
+  for (const v1::Polygon& pose : work.poses()) {
+    for (const Point2 corner : FromProto(pose.corners()))
+      content = content.Including(corner);
+  }
+  content = content.Grown(
+      std::max(request.clearance(), DistanceShown(result.nearest())));
   double margin = content.LongerSide() * 0.15;
   if (margin == 0) margin = 1;  // It is a point.
   content = job.region.value_or(content.Grown(margin));
@@ -122,7 +137,7 @@ void DrawTrajectory(const v1::BezierCheckRequest& request, Panel& panel) {
     curves.AddLine(panel.ToPixels(line));
     whole.insert(whole.end(), line.begin(), line.end());
   }
-  if (request.clearance() > 0) {
+  if (request.clearance() > 0 && request.footprint().empty()) {
     panel.DrawBand(pens::kClearance, Path().AddLine(panel.ToPixels(whole)),
                    request.clearance());
   }
@@ -132,29 +147,115 @@ void DrawTrajectory(const v1::BezierCheckRequest& request, Panel& panel) {
   panel.Mark(pens::kStart, {whole.front()}, 4);
 }
 
+void DrawNearest(const v1::Nearest& nearest, Panel& panel) {
+  const double distance = DistanceShown(nearest);
+  if (distance == 0) return;
+  const Point2 point = draw::FromProto(nearest.point());
+  Path path;
+  path.AddCircle(panel.frame().ToPixels(point), distance * panel.frame().scale);
+  if (nearest.has_obstacle_point()) {
+    path.AddLine(
+        panel.ToPixels({point, draw::FromProto(nearest.obstacle_point())}));
+  }
+  panel.Draw(pens::kDistance, path);
+  panel.Mark(pens::kNearest, {point}, 4);
+  panel.Label(point, absl::StrFormat(
+                         "%s %.4g",
+                         nearest.signed_distance() < 0 ? "depth" : "distance",
+                         distance));
+}
+
+void DrawLiveObstacles(const v1::BezierCheckRequest& request, Panel& panel) {
+  for (const auto& polygon : request.polygons()) {
+    panel.Draw(pens::kLivePolygon,
+               Path().AddPolygon(panel.ToPixels(FromProto(polygon.points()))));
+  }
+  Path discs;
+  const auto add_disc = [&](Point2 centre, double radius) {
+    if (!Overlap(Rect{centre, centre}.Grown(radius), panel.frame().world))
+      return;
+    constexpr double kLeastPixels = 1.5;
+    discs.AddCircle(panel.frame().ToPixels(centre),
+                    std::max(radius * panel.frame().scale, kLeastPixels));
+  };
+  for (const v1::Disc& disc : request.discs())
+    add_disc(draw::FromProto(disc.centre()), disc.radius());
+  const std::string& packed = request.packed_discs();
+  std::vector<v1::DiscRecord> records(packed.size() / v1::DiscRecord::kBytes);
+  std::copy_n(packed.data(), records.size() * v1::DiscRecord::kBytes,
+              reinterpret_cast<char*>(records.data()));
+  for (const v1::DiscRecord& disc : records) add_disc(disc.centre, disc.radius);
+  panel.Draw(pens::kLiveDisc, discs);
+}
+
+// The poses, and the triangles that their edges sweep in between. All run the
+// same way round, so that the nonzero fill rule gives their union.
+void DrawSweptArea(const v1::BezierCheckRequest& request,
+                   const v1::ExplainCheckResponse& work, Panel& panel) {
+  if (work.poses().empty()) return;
+  Path area;
+  const auto add_triangle = [&](Point2 a, Point2 b, Point2 c) {
+    if (Cross(b - a, c - a) > 0) area.AddPolygon(panel.ToPixels({a, b, c}));
+  };
+  Points before;
+  for (const v1::Polygon& polygon : work.poses()) {
+    const Points pose = FromProto(polygon.corners());
+    // After one way round a half turn, it jumps back to take the other.
+    if (before.empty() || Dot(pose[1] - pose[0], before[1] - before[0]) < 0)
+      before = pose;
+    area.AddPolygon(panel.ToPixels(pose));
+    // Only the edges that move outwards add to the area.
+    for (size_t i = 0; i < pose.size(); ++i) {
+      const size_t next = (i + 1) % pose.size();
+      add_triangle(before[i], pose[i], pose[next]);
+      add_triangle(before[i], pose[next], before[next]);
+    }
+    before = pose;
+  }
+  if (request.clearance() > 0)
+    panel.DrawBand(pens::kClearance, area, request.clearance());
+  panel.Draw(pens::kSweptArea, area);
+  panel.Draw(pens::kFootprint,
+             Path()
+                 .AddPolygon(panel.ToPixels(FromProto(work.poses(0).corners())))
+                 .AddPolygon(panel.ToPixels(before)));
+}
+
+void DrawFirstPose(const v1::BezierCheckRequest& request,
+                   const v1::CheckResult& result, Panel& panel) {
+  if (result.contacts().empty() || !result.contacts(0).has_heading()) return;
+  const v1::Contact& contact = result.contacts(0);
+  const Point2 forward = {std::cos(contact.heading()),
+                          std::sin(contact.heading())};
+  Points corners = FromProto(request.footprint());
+  for (Point2& corner : corners) {
+    corner =
+        draw::FromProto(contact.point()) + bezier::RotateOutOf(forward, corner);
+  }
+  panel.Draw(pens::kFootprintAtContact,
+             Path().AddPolygon(panel.ToPixels(corners)));
+}
+
+// A footprint's contact is marked on the obstacle, and a disc's at its centre.
+Point2 MarkOf(const v1::Contact& contact) {
+  return draw::FromProto(contact.has_obstacle_point() ? contact.obstacle_point()
+                                                      : contact.point());
+}
+
 void DrawContacts(const v1::CheckResult& result, Panel& panel) {
   constexpr int kMostLabels = 6;
   Points proven;
   Points possible;
   for (const v1::Contact& contact : result.contacts()) {
-    (contact.proven() ? proven : possible)
-        .push_back(draw::FromProto(contact.point()));
+    (contact.proven() ? proven : possible).push_back(MarkOf(contact));
   }
   const double radius = result.contacts_size() > 30 ? 3 : Panel::kMarkRadius;
   panel.Mark(pens::kDoubt, possible, radius);
   panel.Mark(pens::kContact, proven, radius);
-  if (result.nearest().distance() > 0) {
-    const Point2 point = draw::FromProto(result.nearest().point());
-    panel.Draw(pens::kDistance, Path().AddCircle(panel.frame().ToPixels(point),
-                                                 result.nearest().distance() *
-                                                     panel.frame().scale));
-    panel.Mark(pens::kNearest, {point}, 4);
-    panel.Label(point,
-                absl::StrFormat("distance %.4g", result.nearest().distance()));
-  }
+  DrawNearest(result.nearest(), panel);
   for (int i = 0; i < std::min(result.contacts_size(), kMostLabels); ++i) {
     const v1::Contact& contact = result.contacts(i);
-    panel.Label(draw::FromProto(contact.point()),
+    panel.Label(MarkOf(contact),
                 contact.inside() ? "starts inside"
                                  : absl::StrFormat("t = %.3g", contact.t()));
   }
@@ -173,7 +274,7 @@ absl::StatusOr<std::string> Draw(const Job& job,
                             Walls::Fetch(job.client, job.map));
 
   const v1::CheckResult& result = response.results(0);
-  Panel panel = PanelFor(job, request, result);
+  Panel panel = PanelFor(job, request, result, work);
   const std::string summary = absl::StrFormat(
       "Cells searched: %d. Hulls: %d. Segments found: %d.%s", work.cells_size(),
       work.hulls_size(), work.found_size(),
@@ -189,6 +290,9 @@ absl::StatusOr<std::string> Draw(const Job& job,
   }
   DrawPolygons(pens::kCell, work.cells(), panel);
   DrawPolygons(pens::kHull, work.hulls(), panel);
+  DrawSweptArea(request, work, panel);
+  DrawFirstPose(request, result, panel);
+  DrawLiveObstacles(request, panel);
   DrawSegments(pens::kFound, work.found(), panel);
   DrawSegments(pens::kObstacle, request.obstacles(), panel);
   DrawSegments(pens::kTouched, work.touched(), panel);

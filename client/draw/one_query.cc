@@ -109,16 +109,25 @@ absl::StatusOr<size_t> KeepQuery(size_t index,
   if (!request.packed().empty() && request.report() == v1::REPORT_UNSPECIFIED) {
     request.set_report(v1::REPORT_FIRST);
   }
-  using Record = v1::CubicRecord;
-  return Keep<Record>(index, request, *request.mutable_trajectories(),
-                      [](const Record& record, v1::Trajectory& trajectory) {
-                        v1::Curve& curve = *trajectory.add_curves();
-                        for (const auto [x, y] : record.control_points) {
-                          v1::Point& point = *curve.add_control_points();
-                          point.set_x(x);
-                          point.set_y(y);
-                        }
-                      });
+  const size_t points = request.has_degree() ? request.degree() + size_t{1} : 4;
+  const size_t headings = request.packed_headings();
+  if (!request.packed().empty()) {
+    request.clear_degree();
+    request.clear_packed_headings();
+  }
+  return Keep(index, request, *request.mutable_trajectories(),
+              points * sizeof(Point2) + headings * sizeof(double),
+              [&](const char* bytes, v1::Trajectory& trajectory) {
+                v1::Curve& curve = *trajectory.add_curves();
+                for (size_t i = 0; i < points; ++i, bytes += sizeof(Point2)) {
+                  v1::Point& point = *curve.add_control_points();
+                  point.set_x(Read<Point2>(bytes).x);
+                  point.set_y(Read<Point2>(bytes).y);
+                }
+                for (size_t i = 0; i < headings; ++i, bytes += sizeof(double)) {
+                  curve.add_headings(Read<double>(bytes));
+                }
+              });
 }
 
 absl::StatusOr<size_t> KeepQuery(size_t index,

@@ -124,6 +124,14 @@ inline constexpr Pen kControls{
     "control polygon", kLine, "none",
     "#6f8fcc",         1,     R"(stroke-dasharray="2 4")"};
 inline constexpr Pen kObstacle{"obstacle", kLine, "none", "#7a45ad", 2};
+inline constexpr Pen kLivePolygon{"polygon", kArea, "#7a45ad55",
+                                  "#7a45ad", 1.2,   kEvenOdd};
+inline constexpr Pen kLiveDisc{"disc", kDot, "#7a45ad55", "#7a45ad", 1.2};
+inline constexpr Pen kSweptArea{"swept area", kArea, "#1557d640", "none"};
+inline constexpr Pen kFootprint{"footprint at each end", kArea, "none",
+                                "#1557d6", 1.2};
+inline constexpr Pen kFootprintAtContact{"footprint at the first contact",
+                                         kArea, "#d1242f2e", "#d1242f", 1.2};
 inline constexpr Pen kFound{"segment found", kLine, "none", "#e08a14", 2};
 inline constexpr Pen kTouched{"segment touched", kLine, "none", "#d1242f", 3};
 inline constexpr Pen kContact{"contact", kDot, "#d1242f", "#fff", 1.2};

@@ -132,6 +132,11 @@ def is_whole(message: Descriptor) -> bool:
     return is_tuple(message) or message.name == "HeightRange"
 
 
+def is_list(message: Descriptor) -> bool:
+    """Whether a sequence is the first field. A Curve was only that before it had headings."""
+    return message.name == "Curve" or [is_repeated(f) for f in message.fields] == [True]
+
+
 def is_repeated(field: FieldDescriptor) -> bool:
     # Releases of protobuf share no direct way to ask.
     return isinstance(field.default_value, list)
@@ -186,8 +191,9 @@ def writer(message: Descriptor) -> Iterator[str]:
     yield f"def _write_{name}(given: Any) -> dict[str, Any]:"
     count = len(message.fields)
     other = "(type(given) is not tuple and type(given) is not list)"
-    if [is_repeated(f) for f in message.fields] == [True]:
-        yield f"    given = _values.in_order(given, {name}, True) if {other} else (given,)"
+    if is_list(message):
+        whole = "(given," + " None," * (count - 1) + ")"
+        yield f"    given = _values.in_order(given, {name}, True) if {other} else {whole}"
     else:
         yield f"    if {other} or len(given) {'!=' if is_whole(message) else '>'} {count}:"
         yield f"        given = _values.in_order(given, {name})"
@@ -195,6 +201,8 @@ def writer(message: Descriptor) -> Iterator[str]:
             yield f"    elif len(given) < {count}:"
             yield f"        given = (*given, *{(None,) * count}[len(given):])"
     yield f"    [{variables}] = given"
+    if "packed_discs" in message.fields_by_name:
+        yield "    _discs, _packed_discs = _values.pack_discs(_discs, _packed_discs)"
     if is_whole(message) and all(map(quick_check, message.fields)):
         yield f"    if {' and '.join(map(quick_check, message.fields))}:"
         yield f"        return {{{', '.join(f'{f.name!r}: _{f.name}' for f in message.fields)}}}"
@@ -280,9 +288,8 @@ class Module:
             self.lines.append(f"{name}Like: TypeAlias = {name} | {others}\n\n")
 
     def add_settings(self, request: Descriptor, queries: str) -> None:
-        shared = (
-            f for f in request.fields if f.name not in ("id", "packed", "packed_views", queries)
-        )
+        own = ("id", "packed", "packed_views", "packed_headings", queries)
+        shared = (f for f in request.fields if f.name not in own)
         members = {f.name: f"{f.name}: {accepted_type(f)}" for f in shared}
         name = class_name(request).removesuffix("Request") + "Settings"
         self._class(name, "TypedDict, total=False", request.full_name, members)

@@ -5,14 +5,20 @@ hullcast_library(bezier
     ../geometry/integer_polynomial.cc
     ../geometry/predicates.cc
     areas.cc
+    blocked_region.cc
     check.cc
     decomposition.cc
     decomposition_cells.cc
     decomposition_search.cc
     distance.cc
     exact_contact.cc
+    footprint.cc
+    footprint_sweep.cc
+    live_obstacles.cc
+    moves.cc
     obstacles.cc
     prefilter.cc
+    signed_distance.cc
     work_log.cc
   PUBLIC hullcast::base absl::function_ref absl::inlined_vector
   PRIVATE hwy::hwy PkgConfig::gmpxx)

@@ -10,9 +10,12 @@
 #include "core/bezier/contact_filter.h"
 #include "core/bezier/distance.h"
 #include "core/bezier/exact_contact.h"
+#include "core/bezier/footprint.h"
+#include "core/bezier/footprint_sweep.h"
 #include "core/bezier/hull_method.h"
 #include "core/bezier/pair.h"
 #include "core/bezier/prefilter.h"
+#include "core/bezier/signed_distance.h"
 #include "core/bezier/work_log.h"
 #include "core/bezier/workspace.h"
 
@@ -45,10 +48,12 @@ struct Search {
     (is_proven ? proven : possible) = true;
     if (workspace.log != nullptr && is_proven) workspace.log->AddTouch(segment);
     if (options.report == Report::kVerdict) return !is_proven;
-    contacts.push_back(leg.At(t, segment, is_proven));
+    if (options.report == Report::kAll || contacts.empty()) {
+      contacts.push_back(leg.At(t, segment, is_proven));
+    } else if (IsEarlier({leg.curve, leg.in_gap, t, segment}, contacts[0])) {
+      contacts[0] = leg.At(t, segment, is_proven);
+    }
     if (options.report == Report::kFirst) {
-      contacts.front() = std::min(contacts.front(), contacts.back(), IsEarlier);
-      contacts.resize(1);
       horizon = std::min(horizon, t + 2 * kTimeTolerance);
       if (t == 0) last_segment = std::min(last_segment, segment);
     }
@@ -74,7 +79,9 @@ void LogVisit(const Visitor& visitor, const Piece<kSize>& piece,
 // The narrow phase of the exact method.
 template <int kSize>
 struct ExactVisitor {
-  double reach() const { return search.options.clearance; }
+  double reach() const {
+    return search.options.clearance + set.obstacles.greatest_radius();
+  }
   double least_span() const { return 0; }
   bool Wants(double t) const { return t <= search.horizon; }
 
@@ -99,7 +106,9 @@ struct ExactVisitor {
       }
       if (!search.budget.Spend(piece.cost())) return false;
       ++search.workspace.segments_tested;
-      const Pair<kSize> pair(curve, set.obstacles.frame(segment), reach());
+      const double radius = set.obstacles.radius(segment);
+      const Pair<kSize> pair(curve, set.obstacles.frame(segment),
+                             search.options.clearance + radius);
       FilterResult finding = ContactFilter(pair, /*wants_time=*/false,
                                            search.horizon, search.budget)
                                  .Test(pair.InFrame(piece));
@@ -116,9 +125,9 @@ struct ExactVisitor {
       }
       if (finding.kind == FilterResult::kMiss) continue;
       if (finding.kind == FilterResult::kUnsure) {
-        const std::optional<double> t =
-            ExactFirstContact(leg.points, set.obstacles.segments()[segment],
-                              reach(), wants_time, search.budget);
+        const std::optional<double> t = ExactFirstContact(
+            leg.points, set.obstacles.segments()[segment],
+            search.options.clearance, wants_time, search.budget, radius);
         if (!search.budget.status().ok()) return false;
         if (!t) continue;
         finding.t = *t;
@@ -142,7 +151,8 @@ struct ExactVisitor {
 template <int kSize>
 struct HullVisitor {
   double reach() const {
-    return search.options.clearance + search.options.tolerance;
+    return search.options.clearance + search.options.tolerance +
+           set.obstacles.greatest_radius();
   }
   double least_span() const {
     return std::ldexp(1.0, -search.options.max_depth);
@@ -156,8 +166,9 @@ struct HullVisitor {
       if (search.workspace.decided.Contains(segment)) continue;
       search.workspace.decided.Insert(segment);
       ++search.workspace.segments_tested;
-      const Pair<kSize> pair(curve, set.obstacles.frame(segment),
-                             search.options.clearance);
+      const Pair<kSize> pair(
+          curve, set.obstacles.frame(segment),
+          search.options.clearance + set.obstacles.radius(segment));
       HullRefinement<kSize> hulls(pair, search.options, search.budget,
                                   search.workspace.log);
       hulls.Refine(pair.InFrame(curve.whole), 0);
@@ -179,7 +190,8 @@ struct HullVisitor {
       return pair.Distance(whole.points[end]) <= pair.reach() &&
              ExactFirstContact(leg.points.subspan(end, 1),
                                set.obstacles.segments()[segment],
-                               pair.clearance(), false, search.budget);
+                               search.options.clearance, false, search.budget,
+                               set.obstacles.radius(segment));
     };
     return touches(0) || touches(whole.size() - 1);
   }
@@ -219,16 +231,24 @@ bool SearchLeg(const Scene& scene, const Leg& leg,
   return went_on && !(search.proven && report == Report::kFirst);
 }
 
+// Whether a trajectory that touches no segment, and starts with `curve`, is in
+// a blocked area. All of it is in the same areas.
+[[gnu::always_inline]] inline bool IsInside(const Scene& scene, Curve curve,
+                                            const Search& search) {
+  const auto blocks = [&](const Obstacles* obstacles) {
+    return obstacles != nullptr &&
+           obstacles->Blocks(curve.front(), curve.back(),
+                             search.workspace.candidates, search.budget);
+  };
+  return blocks(scene.map) || blocks(scene.extra) || blocks(scene.polygons) ||
+         blocks(scene.discs);
+}
+
 // The verdict on a trajectory that starts with `curve`, once `search` is over.
-// If it touches no segment, all of it is in the same areas.
-Verdict Conclude(const Scene& scene, Curve curve, const Search& search) {
+inline Verdict Conclude(const Scene& scene, Curve curve, const Search& search) {
   if (search.proven) return Verdict::kCollision;
   if (search.possible) return Verdict::kPossible;
-  const bool is_free = ForEachObstacleSet(scene, [&](const ObstacleSet& set) {
-    return !set.obstacles.Blocks(curve.front(), curve.back(),
-                                 search.workspace.candidates, search.budget);
-  });
-  return is_free ? Verdict::kClear : Verdict::kInside;
+  return IsInside(scene, curve, search) ? Verdict::kInside : Verdict::kClear;
 }
 
 // If `start` is in a blocked area, puts that contact before those of `search`,
@@ -252,6 +272,12 @@ Verdict Conclude(const Scene& scene, Curve curve, const Search& search) {
   });
 }
 
+absl::Status StatusOf(const Search& search) {
+  if (search.contacts.size() <= kMaxContacts) return search.budget.status();
+  return OverLimit("it has more than the limit of ", kMaxContacts,
+                   " contacts: ask for the first, or for the verdict");
+}
+
 // Leaves in `search` the contacts that its report asks for.
 absl::Status FindContacts(const Scene& scene, Trajectory trajectory,
                           Search& search) {
@@ -267,11 +293,7 @@ absl::Status FindContacts(const Scene& scene, Trajectory trajectory,
     }
     return goes_on;
   });
-  if (contacts.size() > kMaxContacts) {
-    return OverLimit("it has more than the limit of ", kMaxContacts,
-                     " contacts: ask for the first, or for the verdict");
-  }
-  return search.budget.status();
+  return StatusOf(search);
 }
 
 absl::Status Measure(const Scene& scene, Trajectory trajectory,
@@ -288,6 +310,12 @@ absl::Status Measure(const Scene& scene, Trajectory trajectory,
       touches.proven
           ? Nearest{0, touches.contacts.front()}
           : FindNearest(scene, trajectory, search.workspace, search.budget);
+  if (search.options.signed_distance && result.nearest) {
+    const bool may_enter =
+        touches.proven || IsInside(scene, trajectory[0], search);
+    AddSignedDistance(scene, trajectory, may_enter, search.budget,
+                      *result.nearest);
+  }
   return absl::OkStatus();
 }
 
@@ -310,7 +338,7 @@ inline absl::Status Answer(const Scene& scene, Trajectory trajectory,
   } else if (prefiltered != PrefilterResult::kMisses) {
     HULLCAST_RETURN_IF_ERROR(FindContacts(scene, trajectory, search));
   }
-  if (search.options.distance) {
+  if (WantsNearest(search.options)) {
     HULLCAST_RETURN_IF_ERROR(Measure(scene, trajectory, search, result));
   }
   const Verdict verdict = Conclude(scene, first, search);
@@ -325,20 +353,76 @@ inline absl::Status Answer(const Scene& scene, Trajectory trajectory,
   return absl::OkStatus();
 }
 
-// Runs the prefilter on `cubics`. It applies only to the exact method.
-void PrefilterScene(const Scene& scene, const Options& options,
-                    absl::Span<const Cubic> cubics,
-                    absl::Span<PrefilterResult> findings, Workspace& workspace,
-                    Budget& budget) {
+// Checks a valid motion of a footprint.
+absl::Status AnswerFootprint(const Scene& scene, const Motion& motion,
+                             Search search, Result& result) {
+  result.contacts.clear();
+  result.nearest.reset();
+
+  const SweepResult sweep =
+      SweepFootprint(scene, search.options, motion, search.workspace,
+                     search.budget, result.contacts);
+  HULLCAST_RETURN_IF_ERROR(StatusOf(search));
+  search.proven = sweep.proven;
+  search.possible = sweep.possible;
+  const Verdict verdict = Conclude(scene, {sweep.covered_point}, search);
+  if (search.options.report != Report::kVerdict && verdict != Verdict::kClear &&
+      AddInsideContact(scene, sweep.covered_point, sweep.covered_point,
+                       search)) {
+    Contact& inside = result.contacts.front();
+    inside.point = motion.curves[0][0];
+    inside.heading = sweep.first_heading;
+    inside.obstacle_point = sweep.covered_point;
+  }
+  if (WantsNearest(search.options)) {
+    search.possible = true;  // The footprint need not cover the trajectory.
+    HULLCAST_RETURN_IF_ERROR(Measure(scene, motion.curves, search, result));
+  }
+  HULLCAST_RETURN_IF_ERROR(search.budget.status());
+  result.verdict = verdict;
+  return absl::OkStatus();
+}
+
+// The hot path of a batch: sets `result` and returns true if it needs no
+// contact, and the prefilter has decided it.
+[[gnu::always_inline]] inline bool AnswerFromPrefilter(
+    const Scene& scene, Curve curve, PrefilterResult prefiltered,
+    const Search& search, Result& result) {
+  if (prefiltered == PrefilterResult::kUnsure) return false;
+  const Verdict verdict = prefiltered == PrefilterResult::kTouches
+                              ? Verdict::kCollision
+                          : IsInside(scene, curve, search) ? Verdict::kInside
+                                                           : Verdict::kClear;
+  if ((verdict != Verdict::kClear &&
+       search.options.report != Report::kVerdict) ||
+      !search.budget.status().ok()) {
+    return false;
+  }
+  result.verdict = verdict;
+  result.contacts.clear();
+  result.nearest.reset();
+  return true;
+}
+
+// Runs the prefilter on `cubics`, for a disc of radius `clearance`.
+void PrefilterDisc(const Scene& scene, double clearance,
+                   absl::Span<const Cubic> cubics,
+                   absl::Span<PrefilterResult> findings, Workspace& workspace,
+                   Budget& budget) {
   constexpr int kStepsPerCubic = 50;
-  const bool applies = options.method == Method::kExact &&
-                       (scene.map != nullptr || scene.extra != nullptr);
+  // With no obstacles, nothing would check that the cubics are in range.
+  const bool is_empty =
+      ForEachObstacleSet(scene, [](const ObstacleSet&) { return false; });
   std::ranges::fill(
-      findings, applies ? PrefilterResult::kMisses : PrefilterResult::kUnsure);
-  if (!applies) return;
+      findings, is_empty ? PrefilterResult::kUnsure : PrefilterResult::kMisses);
   ForEachObstacleSet(scene, [&](const ObstacleSet& set) {
+    const Obstacles& obstacles = set.obstacles;
     const int64_t tested =
-        Prefilter(set.obstacles.cells(), options.clearance, cubics, findings);
+        Prefilter(obstacles.cells(), clearance + obstacles.greatest_radius(),
+                  cubics, findings,
+                  obstacles.least_radius() == obstacles.greatest_radius()
+                      ? PrefilterResult::kTouches
+                      : PrefilterResult::kUnsure);
     workspace.segments_tested += tested;
     // If this fails, so does Answer(), and no finding is used.
     return budget.Spend(kStepsPerCubic * std::ssize(cubics) + tested);
@@ -346,29 +430,76 @@ void PrefilterScene(const Scene& scene, const Options& options,
   budget.StartQuery();  // That work was shared.
 }
 
-absl::Status ValidateLength(double value, const char* name) {
-  if (value >= 0 && value <= kMaxCoordinate) return absl::OkStatus();
-  return Invalid(name, " must be from 0 to ", kMaxCoordinate, ", not ", value);
+// A footprint misses what its circumscribed disc misses, and touches what its
+// inscribed disc touches. Both keep a margin of the tolerance, so that the
+// sweep would have given the same verdict.
+void PrefilterFootprint(const Scene& scene, const Options& options,
+                        absl::Span<const Cubic> cubics,
+                        absl::Span<PrefilterResult> findings,
+                        Workspace& workspace, Budget& budget) {
+  PrefilterDisc(scene, ReachOf(options), cubics, findings, workspace, budget);
+  std::array<Cubic, kPrefilterBatch> rest;
+  size_t count = 0;
+  for (size_t i = 0; i < cubics.size(); ++i) {
+    if (findings[i] == PrefilterResult::kMisses) continue;
+    findings[i] = PrefilterResult::kUnsure;
+    rest[count++] = cubics[i];
+  }
+  const double inner = options.footprint->inner_radius() - ToleranceOf(options);
+  if (options.report != Report::kVerdict || inner <= 0) return;
+  std::array<PrefilterResult, kPrefilterBatch> inscribed{};
+  PrefilterDisc(scene, inner + options.clearance, {rest.data(), count},
+                {inscribed.data(), count}, workspace, budget);
+  count = 0;
+  for (PrefilterResult& finding : findings) {
+    if (finding == PrefilterResult::kMisses) continue;
+    finding = std::max(finding, inscribed[count++]);
+  }
+}
+
+void PrefilterScene(const Scene& scene, const Options& options,
+                    absl::Span<const Cubic> cubics,
+                    absl::Span<PrefilterResult> findings, Workspace& workspace,
+                    Budget& budget) {
+  if (options.footprint != nullptr) {
+    PrefilterFootprint(scene, options, cubics, findings, workspace, budget);
+  } else if (options.method == Method::kExact) {
+    PrefilterDisc(scene, options.clearance, cubics, findings, workspace,
+                  budget);
+  } else {
+    std::ranges::fill(findings, PrefilterResult::kUnsure);
+  }
+}
+
+absl::Status ValidateDegree(absl::string_view name, size_t size) {
+  if (size <= kMaxDegree + 1) return absl::OkStatus();
+  return OverLimit(name, " gives degree ", size - 1,
+                   ", more than the limit of ", kMaxDegree);
 }
 
 absl::Status ValidatePoints(Curve curve) {
   if (curve.empty()) return Invalid("control_points is empty");
-  if (curve.size() > kMaxDegree + 1) {
-    return OverLimit("control_points gives degree ", curve.size() - 1,
-                     ", more than the limit of ", kMaxDegree);
+  HULLCAST_RETURN_IF_ERROR(ValidateDegree("control_points", curve.size()));
+  return CheckInRange("control_points", curve);
+}
+
+absl::Status ValidateHeadings(Headings headings, const Options& options) {
+  if (!headings.empty() && options.footprint == nullptr) {
+    return Invalid("headings needs a footprint");
   }
-  const auto bad = std::ranges::find_if_not(curve, InRange);
-  if (bad == curve.end()) return absl::OkStatus();
-  return Invalid("control_points[", bad - curve.begin(),
-                 "] must be finite and no larger than ", kMaxCoordinate,
-                 ", not (", bad->x, ", ", bad->y, ")");
+  for (size_t i = 0; i < headings.size(); ++i) {
+    if (std::abs(headings[i]) <= kMaxHeading) continue;
+    return Invalid("headings[", i, "] must be finite and no larger than ",
+                   kMaxHeading, ", not ", headings[i]);
+  }
+  return ValidateDegree("headings", headings.size());
 }
 
 }  // namespace
 
 absl::Status Validate(const Options& options) {
-  HULLCAST_RETURN_IF_ERROR(ValidateLength(options.clearance, "clearance"));
-  HULLCAST_RETURN_IF_ERROR(ValidateLength(options.tolerance, "tolerance"));
+  HULLCAST_RETURN_IF_ERROR(CheckIsLength("clearance", options.clearance));
+  HULLCAST_RETURN_IF_ERROR(CheckIsLength("tolerance", options.tolerance));
   if (options.max_depth < 0) return Invalid("max_depth must not be negative");
   if (options.max_depth > kMaxHullDepth) {
     return OverLimit("max_depth is more than the limit of ", kMaxHullDepth);
@@ -383,6 +514,17 @@ absl::Status Validate(Trajectory trajectory) {
         Prefixed(ValidatePoints(trajectory[i]), "curves[", i, "]."));
   }
   return absl::OkStatus();
+}
+
+double ToleranceOf(const Options& options) {
+  return options.footprint != nullptr && options.tolerance == 0
+             ? kDefaultFootprintTolerance * options.footprint->radius()
+             : options.tolerance;
+}
+
+double ReachOf(const Options& options) {
+  return options.clearance + ToleranceOf(options) +
+         (options.footprint != nullptr ? options.footprint->radius() : 0);
 }
 
 Rect BoundsOf(Trajectory trajectory) {
@@ -407,12 +549,34 @@ void Checker::set_log(WorkLog* log) { workspace_->log = log; }
 absl::Status Checker::Check(const Scene& scene, const Options& options,
                             Trajectory trajectory, Budget& budget,
                             Result& result) {
+  return CheckMotion(scene, options, {.curves = trajectory}, budget, result);
+}
+
+absl::Status Checker::CheckMotion(const Scene& scene, const Options& options,
+                                  const Motion& motion, Budget& budget,
+                                  Result& result) {
   result.verdict = Verdict::kPossible;  // In case an error is overlooked.
   HULLCAST_RETURN_IF_ERROR(Validate(options));
-  HULLCAST_RETURN_IF_ERROR(Validate(trajectory));
+  HULLCAST_RETURN_IF_ERROR(Validate(motion.curves));
+  if (!motion.headings.empty() &&
+      motion.headings.size() != motion.curves.size()) {
+    return Invalid(
+        "there must be one list of headings for each curve, or none");
+  }
+  for (size_t i = 0; i < motion.headings.size(); ++i) {
+    HULLCAST_RETURN_IF_ERROR(Prefixed(
+        ValidateHeadings(motion.headings[i], options), "curves[", i, "]."));
+  }
   budget.StartQuery();
-  return Answer(scene, trajectory, PrefilterResult::kUnsure,
-                {options, *workspace_, budget, result.contacts}, result);
+  if (workspace_->log != nullptr && options.footprint != nullptr) {
+    workspace_->log->AddPoses(*options.footprint, motion, budget);
+  }
+  const Search search = {options, *workspace_, budget, result.contacts};
+
+  return options.footprint != nullptr
+             ? AnswerFootprint(scene, motion, search, result)
+             : Answer(scene, motion.curves, PrefilterResult::kUnsure, search,
+                      result);
 }
 
 absl::Status Checker::CheckCubics(const Scene& scene, const Options& options,
@@ -420,6 +584,7 @@ absl::Status Checker::CheckCubics(const Scene& scene, const Options& options,
                                   absl::Span<Result> results, Budget& budget,
                                   ListName list) {
   HULLCAST_RETURN_IF_ERROR(Validate(options));
+  const bool wants_nearest = WantsNearest(options);
   std::array<PrefilterResult, kPrefilterBatch> prefiltered{};
   for (size_t i = 0; i < cubics.size(); ++i) {
     budget.StartQuery();
@@ -433,9 +598,15 @@ absl::Status Checker::CheckCubics(const Scene& scene, const Options& options,
     if (finding == PrefilterResult::kUnsure) {
       HULLCAST_RETURN_IF_ERROR(list.InField(i, ValidatePoints(curve)));
     }
+    Result& result = results[i];
+    const Search search = {options, *workspace_, budget, result.contacts};
+    if (!wants_nearest &&
+        AnswerFromPrefilter(scene, curve, finding, search, result))
+      continue;
     const absl::Status status =
-        Answer(scene, {curve}, finding,
-               {options, *workspace_, budget, results[i].contacts}, results[i]);
+        options.footprint != nullptr
+            ? AnswerFootprint(scene, {.curves = {&curve, 1}}, search, result)
+            : Answer(scene, {curve}, finding, search, result);
     if (!status.ok()) return list.In(i, status);
   }
   return absl::OkStatus();

@@ -23,6 +23,28 @@
 //  (8) If the trajectory starts in a blocked area, and not on that area's
 //      border, one more contact comes before all others: it is at t = 0, and is
 //      marked `inside`. This is exact under both methods.
+//
+// With a footprint, "the trajectory" is the whole area that the polygon sweeps,
+// padded by the clearance. The method has no effect. (1), (2) and (5) to (8)
+// hold, and in place of the rest:
+//
+//  (9) The verdict is kPossible, or a contact is unproven, only if the gap is
+//      narrower than the tolerance, or than rounding error: up to 1e-9 of the
+//      size of the scene, and beside a cusp 1e-4 of the footprint's radius.
+// (10) The contacts include every touching pair. Each gives a pose that is no
+//      later than the pair's first, and is within the tolerance of touching.
+//
+// The mover turns as follows.
+//
+//  - On a curve with headings, it follows them. It holds the last across a gap.
+//  - On any other curve or gap, it faces along the tangent.
+//  - Where it has no tangent it holds its heading: on a curve that is a point,
+//    across a gap that is only rounding error, and at a standstill, which is a
+//    speed under about kStandstill of the curve's greatest. Before its first
+//    heading it faces as it will then, and if it never has one, along +x.
+//  - Where the heading jumps, it turns on the spot, the short way round. A half
+//    turn is checked both ways. That is a corner within kHalfTurnTolerance of
+//    pi, or a cusp: a standstill across which it turns more than a right angle.
 
 #ifndef HULLCAST_CORE_BEZIER_CHECK_H_
 #define HULLCAST_CORE_BEZIER_CHECK_H_
@@ -51,18 +73,40 @@ inline constexpr int kMaxHullDepth = kMaxHalvings;
 // For one trajectory.
 inline constexpr size_t kMaxContacts = size_t{1} << 20;
 
+// With a footprint: the tolerance, as a share of its radius, if none is given.
+inline constexpr double kDefaultFootprintTolerance = 1e-3;
+inline constexpr double kStandstill = 0x1p-30;
+// These two are in radians.
+inline constexpr double kHalfTurnTolerance = 1e-6;
+inline constexpr double kMaxHeading = 1e6;
+
 // From 1 to kMaxDegree + 1 control points.
 using Curve = absl::Span<const Point2>;
 using Trajectory = absl::Span<const Curve>;
 using Cubic = std::array<Point2, 4>;
 
+// Radians from +x towards +y: up to kMaxDegree + 1 control values of a Bezier
+// function of a curve's t. With none, the mover faces along the tangent.
+using Headings = absl::Span<const double>;
+
+// A trajectory, and how a footprint turns on it.
+struct Motion {
+  Trajectory curves;
+  // One entry for each curve, or none at all.
+  absl::Span<const Headings> headings{};
+};
+
+class Footprint;
 class Obstacles;
 
-// What a trajectory is checked against. Either part may be missing.
+// What a trajectory is checked against. Any part may be missing. Segments are
+// numbered through the parts, in this order.
 struct Scene {
   const Obstacles* map = nullptr;
-  // Its segments are numbered after the map's.
   const Obstacles* extra = nullptr;
+  // See live_obstacles.h.
+  const Obstacles* polygons = nullptr;
+  const Obstacles* discs = nullptr;
 };
 
 enum class Method { kExact, kHull };
@@ -71,7 +115,7 @@ enum class Report { kAll, kFirst, kVerdict };
 struct Options {
   Method method = Method::kExact;
   Report report = Report::kAll;
-  // The mover's radius.
+  // The mover's radius, or the padding of its footprint.
   double clearance = 0;
   // Whether to fill in Result::nearest.
   bool distance = false;
@@ -79,12 +123,27 @@ struct Options {
   // a piece's whole hull is within `tolerance` of touching.
   int max_depth = kDefaultHullDepth;
   double tolerance = 0;
+  // Whether to fill in Result::nearest, its signed fields included.
+  bool signed_distance = false;
+  // The mover's shape, if it is not a disc. It must outlive the check. With a
+  // footprint, a `tolerance` of 0 stands for the default.
+  const Footprint* footprint = nullptr;
 };
+
+inline bool WantsNearest(const Options& options) {
+  return options.distance || options.signed_distance;
+}
+
+// The widest gap that may be reported as a possible contact.
+double ToleranceOf(const Options& options);
+// Nothing further than this from the trajectory can be a contact.
+double ReachOf(const Options& options);
 
 enum class Verdict : uint32_t {
   kClear = 1,
   kCollision = 2,
-  // The hull method could neither prove nor rule out touching a segment.
+  // The hull method, or a footprint's sweep, could neither prove nor rule out
+  // touching a segment.
   kPossible = 3,
   // Touches no segment, but lies in a blocked area.
   kInside = 4,
@@ -104,18 +163,34 @@ struct Contact {
   // lowest number. `segment` is that area's first, which need not be touched,
   // or kNoSegment if the area is the whole plane.
   bool inside = false;
-  // Only among solids, where BandScene sets it and renumbers `segment`.
+  // These two are only among solids, where BandScene sets them and renumbers
+  // `segment`. A contact with one of Scene::polygons or Scene::discs is live,
+  // and its number then counts from the first of those.
+  bool is_live = false;
   uint32_t solid = 0;
+  // With a footprint: the mover's heading there, and the point of the obstacle
+  // that it touches.
+  double heading = 0;
+  Point2 obstacle_point{};
 
   friend bool operator==(const Contact&, const Contact&) = default;
 };
 
 struct Nearest {
-  // From the trajectory itself, whatever the clearance. It is 0 if and only if
-  // they touch, and otherwise off by at most about 1e-12 of the size of the
-  // curve, the segment and the space between them.
+  // From the trajectory itself, whatever the clearance or footprint. It is 0 if
+  // and only if they touch, and otherwise off by at most about 1e-12 of the
+  // size of the curve, the segment and the space between them.
   double distance = 0;
+  // With a signed distance, this is where that is least, and its
+  // `obstacle_point` is the nearest point of a border.
   Contact where{};
+  // The least along the trajectory itself. In a blocked area or a disc it is
+  // minus the distance to the border of their union, to within about 1e-9 of
+  // the curve's size, or minus infinity if they cover the plane.
+  double signed_distance = 0;
+  // The unit direction in which the signed distance grows, at `where`. If
+  // several borders are equally near, it is that of one of them.
+  Point2 gradient{};
 
   friend bool operator==(const Nearest&, const Nearest&) = default;
 };
@@ -149,6 +224,11 @@ class Checker {
   // Fails on bad input, or if `budget` runs out.
   absl::Status Check(const Scene& scene, const Options& options,
                      Trajectory trajectory, Budget& budget, Result& result);
+
+  // The same with headings, which require a footprint.
+  absl::Status CheckMotion(const Scene& scene, const Options& options,
+                           const Motion& motion, Budget& budget,
+                           Result& result);
 
   // Check() for each cubic alone, several times as fast. Requires as many
   // results as cubics.

@@ -35,8 +35,8 @@ constexpr int kStepsPerEntry = 10;
 // With fewer segments or curves than these, dividing costs more than it saves.
 constexpr size_t kSegmentsWorthDividing = 64;
 constexpr size_t kCurvesWorthDividing = 1000;
-// How much cutting to risk, for each segment, on a brief decomposition.
-constexpr int64_t kBriefStepsPerSegment = 2000;
+// How much cutting to risk, for each segment, on a transient decomposition.
+constexpr int64_t kTransientStepsPerSegment = 2000;
 constexpr int64_t kNoLimit = std::numeric_limits<int64_t>::max();
 
 // The part of a segment that lies in the region being divided.
@@ -413,13 +413,13 @@ absl::StatusOr<Decomposition> Decomposition::Build(
   return Decomposition(std::move(tables));
 }
 
-absl::StatusOr<Decomposition> Decomposition::BuildBrief(
+absl::StatusOr<Decomposition> Decomposition::BuildTransient(
     absl::Span<const Segment2> segments, size_t curve_count, Budget& budget) {
   if (segments.size() >= kSegmentsWorthDividing &&
       curve_count >= kCurvesWorthDividing) {
     auto tables = DecompositionBuilder(
                       segments, kMaxDepth,
-                      kBriefStepsPerSegment * std::ssize(segments), budget)
+                      kTransientStepsPerSegment * std::ssize(segments), budget)
                       .Build();
     if (tables.ok()) return Decomposition(*std::move(tables));
     HULLCAST_RETURN_IF_ERROR(budget.status());

@@ -88,7 +88,7 @@ class Decomposition {
   // For about `curve_count` curves. Where cuts would cost more than they save,
   // or the segments cross too often, it makes none, and every search compares
   // with every segment's AABB. Fails only if `budget` stops it.
-  static absl::StatusOr<Decomposition> BuildBrief(
+  static absl::StatusOr<Decomposition> BuildTransient(
       absl::Span<const Segment2> segments, size_t curve_count, Budget& budget);
 
   // Sets `found` to the segments of the borders that `box` touches. That

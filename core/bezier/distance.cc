@@ -44,13 +44,15 @@ class PairDistance {
 
  private:
   void Offer(Point2 point, double t) {
-    const double distance = pair_.Distance(point);
+    const double distance = pair_.Distance(point) - pair_.clearance();
     if (distance < best_.distance) best_ = {distance, t};
   }
 
   // No point of `piece` is nearer than `gap`.
   void Refine(const Piece<kSize>& piece, double gap) {
-    if (std::max(gap, 0.0) >= best_.distance - pair_.error()) return;
+    if (std::max(gap - pair_.clearance(), 0.0) >=
+        best_.distance - pair_.error())
+      return;
     if (!piece.CanHalve() || !budget_.Spend(3 * piece.cost())) return;
     const auto halves = piece.Halves();
     Offer(halves[1].front(), halves[1].start);
@@ -100,10 +102,10 @@ class NearestVisitor {
 
   // The limit, and twice the error of any pair that is so near.
   double reach() const {
-    return limit_ +
-           2 * ErrorBound(curve_.whole.size(),
-                          2 * (curve_.magnitude + limit_) +
-                              4 * set_.obstacles.bounds().LongerSide());
+    const double limit = limit_ + set_.obstacles.greatest_radius();
+    return limit + 2 * ErrorBound(curve_.whole.size(),
+                                  2 * (curve_.magnitude + limit) +
+                                      4 * set_.obstacles.bounds().LongerSide());
   }
   double least_span() const { return 0; }
   bool Wants(double /*t*/) const { return true; }
@@ -115,7 +117,9 @@ class NearestVisitor {
       if (!budget_.Spend(piece.cost())) return false;
       const Pair<kSize> pair = PairWith(segment);
       const Piece<kSize> framed = pair.InFrame(piece);
-      if (pair.Gap(framed.Bounds()) - 2 * pair.error() > limit_) continue;
+      if (pair.Gap(framed.Bounds()) - pair.clearance() - 2 * pair.error() >
+          limit_)
+        continue;
       const double least = LowerBound(pair, framed, kHalvingsToCull);
       if (least > limit_) continue;
       if (waiting_count_ == waiting_.size()) MeasureWaiting();
@@ -152,13 +156,16 @@ class NearestVisitor {
 
   static constexpr int kHalvingsToCull = 3;
 
+  // The pair's clearance is the radius of a disc, which distances exclude.
   Pair<kSize> PairWith(uint32_t segment) const {
-    return {curve_, set_.obstacles.frame(segment), 0};
+    return {curve_, set_.obstacles.frame(segment),
+            set_.obstacles.radius(segment)};
   }
 
   // Measuring the pair gives at most three errors more than any of its points.
   void Offer(const Pair<kSize>& pair, Point2 point) {
-    limit_ = std::min(limit_, pair.Distance(point) + 3 * pair.error());
+    limit_ = std::min(
+        limit_, pair.Distance(point) - pair.clearance() + 3 * pair.error());
   }
 
   bool OfferEnds(const Piece<kSize>& piece, Candidates& candidates) {
@@ -176,7 +183,8 @@ class NearestVisitor {
   // Measuring the pair gives no less than this on `piece`.
   double LowerBound(const Pair<kSize>& pair, const Piece<kSize>& piece,
                     int halvings) {
-    const double least = pair.TightGap(piece) - 2 * pair.error();
+    const double least =
+        pair.TightGap(piece) - pair.clearance() - 2 * pair.error();
     if (least > limit_ || halvings == 0 || !budget_.Spend(3 * piece.cost())) {
       return least;
     }

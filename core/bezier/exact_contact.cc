@@ -50,13 +50,14 @@ class CommonScale {
 std::optional<double> ExactFirstContact(absl::Span<const Point2> curve,
                                         const Segment2& segment,
                                         double clearance, bool wants_time,
-                                        Budget& budget) {
+                                        Budget& budget, double radius) {
   if (!budget.Spend(kSetUpSteps * std::ssize(curve))) return std::nullopt;
   CommonScale scale;
   for (const Point2 point : curve) scale.Admit(point);
   scale.Admit(segment.a);
   scale.Admit(segment.b);
   scale.Admit(clearance);
+  scale.Admit(radius);
 
   // The curve and the segment's far end, relative to its near end.
   const Polynomial ax = scale.Constant(segment.a.x);
@@ -65,7 +66,7 @@ std::optional<double> ExactFirstContact(absl::Span<const Point2> curve,
   const Polynomial y = scale.Coordinate(curve, &Point2::y) - ay;
   const Polynomial dx = scale.Constant(segment.b.x) - ax;
   const Polynomial dy = scale.Constant(segment.b.y) - ay;
-  const Polynomial radius = scale.Constant(clearance);
+  const Polynomial reach = scale.Constant(clearance) + scale.Constant(radius);
 
   // The products below cost about as much as squaring the curve this often.
   constexpr int kSquares = 4;
@@ -85,14 +86,14 @@ std::optional<double> ExactFirstContact(absl::Span<const Point2> curve,
     const Polynomial across = dx * y - dy * x;
     const Polynomial along = dx * x + dy * y;
     const Polynomial end = dx * dx + dy * dy;
-    if (clearance == 0) {
+    if (clearance + radius == 0) {
       enter({across, -across, along, end - along});
       return first;
     }
-    enter({radius * radius * end - across * across, along, end - along});
-    enter({radius * radius - (x - dx) * (x - dx) - (y - dy) * (y - dy)});
+    enter({reach * reach * end - across * across, along, end - along});
+    enter({reach * reach - (x - dx) * (x - dx) - (y - dy) * (y - dy)});
   }
-  enter({radius * radius - x * x - y * y});
+  enter({reach * reach - x * x - y * y});
   return first;
 }
 

@@ -1,10 +1,10 @@
 #include "core/bezier/obstacles.h"
 
+#include <algorithm>
 #include <limits>
 #include <utility>
 
 #include "core/base/status.h"
-#include "core/bezier/piece.h"
 
 namespace hullcast::bezier {
 namespace {
@@ -21,8 +21,18 @@ absl::Status Prepare(Layout& layout) {
       layout.owners.size() != layout.segments.size()) {
     return Invalid("there must be one owner for each segment, or none");
   }
+  if (!layout.radii.empty() && layout.radii.size() != layout.segments.size()) {
+    return Invalid("there must be one radius for each segment, or none");
+  }
   for (size_t i = 0; i < layout.segments.size(); ++i) {
     const auto& [a, b] = layout.segments[i];
+    if (!layout.radii.empty() && layout.radii[i] != 0 &&
+        (a != b || !IsLength(layout.radii[i]))) {
+      return Invalid(
+          "segment ", i,
+          " has a radius, so it must be a point, and the radius from 0 to ",
+          kMaxCoordinate);
+    }
     if (!InRange(a) || !InRange(b)) {
       return Invalid("segment ", i,
                      " must have finite coordinates, no larger than ",
@@ -40,14 +50,18 @@ absl::Status Prepare(Layout& layout) {
   return absl::OkStatus();
 }
 
-SegmentFrame FrameOf(const Segment2& segment) {
-  const double length = Length(segment.b - segment.a);
-  // So short a segment is a point, to within every error bound.
-  if (length < kLeastError / 4) return {segment.a, {1, 0}, 0};
-  return {segment.a, (segment.b - segment.a) / length, length};
-}
-
 }  // namespace
+
+Obstacles::Obstacles(Layout layout, Decomposition cells, Areas areas,
+                     std::vector<SegmentFrame> frames)
+    : layout_(std::move(layout)),
+      cells_(std::move(cells)),
+      areas_(std::move(areas)),
+      frames_(std::move(frames)) {
+  if (layout_.radii.empty()) return;
+  least_radius_ = std::ranges::min(layout_.radii);
+  greatest_radius_ = std::ranges::max(layout_.radii);
+}
 
 absl::StatusOr<Obstacles> Obstacles::Make(Layout layout) {
   Budget unlimited(nullptr, std::numeric_limits<int64_t>::max());
@@ -61,13 +75,13 @@ absl::StatusOr<Obstacles> Obstacles::Make(Layout layout, Budget& budget) {
   return Assemble(std::move(layout), std::move(cells), budget);
 }
 
-absl::StatusOr<Obstacles> Obstacles::MakeBrief(Layout layout,
-                                               size_t curve_count,
-                                               Budget& budget) {
+absl::StatusOr<Obstacles> Obstacles::MakeTransient(Layout layout,
+                                                   size_t curve_count,
+                                                   Budget& budget) {
   HULLCAST_RETURN_IF_ERROR(Prepare(layout));
   HULLCAST_ASSIGN_OR_RETURN(
       Decomposition cells,
-      Decomposition::BuildBrief(layout.segments, curve_count, budget));
+      Decomposition::BuildTransient(layout.segments, curve_count, budget));
   return Assemble(std::move(layout), std::move(cells), budget);
 }
 
@@ -79,7 +93,7 @@ absl::StatusOr<Obstacles> Obstacles::Assemble(Layout layout,
   frames.reserve(layout.segments.size());
   for (const Segment2& segment : layout.segments) {
     if (!budget.Spend(kStepsPerFrame)) return budget.status();
-    frames.push_back(FrameOf(segment));
+    frames.push_back(SegmentFrame::Of(segment));
   }
   return Obstacles(std::move(layout), std::move(cells), std::move(areas),
                    std::move(frames));

@@ -14,17 +14,10 @@
 #include "core/bezier/areas.h"
 #include "core/bezier/decomposition.h"
 #include "core/bezier/layout.h"
+#include "core/bezier/segment_frame.h"
 #include "core/geometry/point2.h"
 
 namespace hullcast::bezier {
-
-// Coordinates in which a segment runs from (0, 0) to (length, 0). Distances are
-// kept, so nothing is squared, and nothing overflows or underflows.
-struct SegmentFrame {
-  Point2 origin;
-  Point2 direction;
-  double length;
-};
 
 // Segments and blocked areas, ready to be checked against. Immutable, so any
 // number of threads may share one.
@@ -38,14 +31,21 @@ class Obstacles {
 
   // For obstacles that will meet only about `curve_count` curves. They are
   // decomposed only if that pays, and may cross any number of times.
-  static absl::StatusOr<Obstacles> MakeBrief(Layout layout, size_t curve_count,
-                                             Budget& budget);
+  static absl::StatusOr<Obstacles> MakeTransient(Layout layout,
+                                                 size_t curve_count,
+                                                 Budget& budget);
 
   absl::Span<const Segment2> segments() const { return layout_.segments; }
   const Layout& layout() const { return layout_; }
   const Rect& bounds() const { return layout_.bounds; }
   const Decomposition& cells() const { return cells_; }
   const SegmentFrame& frame(uint32_t segment) const { return frames_[segment]; }
+
+  double radius(uint32_t segment) const {
+    return layout_.radii.empty() ? 0 : layout_.radii[segment];
+  }
+  double least_radius() const { return least_radius_; }
+  double greatest_radius() const { return greatest_radius_; }
 
   Owner owner(uint32_t segment) const {
     return layout_.owners.empty() ? Owner{} : layout_.owners[segment];
@@ -78,11 +78,7 @@ class Obstacles {
 
  private:
   Obstacles(Layout layout, Decomposition cells, Areas areas,
-            std::vector<SegmentFrame> frames)
-      : layout_(std::move(layout)),
-        cells_(std::move(cells)),
-        areas_(std::move(areas)),
-        frames_(std::move(frames)) {}
+            std::vector<SegmentFrame> frames);
 
   static absl::StatusOr<Obstacles> Assemble(Layout layout, Decomposition cells,
                                             Budget& budget);
@@ -91,6 +87,8 @@ class Obstacles {
   Decomposition cells_;
   Areas areas_;
   std::vector<SegmentFrame> frames_;
+  double least_radius_ = 0;
+  double greatest_radius_ = 0;
 };
 
 }  // namespace hullcast::bezier

@@ -39,15 +39,14 @@ class Pair {
   Piece<kSize> InFrame(const Piece<kSize>& piece) const {
     auto framed = Piece<kSize>::Blank(piece.size(), piece.start, piece.span);
     for (int i = 0; i < piece.size(); ++i) {
-      const Point2 offset = piece.points[i] - origin_;
-      framed.points[i] = {Dot(direction_, offset), Cross(direction_, offset)};
+      framed.points[i] = RotateInto(direction_, piece.points[i] - origin_);
     }
     return framed;
   }
 
   // The step to `point` from the nearest point of the segment.
   Point2 Offset(Point2 point) const {
-    return {point.x - std::clamp(point.x, 0.0, length_), point.y};
+    return OffsetFromSegment(length_, point);
   }
   double Distance(Point2 point) const { return Length(Offset(point)); }
 

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "absl/types/span.h"
+#include "core/bezier/segment_frame.h"
 #include "core/geometry/point2.h"
 
 namespace hullcast::bezier {
@@ -15,8 +16,6 @@ namespace hullcast::bezier {
 inline constexpr int kMaxDegree = 20;
 // No piece is halved more often than this, which the error bound relies on.
 inline constexpr int kMaxHalvings = 48;
-// No error bound is smaller, so that the bounds also cover underflow.
-inline constexpr double kLeastError = 1e-280;
 
 // For Piece: the number of control points is known only at run time.
 inline constexpr int kAnySize = 0;
@@ -67,6 +66,19 @@ struct Piece {
     Rect box = {front(), front()};
     for (int i = 1; i < size(); ++i) box = box.Including(points[i]);
     return box;
+  }
+
+  // Bounds the distance, at any time, from a point that moves steadily along
+  // the chord.
+  double ChordDeviation() const {
+    const int degree = size() - 1;
+    double deviation = 0;
+    for (int i = 1; i < degree; ++i) {
+      const Point2 steady = Lerp(front(), back(), 1.0 * i / degree);
+      deviation = std::max(deviation, Length(points[i] - steady));
+    }
+    // The two ends always have at least this much of the weight.
+    return deviation * (1 - 2.0 / (1 << std::max(degree, 1)));
   }
 
   // De Casteljau subdivision at the middle.

@@ -33,8 +33,11 @@ constexpr int kMaxRounds = 128;
 class CurveBatch {
  public:
   CurveBatch(const CellTables& tables, float clearance,
-             PrefilterResult* findings)
-      : tables_(tables), findings_(findings), pieces_(clearance) {}
+             PrefilterResult* findings, PrefilterResult on_touch)
+      : tables_(tables),
+        findings_(findings),
+        on_touch_(on_touch),
+        pieces_(clearance) {}
 
   int64_t Run(const Cubic* cubics, size_t count) {
     Load(cubics, count);
@@ -228,13 +231,14 @@ class CurveBatch {
     size_ = kept;
     for (size_t i = 0; i < dropped; ++i) {
       Report(dropped_[i], (flags_[i] & kTouches) != 0
-                              ? PrefilterResult::kTouches
+                              ? on_touch_
                               : PrefilterResult::kUnsure);
     }
   }
 
   const CellTables& tables_;
   PrefilterResult* findings_;
+  const PrefilterResult on_touch_;
   int64_t tested_ = 0;
 
   size_t size_ = 0;
@@ -254,8 +258,9 @@ class CurveBatch {
 };
 
 int64_t RunBatch(const CellTables& tables, float clearance, const Cubic* cubics,
-                 size_t count, PrefilterResult* findings) {
-  return CurveBatch(tables, clearance, findings).Run(cubics, count);
+                 size_t count, PrefilterResult* findings,
+                 PrefilterResult on_touch) {
+  return CurveBatch(tables, clearance, findings, on_touch).Run(cubics, count);
 }
 
 }  // namespace
@@ -269,7 +274,8 @@ HWY_EXPORT(RunBatch);
 
 int64_t Prefilter(const Decomposition& cells, double clearance,
                   absl::Span<const Cubic> cubics,
-                  absl::Span<PrefilterResult> findings) {
+                  absl::Span<PrefilterResult> findings,
+                  PrefilterResult on_touch) {
   const CellTables& tables = cells.tables();
   const double unit_clearance = clearance * tables.scale;
   // On a map far enough out, a curve could be near and yet not InRange().
@@ -282,7 +288,7 @@ int64_t Prefilter(const Decomposition& cells, double clearance,
   }
   return HWY_DYNAMIC_DISPATCH(RunBatch)(
       tables, static_cast<float>(unit_clearance), cubics.data(), cubics.size(),
-      findings.data());
+      findings.data(), on_touch);
 }
 
 }  // namespace hullcast::bezier

@@ -28,10 +28,14 @@ enum class PrefilterResult : uint8_t { kMisses, kUnsure, kTouches };
 // into its entry of `findings`. kMisses and kTouches are proven, and a cubic
 // that is not InRange() is kUnsure. Returns how many borders were tested.
 //
+// A cubic that touches gets `on_touch`: pass kUnsure if `clearance` is only an
+// upper bound.
+//
 // Requires no more than kPrefilterBatch cubics. The work is bounded for each.
 int64_t Prefilter(const Decomposition& cells, double clearance,
                   absl::Span<const Cubic> cubics,
-                  absl::Span<PrefilterResult> findings);
+                  absl::Span<PrefilterResult> findings,
+                  PrefilterResult on_touch);
 
 }  // namespace hullcast::bezier
 

@@ -1,5 +1,7 @@
 #include "core/bezier/work_log.h"
 
+#include "core/bezier/footprint.h"
+#include "core/bezier/moves.h"
 #include "core/bezier/piece.h"
 #include "core/geometry/convex_hull.h"
 
@@ -17,6 +19,58 @@ std::vector<double> CoordinatesOf(const WorkLog::Polygon& polygon) {
 }
 
 }  // namespace
+
+class WorkLog::PoseSampler final : public MoveVisitor {
+ public:
+  PoseSampler(const Footprint& footprint, WorkLog& log)
+      : footprint_(footprint), log_(log) {}
+
+  bool Visit(const MoveSource& source, const CubicMove& move) override {
+    return Add(source, move.front()) && Sample(source, move);
+  }
+  bool Visit(const MoveSource& source, const AnyMove& move) override {
+    return Add(source, move.front()) && Sample(source, move);
+  }
+
+ private:
+  template <typename MoveType>
+  bool Sample(const MoveSource& source, const MoveType& piece) {
+    // As a share of the footprint's radius, or of a far longer path's size.
+    constexpr double kDeviation = 1.0 / 400;
+    const double size = std::max(footprint_.radius(), source.magnitude / 16);
+    const Pose last = piece.back();
+    if (!piece.path.CanHalve() ||
+        piece.path.ChordDeviation() / size +
+                piece.HeadingDeviation(piece.front().forward, last.forward) <=
+            kDeviation) {
+      return Add(source, last);
+    }
+    const auto halves = piece.Halves();
+    return Sample(source, halves[0]) && Sample(source, halves[1]);
+  }
+
+  bool Add(const MoveSource& source, const Pose& pose) {
+    // A pose counts as one entry for every four corners.
+    if (!log_.HasRoom(log_.poses_.size() *
+                      ((footprint_.edges().size() + 3) / 4))) {
+      return false;
+    }
+    Polygon& outline = log_.poses_.emplace_back();
+    for (const SegmentFrame& edge : footprint_.edges()) {
+      outline.push_back(source.origin() + pose.FromMover(edge.origin));
+    }
+    return true;
+  }
+
+  const Footprint& footprint_;
+  WorkLog& log_;
+};
+
+void WorkLog::AddPoses(const Footprint& footprint, const Motion& motion,
+                       Budget& budget) {
+  PoseSampler sampler(footprint, *this);
+  ForEachMove(motion, footprint.radius(), sampler, budget);
+}
 
 void WorkLog::StartCurve(absl::Span<const Point2> control_points) {
   curve_.assign(control_points.begin(), control_points.end());

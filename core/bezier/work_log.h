@@ -17,6 +17,7 @@
 
 #include "absl/types/span.h"
 #include "core/base/budget.h"
+#include "core/bezier/check.h"
 #include "core/bezier/obstacles.h"
 #include "core/geometry/point2.h"
 
@@ -44,14 +45,20 @@ class WorkLog {
                  Budget& budget);
   // A segment that was found proved to be touched.
   void AddTouch(uint32_t segment);
+  // Places `footprint` at enough poses of `motion` to draw what it sweeps.
+  void AddPoses(const Footprint& footprint, const Motion& motion,
+                Budget& budget);
 
   const std::vector<Polygon>& cells() const { return cells_; }
   const std::vector<Polygon>& hulls() const { return hulls_; }
+  const std::vector<Polygon>& poses() const { return poses_; }
   const std::vector<Found>& segments() const { return segments_; }
   // Whether a list stops short.
   bool truncated() const { return truncated_; }
 
  private:
+  class PoseSampler;
+
   bool HasRoom(size_t size) {
     truncated_ |= size >= kMaxEntries;
     return size < kMaxEntries;
@@ -60,6 +67,7 @@ class WorkLog {
   std::vector<Point2> curve_;
   std::vector<Polygon> cells_;
   std::vector<Polygon> hulls_;
+  std::vector<Polygon> poses_;
   std::vector<Found> segments_;
   std::set<std::vector<double>> known_cells_;
   std::set<std::pair<double, double>> known_pieces_;

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <tuple>
 #include <vector>
 
 #include "core/bezier/broad_phase.h"
@@ -37,15 +38,6 @@ class SegmentSet {
   uint32_t stamp_ = 1;
 };
 
-struct Workspace {
-  Candidates candidates;
-  // The segments that the current curve need not be tested against again.
-  SegmentSet decided;
-  std::vector<Contact> contacts;
-  uint64_t segments_tested = 0;
-  WorkLog* log = nullptr;
-};
-
 // A curve of a trajectory, or the line across the gap after one.
 struct Leg {
   Curve points;
@@ -55,6 +47,42 @@ struct Leg {
   Contact At(double t, uint32_t segment, bool proven) const {
     return {curve, in_gap, t, segment, PointAt(points, t), proven};
   }
+};
+
+// A segment that the broad phase found near a footprint.
+struct NearbySegment {
+  // Relative to the start of the leg.
+  SegmentFrame frame;
+  // The mover's clearance plus the segment's radius.
+  double clearance;
+  // Bounds the rounding error of distances from it.
+  double error;
+  uint32_t number;
+};
+
+// A footprint's contact, and its place in the motion: `t` alone does not order
+// the contacts of a turn on the spot.
+struct SweptContact {
+  std::tuple<uint64_t, double, uint32_t> Order() const {
+    return {move, progress, contact.segment};
+  }
+
+  Contact contact;
+  uint64_t move;
+  double progress;
+};
+
+struct Workspace {
+  Candidates candidates;
+  // The segments that the current curve need not be tested against again.
+  SegmentSet decided;
+  std::vector<Contact> contacts;
+  // For a footprint. `timed` has the segments whose first contact is known.
+  SegmentSet timed;
+  std::vector<NearbySegment> nearby;
+  std::vector<SweptContact> swept_contacts;
+  uint64_t segments_tested = 0;
+  WorkLog* log = nullptr;
 };
 
 // The map's or the request's obstacles, and where their segment numbers start.
@@ -68,12 +96,25 @@ struct ObstacleSet {
 template <typename Visit>
 bool ForEachObstacleSet(const Scene& scene, Visit visit) {
   uint32_t first_segment = 0;
-  for (const Obstacles* obstacles : {scene.map, scene.extra}) {
+  for (const Obstacles* obstacles :
+       {scene.map, scene.extra, scene.polygons, scene.discs}) {
     if (obstacles == nullptr) continue;
     if (!visit(ObstacleSet{*obstacles, first_segment})) return false;
     first_segment += obstacles->segments().size();
   }
   return true;
+}
+
+// Requires the number of a segment of `scene`.
+inline ObstacleSet SetOf(const Scene& scene, uint32_t segment) {
+  const Obstacles* holder = nullptr;
+  uint32_t first_segment = 0;
+  ForEachObstacleSet(scene, [&](const ObstacleSet& set) {
+    holder = &set.obstacles;
+    first_segment = set.first_segment;
+    return segment - first_segment >= holder->segments().size();
+  });
+  return {*holder, first_segment};
 }
 
 // `visit` takes the Leg, and its LocalCurve of whichever size suits.

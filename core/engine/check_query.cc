@@ -6,6 +6,8 @@
 
 #include "absl/strings/match.h"
 #include "core/base/status.h"
+#include "core/bezier/footprint.h"
+#include "core/bezier/live_obstacles.h"
 #include "core/bezier/outline/band_scene.h"
 #include "core/bezier/work_log.h"
 #include "core/engine/outline_store.h"
@@ -19,6 +21,10 @@ bezier::Checker& ThreadChecker() {
   return checker;
 }
 
+uint32_t CountOf(const bezier::Obstacles* obstacles) {
+  return obstacles != nullptr ? obstacles->segments().size() : 0;
+}
+
 absl::Status ValidateObstacles(absl::Span<const Segment2> obstacles) {
   for (size_t i = 0; i < obstacles.size(); ++i) {
     const auto [a, b] = obstacles[i];
@@ -30,14 +36,16 @@ absl::Status ValidateObstacles(absl::Span<const Segment2> obstacles) {
   return absl::OkStatus();
 }
 
+// `Input` is a Trajectory or a Motion.
+template <typename Input>
 absl::Status CheckAll(bezier::Checker& checker, const bezier::Scene& scene,
                       const bezier::Options& options,
-                      absl::Span<const bezier::Trajectory> trajectories,
+                      absl::Span<const Input> trajectories,
                       absl::Span<bezier::Result> results, Budget& budget,
                       ListName list) {
   for (size_t i = 0; i < trajectories.size(); ++i) {
-    const absl::Status status =
-        checker.Check(scene, options, trajectories[i], budget, results[i]);
+    const absl::Status status = checker.CheckMotion(
+        scene, options, bezier::Motion{trajectories[i]}, budget, results[i]);
     if (status.ok()) continue;
     return absl::StartsWith(status.message(), "curves")
                ? list.InField(i, status)
@@ -54,7 +62,7 @@ absl::Status CheckAll(bezier::Checker& checker, const bezier::Scene& scene,
   return checker.CheckCubics(scene, options, cubics, results, budget, list);
 }
 
-// Up to kSize inputs of either kind, as trajectories.
+// Up to kSize inputs of any kind, as trajectories.
 class TrajectoryViews {
  public:
   static constexpr size_t kSize = 64;
@@ -62,6 +70,13 @@ class TrajectoryViews {
   absl::Span<const bezier::Trajectory> Of(
       absl::Span<const bezier::Trajectory> trajectories) {
     return trajectories;
+  }
+
+  absl::Span<const bezier::Trajectory> Of(
+      absl::Span<const bezier::Motion> motions) {
+    std::ranges::transform(motions, trajectories_.begin(),
+                           &bezier::Motion::curves);
+    return {trajectories_.data(), motions.size()};
   }
 
   absl::Span<const bezier::Trajectory> Of(
@@ -87,6 +102,14 @@ absl::StatusOr<CheckQuery> CheckQuery::Make(const LoadedMap& map,
   HULLCAST_RETURN_IF_ERROR(ValidateObstacles(settings.obstacles));
   CheckQuery query;
   query.options_ = settings.options;
+  if (!settings.footprint.empty()) {
+    HULLCAST_ASSIGN_OR_RETURN(bezier::Footprint footprint,
+                              bezier::Footprint::Make(settings.footprint));
+    query.footprint_ =
+        std::make_shared<bezier::Footprint>(std::move(footprint));
+    query.options_.footprint = query.footprint_.get();
+  }
+  HULLCAST_RETURN_IF_ERROR(query.MakeLiveObstacles(settings, budget));
   if (map.solids != nullptr || map.voxels != nullptr) {
     HULLCAST_RETURN_IF_ERROR(query.MakeBandScene(map, settings, budget));
     return query;
@@ -101,13 +124,35 @@ absl::StatusOr<CheckQuery> CheckQuery::Make(const LoadedMap& map,
     // The number of curves is not known yet, so guess one for each segment.
     HULLCAST_ASSIGN_OR_RETURN(
         bezier::Obstacles obstacles,
-        bezier::Obstacles::MakeBrief({.segments = settings.obstacles},
-                                     settings.obstacles.size(), budget));
+        bezier::Obstacles::MakeTransient({.segments = settings.obstacles},
+                                         settings.obstacles.size(), budget));
     query.obstacles_ =
         std::make_shared<bezier::Obstacles>(std::move(obstacles));
   }
-  query.scene_ = {map.planar.get(), query.obstacles_.get()};
+  query.scene_ =
+      query.WithLiveObstacles({map.planar.get(), query.obstacles_.get()});
   return query;
+}
+
+absl::Status CheckQuery::MakeLiveObstacles(const Settings& settings,
+                                           Budget& budget) {
+  if (!settings.polygons.empty()) {
+    HULLCAST_ASSIGN_OR_RETURN(bezier::Obstacles polygons,
+                              bezier::MakePolygons(settings.polygons, budget));
+    polygons_ = std::make_shared<bezier::Obstacles>(std::move(polygons));
+  }
+  if (!settings.discs.empty()) {
+    HULLCAST_ASSIGN_OR_RETURN(bezier::Obstacles discs,
+                              bezier::MakeDiscs(settings.discs, budget));
+    discs_ = std::make_shared<bezier::Obstacles>(std::move(discs));
+  }
+  return absl::OkStatus();
+}
+
+bezier::Scene CheckQuery::WithLiveObstacles(bezier::Scene scene) const {
+  scene.polygons = polygons_.get();
+  scene.discs = discs_.get();
+  return scene;
 }
 
 absl::Status CheckQuery::MakeBandScene(const LoadedMap& map,
@@ -143,7 +188,7 @@ absl::Status CheckQuery::RunInBand(absl::Span<const Input> inputs,
   // Its indices count from the inputs that are left.
   const auto check = [&](const bezier::Scene& scene, size_t first,
                          size_t count) {
-    return CheckAll(ThreadChecker(), scene, options_,
+    return CheckAll(ThreadChecker(), WithLiveObstacles(scene), options_,
                     inputs.subspan(first, count), results.subspan(first, count),
                     budget, {list.name, list.first + first});
   };
@@ -171,45 +216,75 @@ absl::Status CheckQuery::RunInBand(absl::Span<const Input> inputs,
   return absl::OkStatus();
 }
 
+template <typename Input>
+absl::Status CheckQuery::RunAll(absl::Span<const Input> inputs,
+                                absl::Span<bezier::Result> results,
+                                Budget& budget, ListName list) const {
+  HULLCAST_RETURN_IF_ERROR(CheckResultCount(inputs.size(), results.size()));
+  if (band_ != nullptr) return RunInBand(inputs, results, budget, list);
+  return CheckAll(ThreadChecker(), scene_, options_, inputs, results, budget,
+                  list);
+}
+
 absl::Status CheckQuery::Run(absl::Span<const bezier::Trajectory> trajectories,
                              absl::Span<bezier::Result> results, Budget& budget,
                              ListName list) const {
-  HULLCAST_RETURN_IF_ERROR(
-      CheckResultCount(trajectories.size(), results.size()));
-  if (band_ != nullptr) return RunInBand(trajectories, results, budget, list);
-  return CheckAll(ThreadChecker(), scene_, options_, trajectories, results,
-                  budget, list);
+  return RunAll(trajectories, results, budget, list);
+}
+
+absl::Status CheckQuery::Run(absl::Span<const bezier::Motion> motions,
+                             absl::Span<bezier::Result> results, Budget& budget,
+                             ListName list) const {
+  return RunAll(motions, results, budget, list);
 }
 
 absl::Status CheckQuery::Run(absl::Span<const bezier::Cubic> cubics,
                              absl::Span<bezier::Result> results, Budget& budget,
                              ListName list) const {
-  HULLCAST_RETURN_IF_ERROR(CheckResultCount(cubics.size(), results.size()));
-  if (band_ != nullptr) return RunInBand(cubics, results, budget, list);
-  return CheckAll(ThreadChecker(), scene_, options_, cubics, results, budget,
-                  list);
+  return RunAll(cubics, results, budget, list);
 }
 
-absl::Status CheckQuery::Explain(bezier::Trajectory trajectory,
+absl::Status CheckQuery::Explain(const bezier::Motion& motion,
                                  bezier::WorkLog& log, Budget& budget) const {
   constexpr ListName kList = {"trajectories"};
-  const absl::Span<const bezier::Trajectory> one(&trajectory, 1);
+
   bezier::Checker checker;
   checker.set_log(&log);
   bezier::Result result;
   const auto check = [&](const bezier::Scene& scene, size_t /*first*/,
                          size_t /*count*/) {
     log = {};  // Only the last of several attempts is shown.
-    return CheckAll(checker, scene, options_, one, {&result, 1}, budget, kList);
+    return CheckAll(checker, WithLiveObstacles(scene), options_,
+                    absl::MakeConstSpan(&motion, 1), {&result, 1}, budget,
+                    kList);
   };
   if (band_ == nullptr) return check(scene_, 0, 1);
-  return band_->CheckNearby(options_, one, {&result, 1}, check, budget, kList,
+  return band_->CheckNearby(options_, {motion.curves}, {&result, 1}, check,
+                            budget, kList,
                             /*decompose=*/true);
+}
+
+CheckQuery::Source CheckQuery::SourceOfLive(uint32_t segment,
+                                            uint32_t first_live) const {
+  const uint32_t index = segment - first_live;
+  const uint32_t sides = CountOf(polygons_.get());
+  if (index < sides) {
+    return {segment,
+            {.id = polygons_->owner(index).feature},
+            {},
+            ObstacleKind::kPolygon};
+  }
+  if (index - sides >= CountOf(discs_.get())) return {bezier::kNoSegment};
+  return {segment,
+          {.id = discs_->owner(index - sides).feature},
+          {},
+          ObstacleKind::kDisc};
 }
 
 CheckQuery::Source CheckQuery::SourceOf(const bezier::Contact& contact) const {
   const uint32_t segment = contact.segment;
   if (band_ != nullptr) {
+    if (contact.is_live) return SourceOfLive(segment, 0);
     if (contact.solid == solids::kNoSolid) {
       return {0, {solids::SolidKind::kObstacle, segment}};
     }
@@ -217,7 +292,11 @@ CheckQuery::Source CheckQuery::SourceOf(const bezier::Contact& contact) const {
     return {segment, set.label(index)};
   }
   const bezier::Obstacles* map = scene_.map;
-  if (map == nullptr || segment >= map->segments().size()) return {segment};
+  if (segment >= CountOf(map)) {
+    const uint32_t first_live = CountOf(map) + CountOf(scene_.extra);
+    return segment < first_live ? Source{segment}
+                                : SourceOfLive(segment, first_live);
+  }
   const uint32_t feature = map->owner(segment).feature;
   return {segment, {.id = feature}, map->feature_name(feature)};
 }

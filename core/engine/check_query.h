@@ -49,7 +49,16 @@ class CheckQuery {
     // and which solids block it.
     std::optional<bezier::Band> heights{};
     solids::Settings solids{};
+
+    // The mover's shape, if it is not a disc: see core/bezier/footprint.h. It
+    // sets `options.footprint`.
+    std::vector<Point2> footprint{};
+    // Blocked areas and discs to add: see core/bezier/live_obstacles.h.
+    std::vector<bezier::Polygon> polygons{};
+    std::vector<bezier::Disc> discs{};
   };
+
+  enum class ObstacleKind : uint32_t { kOther = 0, kPolygon = 1, kDisc = 2 };
 
   // Where the segment of a Contact comes from.
   struct Source {
@@ -59,6 +68,9 @@ class CheckQuery {
     // On a planar map this has no kind, and its id is the feature's number.
     solids::Label solid{};
     absl::string_view feature_name{};
+    // For one of Settings::polygons or Settings::discs, `solid.id` is its
+    // index.
+    ObstacleKind obstacle_kind = ObstacleKind::kOther;
   };
 
   // To check against Settings::obstacles alone, pass an empty LoadedMap.
@@ -71,14 +83,21 @@ class CheckQuery {
                    absl::Span<bezier::Result> results, Budget& budget,
                    ListName list = {"trajectories"}) const;
 
+  // The same with headings, for a footprint.
+  absl::Status Run(absl::Span<const bezier::Motion> motions,
+                   absl::Span<bezier::Result> results, Budget& budget,
+                   ListName list = {"trajectories"}) const;
+
   // The same for trajectories of one cubic each, several times as fast.
   absl::Status Run(absl::Span<const bezier::Cubic> cubics,
                    absl::Span<bezier::Result> results, Budget& budget,
                    ListName list = {"cubics"}) const;
 
-  // Checks `trajectory`, and records in `log` the work that this took.
-  absl::Status Explain(bezier::Trajectory trajectory, bezier::WorkLog& log,
+  // Checks `motion`, and records in `log` the work that this took.
+  absl::Status Explain(const bezier::Motion& motion, bezier::WorkLog& log,
                        Budget& budget) const;
+
+  const bezier::Options& options() const { return options_; }
 
   // Requires a contact, or the place of a Nearest, that this query gave.
   Source SourceOf(const bezier::Contact& contact) const;
@@ -88,13 +107,25 @@ class CheckQuery {
 
   absl::Status MakeBandScene(const LoadedMap& map, const Settings& settings,
                              Budget& budget);
-  // `Input` is a Trajectory or a Cubic.
+  absl::Status MakeLiveObstacles(const Settings& settings, Budget& budget);
+  // `scene`, with the polygons and discs.
+  bezier::Scene WithLiveObstacles(bezier::Scene scene) const;
+  Source SourceOfLive(uint32_t segment, uint32_t first_live) const;
+
+  // `Input` is a Trajectory, a Motion or a Cubic.
+  template <typename Input>
+  absl::Status RunAll(absl::Span<const Input> inputs,
+                      absl::Span<bezier::Result> results, Budget& budget,
+                      ListName list) const;
   template <typename Input>
   absl::Status RunInBand(absl::Span<const Input> inputs,
                          absl::Span<bezier::Result> results, Budget& budget,
                          ListName list) const;
 
   bezier::Options options_;
+  std::shared_ptr<const bezier::Footprint> footprint_;
+  std::shared_ptr<const bezier::Obstacles> polygons_;
+  std::shared_ptr<const bezier::Obstacles> discs_;
 
   // On a planar map. `obstacles_` owns the scene's `extra`.
   bezier::Scene scene_;

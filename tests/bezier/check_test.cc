@@ -245,7 +245,7 @@ TEST(Trajectory, IsItsCurvesOneAfterAnother) {
   const Obstacles map = Make(layout);
   Budget budget;
   ASSERT_OK_AND_ASSIGN(const Obstacles brief,
-                       Obstacles::MakeBrief(layout, 1, budget));
+                       Obstacles::MakeTransient(layout, 1, budget));
   std::vector<Points> path;
   std::vector<Contact> wanted;
 
@@ -353,7 +353,7 @@ TEST(Distance, IsTheClearanceAtWhichCollisionsStart) {
     const Points curve =
         RandomCurve(random, {{-40, -40}, {140, 140}}, 1 + i % 30, i % 7);
     SCOPED_TRACE(Describe(curve));
-    const auto [distance, where] =
+    const auto [distance, where, signed_distance, gradient] =
         *Check({&map}, {curve}, {.distance = true}).nearest;
     const auto verdict = [&](double clearance) {
       return Check({&map}, {curve},

@@ -135,7 +135,7 @@ TEST(Decomposition, RefusesAMapOfTooManyCrossingsButNotARequest) {
   EXPECT_TRUE(test::FailsWith(Obstacles::Make(net), "cross too often"));
   Budget budget;
   ASSERT_OK_AND_ASSIGN(const Obstacles brief,
-                       Obstacles::MakeBrief(net, 1'000'000, budget));
+                       Obstacles::MakeTransient(net, 1'000'000, budget));
   EXPECT_TRUE(AgreesWithEverySegment(brief, {{5.3, 7.4}, {9.1, 8.8}}));
 }
 

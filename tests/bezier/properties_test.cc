@@ -231,7 +231,7 @@ TEST(Cost, SegmentsThatAreOnlyPassedOverCountToo) {
   layout.Add({{9, 9}, {9, 9}});
   Budget budget;
   ASSERT_OK_AND_ASSIGN(const Obstacles undivided,
-                       Obstacles::MakeBrief(layout, 1, budget));
+                       Obstacles::MakeTransient(layout, 1, budget));
   EXPECT_GE(Steps(undivided, {{5, 5}}), 20'000);
 }
 
@@ -247,8 +247,8 @@ TEST(Cost, LongWorkIsSoonInterrupted) {
   const AlwaysCancelled interrupt;
   const Layout fan = Fan(20'000);
   Budget building(&interrupt);
-  EXPECT_TRUE(
-      FailsWith(Obstacles::MakeBrief(fan, 1'000'000, building), "cancelled"));
+  EXPECT_TRUE(FailsWith(Obstacles::MakeTransient(fan, 1'000'000, building),
+                        "cancelled"));
   EXPECT_LT(building.spent(), kSoon);
 
   const Obstacles map = Make(fan);
@@ -303,7 +303,7 @@ TEST(Cost, ExactTestsOfWhetherAPointIsInsideCount) {
     layout.Add({{-far, -far}, {-far, -far}});
     layout.Add({{far, far}, {far, far}});
     Budget budget;
-    return Steps(Obstacles::MakeBrief(layout, 1, budget).value(), {{1, 4}});
+    return Steps(Obstacles::MakeTransient(layout, 1, budget).value(), {{1, 4}});
   };
   // On the way to an anchor that far off, products overflow.
   EXPECT_GT(steps(1e300), 10 * steps(1e3));
@@ -313,7 +313,7 @@ TEST(Cost, SegmentsLeftUndividedAreCountedToo) {
   const AlwaysCancelled interrupt;
   Budget budget(&interrupt);
   EXPECT_TRUE(
-      FailsWith(Obstacles::MakeBrief(Fan(20'000), 1, budget), "cancelled"));
+      FailsWith(Obstacles::MakeTransient(Fan(20'000), 1, budget), "cancelled"));
 }
 
 TEST(Cost, ExtremeExponentsRunOutOfBudget) {

@@ -62,6 +62,27 @@ def to_records(queries: ArrayLike, record: np.dtype[np.void]) -> Records:
     return _cast(array, scalar).reshape(-1).view(record)
 
 
+def shape_of(values: ArrayLike) -> tuple[int, ...]:
+    """Empty if the rows are uneven, which to_records() reports."""
+    try:
+        return np.shape(values)
+    except ValueError:
+        return ()
+
+
+def with_rows(records: Records, name: str, rows: ArrayLike) -> Records:
+    """Appends to each record a field that holds its row of doubles."""
+    shape = shape_of(rows)
+    if len(shape) != 2 or shape[0] != len(records):
+        raise InvalidArgumentError(f"{name} must have a row for each of {len(records)} queries")
+    field = np.dtype([(name, "<f8", shape[1:])])
+    joined = np.empty(len(records), [("query", records.dtype), *field.descr])
+    joined["query"] = records
+    if field.itemsize:
+        joined[name] = to_records(rows, field)[name]
+    return joined
+
+
 @functools.cache
 def sized(record: np.dtype[np.void], size: int) -> np.dtype[np.void]:
     """The fields that fit in `size` bytes: a record ends with the last that was asked for."""

@@ -3,7 +3,6 @@
 An RPC's module turns arguments into a Job, and either client carries it out.
 """
 
-import contextlib
 import dataclasses
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -13,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hullcast import _wire
-from hullcast._records import Collector, Records, to_records
+from hullcast._records import Collector, Records, shape_of, to_records, with_rows
 from hullcast.errors import AbortedError, InvalidArgumentError, ResourceExhaustedError, error_for
 from hullcast.messages import Limit, Request
 
@@ -189,22 +188,26 @@ class Rpc(Generic[Result]):
         return Job(list(map(piece, parts)), list)
 
     def array(self, queries: ArrayLike, settings: Mapping[str, Any]) -> Job[Records]:
-        return self._packed(to_records(queries, self._query_record), settings)
+        common = self._method.request.to_wire(settings)
+        return self._packed(to_records(queries, self._query_record), common)
 
-    def curve_array(self, curves: ArrayLike, settings: Mapping[str, Any]) -> Job[Records]:
+    def curve_array(
+        self, curves: ArrayLike, settings: Mapping[str, Any], headings: ArrayLike | None = None
+    ) -> Job[Records]:
         """For an RPC whose record is a cubic unless `degree` is set. Their shape can set it."""
         cubic = self._query_record[0]
-        degree = self._method.request.to_wire(settings).degree
-        if settings.get("degree") is None:
-            with contextlib.suppress(ValueError):  # to_records() reports uneven rows.
-                curves = np.asanyarray(curves)
-            shape = getattr(curves, "shape", ())
-            degree = max(shape[1] - 1, 0) if len(shape) == 3 else 3
-        record = np.dtype([("control_points", cubic.base, (degree + 1, cubic.shape[1]))])
-        return self._packed(to_records(curves, record), {**settings, "degree": degree})
-
-    def _packed(self, records: Records, settings: Mapping[str, Any]) -> Job[Records]:
         common = self._method.request.to_wire(settings)
+        if not common.HasField("degree"):
+            shape = shape_of(curves)
+            common.degree = max(shape[1] - 1, 0) if len(shape) == 3 else 3
+        record = np.dtype([("control_points", cubic.base, (common.degree + 1, cubic.shape[1]))])
+        records = to_records(curves, record)
+        if headings is not None:
+            records = with_rows(records, "headings", headings)
+            common.packed_headings = records["headings"].shape[1]
+        return self._packed(records, common)
+
+    def _packed(self, records: Records, common: Any) -> Job[Records]:
         shared = common.SerializeToString()
         _keep_freed_memory()
         collector = Collector(self._result_record, len(records))

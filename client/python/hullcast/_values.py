@@ -47,6 +47,30 @@ def enum_number(members: type[enum.IntEnum], value: Any) -> int:
     raise ValueError(f"{value!r} is not one of {choices}")
 
 
+def _disc_bytes(field: str, rows: Any) -> bytes:
+    if rows.dtype.names == ("centre", "radius"):
+        rows = np.ma.column_stack([rows["centre"], rows["radius"]])
+    if rows.dtype.kind not in "iuf" or (rows.shape[1:] not in ((2,), (3,)) and rows.shape != (0,)):
+        raise InvalidArgumentError(
+            f"{field}: an array must hold numbers in the shape (n, 2) or (n, 3), "
+            f"not {rows.dtype} in {rows.shape}"
+        )
+    if np.ma.is_masked(rows):
+        raise InvalidArgumentError(f"{field}: the array holds a masked value")
+    records = np.zeros((len(rows), 3), "<f8")
+    records[:, : rows.shape[-1]] = rows
+    return records.tobytes()
+
+
+def pack_discs(discs: Any, packed: Any) -> tuple[Any, Any]:
+    """Turns an array of rows (x, y) or (x, y, radius) into bytes, with no object for any row."""
+    if isinstance(packed, np.ndarray):
+        packed = _disc_bytes("packed_discs", packed)
+    if isinstance(discs, np.ndarray) and isinstance(packed, bytes | None):
+        return None, _disc_bytes("discs", discs) + (packed or b"")
+    return discs, packed
+
+
 def _names_of(value: Any) -> Any:
     """The fields of a named tuple or a NumPy record, or None."""
     return value.dtype.names if isinstance(value, np.void) else getattr(value, "_fields", None)
@@ -73,7 +97,7 @@ def in_order(value: Any, plain: Any, is_one_list: bool = False) -> Iterable[Any]
         ):
             raise InvalidArgumentError(f"{value!r} is no {plain.__name__}")
     if is_one_list:
-        return (value,)
+        return (value, *(None,) * (len(names) - 1))
     left_out = len(names) - len(value)
     if left_out < 0 or (left_out and issubclass(plain, tuple)):
         raise InvalidArgumentError(f"a {plain.__name__} is ({', '.join(names)}), not {value!r}")

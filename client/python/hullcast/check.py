@@ -1,4 +1,4 @@
-"""BezierCheck: which wall segments does a trajectory of Bezier curves touch?"""
+"""BezierCheck: which segments does a trajectory of Bezier curves touch?"""
 
 from collections.abc import Iterable
 from typing import Unpack
@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from hullcast._records import Records
 from hullcast._rpc import Job, Rpc, call
+from hullcast.errors import InvalidArgumentError
 from hullcast.messages import (
     CHECK_RECORD,
     CUBIC_RECORD,
@@ -21,7 +22,11 @@ _RPC = Rpc[CheckResult]("BezierCheck", CUBIC_RECORD, CHECK_RECORD)
 
 
 def check(curves: TrajectoryLike, **settings: Unpack[BezierCheckSettings]) -> Job[CheckResult]:
-    """Checks one trajectory: a list of curves, each a list of (x, y) control points."""
+    """Checks one trajectory: a list of curves, each a list of (x, y) control points.
+
+    To turn a footprint, give a curve as Curve(points, headings). `discs` may be an array with
+    a row (x, y) or (x, y, radius) for each.
+    """
     return _RPC.one(curves, settings)
 
 
@@ -32,12 +37,17 @@ def check_many(
     return _RPC.many(trajectories, settings)
 
 
-def check_array(cubics: ArrayLike, **settings: Unpack[BezierCheckSettings]) -> Job[Records]:
-    """Checks cubics of shape (n, 4, 2) or (n, 8).
+def check_array(
+    curves: ArrayLike, *, headings: ArrayLike | None = None, **settings: Unpack[BezierCheckSettings]
+) -> Job[Records]:
+    """Checks each curve alone. They have the shape (n, degree + 1, 2), or (n, 8) for cubics.
 
+    With a footprint, `headings` may give each curve a row of control values, in radians.
     The records have the fields of CHECK_RECORD, up to the last that was asked for.
     """
-    return _RPC.array(cubics, settings)
+    if "packed_headings" in settings:
+        raise InvalidArgumentError("packed_headings: give headings, whose shape sets it")
+    return _RPC.curve_array(curves, settings, headings)
 
 
 def segments(map: str = "", first: int = 0, count: int | None = None) -> Job[GetSegmentsResponse]:

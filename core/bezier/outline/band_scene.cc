@@ -12,17 +12,14 @@ namespace {
 // Consecutive trajectories share an outline until it has this many solids.
 constexpr size_t kSolidsPerGroup = 128;
 
-// How far from a trajectory a segment can be, and still give a contact.
-double ReachOf(const Options& options) {
-  return options.clearance + options.tolerance;
-}
-
 // How far out an outline must be complete for `result` to be final.
 double ReachNeeded(const Options& options, const Result& result) {
   // Covers the error of a distance, and so segments that may tie with it.
   constexpr double kMargin = 1 + 0x1p-30;
-  if (!options.distance) return 0;
-  return result.nearest ? result.nearest->distance * kMargin : Rect::kInfinity;
+  if (!WantsNearest(options)) return 0;
+  if (!result.nearest) return Rect::kInfinity;
+  return kMargin *
+         std::max(result.nearest->distance, -result.nearest->signed_distance);
 }
 
 absl::Status Validate(Band band) {
@@ -58,7 +55,7 @@ class BandScene::NearbyChecker {
 
   absl::Status Run() {
     const double reach =
-        std::max(ReachOf(options_), options_.distance ? first_step_ : 0);
+        std::max(ReachOf(options_), WantsNearest(options_) ? first_step_ : 0);
     for (size_t first = 0; first < trajectories_.size();) {
       HULLCAST_ASSIGN_OR_RETURN(const size_t end,
                                 CheckGroup(first, trajectories_.size(), reach));
@@ -92,7 +89,9 @@ class BandScene::NearbyChecker {
                                       double reach) {
     // The hull method answers for the hulls at its greatest depth.
     const int max_depth =
-        options_.method == Method::kHull ? options_.max_depth : kMaxHalvings;
+        options_.method == Method::kHull && options_.footprint == nullptr
+            ? options_.max_depth
+            : kMaxHalvings;
     NearbySolids solids(scene_.solids_.fixed(), scene_.band_, scene_.up_);
     size_t curve_count = 0;
     while (next < limit && solids.size() < kSolidsPerGroup) {
@@ -186,8 +185,13 @@ absl::Status BandScene::CheckAgainst(const Outline& fixed, size_t first,
   HULLCAST_RETURN_IF_ERROR(check(scene, first, results.size()));
   const auto fixed_count =
       static_cast<uint32_t>(fixed.obstacles().segments().size());
+  const auto first_live = static_cast<uint32_t>(
+      fixed_count + (added_ ? added_->obstacles().segments().size() : 0));
   const auto identify = [&](Contact& contact) {
-    if (!added_ || contact.segment < fixed_count) {
+    if (contact.segment >= first_live) {
+      contact.is_live = true;
+      contact.segment -= first_live;
+    } else if (!added_ || contact.segment < fixed_count) {
       fixed.Identify(contact);
     } else {
       contact.segment -= fixed_count;

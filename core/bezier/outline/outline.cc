@@ -64,7 +64,7 @@ absl::StatusOr<Outline> Outline::Make(NearbySolids solids,
   }
   HULLCAST_ASSIGN_OR_RETURN(
       Obstacles obstacles,
-      Obstacles::MakeBrief(std::move(layout), curve_count, budget));
+      Obstacles::MakeTransient(std::move(layout), curve_count, budget));
   return Outline(std::move(obstacles), std::move(features));
 }
 

@@ -22,7 +22,7 @@ class Outline {
  public:
   // Segments are numbered in the order of their solids, and `thin_segments`
   // follow. So any two outlines order the segments that they share alike.
-  // `curve_count` is as in Obstacles::MakeBrief().
+  // `curve_count` is as in Obstacles::MakeTransient().
   static absl::StatusOr<Outline> Make(NearbySolids solids,
                                       absl::Span<const Segment2> thin_segments,
                                       size_t curve_count, Budget& budget);

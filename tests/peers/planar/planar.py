@@ -94,6 +94,15 @@ def time_distances(
         return timings, np.fromfile(f"{folder}/distances")
 
 
+def time_footprints(
+    segments: np.ndarray, curves: np.ndarray, footprint: np.ndarray
+) -> dict[str, Timing]:
+    """Hit or no hit at 32 poses, by `geos_poses` and, with no interior, `geos_outlines`."""
+    with tempfile.TemporaryDirectory() as folder:
+        footprint.astype(float).tofile(f"{folder}/footprint")
+        return _run(segments, curves, folder, "footprint")
+
+
 def chord_error(curves: np.ndarray) -> np.ndarray:
     """The furthest that each cubic can be from its 16 chords."""
     return 6 * np.linalg.norm(np.diff(curves, 2, axis=1), axis=2).max(1) / (8 * 16**2)

@@ -1,0 +1,236 @@
+// Discs, polygons, and the signed distance from their union.
+
+#include "core/bezier/live_obstacles.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <random>
+#include <vector>
+
+#include "gtest/gtest.h"
+#include "tests/bezier/footprint_twin.h"
+#include "tests/bezier/twin.h"
+#include "tests/support/status.h"
+
+namespace hullcast::bezier {
+namespace {
+
+using test::FailsWith;
+
+constexpr double kInfinity = Rect::kInfinity;
+
+Polygon Box(Point2 low, Point2 high) {
+  return {low, {high.x, low.y}, high, {low.x, high.y}};
+}
+
+class LiveScene {
+ public:
+  LiveScene(const std::vector<Polygon>& polygons,
+            const std::vector<Disc>& discs)
+      : polygons_(MakePolygons(polygons, budget_).value()),
+        discs_(MakeDiscs(discs, budget_).value()) {}
+
+  Scene scene() const { return {.polygons = &polygons_, .discs = &discs_}; }
+
+  Nearest Signed(const Points& curve) const {
+    return Check(scene(), {curve}, {.signed_distance = true})
+        .nearest.value_or(Nearest{.signed_distance = NAN});
+  }
+
+ private:
+  Budget budget_;
+  Obstacles polygons_;
+  Obstacles discs_;
+};
+
+TEST(Discs, AreExactAtTheSumOfRadiusAndClearance) {
+  const LiveScene live({}, {{{0, 3}, 0.5}, {{5, 1}, 0.75}});
+  const auto check = [&](double clearance) {
+    return Check(live.scene(), {{{0, 0}, {9, 0}}},
+                 {.clearance = clearance, .distance = true});
+  };
+  EXPECT_EQ(check(0.25).contacts.at(0).segment, 1);
+  // This sum rounds to 1.
+  EXPECT_EQ(check(std::nextafter(0.25, 0)).verdict, Verdict::kClear);
+  EXPECT_NEAR(check(0).nearest.value_or(Nearest{}).distance, 0.25, 1e-12);
+  EXPECT_EQ(Check(live.scene(), {{{5, 1.1}}}).verdict, Verdict::kCollision);
+}
+
+TEST(Discs, AgreeWithEachDiscAlone) {
+  auto random = Seeded(1);
+  const Rect bounds = {{0, 0}, {60, 60}};
+  for (const int radii : {1, 7}) {
+    std::vector<Disc> discs(1100);
+    for (Disc& disc : discs) {
+      disc = {RandomCurve(random, bounds, 1)[0],
+              static_cast<double>(1 + random() % radii) / 8};
+    }
+    const LiveScene live({}, discs);
+    std::vector<Points> cubics(300);
+    for (Points& cubic : cubics) cubic = RandomCurve(random, bounds, 2);
+    EXPECT_TRUE(
+        BatchAgrees(live.scene(), cubics, {.report = Report::kVerdict}));
+    for (const Points& cubic : absl::MakeSpan(cubics).first(40)) {
+      size_t touched = 0;
+      double distance = kInfinity;
+      for (const auto& [centre, radius] : discs) {
+        if (Length(centre - cubic[0]) > 9) continue;
+        const Obstacles point = Make({.segments = {{centre, centre}}});
+        const Result alone =
+            Check({&point}, {cubic}, {.clearance = radius, .distance = true});
+        touched += alone.contacts.size();
+        distance = std::min(
+            distance, alone.nearest.value_or(Nearest{}).distance - radius);
+      }
+      const Result all = Check(live.scene(), {cubic}, {.distance = true});
+      EXPECT_EQ(all.contacts.size(), touched);
+      EXPECT_NEAR(all.nearest.value_or(Nearest{}).distance,
+                  std::max(distance, 0.0), 1e-10);
+      EXPECT_GE(Check(live.scene(), {cubic}, {.method = Method::kHull})
+                    .contacts.size(),
+                touched);
+    }
+  }
+}
+
+TEST(LiveObstacles, SkipInfiniteRangesAndRefuseBadInput) {
+  Budget budget;
+  ASSERT_OK_AND_ASSIGN(
+      const Obstacles discs,
+      MakeDiscs({{{kInfinity, NAN}, 0}, {{1, -kInfinity}, 0}, {{1, 2}, 0}},
+                budget));
+  ASSERT_EQ(discs.segments().size(), 1);
+  EXPECT_EQ(discs.owner(0).feature, 2);
+  EXPECT_TRUE(FailsWith(MakeDiscs({{{NAN, 0}, 0}}, budget), "discs[0].centre"));
+  EXPECT_TRUE(FailsWith(MakeDiscs({{{0, 0}, -1}}, budget), "discs[0].radius"));
+  EXPECT_TRUE(FailsWith(MakePolygons({Polygon{{0, 0}, {1, 1}}}, budget),
+                        "polygons[0].points"));
+}
+
+TEST(SignedDistance, IsToTheBorderOfTheUnion) {
+  // Two boxes share a side, and a third overlaps them.
+  const LiveScene live(
+      {Box({0, 0}, {4, 6}), Box({4, 0}, {8, 6}), Box({3, 1}, {5, 9})}, {});
+  EXPECT_EQ(Check(live.scene(), {{{1, 1}}}).verdict, Verdict::kInside);
+  const Nearest seam = live.Signed({{4, 2}});
+  EXPECT_DOUBLE_EQ(seam.signed_distance, -2);
+  EXPECT_EQ(seam.gradient, (Point2{0, -1}));
+  EXPECT_EQ(seam.where.obstacle_point, (Point2{4, 0}));
+  EXPECT_NEAR(live.Signed({{3.3, 5.6}}).signed_distance, -0.5, 1e-12);
+  EXPECT_NEAR(live.Signed({{-3, 1.5}, {11, 1.5}}).signed_distance, -1.5, 1e-8);
+
+  const Nearest outside = live.Signed({{-3, -4}, {-9, -4}});
+  EXPECT_NEAR(outside.signed_distance, 5, 1e-12);
+  EXPECT_LT(Length(outside.gradient - Point2{-0.6, -0.8}), 1e-12);
+  const Nearest along = live.Signed({{1, 0}, {7, 0}});
+  EXPECT_EQ(along.signed_distance, 0);
+  EXPECT_EQ(along.gradient, (Point2{0, -1}));
+}
+
+TEST(SignedDistance, MergesDiscsInAnyUnit) {
+  for (const double unit : {1.0, 1e-200, 1e200}) {
+    const Disc left = {{-3 * unit, 0}, 5 * unit};
+    const LiveScene live({}, {left, left, {{3 * unit, 0}, 5 * unit}});
+    const Nearest lens = live.Signed({{0, unit}});
+    EXPECT_NEAR(lens.signed_distance / unit, -3, 1e-12);
+    EXPECT_NEAR(lens.gradient.y, 1, 1e-12);
+    EXPECT_NEAR(live.Signed({{-9 * unit, 0}, {0, 0}}).signed_distance / unit,
+                -5, 1e-8);
+  }
+}
+
+// The union's border as closely spaced points, found by trying them all.
+class SampledUnion {
+ public:
+  static constexpr double kSpacing = 0.004;
+
+  SampledUnion(const std::vector<Polygon>& polygons,
+               const std::vector<Disc>& discs)
+      : polygons_(polygons), discs_(discs) {
+    for (const Polygon& polygon : polygons) {
+      for (size_t i = 0; i < polygon.size(); ++i) {
+        const Point2 a = polygon[i];
+        const Point2 b = polygon[(i + 1) % polygon.size()];
+        const int count = static_cast<int>(Length(b - a) / kSpacing) + 1;
+        for (int k = 0; k < count; ++k) Offer(Lerp(a, b, 1.0 * k / count));
+      }
+    }
+    for (const auto& [centre, radius] : discs) {
+      const int count = static_cast<int>(7 * radius / kSpacing);
+      for (int k = 0; k < count; ++k) {
+        const double angle = 2 * std::numbers::pi * k / count;
+        Offer(centre + Point2{std::cos(angle), std::sin(angle)} * radius);
+      }
+    }
+  }
+
+  double SignedDistance(Point2 point) const {
+    double least = kInfinity;
+    for (const Point2 p : border_) least = std::min(least, Length(p - point));
+    return Contains(point) ? -least : least;
+  }
+
+ private:
+  bool Contains(Point2 p) const {
+    return std::ranges::any_of(
+               polygons_, [&](const auto& a) { return IsInPolygon(a, p); }) ||
+           std::ranges::any_of(discs_, [&](const Disc& disc) {
+             return Length(p - disc.centre) < disc.radius;
+           });
+  }
+
+  void Offer(Point2 p) {
+    const auto is_free = [&](Point2 step) {
+      return !Contains(p + step * 1e-7);
+    };
+    if (std::ranges::any_of(Points{{2, 1}, {-1, 2}, {-2, -1}, {1, -2}},
+                            is_free)) {
+      border_.push_back(p);
+    }
+  }
+
+  const std::vector<Polygon>& polygons_;
+  const std::vector<Disc>& discs_;
+  Points border_;
+};
+
+TEST(SignedDistance, AgreesWithASampledBorder) {
+  constexpr double kSlack = SampledUnion::kSpacing;
+  const Rect bounds = {{0, 0}, {5, 5}};
+  int negative = 0;
+  for (uint64_t seed = 0; seed < 30; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937_64 random(seed);
+    const auto whole = [&] { return static_cast<double>(random() % 5); };
+    std::vector<Polygon> polygons;
+    std::vector<Disc> discs;
+    for (int i = 0; i < 3; ++i) {
+      const Point2 low = {whole(), whole()};
+      polygons.push_back(Box(low, low + Point2{2, 1}));
+      polygons.push_back(RandomCurve(random, bounds, 5, 2));
+      discs.push_back({RandomCurve(random, bounds, 1)[0], 0.3 + whole() / 4});
+    }
+    const LiveScene live(polygons, discs);
+    const SampledUnion twin(polygons, discs);
+    for (int i = 0; i < 12; ++i) {
+      const Points curve = RandomCurve(random, bounds, 2, 1 + i % 5);
+      SCOPED_TRACE(Describe(curve));
+      const auto [distance, where, value, gradient] = live.Signed(curve);
+      negative += value < 0 ? 1 : 0;
+      ASSERT_NEAR(twin.SignedDistance(PointAt(curve, where.t)), value, kSlack);
+      ASSERT_NEAR(twin.SignedDistance(where.obstacle_point), 0, kSlack);
+      ASSERT_NEAR(Length(gradient), 1, 1e-12);
+      ASSERT_LT(Length(where.obstacle_point + gradient * value - where.point),
+                1e-9);
+      for (int k = 0; k <= 40; ++k) {
+        ASSERT_GT(twin.SignedDistance(PointAt(curve, k / 40.0)),
+                  value - kSlack);
+      }
+    }
+  }
+  EXPECT_GT(negative, 100);
+}
+
+}  // namespace
+}  // namespace hullcast::bezier
