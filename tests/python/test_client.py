@@ -212,7 +212,7 @@ def test_every_layout_of_an_array_means_the_same(client):
         ("trace_array", [[1e39] + [1] * 6], "start"),
         ("trace_array", np.ma.masked_equal([[0] * 6 + [1]], 1), "masked"),
         ("trace_array", np.ma.masked_all(1, hullcast.ARC_RECORD), "masked"),
-        ("check_array", np.zeros((1, 2, 4)), r"\(n, 8\) or \(n, 4, 2\)"),
+        ("check_array", np.zeros((1, 2, 4)), r"\(n, 2, 2\), not \(1, 2, 4\)"),
         ("scan_array", [[1, -1]], "no uint32"),
         ("scan_array", [[1, 2**32 + 2]], "no uint32"),
         ("scan_array", [[1, 2.5]], "no uint32"),
