@@ -67,7 +67,8 @@ def plan(client: hullcast.Client, level: hullcast.MapInfo, start: Array, goal: A
 
 def windows(count: int) -> NDArray[np.intp]:
     """The control points that govern each curve. Each end counts thrice, so the path reaches it."""
-    return np.clip(np.arange(-2, count - 1)[:, None] + np.arange(4), 0, count - 1)
+    indices: NDArray[np.intp] = np.add.outer(np.arange(-2, count - 1), np.arange(4))
+    return np.clip(indices, 0, count - 1)
 
 
 def to_curves(paths: Array) -> Array:
@@ -102,7 +103,7 @@ def smooth(paths: Array, measure: Measure, margin: float = MARGIN, steps: int = 
         bernstein = np.stack([math.comb(3, i) * t**i * (1 - t) ** (3 - i) for i in range(4)], -1)
         forces = ((bernstein @ TO_BEZIER).swapaxes(1, 2) @ push).reshape(curves.shape)
         descent = np.zeros_like(paths)
-        np.add.at(descent, (slice(None), windows(paths.shape[1])), forces)
+        np.add.at(descent.swapaxes(0, 1), windows(paths.shape[1]), forces.transpose(1, 2, 0, 3))
         paths[:, 1:-1] += 0.5 * descent[:, 1:-1] + 0.1 * np.diff(paths, 2, axis=1)
     return paths
 
