@@ -54,6 +54,8 @@ Command AimCommand() {
   hullcast aim --map=arena --start=0,200,50 --target=-500,200,50 --speed=700
   hullcast aim --map=arena --preset=dragoon --start=0,0,24 --target=500,0,128 \
       --min_speed=187.5 --speed=750
+  hullcast aim --map=arena --preset=player --start=270,0,94 --target=380,0,128 \
+      --speed=320 --vertical_speed=270 --slide
   hullcast aim --map=arena --start=0,0,50 --speed=700 --target_id=7 \
       --obstacles=7,185,385,0,215,415,56 --target_velocity=-100,0,0
 )",

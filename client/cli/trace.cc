@@ -24,6 +24,13 @@ void PrintRest(const v1::TraceResult& result, std::ostream& out) {
                            Text(strike.struck()), strike.time(),
                            Text(strike.position()));
   }
+  for (const v1::Leg& leg : result.legs()) {
+    out << absl::StrFormat(
+        "leg after %.4g s from %s, for %.4g s\n  velocity %s, acceleration "
+        "%s\n",
+        leg.time(), Text(leg.start()), leg.duration(), Text(leg.velocity()),
+        Text(leg.acceleration()));
+  }
   if (result.has_end()) {
     out << absl::StrFormat("%s after %.4g s at %s\n",
                            Words(result.end().state()), result.end().time(),
@@ -83,6 +90,8 @@ Command TraceCommand() {
       --velocity=500,0,550 --duration=2
   hullcast trace --map=arena --start=-400,-500,50 --velocity=-200,-200,100 \
       --duration=2.5 --blocked_by=shot --max_bounces=8 --report_volumes
+  hullcast trace --map=arena --preset=player --start=330,0,140 \
+      --velocity=300,100,0 --duration=2 --slide
   hullcast trace --map=arena --start=0,0,64 --velocity=-500,0,0 --duration=1 \
       --acceleration=0,0,0 --placements=1,0,0,120
 )",

@@ -2,6 +2,7 @@
 
 #include "client/draw/flights.h"
 #include "client/draw/pictures.h"
+#include "core/base/status.h"
 
 namespace hullcast::draw {
 namespace {
@@ -34,18 +35,59 @@ Stop Arrival(const v1::AimSolution& arc) {
   return {arc.time(), FromProto(arc.position())};
 }
 
-// The two requests share the numbers of all their settings.
+// Flies `arc` again to learn its legs. A slide's path, or that of bounces with
+// `frame_time`, does not follow from its strikes.
+absl::StatusOr<Flight> FetchFlight(const Job& job,
+                                   v1::ParabolicTraceRequest request,
+                                   const v1::Arc& arc) {
+  *request.add_arcs() = arc;
+  request.set_report_legs(true);
+  HULLCAST_ASSIGN_OR_RETURN(const auto response, job.client.Call(request));
+  HULLCAST_RETURN_IF_ERROR(CheckUnchanged(job.map, response.map_hash()));
+  const v1::TraceResult& result = response.results(0);
+  std::vector<Stop> stops = {StartOf(FromProto(arc.start()), result)};
+  int strikes = 0;
+  for (const v1::Leg& leg : result.legs()) {
+    const Vec3d start = FromProto(leg.start());
+    if (leg.time() > stops.back().time) {
+      stops.push_back({.time = leg.time(),
+                       .position = start,
+                       .role = Stop::Role::kOnCurve,
+                       .acceleration = Vec3d{}});
+    }
+    const Vec3d acceleration = FromProto(leg.acceleration());
+    const double duration = leg.duration();
+    Stop end = {.time = leg.time() + leg.duration(),
+                .position = start + (FromProto(leg.velocity()) +
+                                     acceleration * (duration / 2)) *
+                                        duration,
+                .role = Stop::Role::kOnCurve};
+    if (strikes < result.strikes_size() &&
+        result.strikes(strikes).time() <= end.time) {
+      end = StopAt(result.strikes(strikes++));
+    }
+    end.acceleration = acceleration;
+    stops.push_back(end);
+  }
+  stops.back().role = Stop::Role::kEvent;
+  return Flight{stops};
+}
+
+// The two requests share the numbers of all their common settings.
 v1::ParabolicTraceRequest SettingsOf(v1::AimArcRequest request) {
   request.clear_aims();
   v1::ParabolicTraceRequest settings;
   settings.ParseFromString(request.SerializeAsString());
+  settings.DiscardUnknownFields();
   return settings;
 }
 
 Vec3d TargetOf(const v1::AimArcRequest& request) {
   const v1::Aim& aim = request.aims(0);
+  const uint32_t id =
+      aim.has_target_id() ? aim.target_id() : request.target_id();
   for (const v1::Obstacle& obstacle : request.obstacles()) {
-    if (aim.has_target_id() && obstacle.id() == aim.target_id()) {
+    if (!aim.has_target() && obstacle.id() == id) {
       return Centre(FromProto(obstacle.box()));
     }
   }
@@ -63,6 +105,12 @@ absl::StatusOr<std::string> Draw(const Job& job,
   if (arc.has_ignore_id()) flights.settings.set_ignore_id(arc.ignore_id());
 
   const v1::TraceResult& result = response.results(0);
+  if (result.strikes_size() > 0 &&
+      (request.slide() || request.frame_time() > 0)) {
+    HULLCAST_ASSIGN_OR_RETURN(flights.flights.emplace_back(),
+                              FetchFlight(job, flights.settings, arc));
+    return DrawFlights(job, flights);
+  }
   std::vector<Stop> stops = {StartOf(flights.start, result), FirstStop(result)};
   for (int i = 1; i < result.strikes_size(); ++i) {
     stops.push_back(StopAt(result.strikes(i)));
@@ -89,7 +137,15 @@ absl::StatusOr<std::string> Draw(const Job& job,
          Arrival(blocked.arc())});
   }
   for (const v1::AimSolution& solution : response.results(0).solutions()) {
-    flights.flights.push_back({{start, Arrival(solution)}});
+    Flight& flight =
+        flights.flights.emplace_back(Flight{{start, Arrival(solution)}});
+    if (!request.slide()) continue;
+    v1::Arc arc;
+    *arc.mutable_start() = aim.start();
+    *arc.mutable_velocity() = solution.velocity();
+    // A little longer, so that a landing at that very time is included.
+    arc.set_duration(solution.time() * 1.0001F);
+    HULLCAST_ASSIGN_OR_RETURN(flight, FetchFlight(job, flights.settings, arc));
   }
   return DrawFlights(job, flights);
 }

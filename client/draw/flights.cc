@@ -43,6 +43,7 @@ size_t FirstEvent(const Flight& flight) {
 std::vector<Vec3d> Parabola(const Stop& from, const Stop& to,
                             Vec3d acceleration) {
   constexpr int kChords = 40;
+  acceleration = to.acceleration.value_or(acceleration);
   if (acceleration == Vec3d{}) return {from.position, to.position};
   const double duration = to.time - from.time;
   std::vector<Vec3d> points;
@@ -99,7 +100,10 @@ class Sketch {
     constexpr size_t kMostStops = 4;
     for (const Flight& flight : flights_.flights) {
       if (flight.intended && flights_.flights.size() > kMostStops) continue;
-      for (size_t i = 1; i < std::min(flight.stops.size(), kMostStops); ++i) {
+      size_t events = 1;
+      for (size_t i = 1; i < flight.stops.size() && events < kMostStops; ++i) {
+        if (flight.stops[i].role != Stop::Role::kEvent) continue;
+        ++events;
         panel.Label(view_(i - 1, flight.stops[i].position),
                     absl::StrFormat("%.3g s", flight.stops[i].time));
       }
@@ -218,6 +222,7 @@ std::vector<Vec3d> Route(const Flights& flights) {
   }
   const Flight& first = flights.flights.front();
   if (first.intended) return {flights.start, first.intended->position};
+  if (flights.target) return {flights.start, first.stops.back().position};
   std::vector<Vec3d> route;
   route.reserve(first.stops.size());
   for (const Stop& stop : first.stops) route.push_back(stop.position);
@@ -286,6 +291,7 @@ Flights WithPlanAxes(UpAxis up, Flights flights) {
     for (Stop& stop : flight.stops) {
       swap(stop.position);
       swap(stop.normal);
+      if (stop.acceleration) swap(*stop.acceleration);
     }
   }
   return flights;
@@ -305,7 +311,7 @@ absl::StatusOr<std::string> DrawFlights(const Job& job,
     return FromAbove(point);
   });
   const Sketch aside(flights, mover, [&](size_t leg, Vec3d point) {
-    return section.camera(leg).Project(point);
+    return section.camera(flights.target ? 0 : leg).Project(point);
   });
   const Rect footprint = above.Content();
   const Rect profile = aside.Content();

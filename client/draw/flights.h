@@ -16,7 +16,7 @@ namespace hullcast::draw {
 
 // A place where a flight starts, strikes something or ends.
 struct Stop {
-  // Only curves have the last two: the end of a chord, and the least gap.
+  // The last two are the end of a chord or a leg, and a curve's least gap.
   enum class Role { kEvent, kOnCurve, kNearest };
 
   double time = 0;
@@ -26,6 +26,8 @@ struct Stop {
   // What it strikes, starts in or is held in.
   std::optional<Identity> solid{};
   Role role = Role::kEvent;
+  // On the way to it, if that is not the request's.
+  std::optional<Vec3d> acceleration{};
 };
 
 struct Flight {
@@ -39,7 +41,7 @@ struct Flights {
   // Has the settings that they were flown with, and no arcs.
   v1::ParabolicTraceRequest settings;
   Vec3d start;
-  // Only a flight that is alone may have more than two stops.
+  // Without a `target` there is at most one.
   std::vector<Flight> flights{};
   std::optional<Vec3d> target{};
   // One flight along chords, whose times only order its stops. What follows its

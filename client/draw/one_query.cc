@@ -97,9 +97,11 @@ absl::StatusOr<size_t> KeepQuery(size_t index,
 absl::StatusOr<size_t> KeepQuery(size_t index, v1::AimArcRequest& request) {
   using Record = v1::AimRecord;
   return Keep<Record>(index, request, *request.mutable_aims(),
-                      [](const Record& record, v1::Aim& aim) {
+                      [&](const Record& record, v1::Aim& aim) {
                         Set(record.start, aim.mutable_start());
-                        Set(record.target, aim.mutable_target());
+                        if (!request.has_target_id()) {
+                          Set(record.target, aim.mutable_target());
+                        }
                         aim.set_speed(record.speed);
                       });
 }

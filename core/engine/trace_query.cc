@@ -50,9 +50,10 @@ absl::Status TraceQuery::Run(absl::Span<const trace::Aim> aims,
                              Budget& budget, ListName list) const {
   HULLCAST_RETURN_IF_ERROR(CheckResultCount(aims.size(), results.size()));
   for (size_t i = 0; i < aims.size(); ++i) {
-    HULLCAST_RETURN_IF_ERROR(list.InField(i, Validate(scene_, aims[i])));
+    HULLCAST_RETURN_IF_ERROR(
+        list.InField(i, Validate(scene_, aims[i], flight_)));
   }
-  return Solve(scene_, aims, results, budget);
+  return Solve(scene_, aims, results, budget, flight_);
 }
 
 }  // namespace hullcast

@@ -41,12 +41,14 @@ class TraceQuery {
                    absl::Span<trace::Result> results, Budget& budget,
                    ListName list = {"arcs"}) const;
 
-  // Follows each arc through the bounces and volumes of Settings::flight.
+  // Follows each arc through the bounces or slides, and the volumes, of
+  // Settings::flight.
   absl::Status Run(absl::Span<const trace::Arc> arcs,
                    absl::Span<trace::Flight> results, Budget& budget,
                    ListName list = {"arcs"}) const;
 
-  // Finds the launches that reach each target.
+  // Finds the launches that reach each target, sliding if Settings::flight says
+  // so.
   absl::Status Run(absl::Span<const trace::Aim> aims,
                    absl::Span<trace::AimResult> results, Budget& budget,
                    ListName list = {"aims"}) const;

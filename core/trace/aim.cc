@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/base/attributes.h"
 #include "core/base/status.h"
 #include "core/trace/ground.h"
 #include "core/trace/landing.h"
@@ -157,7 +158,8 @@ class Aimer {
            HasRange(*attempt.aim);
   }
 
-  absl::Status SearchFurther(const FlightOptions& options, Budget& budget) {
+  ABSL_ATTRIBUTE_NOINLINE absl::Status SearchFurther(
+      const FlightOptions& options, Budget& budget) {
     goals_.clear();
     for (Attempt& attempt : unfinished_) {
       attempt.point = attempt.first_point;
@@ -276,8 +278,9 @@ class Aimer {
 
   // Adds the candidate with this time of flight, unless it misses the target.
   // False if `budget` stopped it.
-  bool PlanArc(const Attempt& attempt, const Launches& launches, double time,
-               Budget& budget) {
+  ABSL_ATTRIBUTE_ALWAYS_INLINE bool PlanArc(const Attempt& attempt,
+                                            const Launches& launches,
+                                            double time, Budget& budget) {
     const Aim& aim = *attempt.aim;
     const Vec3f acceleration = scene_->acceleration();
     const Vec3d launch = launches.At(time);
@@ -324,7 +327,9 @@ class Aimer {
 
   // Over a very long flight, rounding the velocity and the time to float can
   // make a launch miss.
-  bool IsAtTarget(const Attempt& attempt, Vec3d position, float time) const {
+  ABSL_ATTRIBUTE_ALWAYS_INLINE bool IsAtTarget(const Attempt& attempt,
+                                               Vec3d position,
+                                               float time) const {
     // In the frame where the target stands still.
     const Vec3d end =
         position - attempt.aim->target_velocity.As<double>() * time;
@@ -343,8 +348,9 @@ class Aimer {
     return Dot(end - nearest, end - nearest) <= allowed * allowed;
   }
 
-  bool Arrives(const Attempt& attempt, const Solution& arc,
-               const Result& trace) const {
+  ABSL_ATTRIBUTE_ALWAYS_INLINE bool Arrives(const Attempt& attempt,
+                                            const Solution& arc,
+                                            const Result& trace) const {
     if (trace.outcome == Outcome::kClear) return !MustLand(attempt);
     if (trace.outcome != Outcome::kHit ||
         attempt.obstacle != solids::kNoSolid) {
@@ -375,7 +381,10 @@ class Aimer {
       }
     }
     if (!result.solutions.empty()) result.outcome = AimOutcome::kSolved;
-    std::ranges::sort(result.solutions, {}, &Solution::time);
+    // They are out of order only if a strike cut one short.
+    if (!std::ranges::is_sorted(result.solutions, {}, &Solution::time)) {
+      std::ranges::sort(result.solutions, {}, &Solution::time);
+    }
     if (attempt.round > 0 &&
         (result.solutions.size() > attempt.best->solutions.size() ||
          attempt.best->outcome == AimOutcome::kOutOfRange)) {

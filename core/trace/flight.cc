@@ -12,9 +12,8 @@
 namespace hullcast::trace {
 namespace {
 
-// Flights end after different numbers of moves. Several packets' worth of them
-// at a time keep the later packets full.
-constexpr size_t kFlightsPerGroup = 256;
+// Storage for more legs than this is not kept for the next flight.
+constexpr size_t kMostLegsKept = 128;
 
 // Flies a group of flights. Each round traces, as one batch, all the moves that
 // have the acceleration and skin of the one that has waited longest.
@@ -31,6 +30,9 @@ class Group {
       flights[i].strikes.clear();
       flights[i].volumes.clear();
       flights[i].legs.clear();
+      if (flights[i].legs.capacity() > kMostLegsKept) {
+        flights[i].legs.shrink_to_fit();
+      }
       pilots_.emplace_back(scene, options, arcs[i], flights[i], budget).Start();
       waiting_.push_back(&pilots_.back());
     }

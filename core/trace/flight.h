@@ -4,6 +4,7 @@
 #ifndef HULLCAST_CORE_TRACE_FLIGHT_H_
 #define HULLCAST_CORE_TRACE_FLIGHT_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -20,6 +21,10 @@ namespace hullcast::trace {
 // reach, and is then rounded up to a power of two. That keeps it clear of the
 // rounding errors between neighbouring facets.
 inline constexpr float kLeastSlideSkin = 0x1p-19F;
+
+// Flights end after different numbers of traces, so it takes this many at a
+// time to keep the later batches full.
+inline constexpr size_t kFlightsPerGroup = 256;
 
 enum class EndState : uint32_t {
   kUnset = 0,

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "absl/container/inlined_vector.h"
+
 namespace hullcast::trace {
 namespace {
 
@@ -58,15 +60,19 @@ void Launches::AddRange(std::vector<double>& times) const {
     times.push_back(aim_.max_time);
   }
   std::ranges::sort(times);
-  for (size_t i = 1, ends = times.size(); i < ends; ++i) {
+  times.erase(std::unique(times.begin(), times.end()), times.end());
+  const absl::InlinedVector<double, 10> ends(times.begin(), times.end());
+  times.resize(std::min<size_t>(ends.size(), 1));
+  for (size_t i = 1; i < ends.size(); ++i) {
     for (int step = 1; step < kSpeedRangeSteps; ++step) {
       const double time =
-          times[i - 1] + (times[i] - times[i - 1]) * step / kSpeedRangeSteps;
-      if (Allows(time)) times.push_back(time);
+          ends[i - 1] + (ends[i] - ends[i - 1]) * step / kSpeedRangeSteps;
+      if (time > times.back() && time < ends[i] && Allows(time)) {
+        times.push_back(time);
+      }
     }
+    times.push_back(ends[i]);
   }
-  std::ranges::sort(times);
-  times.erase(std::unique(times.begin(), times.end()), times.end());
 }
 
 bool Launches::Allows(double time) const {

@@ -8,22 +8,38 @@
 namespace hullcast::server {
 namespace {
 
+// Sets the fields that a request shares with an aim, where `given` has them.
+template <typename Message>
+void Override(const Message& given, trace::Aim& aim) {
+  if (given.has_min_speed()) aim.min_speed = given.min_speed();
+  if (given.has_target_id()) aim.target_id = given.target_id();
+  if (given.has_target_velocity()) {
+    aim.target_velocity = FromProto(given.target_velocity());
+  }
+  if (given.has_launcher_velocity()) {
+    aim.launcher_velocity = FromProto(given.launcher_velocity());
+  }
+  if (given.has_max_time()) aim.max_time = given.max_time();
+  if (given.has_vertical_speed()) aim.vertical_speed = given.vertical_speed();
+  if (given.has_landing_distance()) {
+    aim.landing_distance = given.landing_distance();
+  }
+}
+
+// `aim` comes in with the request's fields.
 absl::Status Decode(const v1::Aim& listed, trace::Aim& aim) {
-  if (!listed.has_target() && !listed.has_target_id()) {
+  Override(listed, aim);
+  const bool has_target_id = aim.target_id != trace::kNoObstacle;
+  if (!listed.has_target() && !has_target_id) {
     return Invalid("target is missing, and so is target_id");
   }
-  if (listed.has_target() && listed.has_target_id()) {
+  if (listed.has_target() && has_target_id) {
     return Invalid("target_id replaces target, so give only one");
   }
-  aim = {.start = FromProto(listed.start()),
-         .target = FromProto(listed.target()),
-         .speed = listed.speed(),
-         .min_speed = IfSet(listed.has_min_speed(), listed.min_speed()),
-         .target_velocity = FromProto(listed.target_velocity()),
-         .launcher_velocity = FromProto(listed.launcher_velocity()),
-         .ignore_id = IgnoredBy(listed)};
-  if (listed.has_target_id()) aim.target_id = listed.target_id();
-  if (listed.has_max_time()) aim.max_time = listed.max_time();
+  aim.start = FromProto(listed.start());
+  aim.target = FromProto(listed.target());
+  aim.speed = listed.speed();
+  aim.ignore_id = IgnoredBy(listed);
   return absl::OkStatus();
 }
 
@@ -48,10 +64,6 @@ absl::Status Encode(const TraceQuery& /*query*/, const trace::AimResult& result,
   return absl::OkStatus();
 }
 
-trace::Aim FromRecord(const v1::AimRecord& aim) {
-  return {aim.start, aim.target, aim.speed};
-}
-
 v1::AimResultRecord ToRecord(const TraceQuery& /*query*/,
                              const trace::AimResult& result) {
   const auto& [outcome, solutions, blocked] = result;
@@ -61,6 +73,11 @@ v1::AimResultRecord ToRecord(const TraceQuery& /*query*/,
   for (size_t i = 0; i < std::min(solutions.size(), record.solutions.size());
        ++i) {
     record.solutions[i] = {solutions[i].velocity, solutions[i].time};
+  }
+  if (!solutions.empty()) {
+    record.position = solutions.front().position;
+    record.slowest = {solutions.back().velocity, solutions.back().time};
+    record.slowest_position = solutions.back().position;
   }
   if (!blocked.empty()) {
     const trace::Result& strike = blocked.front().result;
@@ -76,7 +93,8 @@ v1::AimResultRecord ToRecord(const TraceQuery& /*query*/,
 absl::Status CheckListedArcs(const v1::AimArcRequest& request) {
   size_t arcs = 0;
   for (const v1::Aim& aim : request.aims()) {
-    arcs += aim.has_min_speed() ? 2 * (trace::kSpeedRangeSteps + 1) : 2;
+    const bool has_range = aim.has_min_speed() || request.has_min_speed();
+    arcs += has_range ? 2 * (trace::kSpeedRangeSteps + 1) : 2;
   }
   if (arcs <= kMaxListedArcs) return absl::OkStatus();
   return OverLimit("aims: with their ranges of speeds these would list about ",
@@ -99,14 +117,27 @@ absl::StatusOr<std::unique_ptr<Batch>> DecodeAimArc(
   if (const Vec3f up = query.scene().up(); up != Vec3f{0, 0, 1}) {
     ToProto(up + Vec3f{}, response.mutable_up());  // Turns -0 into 0.
   }
+  trace::Aim shared;
+  Override(request, shared);
   using Aims = Group<trace::Aim, trace::AimResult>;
   if (request.packed().empty()) {
+    const auto decode = [shared](const v1::Aim& listed, trace::Aim& aim) {
+      aim = shared;
+      return Decode(listed, aim);
+    };
     return MakeListedBatch<Aims>(std::move(query), "aims", request.aims(),
-                                 response, Decode, Encode);
+                                 response, decode, Encode);
   }
+  const auto from_record = [shared](const v1::AimRecord& record) {
+    trace::Aim aim = shared;
+    aim.start = record.start;
+    aim.target = record.target;
+    aim.speed = record.speed;
+    return aim;
+  };
   return MakePackedBatch<Aims, v1::AimRecord>(
       std::move(query), request.packed(), v1::AimResultRecord::kBytes, response,
-      FromRecord, ToRecord);
+      from_record, ToRecord);
 }
 
 }  // namespace hullcast::server

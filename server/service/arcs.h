@@ -11,8 +11,8 @@
 
 namespace hullcast::server {
 
-// The most strikes, or candidate arcs, that one request may have to list. It
-// bounds a response before the work is done.
+// The most strikes, legs or candidate arcs that one request may have to list.
+// It bounds a response before the work is done.
 inline constexpr size_t kMaxListedArcs = size_t{1} << 19;
 
 // Of a request, an arc or an aim.
@@ -31,6 +31,11 @@ absl::StatusOr<trace::Settings> DecodeSettings(const Request& request,
   if constexpr (requires { request.acceleration(); }) {
     settings.acceleration =
         IfSet(request.has_acceleration(), FromProto(request.acceleration()));
+  }
+  if constexpr (requires { request.slide(); }) {
+    settings.flight.slide = request.slide();
+    settings.flight.step_height =
+        IfSet(request.has_step_height(), request.step_height());
   }
   if (request.has_capsule()) {
     const v1::Capsule& capsule = request.capsule();

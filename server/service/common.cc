@@ -23,7 +23,7 @@ static_assert(Equal(Preset::kEtPlayer, v1::Preset_MAX) &&
               Equal(solids::SolidKind::kTile, v1::SolidKind_MAX) &&
               Equal(solids::VolumeKind::kTeleport, v1::VolumeKind_MAX) &&
               Equal(trace::Outcome::kAllSolid, v1::Outcome_MAX) &&
-              Equal(trace::EndState::kAbsorbed, v1::EndState_MAX) &&
+              Equal(trace::EndState::kLanded, v1::EndState_MAX) &&
               Equal(trace::AimOutcome::kStartSolid, v1::AimOutcome_MAX) &&
               Equal(bezier::Verdict::kInside, v1::Verdict_MAX) &&
               Equal(scan::Method::kExact, v1::ScanMethod_MAX) &&

@@ -1,4 +1,7 @@
+#include <atomic>
 #include <cstdint>
+#include <memory>
+#include <type_traits>
 #include <utility>
 
 #include "server/service/arcs.h"
@@ -29,12 +32,38 @@ void EncodeStrike(const trace::Result& result, Message* out) {
   out->set_walkable(result.walkable);
 }
 
-void Encode(const trace::Result& result, bool /*bounces*/,
-            v1::TraceResult& out) {
+// What a listed result holds besides its first strike and its volumes.
+struct Listing {
+  bool strikes = false;
+  // Counts the legs of the whole request. Null if none are wanted.
+  std::shared_ptr<std::atomic<size_t>> legs;
+};
+
+absl::Status Encode(const trace::Result& result, const Listing& /*listing*/,
+                    v1::TraceResult& out) {
   ToProto(result, &out);
+  return absl::OkStatus();
 }
 
-void Encode(const trace::Flight& flight, bool bounces, v1::TraceResult& out) {
+absl::Status EncodeLegs(const trace::Flight& flight, std::atomic<size_t>& count,
+                        v1::TraceResult& out) {
+  if ((count += flight.legs.size()) > kMaxListedArcs) {
+    return OverLimit("report_legs: these arcs have more than the limit of ",
+                     kMaxListedArcs, " legs; send fewer");
+  }
+  for (const trace::Leg& leg : flight.legs) {
+    v1::Leg& listed = *out.add_legs();
+    listed.set_time(leg.time);
+    listed.set_duration(leg.duration);
+    ToProto(leg.start, listed.mutable_start());
+    ToProto(leg.velocity, listed.mutable_velocity());
+    ToProto(leg.acceleration, listed.mutable_acceleration());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Encode(const trace::Flight& flight, const Listing& listing,
+                    v1::TraceResult& out) {
   ToProto(flight.first, &out);
   for (const trace::VolumeEntry& entry : flight.volumes) {
     v1::VolumeEntry& volume = *out.add_volumes();
@@ -43,7 +72,10 @@ void Encode(const trace::Flight& flight, bool bounces, v1::TraceResult& out) {
     ToProto(entry.position, volume.mutable_position());
     volume.set_submodel(entry.submodel);
   }
-  if (!bounces) return;
+  if (listing.legs) {
+    HULLCAST_RETURN_IF_ERROR(EncodeLegs(flight, *listing.legs, out));
+  }
+  if (!listing.strikes) return absl::OkStatus();
   for (const trace::Result& strike : flight.strikes) {
     EncodeStrike(strike, out.add_strikes());
   }
@@ -52,6 +84,7 @@ void Encode(const trace::Flight& flight, bool bounces, v1::TraceResult& out) {
   end.set_time(flight.end.time);
   ToProto(flight.end.position, end.mutable_position());
   ToProto(flight.end.velocity, end.mutable_velocity());
+  return absl::OkStatus();
 }
 
 // The fields that both kinds of record have.
@@ -98,17 +131,20 @@ v1::TraceRecord ToRecord(const trace::Flight& flight) {
 template <typename Result>
 std::unique_ptr<Batch> MakeBatch(TraceQuery query, const Request& request,
                                  Response& response) {
-  using Arcs = Group<trace::Arc, Result>;
+  using Arcs =
+      Group<trace::Arc, Result,
+            std::is_same_v<Result, trace::Flight> ? trace::kFlightsPerGroup
+                                                  : 64>;
   if (request.packed().empty()) {
+    const Listing listing = {request.max_bounces() > 0 || request.slide(),
+                             request.report_legs()
+                                 ? std::make_shared<std::atomic<size_t>>()
+                                 : nullptr};
     return MakeListedBatch<Arcs>(
         std::move(query), "arcs", request.arcs(), response,
         [](const v1::Arc& in, trace::Arc& arc) { return Decode(in, arc); },
-        [bounces = request.max_bounces() > 0](const TraceQuery&,
-                                              const Result& result,
-                                              v1::TraceResult& out, Budget&) {
-          Encode(result, bounces, out);
-          return absl::OkStatus();
-        });
+        [listing](const TraceQuery&, const Result& result, v1::TraceResult& out,
+                  Budget&) { return Encode(result, listing, out); });
   }
   return MakePackedBatch<Arcs, v1::ArcRecord>(
       std::move(query), request.packed(), decltype(ToRecord(Result{}))::kBytes,
@@ -126,6 +162,8 @@ absl::StatusOr<TraceQuery> MakeQuery(const Request& request,
   trace::FlightOptions& flight = settings.flight;
   flight.max_bounces = request.max_bounces();
   flight.report_volumes = request.report_volumes();
+  flight.frame_time = request.frame_time();
+  flight.report_legs = request.report_legs();
   if (request.has_restitution()) flight.restitution = request.restitution();
   if (request.has_rest_speed()) flight.rest_speed = request.rest_speed();
   return TraceQuery::Make(map, settings, budget);
@@ -150,13 +188,19 @@ absl::StatusOr<std::unique_ptr<Batch>> DecodeParabolicTrace(
   HULLCAST_RETURN_IF_ERROR(CheckInputs(
       "arcs", request.arcs_size(), request.packed(), v1::ArcRecord::kBytes));
   HULLCAST_ASSIGN_OR_RETURN(TraceQuery query, MakeQuery(request, *map, budget));
-  if (request.arcs_size() * (size_t{request.max_bounces()} + 1) >
-      kMaxListedArcs) {
-    return OverLimit(
-        "max_bounces: these arcs could strike more often than the limit of ",
-        kMaxListedArcs, " listed strikes; send fewer, or pack them");
+  const size_t strikes =
+      request.slide() ? solids::kMaxSlideStrikes : request.max_bounces() + 1;
+  if (request.arcs_size() * strikes > kMaxListedArcs) {
+    return OverLimit(request.slide() ? "slide" : "max_bounces",
+                     ": these arcs could strike more often than the limit of ",
+                     kMaxListedArcs,
+                     " listed strikes; send fewer, or pack them");
   }
-  if (request.max_bounces() > 0 || request.report_volumes()) {
+  if (request.report_legs() && !request.packed().empty()) {
+    return Invalid(
+        "report_legs needs listed arcs; a packed record has no legs");
+  }
+  if (strikes > 1 || request.report_volumes() || request.report_legs()) {
     return MakeBatch<trace::Flight>(std::move(query), request, response);
   }
   return MakeBatch<trace::Result>(std::move(query), request, response);

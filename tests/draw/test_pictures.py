@@ -68,6 +68,27 @@ def test_bounces_follow_one_another(server, client):
     assert len(side.lines("the-section-turns")) == 1
 
 
+def test_a_slide_is_drawn_along_its_legs(server):
+    # Pulled against the ledge's side, it slides straight down it.
+    above, _ = draw(
+        server,
+        "trace --map=arena --start=380,0,100 --velocity=0,0,0 --duration=2 --slide",
+        "--acceleration=200,100,-800",
+    ).panels
+    assert above.marks("strike") == [approx((384, 2), abs=0.5), approx((384, 12.5), abs=0.5)]
+    assert np.concatenate(above.lines("arc"))[:, 0].max() == approx(384, abs=0.5)
+
+
+def test_an_aimed_jump_is_drawn_with_its_step(server):
+    above, _ = draw(
+        server,
+        "aim --map=arena --preset=player --start=270,0,94 --target=380,0,128 --speed=320",
+        "--vertical_speed=270",
+        "--slide",
+    ).panels
+    assert above.marks("strike") == [approx((369, 0), abs=1)] * 2
+
+
 def test_a_placed_door_and_an_obstacle_are_drawn_where_the_request_puts_them(server):
     through = "trace --map=arena --start=-400,0,64 --velocity=400,0,0 --duration=1"
     through += " --acceleration=0,0,0 --obstacles=7,-100,-20,100,-60,20,140"
@@ -287,7 +308,7 @@ def test_odd_requests_give_sound_pictures(server, command):
     [
         ("", "", "map"),
         ("--map=nowhere", "", "nowhere"),
-        ("maps", "", "draw takes trace, aim, check or scan"),
+        ("maps", "", "draw takes trace, aim, sweep, check or scan"),
         ("trace --map=arena --start=0,0,50", "", "duration"),
         ("trace --map=arena", "{}\n{}", "one request"),
         ("trace --map=arena", '{"packed": "AAAA"}', "records of 28 bytes"),

@@ -42,6 +42,7 @@ PAST_A_LIMIT = {
     ),
     "bounces": (lambda: trace(max_bounces=65), "limit is 64"),
     "listed strikes": (lambda: trace(arcs=[ARC] * 8100, max_bounces=64), "limit of 524288"),
+    "listed slides": (lambda: trace(arcs=[ARC] * 8193, slide=True), "limit of 524288"),
     "listed aims": (
         lambda: AimArcRequest(map="arena", aims=[{"speed": 900, "min_speed": 1}] * 40_000),
         "limit is 524288",

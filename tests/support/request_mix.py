@@ -137,6 +137,10 @@ class Mix:
         if self.below(2):
             settings["max_bounces"] = self.pick(1, 4, 20)
             settings |= self.some(restitution=self.random.random(), rest_speed=self.body)
+            settings |= self.some(frame_time=0.05)
+        elif self.below(2):
+            settings |= {"slide": True} | self.some(step_height=self.body)
+        settings |= {} if packed else self.some(report_legs=True)
         velocities = self.random.normal(0, self.reach / 6, (count, 3))
         durations = self.random.uniform(-0.1, 2.5, count).clip(0)
         rows = np.column_stack([self.points(count), velocities, durations]).astype("<f4")
@@ -152,11 +156,12 @@ class Mix:
     def aim(self, count, packed):
         settings, starts = self.flight(), self.points(count)
         targets = starts + self.random.normal(0, (8, 8, 2), (count, 3)) * self.body
+        settings |= self.some(vertical_speed=self.reach / 6, slide=True)
         speeds = self.random.uniform(0.1, 0.6, count) * self.reach
         rows = np.column_stack([starts, targets, speeds]).astype("<f4")
         if packed:
             return settings | {"packed": rows.tobytes()}
-        obstacle = [{"target_id": 2}] if "obstacles" in settings else []
+        obstacle = [{"target_id": 2}] if "obstacles" in settings and "slide" not in settings else []
         aims = [
             {"start": _xyz(row[:3]), "speed": row[6]}
             | self.pick({"target": _xyz(row[3:6])}, *obstacle)

@@ -11,6 +11,18 @@ import hullcast
 from tests.peers.engine.engine import Engine
 from tests.support.files import data_path, openarena_path
 
+# The settings of the recorded flights.
+JUMP = {"preset": "player", "world_only": True, "slide": True}
+GRENADE = {"blocked_by": "shot", "world_only": True, "max_bounces": 64, "frame_time": 0.05}
+
+
+def recorded(kind):
+    """Yields each map's name, and the "jumps" or "grenades" that the game flew on it."""
+    with np.load(data_path("quake/flights.npz")) as flights:
+        for key in flights:
+            if key.endswith(kind):
+                yield key.partition(".")[0], flights[key]
+
 
 def map_paths():
     return [openarena_path(), data_path("quake/plat23.bsp"), data_path("quake/atcshd.bsp")]

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from hullcast import AimOutcome, Outcome
-from tests.support.files import data_path
 from tests.support.server import Server
 from tests.trace import quake
 
@@ -35,10 +34,8 @@ def client():
 
 @pytest.mark.parametrize("ground_under", [soles, floor_below])
 def test_the_ground_is_solved_wherever_standing_on_it_is(client, ground_under):
-    flights = np.load(data_path("quake/flights.npz"))
     standing, both = 0, 0
-    for name in (key.removesuffix(".jumps") for key in flights if key.endswith(".jumps")):
-        jumps = flights[f"{name}.jumps"]
+    for name, jumps in quake.recorded("jumps"):
         starts, landings = jumps[:, 0:3], jumps[:, 6:9]
         ground, exists = ground_under(client, landings, name)
         # At the jump's own speed, and at that of a pounce.

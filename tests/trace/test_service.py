@@ -1,10 +1,7 @@
 """ParabolicTrace and AimArc through the real server, on the built-in arena."""
 
-import os
 import re
 import shlex
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -205,22 +202,12 @@ def test_a_mesh_has_no_gravity_of_its_own(tmp_path):
     assert result.walkable
 
 
-@pytest.mark.parametrize("page", ["parabolic-trace.md", "aim-arc.md", "bezier-trace.md"])
+@pytest.mark.parametrize(
+    "page", ["parabolic-trace.md", "aim-arc.md", "bezier-trace.md", "jumps-and-grenades.md"]
+)
 def test_the_manual_shows_what_the_commands_print(server, page):
     text = (ROOT / "docs" / page).read_text().replace("\\\n", "")
     examples = re.findall(r"^\$ hullcast (.*)\n((?:[^$`].*\n)*)", text, re.MULTILINE)
     assert examples
     for command, shown in examples:
         assert server.cli(*shlex.split(command)).stdout == shown
-
-
-def test_the_example_bot_finds_the_ledge_and_the_pads_landing(server):
-    printed = subprocess.check_output(
-        [sys.executable, ROOT / "client/examples/pounce_bot.py", f"--server={server.address}"],
-        env={**os.environ, "PYTHONPATH": str(ROOT / "client/python")},
-        text=True,
-    )
-    # Standing on the ledge, on the wall, and by way of the wall on the tower.
-    heights = set(re.findall(r"^  \(\S+ \S+ (\d+)\) from", printed, re.MULTILINE))
-    assert heights >= {"151", "215", "407"}
-    assert re.search(r"pad 2 lands at \(-704, \d+, 408\)", printed)

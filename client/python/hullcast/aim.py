@@ -10,7 +10,6 @@ from hullcast._rpc import Job, Rpc
 from hullcast.messages import (
     AIM_RECORD,
     AIM_RESULT_RECORD,
-    Aim,
     AimArcSettings,
     AimLike,
     AimResult,
@@ -24,19 +23,10 @@ def aim(
     start: Vec3Like,
     target: Vec3Like | None = None,
     speed: float = 0,
-    *,
-    min_speed: float | None = None,
-    target_id: int | None = None,
-    target_velocity: Vec3Like | None = None,
-    launcher_velocity: Vec3Like | None = None,
-    max_time: float | None = None,
     **settings: Unpack[AimArcSettings],
 ) -> Job[AimResult]:
-    """Aims at the point `target`, or at the obstacle `target_id`. The arguments are Aim's."""
-    query = Aim(
-        start, target, speed, min_speed, target_id, target_velocity, launcher_velocity, max_time
-    )
-    return _RPC.one(query, settings)
+    """Aims at the point `target`, or at the obstacle `target_id`."""
+    return _RPC.one((start, target, speed), settings)
 
 
 def aim_many(aims: Iterable[AimLike], **settings: Unpack[AimArcSettings]) -> Job[list[AimResult]]:
@@ -45,5 +35,8 @@ def aim_many(aims: Iterable[AimLike], **settings: Unpack[AimArcSettings]) -> Job
 
 
 def aim_array(aims: ArrayLike, **settings: Unpack[AimArcSettings]) -> Job[Records]:
-    """Takes AIM_RECORDs or rows of 7 numbers, and gives AIM_RESULT_RECORDs. The fastest form."""
+    """Takes AIM_RECORDs or rows of 7 numbers, and gives AIM_RESULT_RECORDs. The fastest form.
+
+    Settings such as `vertical_speed` and `min_speed` hold for every aim.
+    """
     return _RPC.array(aims, settings)

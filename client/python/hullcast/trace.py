@@ -44,9 +44,9 @@ def trace_many(
 def trace_array(arcs: ArrayLike, **settings: Unpack[ParabolicTraceSettings]) -> Job[Records]:
     """Takes ARC_RECORDs or rows of 7 numbers. The fastest form.
 
-    Gives SHORT_TRACE_RECORDs or, with `max_bounces` or `report_volumes`, TRACE_RECORDs.
+    Gives SHORT_TRACE_RECORDs or, with `max_bounces`, `slide` or `report_volumes`, TRACE_RECORDs.
     """
-    is_long = settings.get("max_bounces") or settings.get("report_volumes")
+    is_long = any(map(settings.get, ("max_bounces", "slide", "report_volumes")))
     return (_LONG_RPC if is_long else _RPC).array(arcs, settings)
 
 

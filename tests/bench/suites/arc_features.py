@@ -9,6 +9,11 @@ from tests.trace import quake
 
 MAPS = ("atcshd", "oa_dm5", "oa_shouse", "delta", "czest1dm")
 PLAIN = "a plain trace"
+# The work, its settings and seconds, how near what share must end to the game's, and the aim.
+FLIGHTS = {
+    "jumps": ("Jumps that slide", quake.JUMP, 3, 16, 0.97, 1 / 5),
+    "grenades": ("Grenades with frames", quake.GRENADE, 2.5, 8, 0.93, None),
+}
 
 
 def bodies(arcs, count, random):
@@ -78,7 +83,42 @@ def aim_rows(subject, name, engine, arcs, plain, random):
         yield Row(work, name, ours, PLAIN, plain.served_ns)
 
 
+def flight_rows(subject, name, kind, recorded):
+    """The game's own jumps or grenades, beside plain traces of the same launches."""
+    work, settings, seconds, within, least, reach = FLIGHTS[kind]
+    flights = np.resize(recorded, (4 * BATCH, recorded.shape[1]))
+    arcs = np.column_stack([flights[:, :6], np.full(len(flights), seconds)]).astype("<f4")
+    plain, ours = (
+        subject.measure([ParabolicTraceRequest(packed=r, **each) for r in batches(arcs)], len(arcs))
+        for each in (settings | {"slide": False, "max_bounces": 0}, settings)
+    )
+    misses = quake.results_of(ours.responses)["end_position"] - flights[:, 6:9]
+    agreement = (np.linalg.norm(misses, axis=1) <= within).mean()
+    yield Row(work, name, ours, PLAIN, plain.served_ns, reach, agreement, least)
+    if kind == "jumps":
+        jumps = np.resize(recorded[recorded[:, 5] == 270], flights.shape)
+        aims = np.column_stack([jumps[:, :3], jumps[:, 6:9], np.full(len(jumps), 320)])
+        requests = [
+            AimArcRequest(packed=each, vertical_speed=270, **settings)
+            for each in batches(aims.astype("<f4"))
+        ]
+        ours = subject.measure(requests, len(aims))
+        solved = ours.records(hullcast.AIM_RESULT_RECORD)["solution_count"] > 0
+        yield Row(
+            "Aimed jumps that slide", name, ours, PLAIN, plain.served_ns, None, solved.mean(), 0.9
+        )
+
+
+def recorded_rows(options):
+    recorded = {kind: dict(quake.recorded(kind)) for kind in FLIGHTS}
+    for path, _ in quake.engines(MAPS[:1] if options.quick else recorded["jumps"]):
+        with Subject(path, options) as subject:
+            for kind, flights in recorded.items():
+                yield from flight_rows(subject, path.stem, kind, flights[path.stem])
+
+
 def rows(options):
+    yield from recorded_rows(options)
     random = np.random.default_rng(options.seed)
     for path, engine in quake.engines(MAPS[:1] if options.quick else MAPS):
         arcs = engine.workload("pounce", 4 * BATCH, options.seed)
