@@ -143,7 +143,7 @@ def walk(body: Body, places: Places, heading: Array) -> tuple[Array, Launches]:
 
 def try_jumps(body: Body, places: Places, neighbours: Array) -> Launches:
     """In eight directions and at three speeds, from near where walking ends."""
-    is_near = (neighbours < 0).any(0)
+    is_near = neighbours.min(0) < 0
     for _ in range(2):
         is_near |= is_near[neighbours].any(0)
     angles = np.arange(8) * np.pi / 4
