@@ -54,9 +54,9 @@ Polygon Keep(const Polygon& polygon, Point normal, double limit) {
 }
 
 // What `triangle` hides of the face from `low` to `high`.
-Polygon Project(Polygon triangle, Point low, Point high) {
+Polygon Project(const Polygon& triangle, Point low, Point high) {
   const double depth = low[2];
-  Polygon p = Keep(std::move(triangle), {0, 0, 1 / depth}, 1);
+  Polygon p = Keep(triangle, {0, 0, 1 / depth}, 1);
   p = Keep(p, {1, 0, -high[0] / depth}, 0);
   p = Keep(p, {-1, 0, low[0] / depth}, 0);
   p = Keep(p, {0, 1, -high[1] / depth}, 0);
