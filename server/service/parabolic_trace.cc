@@ -47,7 +47,8 @@ absl::Status Encode(const trace::Result& result, const Listing& /*listing*/,
 
 absl::Status EncodeLegs(const trace::Flight& flight, std::atomic<size_t>& count,
                         v1::TraceResult& out) {
-  if ((count += flight.legs.size()) > kMaxListedArcs) {
+  count += flight.legs.size();
+  if (count > kMaxListedArcs) {
     return OverLimit("report_legs: these arcs have more than the limit of ",
                      kMaxListedArcs, " legs; send fewer");
   }

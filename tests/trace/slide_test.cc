@@ -254,8 +254,9 @@ TEST(Slide, StaysOutsideSolidsAndGainsNoEnergy) {
     Random random(seed);
     const solids::World world = Clutter(random);
     Settings body = Bodies()[seed % 6];
-    if (seed % 4 == 0 && body.capsule)
+    if (seed % 4 == 0 && body.capsule) {
       body.capsule = SomeCapsule(random, seed / 12);
+    }
     const Scene scene = SceneOf(world, body);
     std::vector<Arc> arcs;
     while (arcs.size() < 70) {
