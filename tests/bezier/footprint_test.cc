@@ -208,7 +208,7 @@ TEST(Footprint, RefusesBadShapesAndHeadings) {
 class Tally {
  public:
   void Add(const Obstacles& obstacles, const Drive& drive) {
-    Verdict verdict{};
+    Verdict verdict = Verdict::kPossible;
     EXPECT_TRUE(AgreesWithPoses(obstacles, drive, verdict));
     ++counts_[verdict];
     ++total_;
@@ -267,7 +267,7 @@ TEST(Footprint, AgreesWithPosesWhereItBarelyClearsOrCollides) {
     }
     for (const double clearance : {clear, blocked, blocked + 7e-4}) {
       drive.clearance = clearance;
-      Verdict verdict{};
+      Verdict verdict = Verdict::kPossible;
       EXPECT_TRUE(AgreesWithPoses(obstacles, drive, verdict));
     }
   }
