@@ -31,8 +31,9 @@ absl::Status SetHeadings(absl::string_view text, Request& request) {
   }
   v1::Curve& curve =
       *request.mutable_trajectories(0)->mutable_curves()->rbegin();
-  if (!curve.headings().empty())
+  if (!curve.headings().empty()) {
     return Invalid("is given twice for one --curve");
+  }
   return SetField("headings", text, curve);
 }
 

@@ -54,8 +54,9 @@ Panel PanelFor(const Job& job, const v1::BezierCheckRequest& request,
     }
   }
   for (const v1::Polygon& pose : work.poses()) {
-    for (const Point2 corner : FromProto(pose.corners()))
+    for (const Point2 corner : FromProto(pose.corners())) {
       content = content.Including(corner);
+    }
   }
   content = content.Grown(
       std::max(request.clearance(), DistanceShown(result.nearest())));
@@ -172,14 +173,16 @@ void DrawLiveObstacles(const v1::BezierCheckRequest& request, Panel& panel) {
   }
   Path discs;
   const auto add_disc = [&](Point2 centre, double radius) {
-    if (!Overlap(Rect{centre, centre}.Grown(radius), panel.frame().world))
+    if (!Overlap(Rect{centre, centre}.Grown(radius), panel.frame().world)) {
       return;
+    }
     constexpr double kLeastPixels = 1.5;
     discs.AddCircle(panel.frame().ToPixels(centre),
                     std::max(radius * panel.frame().scale, kLeastPixels));
   };
-  for (const v1::Disc& disc : request.discs())
+  for (const v1::Disc& disc : request.discs()) {
     add_disc(draw::FromProto(disc.centre()), disc.radius());
+  }
   const std::string& packed = request.packed_discs();
   std::vector<v1::DiscRecord> records(packed.size() / v1::DiscRecord::kBytes);
   std::copy_n(packed.data(), records.size() * v1::DiscRecord::kBytes,
@@ -201,8 +204,9 @@ void DrawSweptArea(const v1::BezierCheckRequest& request,
   for (const v1::Polygon& polygon : work.poses()) {
     const Points pose = FromProto(polygon.corners());
     // After one way round a half turn, it jumps back to take the other.
-    if (before.empty() || Dot(pose[1] - pose[0], before[1] - before[0]) < 0)
+    if (before.empty() || Dot(pose[1] - pose[0], before[1] - before[0]) < 0) {
       before = pose;
+    }
     area.AddPolygon(panel.ToPixels(pose));
     // Only the edges that move outwards add to the area.
     for (size_t i = 0; i < pose.size(); ++i) {
@@ -212,8 +216,9 @@ void DrawSweptArea(const v1::BezierCheckRequest& request,
     }
     before = pose;
   }
-  if (request.clearance() > 0)
+  if (request.clearance() > 0) {
     panel.DrawBand(pens::kClearance, area, request.clearance());
+  }
   panel.Draw(pens::kSweptArea, area);
   panel.Draw(pens::kFootprint,
              Path()

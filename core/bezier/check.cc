@@ -112,8 +112,9 @@ struct ExactVisitor {
       FilterResult finding = ContactFilter(pair, /*wants_time=*/false,
                                            search.horizon, search.budget)
                                  .Test(pair.InFrame(piece));
-      if (finding.kind == FilterResult::kMiss || decided.Contains(segment))
+      if (finding.kind == FilterResult::kMiss || decided.Contains(segment)) {
         continue;
+      }
       if (wants_time) {
         // From the whole curve, so that not even the last bit of the time
         // depends on how the broad phase subdivided it.
@@ -601,8 +602,9 @@ absl::Status Checker::CheckCubics(const Scene& scene, const Options& options,
     Result& result = results[i];
     const Search search = {options, *workspace_, budget, result.contacts};
     if (!wants_nearest &&
-        AnswerFromPrefilter(scene, curve, finding, search, result))
+        AnswerFromPrefilter(scene, curve, finding, search, result)) {
       continue;
+    }
     const absl::Status status =
         options.footprint != nullptr
             ? AnswerFootprint(scene, {.curves = {&curve, 1}}, search, result)

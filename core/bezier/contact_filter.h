@@ -52,8 +52,9 @@ class ContactFilter {
       return {FilterResult::kContact, piece.start};
     }
     if (wants_time_ && pair_.IsAlongside(box)) {
-      if (const auto t = MonotoneEntryTime(piece))
+      if (const auto t = MonotoneEntryTime(piece)) {
         return {FilterResult::kContact, *t};
+      }
     }
     if (pair_.clearance() > 0) {
       if (pair_.TightGap(piece) > pair_.reach()) return {FilterResult::kMiss};

@@ -48,8 +48,9 @@ class CurveBatch {
       TestRuns();
       Advance();
     }
-    for (size_t i = 0; i < size_; ++i)
+    for (size_t i = 0; i < size_; ++i) {
       Report(number_[i], PrefilterResult::kUnsure);
+    }
     return tested_;
   }
 

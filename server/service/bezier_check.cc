@@ -249,8 +249,9 @@ class Encoder {
       message.set_heading(contact.heading);
       ToProto(contact.obstacle_point, message.mutable_obstacle_point());
     }
-    if (result.nearest)
+    if (result.nearest) {
       EncodeNearest(query, *result.nearest, *out.mutable_nearest());
+    }
     return absl::OkStatus();
   }
 
@@ -322,10 +323,12 @@ size_t RecordSize(const Request& request) {
                         !request.discs().empty() ||
                         !request.packed_discs().empty();
   if (request.signed_distance()) return CheckRecord::kBytes;
-  if (has_live && request.distance())
+  if (has_live && request.distance()) {
     return offsetof(CheckRecord, signed_distance);
-  if (!request.footprint().empty())
+  }
+  if (!request.footprint().empty()) {
     return offsetof(CheckRecord, nearest_obstacle_kind);
+  }
   if (has_live) return offsetof(CheckRecord, heading);
   if (request.packed_inside()) return offsetof(CheckRecord, obstacle_kind);
   if (request.has_heights()) return offsetof(CheckRecord, inside);
@@ -410,8 +413,9 @@ absl::Status ExplainCheck(const v1::ExplainCheckRequest& request,
   for (const auto& hull : log.hulls()) {
     EncodePolygon(hull, response.add_hulls());
   }
-  for (const auto& pose : log.poses())
+  for (const auto& pose : log.poses()) {
     EncodePolygon(pose, response.add_poses());
+  }
   for (const auto& [segment, is_touched] : log.segments()) {
     ToProto(segment, response.add_found());
     if (is_touched) ToProto(segment, response.add_touched());
