@@ -36,8 +36,9 @@ class Curve {
   double size() const { return size_; }
 
   Vec3d At(double t) const {
-    if (degree_ <= 3)
+    if (degree_ <= 3) {
       return ((powers_[3] * t + powers_[2]) * t + powers_[1]) * t + powers_[0];
+    }
     Vec3d point = powers_[degree_];
     for (int i = degree_ - 1; i >= 0; --i) point = point * t + powers_[i];
     return point;

@@ -125,8 +125,9 @@ bool PathSweep::Passes(const solids::Subset& subset, uint32_t index) const {
         Encounter(pair, curve_, context_->budget)
             .FirstWithin({skin_, tolerance_}, from, to);
     if (!contact) return;
-    if (IsApproaching(*contact))
+    if (IsApproaching(*contact)) {
       return Record(subset.first_number + index, *contact);
+    }
   }
   VisitByAllRules(subset, index, pair, from, to);
 }
@@ -245,8 +246,9 @@ uint32_t PathSweep::stays_in() const {
 
 Vec3f PathSweep::Settle(Vec3d end, Vec3f start) {
   Vec3f position = end.As<float>();
-  if (least_gap_ >= rounding_ || starts_in_ != solids::kNoSolid)
+  if (least_gap_ >= rounding_ || starts_in_ != solids::kNoSolid) {
     return position;
+  }
 
   const Vec3d reach =
       context_->body.reach() + Vec3d{1, 1, 1} * (kMaxNudges * rounding_);

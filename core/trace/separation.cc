@@ -29,7 +29,7 @@ struct Feature {
   Vec3d nearest{};
 };
 
-const Feature& Nearer(const Feature& a, const Feature& b) {
+Feature Nearer(const Feature& a, const Feature& b) {
   return Squared(b.nearest) < Squared(a.nearest) ? b : a;
 }
 

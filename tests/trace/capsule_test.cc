@@ -312,8 +312,9 @@ TEST(Capsule, AnEndNearerThanFloatsCanTellIsStillFree) {
     Vec3f start = random.Vector(300);
     start.z = static_cast<float>(start.x / 3.0 + scene.mover().capsule->radius *
                                                      std::sqrt(10.0) / 3);
-    if (start.z < start.x / 3.0 || twin.Gap(start.As<double>()) < 1e-8)
+    if (start.z < start.x / 3.0 || twin.Gap(start.As<double>()) < 1e-8) {
       continue;
+    }
     const float speed = std::round(random.Between(-200, 200));
     const Result result =
         Trace(scene, {start, {3 * speed, 7, speed}, 0.7F}).value();

@@ -1,13 +1,17 @@
 """BezierTrace and capsules through the real server, on the built-in maps."""
 
+import os
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
 import hullcast
 from hullcast import AimOutcome, EndState, Outcome, SolidKind
-from tests.support.files import ROOT
+from tests.support.files import ROOT, data_path
+from tests.support.server import Server
 
 BALL = ((0, 0, 0), (0, 0, 0), 12)
 UPRIGHT = ((0, 0, -9), (0, 0, 17), 15)
@@ -119,3 +123,22 @@ def test_the_manual_s_python_runs(client):
         exec(block, names)
     assert names["result"].outcome == Outcome.CLEAR
     assert names["result"].nearest.distance > 0
+
+
+def test_the_example_fits_a_figure_of_eight_into_a_corridor():
+    with Server(data_path("flight/geb079.bt")) as server:
+        example = [ROOT / "client/examples/fit_flight.py", data_path("flight/figure8.csv")]
+        printed = subprocess.check_output(
+            [sys.executable, *example, "--map=geb079", f"--server={server.address}"],
+            env={**os.environ, "PYTHONPATH": str(ROOT / "client/python")},
+            text=True,
+        )
+        assert printed in (ROOT / "docs/bezier-trace.md").read_text()
+
+        # A sphere there fits if it is a little smaller than the gap allows, and not if larger.
+        place = tuple(map(float, re.search(r"s in, at \((.*)\)", printed)[1].split(",")))
+        gap = float(re.search(r"gap there is ([\d.]+)", printed)[1])
+        with server.client() as client:
+            for extra, outcome in (-0.01, Outcome.CLEAR), (0.01, Outcome.ALL_SOLID):
+                ball = ((0, 0, 0), (0, 0, 0), 0.1 + gap + extra)
+                assert client.sweep([[place]], capsule=ball).outcome == outcome

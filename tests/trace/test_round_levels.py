@@ -17,6 +17,7 @@ def served(request):
     level = mesh.Mesh(mesh.level(request.param))
     with Server("--up=z", level.path) as server, server.client() as client:
         yield level, client
+    level.close()
 
 
 @pytest.mark.parametrize("kind", ["jump", "grenade"])

@@ -17,7 +17,7 @@ DRONE = (12, 12, 12)
 def rows(options):
     for name in list(mesh.LEVELS)[-1:] if options.quick else mesh.LEVELS:
         level = mesh.Mesh(mesh.level(name), options.seed)
-        with Subject(level.path, options, "--up=z") as subject:
+        with Subject(level.path, options) as subject:
             yield from arc_rows(subject, level, name)
             yield from cubic_rows(subject, level, name)
 
