@@ -42,7 +42,11 @@ class Scenario:
 
 
 def count_queries(request):
-    lists = (request[name] for name in ("arcs", "aims", "trajectories", "scans") if name in request)
+    lists = (
+        request[name]
+        for name in ("arcs", "aims", "trajectories", "paths", "scans")
+        if name in request
+    )
     return len(next(lists, [request]))
 
 
