@@ -195,8 +195,9 @@ class BvhBuilder {
       }
       Summary summary = {Whole(begin, end).bounds, is_small_leaf};
       // A convex solid is tested as often wherever it is, so it adds no cost.
-      if (is_small_leaf)
+      if (is_small_leaf) {
         summary.cost.fill(kLeafCost * HalfArea(summary.bounds));
+      }
       return summary;
     }
     const Split split = depth < kMaxSahDepth

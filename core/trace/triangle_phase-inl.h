@@ -59,8 +59,9 @@ class TrianglePhase {
   // their arcs in `slots`, and returns how many there were.
   HWY_INLINE size_t FinishAll(int32_t* slots) {
     is_ray_ ? TestLeaves<true>() : TestLeaves<false>();
-    for (size_t i = 0; i < leaf_count_; ++i)
+    for (size_t i = 0; i < leaf_count_; ++i) {
       slots[i] = static_cast<int32_t>(leaves_[i].slot);
+    }
     return std::exchange(leaf_count_, 0);
   }
 
@@ -247,8 +248,9 @@ class TrianglePhase {
       waiting_count_ += int{earliest[i] == -kNever} |
                         int{IsFirstStrike(NumberOf(pairs[i]), earliest[i],
                                           pairs[i].slot, packet_)};
-      if (HWY_UNLIKELY(waiting_count_ == std::size(waiting_)))
+      if (HWY_UNLIKELY(waiting_count_ == std::size(waiting_))) {
         TestWaiting<kIsRay>();
+      }
     }
   }
 
