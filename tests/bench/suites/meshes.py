@@ -16,6 +16,8 @@ from tests.trace import quake
 # A level, and its copies along each side. The last has 4.9 million triangles.
 CASES = [(name, 1) for name in meshes.LEVELS] + [("pandora", 4), ("pandora", 9)]
 QUICK_CASES = [("dungeon", 1)]
+# Its quantized BVH has 21 bits for the number of a triangle.
+BULLET_MOST_TRIANGLES = 2**21
 LOADING = "Loading a mesh, for each triangle"
 
 
@@ -72,6 +74,9 @@ def rows(options):
                 half, _, _, gravity, _ = meshes.ARCS[kind]
                 arcs = mesh.arcs(kind, 16 * BATCH)
                 ours, times = trace(subject, kind, arcs)
+                if len(triangles) > BULLET_MOST_TRIANGLES:
+                    yield Row("Box arcs on the largest mesh", f"{case}, {kind}", ours)
+                    continue
                 few = arcs[:3000]
                 theirs, bullet_ns, _ = mesh.ask("box", few, half, gravity)
                 # Bullet follows chords, and rounds a box's edges, so it misses some grazes.
