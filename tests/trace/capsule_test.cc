@@ -357,6 +357,7 @@ TEST(Capsule, BouncesAroundTheArenaWithoutEnteringIt) {
   const Scene scene = SceneOf(Arena(), {.capsule = kBall});
   Random random(1);
   std::vector<Arc> arcs;
+  arcs.reserve(300);
   for (int i = 0; i < 300; ++i) {
     arcs.push_back({Arena().spawns()[i % Arena().spawns().size()].position,
                     random.Vector(700), 6});
