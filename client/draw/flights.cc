@@ -139,8 +139,9 @@ class Sketch {
   // Empty for a point.
   Path BodyPath(const Panel& panel, size_t leg, Vec3d position) const {
     if (mover_.box == Box3d{}) return {};
-    if (mover_.capsule)
+    if (mover_.capsule) {
       return CapsulePath(*mover_.capsule, panel, leg, position);
+    }
     const auto [low, high] = BoxAt(leg, position);
     return Path().AddRect(
         {panel.frame().ToPixels(low), panel.frame().ToPixels(high)});
@@ -176,8 +177,9 @@ class Sketch {
 
   const Pen& BodyPen(const Stop& stop) const {
     if (stop.role == Stop::Role::kNearest) return pens::kNearestBody;
-    if (mover_.capsule)
+    if (mover_.capsule) {
       return stop.solid ? pens::kStrikeCapsule : pens::kEndCapsule;
+    }
     return stop.solid ? pens::kStrikeBox : pens::kEndBox;
   }
 
