@@ -73,8 +73,9 @@ Side SideInTheWay(const Scene& scene, const Arc& arc, Vec3d from, Vec3f to,
     subset.set.ForEachNear(swept, subset.mask, [&](uint32_t index) {
       const size_t plane_count = subset.set.plane_count(index);
       planes_seen += static_cast<int64_t>(plane_count);
-      if (IsLeftOut(subset.set.label(index), scene.mover(), subset, arc))
+      if (IsLeftOut(subset.set.label(index), scene.mover(), subset, arc)) {
         return;
+      }
       Side crossed;
       for (uint32_t i = 0; i < plane_count; ++i) {
         const solids::Plane plane = subset.set.plane(index, i);
