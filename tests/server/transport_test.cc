@@ -411,10 +411,16 @@ TEST_F(Transport, AReloadSetsTheOutlineCachesLimitAgain) {
   engine->LimitOutlineCache(0);
   server_->Serve(engine);
   const LoadedMap& arena = **engine->Find("arena");
-  Budget budget;
-  EXPECT_OK(CheckQuery::Make(
-      arena, {.heights = bezier::Band{1, 50}, .curve_count = 1000}, budget));
-  EXPECT_GT(arena.outlines->cache().bytes(), 0);
+  const bezier::Cubic outwards = {{{0, 0}, {1e3, 0}, {2e3, 0}, {1e4, 0}}};
+  // A band is cached once it has been used enough.
+  EXPECT_TRUE(Eventually([&] {
+    Budget budget;
+    bezier::Result result;
+    EXPECT_OK(CheckQuery::Make(arena, {.heights = bezier::Band{1, 50}}, budget)
+                  .value()
+                  .Run({outwards}, {&result, 1}, budget));
+    return arena.outlines->bytes() > 0;
+  }));
 }
 
 TEST_F(Transport, ShuttingDownAnswersWhatWasAccepted) {
