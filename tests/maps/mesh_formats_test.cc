@@ -110,6 +110,7 @@ TEST_F(MeshFormats, DamageIsNamed) {
 TEST_F(MeshFormats, WhatAssimpWouldLeaveOutIsRefused) {
   for (const char* lost : {R"(<instance_geometry url="#gone"/>)",
                            R"(<instance_node url="#gone"/>)",
+                           R"(<instance_node url="other.dae#n"/>)",
                            R"(<instance_geometry url="other.dae#g"/>)"}) {
     EXPECT_FALSE(LoadMap(WriteSample("dae", {{"</node>",
                                               absl::StrCat(lost, "</node>")}}))
@@ -127,6 +128,77 @@ TEST_F(MeshFormats, WhatAssimpWouldLeaveOutIsRefused) {
             .ok())
         << lost;
   }
+}
+
+TEST_F(MeshFormats, DaeThatAssimpWouldMisreadIsRefusedByName) {
+  const auto with = [&](const Edits& edits) {
+    return LoadMap(WriteSample("dae", edits));
+  };
+  const auto in_node = [&](const std::string& element) {
+    return with({{"<scale>", element + "<scale>"}});
+  };
+  EXPECT_TRUE(FailsWith(in_node("<skew>45 0 1 0 1 0 0</skew>"), "<skew>"));
+  EXPECT_TRUE(FailsWith(in_node("<rotate>0 0 0 9</rotate>"), "has no axis"));
+  EXPECT_TRUE(FailsWith(in_node(R"(<asset><unit meter="1"/></asset>)"),
+                        "its own <unit>"));
+  EXPECT_TRUE(FailsWith(in_node("<asset><up_axis>Y_UP</up_axis></asset>"),
+                        "its own <unit> or <up_axis>"));
+  EXPECT_OK(in_node(R"(<asset><unit meter="0.50"/></asset>)"));
+  EXPECT_TRUE(FailsWith(with({{"Z_UP", "Z"}}), "no <up_axis>"));
+  EXPECT_TRUE(FailsWith(with({{R"( count="2")", ""}}), "no `count`"));
+  EXPECT_TRUE(FailsWith(
+      with({{"</geometry>", R"(</geometry><geometry id="g"></geometry>)"}}),
+      "two geometries"));
+  EXPECT_TRUE(FailsWith(with({{"<?xml", "\xFF\xFE<?xml"}}), "UTF-16"));
+  Edits brep = {
+      {"</geometry>", R"(</geometry><geometry id="h"><brep/></geometry>)"}};
+  EXPECT_OK(with(brep));
+  brep.emplace_back("</node>", R"(<instance_geometry url="#h"/></node>)");
+  EXPECT_TRUE(FailsWith(with(brep), "<brep>"));
+}
+
+TEST_F(MeshFormats, DaeIsTheSameHoweverItIsSpelt) {
+  const auto hash = [&](const std::string& from, const std::string& to) {
+    return LoadMap(WriteSample("dae", {{from, to}})).value().hash;
+  };
+  const auto plain = hash("Z_UP", "Z_UP");
+  EXPECT_EQ(hash("Z_UP", "\n  Z_UP\n"), plain);
+  EXPECT_EQ(hash("Z_UP", "z_up"), plain);
+  EXPECT_EQ(hash("4 4 0 ", "4 4 0 <!-- last --> "), plain);
+  EXPECT_EQ(hash("<scale>", "<rotate>0 0 2 90</rotate><scale>"),
+            hash("<scale>", "<rotate>0 0 1 90</rotate><scale>"));
+}
+
+TEST_F(MeshFormats, FbxNodeThatInheritsScaleInAnotherWayIsRefused) {
+  const auto with_child = [&](const char* scale, int type, int degrees) {
+    const std::string child = absl::StrCat(
+        R"( Model: 3, "Model::child", "Mesh" {
+          Properties70: {
+            P: "RotationPivot", "Vector3D", "Vector", "",1,0,0
+            P: "InheritType", "enum", "", "",)",
+        type, R"(
+            P: "Lcl Rotation", "Lcl Rotation", "", "A",0,0,)",
+        degrees, "\n}\n}\n Model: 2");
+    return LoadMap(WriteSample(
+        "fbx", {{"2,2,2", scale},
+                {" Model: 2", child},
+                {",1,2\n}", ",1,2\n C: \"OO\",3,2\n C: \"OO\",1,3\n}"}}));
+  };
+  EXPECT_TRUE(FailsWith(with_child("2,1,1", 0, 90), "InheritType 0"));
+  EXPECT_TRUE(FailsWith(with_child("2,2,2", 2, 0), "InheritType 2"));
+  EXPECT_OK(with_child("2,1,1", 1, 90));
+  EXPECT_OK(with_child("2,1,1", 0, 0));
+  EXPECT_OK(with_child("2,2,2", 0, 90));
+  EXPECT_OK(with_child("1,1,1", 2, 90));
+}
+
+TEST_F(MeshFormats, AnObjNameMayHoldAHashSign) {
+  const Map map =
+      LoadMap(folder.Write("a.obj",
+                           "v 0 0 0\nv 8 0 0\nv 0 8 0\no wall#2 # north\n"
+                           "usemtl Material_#25\nf 1 2 3#last\n"))
+          .value();
+  EXPECT_EQ(Met(map, Ray(map, {1, 1, 1}, {1, 1, -1})), "wall#2/Material_#25");
 }
 
 TEST(ChildProcess, ReturnsAValueAnErrorOrWordOfACrash) {

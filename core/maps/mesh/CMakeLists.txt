@@ -9,6 +9,7 @@ hullcast_library(mesh_maps
     child_process.cc
     conventions.cc
     counter_strike.cc
+    dae.cc
     formats.cc
     gltf.cc
     gltf_accessor.cc

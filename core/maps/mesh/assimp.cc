@@ -21,11 +21,15 @@
 #include "core/maps/files.h"
 #include "core/maps/mesh/builder.h"
 #include "core/maps/mesh/child_process.h"
+#include "core/maps/mesh/dae.h"
 #include "core/maps/mesh/readers.h"
 #include "core/maps/mesh/scanning.h"
 
 namespace hullcast::maps::mesh {
 namespace {
+
+// In the names of the nodes that Assimp adds for the steps of an FBX transform.
+constexpr absl::string_view kFbxStep = "$AssimpFbx$";
 
 // A scene, in the file's own axes and units.
 struct Scene {
@@ -191,7 +195,7 @@ void AddNodes(const aiNode& node, uint32_t parent, Scene& scene) {
   const std::string name = TextOf(node.mName);
   // Assimp makes up these: one for each step of an FBX pivot, and the names of
   // nodes that have none.
-  const bool made_up = absl::StrContains(name, "$AssimpFbx$") ||
+  const bool made_up = absl::StrContains(name, kFbxStep) ||
                        absl::StartsWith(name, "$ColladaAutoName$");
   scene.nodes.push_back({made_up ? "" : name,
                          parent,
@@ -203,8 +207,84 @@ void AddNodes(const aiNode& node, uint32_t parent, Scene& scene) {
   }
 }
 
+bool HasMeshes(const aiNode& node) {
+  return node.mNumMeshes > 0 ||
+         std::ranges::any_of(
+             absl::MakeSpan(node.mChildren, node.mNumChildren),
+             [](const aiNode* child) { return HasMeshes(*child); });
+}
+
+// Whether it keeps all lengths in proportion, at about this scale.
+bool ScalesEvenly(const Transform& transform, double scale) {
+  constexpr double kTolerance = 1e-5;
+  for (int i = 0; i < 3; ++i) {
+    for (int j = 0; j <= i; ++j) {
+      const double product =
+          Dot(transform.columns[i], transform.columns[j]) / (scale * scale);
+      if (std::abs(product - (i == j ? 1 : 0)) > kTolerance) return false;
+    }
+  }
+  return true;
+}
+
+bool Rotates(const Transform& transform) {
+  constexpr double kTolerance = 1e-6;
+  for (int i = 0; i < 3; ++i) {
+    Vec3d across = transform.columns[i];
+    across[i] = 0;
+    if (MaxNorm(across) > kTolerance * MaxNorm(transform.columns[i])) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// An FBX node may take its parent's scale after its own rotation, or not at
+// all. Assimp ignores that, so this refuses a node that it may misplace.
+// `parent` is the whole transform of the file's parent node, and `own` that of
+// the nodes which Assimp made up between the two.
+absl::Status CheckInheritance(const aiNode& node, const Transform& parent,
+                              Transform own) {
+  constexpr int32_t kScaleAfterRotation = 0;
+  constexpr int32_t kNoScale = 2;
+  own = own * TransformOf(node.mTransformation);
+  const std::string name = TextOf(node.mName);
+  const bool made_up = absl::StrContains(name, kFbxStep);
+  if (!made_up && node.mMetaData != nullptr) {
+    int32_t type = kScaleAfterRotation;
+    node.mMetaData->Get("InheritType", type);
+    const double scale = std::sqrt(Dot(parent.columns[0], parent.columns[0]));
+    const bool differs = type == kNoScale
+                             ? !ScalesEvenly(parent, 1)
+                             : type == kScaleAfterRotation && Rotates(own) &&
+                                   !ScalesEvenly(parent, scale);
+    if (differs && HasMeshes(node)) {
+      return Invalid("the node \"", name, "\" has the InheritType ", type,
+                     " under a scaled parent, which is not read. Apply the "
+                     "parent's scale, or export it as glTF");
+    }
+  }
+  // The steps that undo a geometric transform come after their node.
+  const bool is_parent =
+      !made_up ||
+      (absl::StrContains(name, absl::StrCat(kFbxStep, "_Geometric")) &&
+       absl::EndsWith(name, "Inverse"));
+  for (const aiNode* child :
+       absl::MakeSpan(node.mChildren, node.mNumChildren)) {
+    HULLCAST_RETURN_IF_ERROR(is_parent
+                                 ? CheckInheritance(*child, parent * own, {})
+                                 : CheckInheritance(*child, parent, own));
+  }
+  return absl::OkStatus();
+}
+
 // Runs in the child process.
-absl::StatusOr<std::string> Import(absl::string_view bytes, bool is_dae) {
+absl::StatusOr<std::string> Import(const std::string& file, bool is_dae) {
+  std::string prepared;
+  if (is_dae) {
+    HULLCAST_ASSIGN_OR_RETURN(prepared, PrepareDae(file));
+  }
+  const std::string& bytes = is_dae ? prepared : file;
   std::string loss;
   Assimp::DefaultLogger::create("", Assimp::Logger::NORMAL, 0)
       ->attachStream(new LossLog(loss),
@@ -222,6 +302,9 @@ absl::StatusOr<std::string> Import(absl::string_view bytes, bool is_dae) {
                    is_dae ? "DAE: " : "FBX: ", importer.GetErrorString());
   }
   if (!loss.empty()) return Invalid("part of it cannot be read: ", loss);
+  if (!is_dae) {
+    HULLCAST_RETURN_IF_ERROR(CheckInheritance(*imported->mRootNode, {}, {}));
+  }
   Scene scene;
   scene.conventions =
       is_dae ? ConventionsOfDae(*imported) : ConventionsOfFbx(*imported);
@@ -236,10 +319,11 @@ absl::StatusOr<std::string> Import(absl::string_view bytes, bool is_dae) {
 }
 
 absl::StatusOr<Scene> ReadScene(const std::filesystem::path& path) {
-  HULLCAST_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
+  const bool is_dae = ExtensionOf(path) == ".dae";
+  HULLCAST_ASSIGN_OR_RETURN(const std::string bytes,
+                            is_dae ? ReadTextFile(path) : ReadFile(path));
   const ChildLimits limits = {.cpu_seconds = 10 + (bytes.size() >> 20),
                               .bytes = (size_t{256} << 20) + 64 * bytes.size()};
-  const bool is_dae = ExtensionOf(path) == ".dae";
   HULLCAST_ASSIGN_OR_RETURN(
       const std::string reply,
       RunInChildProcess(limits, [&] { return Import(bytes, is_dae); }));

@@ -37,6 +37,23 @@ bool IsGeometry(absl::string_view keyword) {
   return keyword == "v" || keyword == "f";
 }
 
+bool IsName(absl::string_view keyword) {
+  return keyword == "o" || keyword == "g" || keyword == "usemtl";
+}
+
+// Within a word of a name, as in Material_#25, a # starts no comment.
+absl::string_view WithoutComment(absl::string_view line) {
+  size_t hash = line.find('#');
+  if (hash == absl::string_view::npos) return line;
+  if (absl::string_view rest = line; IsName(TakeWord(rest))) {
+    while (hash != absl::string_view::npos &&
+           !absl::ascii_isspace(line[hash - 1])) {
+      hash = line.find('#', hash + 1);
+    }
+  }
+  return line.substr(0, hash);
+}
+
 // A face may name a vertex that comes later, so faces are added at the end.
 class ObjReader {
  public:
@@ -45,7 +62,7 @@ class ObjReader {
   absl::Status ReadStatement(absl::string_view keyword, Words values) {
     if (keyword == "v") return ReadVertex(values);
     if (keyword == "f") return ReadFace(values);
-    if (keyword == "o" || keyword == "g" || keyword == "usemtl") {
+    if (IsName(keyword)) {
       SetName(keyword, values);
       return absl::OkStatus();
     }
@@ -184,8 +201,8 @@ absl::StatusOr<Map> ParseObj(absl::string_view text,
   int64_t number = 0;
   while (!text.empty()) {
     ++number;
-    absl::string_view line = TakeLine(text);
-    line = absl::StripAsciiWhitespace(line.substr(0, line.find('#')));
+    absl::string_view line =
+        absl::StripAsciiWhitespace(WithoutComment(TakeLine(text)));
     const bool continues = absl::ConsumeSuffix(&line, "\\");
     absl::string_view word = TakeWord(line);
     // A name that ends in a backslash must not swallow a vertex or a face.
