@@ -86,6 +86,15 @@ TEST_F(Octomap, FollowsItsMapFile) {
       FailsWith(Serve("room.bt", "origin: [5900000, 0, 0]"), "distort"));
 }
 
+TEST_F(Octomap, TurnedToYUpItHasTheSameBoxes) {
+  ASSERT_OK_AND_ASSIGN(const Map z_up, LoadMap(WriteSample("octomap")));
+  ASSERT_OK_AND_ASSIGN(const Map y_up, Serve("room.bt", "axes: [x, z, -y]"));
+  for (const Vec3f p : {Vec3f{0.5, 2, 2}, {0.5, -2, 2}, {0.5, 0.5, -30}}) {
+    const Vec3f turned = {p.x, p.z, -p.y};
+    EXPECT_EQ(Ray(y_up, turned, turned).solid.id, Ray(z_up, p, p).solid.id);
+  }
+}
+
 TEST_F(Octomap, DamageIsRefused) {
   const std::string whole = fuzz::FindTarget("octomap").samples[0][0];
   const auto open = [&](const std::string& bytes) {

@@ -130,8 +130,9 @@ void Merge(std::vector<Box3i>& boxes) {
 
 // Boxes that fill all space around `inner`, out to the limit on coordinates.
 // They come in shells of growing size, since the tolerances of a query grow
-// with the coordinates of the solids that it comes near.
-std::vector<Box3f> Surroundings(Box3f inner) {
+// with the coordinates of the solids that it comes near. They are cut along
+// the file's axes, so that a turned map has the same boxes, turned.
+std::vector<Box3f> Surroundings(Box3f inner, const Settings& settings) {
   constexpr Vec3f kLimit = Vec3f{1, 1, 1} * solids::kMaxMagnitude;
   constexpr float kGrowth = 4;
   std::vector<Box3f> boxes;
@@ -141,11 +142,15 @@ std::vector<Box3f> Surroundings(Box3f inner) {
     const Box3f outer = {Max(inner.mins - reach, -kLimit),
                          Min(inner.maxs + reach, kLimit)};
     Box3f rest = outer;
-    for (int axis = 0; axis < 3; ++axis) {
+    for (const Vec3d in_file : Settings::kOwnAxes) {
+      const Vec3d way = settings.Turned(in_file);
+      int axis = 0;
+      while (way[axis] == 0) ++axis;
       Box3f below = rest;
       Box3f above = rest;
       below.maxs[axis] = rest.mins[axis] = inner.mins[axis];
       above.mins[axis] = rest.maxs[axis] = inner.maxs[axis];
+      if (way[axis] < 0) std::swap(below, above);
       boxes.insert(boxes.end(), {below, above});
     }
     inner = outer;
@@ -193,7 +198,7 @@ absl::StatusOr<Map> MakeMap(Leaves leaves, const Box3i& known,
   }
   const Box3f surveyed = rounded(served(known));
   if (leaves.keeps_unknown) {
-    for (const Box3f& box : Surroundings(surveyed)) {
+    for (const Box3f& box : Surroundings(surveyed, options.settings)) {
       HULLCAST_RETURN_IF_ERROR(add(box, kUnknownSpace));
     }
   }
