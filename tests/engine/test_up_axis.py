@@ -119,6 +119,7 @@ class Dice:
 
 DOOR = {"placements": [{"submodel": 1, "offset": Vec3(9, -20, 5), "angles": Vec3(10, 35, -20)}]}
 NO_GRAVITY = {"acceleration": Vec3(0, 0, 0)}
+CAPSULE = {"capsule": {"a": Vec3(0, 0, -10), "b": Vec3(0, 0, 15), "radius": 9}}
 
 
 def cases():
@@ -151,6 +152,12 @@ def cases():
     yield "ExplainCheck", {"check": {"trajectories": [line], "heights": HEIGHTS}}
     region = Box(Vec3(-100, 0, 30), Vec3(300, 200, 90))
     yield "GetShapes", {"region": region, "trace": {"preset": "tyrant", **DOOR}}
+    for body in ({"preset": "player"}, CAPSULE):
+        yield "ParabolicTrace", {"arcs": arcs, "slide": True, "step_height": 18, **body, **DOOR}
+        yield "AimArc", {"aims": [{**aim, "vertical_speed": 400} for aim in aims], **body}
+    yield "ParabolicTrace", {"arcs": arcs, **CAPSULE, **DOOR}
+    yield "ParabolicTrace", {"arcs": arcs, "max_bounces": 2, "frame_time": 0.05}
+    yield "BezierTrace", {"paths": [{"curves": [each]} for each in curves], **CAPSULE, **DOOR}
 
 
 def ask(client, name, rpc, fields):

@@ -32,6 +32,9 @@ def test_every_kind_of_result_names_the_node(client):
     shot = client.trace((0, 0, 2), (20, 0, 0), 1, blocked_by="shot", max_bounces=1, **ALONG)
     assert (shot.struck.node, shot.struck.material) == ("window", "Glass")
     assert shot.strikes[0].struck == shot.struck
+    line = [[(0, 0, 2), (20, 0, 2)]]
+    assert client.sweep(line, map="yard").struck.node == "clip_1"
+    assert client.sweep(line, map="yard", blocked_by="shot").struck == shot.struck
     check = client.check([[(0, 0), (7, 0)]], map="yard", heights=(1, 3))
     assert check.contacts[0].solid.node == "clip_1"
     body = ((-0.1, -0.1, -0.5), (0.1, 0.1, 0.5))
