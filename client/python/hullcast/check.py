@@ -38,16 +38,16 @@ def check_many(
 
 
 def check_array(
-    curves: ArrayLike, *, headings: ArrayLike | None = None, **settings: Unpack[BezierCheckSettings]
+    cubics: ArrayLike, *, headings: ArrayLike | None = None, **settings: Unpack[BezierCheckSettings]
 ) -> Job[Records]:
-    """Checks each curve alone. They have the shape (n, degree + 1, 2), or (n, 8) for cubics.
+    """Checks each curve alone: cubics as (n, 4, 2) or (n, 8), or any degree as (n, degree + 1, 2).
 
     With a footprint, `headings` may give each curve a row of control values, in radians.
     The records have the fields of CHECK_RECORD, up to the last that was asked for.
     """
     if "packed_headings" in settings:
         raise InvalidArgumentError("packed_headings: give headings, whose shape sets it")
-    return _RPC.curve_array(curves, settings, headings)
+    return _RPC.curve_array(cubics, settings, headings)
 
 
 def segments(map: str = "", first: int = 0, count: int | None = None) -> Job[GetSegmentsResponse]:
