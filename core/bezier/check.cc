@@ -364,7 +364,10 @@ absl::Status AnswerFootprint(const Scene& scene, const Motion& motion,
       SweepFootprint(scene, search.options, motion, search.workspace,
                      search.budget, result.contacts);
   HULLCAST_RETURN_IF_ERROR(StatusOf(search));
-  search.proven = sweep.proven;
+  // A footprint that grazes a border from within overlaps the blocked area.
+  search.proven =
+      sweep.proven || (sweep.possible && sweep.is_surely_covered &&
+                       IsInside(scene, {sweep.covered_point}, search));
   search.possible = sweep.possible;
   const Verdict verdict = Conclude(scene, {sweep.covered_point}, search);
   if (search.options.report != Report::kVerdict && verdict != Verdict::kClear &&

@@ -11,7 +11,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 
+#include "absl/container/inlined_vector.h"
 #include "core/bezier/footprint.h"
 #include "core/bezier/moves.h"
 #include "core/bezier/segment_frame.h"
@@ -94,6 +96,28 @@ inline bool IsWithin(const Footprint& footprint, const SegmentFrame& segment,
            footprint.SignedDistance(end) < limit;
   };
   return is_inside(segment.origin) || is_inside(segment.end());
+}
+
+// The midpoint of each part into which the outline cuts `segment`, in the
+// mover's frame. A vertex within `margin` of the segment cuts it too.
+inline absl::InlinedVector<Point2, 8> MidpointsOfParts(
+    const Footprint& footprint, const SegmentFrame& segment, double margin) {
+  absl::InlinedVector<double, 8> cuts = {0, segment.length};
+  const auto cut = [&](double x) {
+    if (x > 0 && x < segment.length) cuts.push_back(x);
+  };
+  for (const SegmentFrame& edge : footprint.edges()) {
+    const Point2 a = segment.ToFrame(edge.origin);
+    const Point2 b = segment.ToFrame(edge.end());
+    if (std::abs(a.y) <= margin) cut(a.x);
+    if ((a.y < 0) != (b.y < 0)) cut(Lerp(a, b, a.y / (a.y - b.y)).x);
+  }
+  std::ranges::sort(cuts);
+  absl::InlinedVector<Point2, 8> midpoints;
+  for (size_t i = 1; i < cuts.size(); ++i) {
+    midpoints.push_back(segment.At((cuts[i - 1] + cuts[i]) / 2));
+  }
+  return midpoints;
 }
 
 // The point of `segment`, in the mover's frame, that is nearest to the

@@ -15,6 +15,7 @@
 #include <numbers>
 #include <optional>
 #include <tuple>
+#include <utility>
 
 #include "core/bezier/footprint_pair.h"
 #include "core/bezier/moves.h"
@@ -66,6 +67,19 @@ struct PieceBounds {
   double path_deviation;
   double heading_deviation;
 };
+
+// A point of the interior, and its distance from the outline.
+std::pair<Point2, double> InteriorPointOf(const Footprint& footprint) {
+  const auto edges = footprint.edges();
+  const SegmentFrame& longest =
+      *std::ranges::max_element(edges, {}, &SegmentFrame::length);
+  const Point2 middle = longest.At(longest.length / 2);
+  double room = Rect::kInfinity;
+  for (const SegmentFrame& edge : edges) {
+    if (&edge != &longest) room = std::min(room, edge.DistanceTo(middle));
+  }
+  return {middle + longest.normal() * (room / 2), room / 2};
+}
 
 class FootprintSweep final : public MoveVisitor {
  public:
@@ -121,7 +135,6 @@ class FootprintSweep final : public MoveVisitor {
 
   template <typename MoveType>
   bool Sweep(const MoveSource& source, const MoveType& move) {
-    if (move_count_++ == 0) NoteStart(source, move);
     source_ = &source;
     move_start_ = move.path.start;
     // The last term is for the rounding of SweepResult::covered_point.
@@ -132,16 +145,18 @@ class FootprintSweep final : public MoveVisitor {
              0x1p-52 * ManhattanLength(source.origin());
     search_size_ =
         kSearchSize * (footprint_.radius() + options_.clearance + error_);
+    if (move_count_++ == 0) NoteStart(source, move);
     return Search(move);
   }
 
   template <typename MoveType>
   void NoteStart(const MoveSource& source, const MoveType& move) {
     result_.covered_point = source.origin();
-    if (footprint_.inner_radius() <= 0) {
-      result_.covered_point =
-          source.origin() +
-          move.front().FromMover(footprint_.edges()[0].origin);
+    result_.is_surely_covered = footprint_.inner_radius() > error_;
+    if (!result_.is_surely_covered) {
+      const auto [point, depth] = InteriorPointOf(footprint_);
+      result_.covered_point = source.origin() + move.front().FromMover(point);
+      result_.is_surely_covered = depth > error_;
     }
     if (options_.report != Report::kVerdict) {
       result_.first_heading = HeadingAt(move, 0);
@@ -282,10 +297,27 @@ class FootprintSweep final : public MoveVisitor {
     // proof, which is pointless where the footprint only grazes the segment.
     result_.possible = true;
     if (needs_time) AddContact(piece, pair.Entry(limit), number);
+    if (clearance <= error && NeedsProof(number) &&
+        ((starts_move && SpansInterior(pair.first(), error)) ||
+         SpansInterior(pair.last(), error))) {
+      Prove(number);
+    }
     const double travel = bounds.shift + radius * bounds.turn;
     return can_halve && NeedsProof(number) && travel > finest &&
            (travel > kGrazingStep * radius ||
             pair.ComesWithin(clearance - finest));
+  }
+
+  // Proves the overlap that IsWithin() cannot: a segment that crosses the
+  // interior, but meets the outline only at vertices or with its own ends. That
+  // is common where a robot and its obstacles are drawn on one grid.
+  bool SpansInterior(const SegmentFrame& segment, double error) {
+    const auto midpoints = MidpointsOfParts(footprint_, segment, error);
+    return budget_.Spend(kStepsPerQuickTest * std::ssize(midpoints) *
+                         std::ssize(footprint_.edges())) &&
+           std::ranges::any_of(midpoints, [&](Point2 point) {
+             return footprint_.SignedDistance(point) < -error;
+           });
   }
 
   // Whether a contact with `segment` from `start` on would be reported.

@@ -16,6 +16,8 @@ struct SweepResult {
   // mover's origin, if that is one.
   double first_heading = 0;
   Point2 covered_point{};
+  // Whether that point is deeper in the footprint than its rounding error.
+  bool is_surely_covered = false;
 };
 
 // Sweeps `options.footprint` along a valid `motion`, and appends the contacts

@@ -39,6 +39,37 @@ def test_a_turn_on_the_spot(client):
     assert check((0.5, 0.3), [(0, 0)]).verdict == Verdict.COLLISION
 
 
+CELL = [(1, 1), (-1, 1), (-1, -1), (1, -1)]
+FORKLIFT = [(-2, -1), (2, -1), (2, 0), (0, 0), (0, 1), (2, 1), (2, 2), (-2, 2)]
+STILL = [(0, 0)]
+
+
+@pytest.mark.parametrize("report", ["all", "first", "verdict"])
+@pytest.mark.parametrize(
+    ("footprint", "curve", "scene", "verdict"),
+    [
+        (CELL, [(-5, 0), (5, 0)], {"polygons": [CELL]}, Verdict.COLLISION),
+        (CELL, STILL, {"polygons": [CELL]}, Verdict.COLLISION),
+        (CELL, STILL, {"obstacles": [((-5, -5), (9, 9))]}, Verdict.COLLISION),
+        (CELL, STILL, {"obstacles": [((0, -1), (0, 1))]}, Verdict.COLLISION),
+        (CELL, STILL, {"polygons": [[(-9, -1), (9, -1), (0, 9)]]}, Verdict.COLLISION),
+        (FORKLIFT, STILL, {"obstacles": [((-2, 0), (9, 0))]}, Verdict.COLLISION),
+        (FORKLIFT, STILL, {"polygons": [[(-2, -2), (2, -2), (2, 3), (-2, 3)]]}, Verdict.COLLISION),
+        # These only touch the outline.
+        (CELL, [(-5, 2), (5, 2)], {"polygons": [CELL]}, Verdict.POSSIBLE),
+        (FORKLIFT, STILL, {"obstacles": [((1, 0), (1, 1))]}, Verdict.POSSIBLE),
+    ],
+)
+def test_an_overlap_on_a_grid_is_proven(client, footprint, curve, scene, verdict, report):
+    result = client.check([curve], footprint=footprint, report=report, **scene, **ALONE)
+    assert result.verdict == verdict
+
+
+def test_cubics_may_be_passed_by_name(client):
+    records = client.check_array(cubics=np.zeros((1, 8)), polygons=[CELL], **ALONE)
+    assert records["verdict"].tolist() == [Verdict.INSIDE]
+
+
 @pytest.mark.parametrize("degree", [0, 1, 3, 5, 20])
 @pytest.mark.parametrize("heading_count", [0, 2])
 def test_packed_curves_of_any_degree_match_listed_ones(client, degree, heading_count):
