@@ -17,6 +17,7 @@ COUNT = 200
 HEIGHTS = (20, 70)
 # These are vectors only in form.
 ANGLES = {"angles", "swing"}
+HEADINGS = {"heading", "headings"}
 # A planar point on a y-up map is a mirror image, so sides count the other way round.
 UNCOMPARED = {"map_hash", "hash", "segment", "up"}
 
@@ -34,8 +35,14 @@ def turned(value):
         corners = np.reshape(value.corners, (-1, 3))[:, [0, 2, 1]] * (1, 1, -1)
         return {"corners": corners.ravel().tolist()}
     if (fields := fields_of(value)) is not None:
-        return {name: each if name in ANGLES else turned(each) for name, each in fields.items()}
+        return {name: turned_field(name, each) for name, each in fields.items()}
     return [turned(each) for each in value] if isinstance(value, (list, tuple)) else value
+
+
+def turned_field(name, value):
+    if name in HEADINGS and value is not None:
+        return np.negative(value).tolist()
+    return value if name in ANGLES else turned(value)
 
 
 def fields_of(value):
@@ -151,6 +158,18 @@ def cases():
     line = {"curves": [{"control_points": [Point(-400, -300), Point(400, 350)]}]}
     yield "ExplainCheck", {"check": {"trajectories": [line], "heights": HEIGHTS}}
     region = Box(Vec3(-100, 0, 30), Vec3(300, 200, 90))
+    lopsided = [Point(-9, -4), Point(30, -4), Point(30, 3), Point(0, 3), Point(-9, 22)]
+    steered = [
+        {"curves": [{**path["curves"][0], "headings": dice.random.uniform(-3, 3, 2).tolist()}]}
+        for path in paths
+    ]
+    live = {
+        "discs": [{"centre": Point(150, -90), "radius": 40}],
+        "polygons": [{"points": [Point(-300, 0), Point(-150, 60), Point(-220, 200)]}],
+    }
+    robot = {"heights": HEIGHTS, "footprint": lopsided, "tolerance": 1e-4, "report": "first"}
+    yield "BezierCheck", {"trajectories": paths, **robot, **DOOR}
+    yield "BezierCheck", {"trajectories": steered, "clearance": 3, **robot, **live}
     yield "GetShapes", {"region": region, "trace": {"preset": "tyrant", **DOOR}}
     for body in ({"preset": "player"}, CAPSULE):
         yield "ParabolicTrace", {"arcs": arcs, "slide": True, "step_height": 18, **body, **DOOR}
@@ -173,7 +192,11 @@ def bounds_of(face):
 
 def first_with_each_solid(contacts):
     """Rounding decides how many sides a section has at a corner, and so how many are touched."""
-    first = {each["feature"]: each for each in map(fields_of, reversed(contacts))}
+    first = {each["feature"]: {**each} for each in map(fields_of, reversed(contacts))}
+    # A footprint that overlaps from the start may name any point of the overlap.
+    for each in first.values():
+        if each["t"] == 0:
+            del each["obstacle_point"]
     return [first[solid] for solid in sorted(first)]
 
 
@@ -289,6 +312,10 @@ COMMANDS = [
     (
         "check --heights=20,70 --curve=-90,-70,0,200,150,60",
         "check --heights=20,70 --curve=-90,70,0,-200,150,-60",
+    ),
+    (
+        "check --heights=20,70 --curve=-90,-70,0,200 --headings=0,1 --footprint=0,-9,60,0,0,40",
+        "check --heights=20,70 --curve=-90,70,0,-200 --headings=0,-1 --footprint=0,9,60,0,0,-40",
     ),
     (
         "scan --from=player@-100,-80,60 --to=player@200,150,40 --method=fixed",
