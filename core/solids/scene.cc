@@ -46,7 +46,10 @@ absl::Status Scene::SetFilter(const Settings& settings) {
   if (settings.blocked_by == BlockedBy::kShot) mask_ = rules.shot_mask;
   if (settings.blocked_by == BlockedBy::kSight) {
     mask_ = rules.sight_mask;
-    passes_ = rules.glass;
+    // A filter slows the kernel, so it is set only if the map may have glass.
+    const uint32_t contents =
+        world_->solids().contents() | world_->absent_solids().contents();
+    if ((contents & rules.glass) == rules.glass) passes_ = rules.glass;
   }
   return {};
 }
@@ -54,12 +57,14 @@ absl::Status Scene::SetFilter(const Settings& settings) {
 absl::Status Scene::PlaceSubmodels(const Settings& settings, Budget& budget) {
   if (!settings.world_only && settings.placements.empty()) return {};
   const std::vector<Submodel>& submodels = world_->submodels();
-  absent_.resize(submodels.empty() ? 1 : submodels.back().number + 1);
+  if (!submodels.empty()) absent_.resize(submodels.back().number + 1);
   for (size_t i = 0; i < settings.placements.size(); ++i) {
     HULLCAST_RETURN_IF_ERROR(Prefixed(Place(settings.placements[i], budget),
                                       "placements[", i, "]."));
   }
-  if (settings.world_only) std::fill(absent_.begin() + 1, absent_.end(), 1);
+  if (settings.world_only && !absent_.empty()) {
+    std::fill(absent_.begin() + 1, absent_.end(), 1);
+  }
   return {};
 }
 
