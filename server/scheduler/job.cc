@@ -17,14 +17,25 @@ constexpr std::chrono::milliseconds kLongestFrame{100};
 constexpr size_t kFirstSliceInline = 64;
 constexpr size_t kFirstSliceOnWorker = 2;
 
-// The size that would have taken kSliceTime. Growth is capped, since a few
-// cheap queries say little about the next ones.
-size_t NextSliceSize(size_t size, Clock::duration took) {
+// Kernels work on packets of queries, which a small slice leaves partly empty.
+// So a long batch may take this many slice times to answer this many queries.
+constexpr double kMostStretch = 4;
+constexpr size_t kQueriesToFillPackets = 256;
+
+// The size that would have taken kSliceTime, or a few times that if it is small
+// beside the number `taken` so far. Growth is capped, since a few cheap queries
+// say little about the next ones.
+size_t NextSliceSize(size_t size, Clock::duration took, size_t taken) {
   constexpr double kMostGrowth = 8;
   const double scale = std::chrono::duration<double>(Slicer::kSliceTime) /
                        std::max(took, Clock::duration(1));
-  return std::max<size_t>(1, static_cast<size_t>(static_cast<double>(size) *
-                                                 std::min(scale, kMostGrowth)));
+  const auto size_for = [&](double slice_times) {
+    return static_cast<size_t>(static_cast<double>(size) *
+                               std::min(scale * slice_times, kMostGrowth));
+  };
+  return std::max(
+      {size_t{1}, size_for(1),
+       std::min({size_for(kMostStretch), kQueriesToFillPackets, taken})});
 }
 
 }  // namespace
@@ -46,7 +57,7 @@ Slicer::Progress Slicer::AnswerSlice(const Interrupt& interrupt) {
 
   lock.lock();
   steps_left_ -= budget.spent();
-  slice_size_ = NextSliceSize(slice.end - slice.begin, took);
+  slice_size_ = NextSliceSize(slice.end - slice.begin, took, next_);
   if (!status.ok() && slice.begin < failed_at_) {
     failed_at_ = slice.begin;
     status_ = std::move(status);
