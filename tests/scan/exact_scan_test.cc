@@ -138,6 +138,19 @@ TEST_P(ExactScanOf, WhatIsInOrBehindTheBoxHidesOnlyWhatItCovers) {
   EXPECT_TRUE(slanted.Look(kView).visible);
 }
 
+TEST_P(ExactScanOf, AWallBesideTheBoxHidesItsSide) {
+  // The eye sees the faces at x = 500 and y = 300. A screen hides the first.
+  const BoxView view = {{0, 0, 30}, {{500, 300, 0}, {600, 332, 72}}};
+  const auto is_visible = [&](float wall_end) {
+    Stage stage;
+    stage.Block(GetParam(), {{490, 288, -99}, {491, 400, 199}})
+        .Block(GetParam(), {{501, 298, -99}, {wall_end, 299, 199}});
+    return stage.Look(view).visible;
+  };
+  EXPECT_FALSE(is_visible(600));
+  EXPECT_TRUE(is_visible(595));
+}
+
 TEST_P(ExactScanOf, AnEyeInOrOnTheBoxSeesAllOfIt) {
   Stage stage;
   stage.Block(GetParam(), {{510, -99, -99}, {520, 99, 99}});
@@ -348,6 +361,33 @@ TEST(ExactScan, AgreesWithTheTwin) {
   EXPECT_GT(hidden, 400);
   EXPECT_GT(slivers, 40);
   EXPECT_LT(too_close_to_call, 10);
+}
+
+// The silhouette that a search begins with differs in each of 26 directions.
+TEST(ExactScan, AgreesWithTheTwinFromEverySide) {
+  Clutter clutter(1, /*is_snapped=*/false);
+  int hidden = 0;
+  int partly_hidden = 0;
+  for (size_t i = 0; i < 4 * clutter.views.size(); ++i) {
+    const auto step = [&](size_t period) {
+      return static_cast<float>(i / period % 3) - 1;
+    };
+    const Vec3f away = {step(1), step(3), step(9)};
+    if (away == Vec3f{}) continue;
+    const Box3f target = clutter.views[i / 4].target;
+    const BoxView view = {Centre(target).As<float>() + away * 700, target};
+    SCOPED_TRACE(testing::Message() << view.eye << target.mins << target.maxs);
+    const auto [exposure, clearance] = clutter.stage.AskTwin(view);
+    if (clearance > kTolerance * 500) {
+      ASSERT_TRUE(clutter.stage.Look(view).visible);
+      partly_hidden += exposure < 0.5 ? 1 : 0;
+    } else if (clearance < 1e-8) {
+      ASSERT_FALSE(clutter.stage.Look(view).visible);
+      ++hidden;
+    }
+  }
+  EXPECT_GT(hidden, 40);
+  EXPECT_GT(partly_hidden, 40);
 }
 
 TEST(ExactScan, ABiggerBoxIsNeverLessVisible) {

@@ -36,19 +36,6 @@ Vec3f PointOnTarget(const SolidView& view, Vec3d offset) {
   return Min(Max(point, view.target.mins), view.target.maxs);
 }
 
-// Where the line to the box's centre enters it, or from within, that centre.
-Vec3d FirstAim(const Frame& frame) {
-  const Vec3d centre = Centre(frame.box());
-  const Vec3d nearest = Min(Max(Vec3d{}, frame.box().mins), frame.box().maxs);
-  const auto entry = [](double to_face, double to_centre) {
-    return to_face == 0 ? 0 : to_face / to_centre;
-  };
-  const double fraction =
-      std::max({entry(nearest.x, centre.x), entry(nearest.y, centre.y),
-                entry(nearest.z, centre.z)});
-  return fraction > 0 ? centre * fraction : centre;
-}
-
 absl::Status NamingView(const absl::Status& status, const SolidView& view) {
   const Vec3f eye = view.eye();
   const Vec3d centre = Centre(view.target);
@@ -63,8 +50,11 @@ struct Search {
   // Where its latest line ends, relative to the eye and then in the world.
   Vec3d offset;
   Vec3f aim;
-  // The region is set up only if the first line leaves the view undecided.
-  bool has_region = false;
+  // What `region` began as. The silhouette is one piece where the faces are up
+  // to three, but it cannot show what a solid beside the box hides.
+  enum class Start : uint8_t { kNotYet, kSilhouette, kFaces } start{};
+  // The point of `region` that the line passes through.
+  Vec3d picked;
   Region region;
   int64_t steps = 0;
   int64_t next_audit = 0;
@@ -120,6 +110,9 @@ class Scanner {
                      absl::MakeSpan(scratch_.hits), budget_)) {
         return budget_.status();
       }
+      for (size_t i = 0; i < count; ++i) {
+        Shadow::Prefetch(occluders_, scratch_.hits[i]);
+      }
       for (size_t i = 0, cast = std::exchange(count, 0); i < cast; ++i) {
         if (Decides(scratch_.hits[i], *searches[i])) continue;
         if (!IsWithinLimits(*searches[i])) return Failure(*searches[i]);
@@ -133,8 +126,8 @@ class Scanner {
   void Begin(size_t view, Search& search) const {
     search.view = view;
     search.frame = Frame(views_[view]);
-    search.offset = FirstAim(search.frame);
-    search.has_region = false;
+    search.offset = search.frame.Entry(Centre(search.frame.box()));
+    search.start = Search::Start::kNotYet;
     search.steps = 0;
     search.next_audit = kStepsBeforeAudit;
   }
@@ -146,7 +139,7 @@ class Scanner {
     if (log_ != nullptr && log_->size() < kMaxExplained) {
       log_->push_back({search.aim, Explanation::Outcome::kBlocked});
     }
-    if (!search.has_region) {
+    if (search.start == Search::Start::kNotYet) {
       if (!hit.holds_eye && search.frame.BoxHoldsEye()) {
         return Sees(result.origin, result);
       }
@@ -156,15 +149,29 @@ class Scanner {
     Shadow& shadow = scratch_.shadow;
     shadow.CastToHold(search.offset, occluders_, search.frame, hit);
     if (shadow.Covers(search.frame)) return true;
-    if (!std::exchange(search.has_region, true)) {
-      search.region.Reset(FrontFaces(search.frame.box()));
-    }
+    PrepareRegion(shadow, search);
     search.steps += kStepsPerLine +
                     kStepsPerSphere * std::ssize(occluders_.smoke) +
                     search.region.SubtractFromNewest(shadow);
     if (search.region.empty()) return true;
-    search.offset = Middle(search.region.Pick());
+    search.picked = search.region.Pick();
+    search.offset = search.frame.Entry(search.picked);
     return false;
+  }
+
+  // Sees to it that subtracting `shadow` hides only what it should, and that
+  // the search gets on.
+  static void PrepareRegion(Shadow& shadow, Search& search) {
+    using enum Search::Start;
+    if (search.start == kFaces) return;
+    if (!shadow.HoldsAllBehind() ||
+        (search.start == kSilhouette && !shadow.Holds(search.picked))) {
+      search.start = kFaces;
+      search.region.Reset(FrontFaces(search.frame.box()));
+    } else if (search.start == kNotYet) {
+      search.start = kSilhouette;
+      search.region.ResetToSilhouette(search.frame.box());
+    }
   }
 
   bool Sees(Vec3f aim, Result& result) {

@@ -1,5 +1,5 @@
 // The part of a target's box that no shadow has covered yet, as convex polygons
-// on the faces that the eye is in front of. Points are relative to the eye.
+// in planes that are perpendicular to an axis. Points are relative to the eye.
 
 #ifndef HULLCAST_CORE_SCAN_SOLIDS_REGION_H_
 #define HULLCAST_CORE_SCAN_SOLIDS_REGION_H_
@@ -39,47 +39,64 @@ Vec3d Middle(absl::Span<const Vec3d> polygon);
 // Reusing one saves allocations.
 class Region {
  public:
+  static constexpr uint32_t kMaxCorners = Shadow::kPoints;
+  using Polygon = absl::InlinedVector<Vec3d, kMaxCorners>;
+
   void Reset(absl::Span<const Face> faces);
+  // Becomes one piece: the silhouette of `box`, in the plane of a front face.
+  // Every line to the box crosses that piece first, so what hides the piece
+  // hides the box. The origin must be outside the box.
+  void ResetToSilhouette(const Box3d& box);
 
   size_t size() const { return pieces_.size(); }
   bool empty() const { return pieces_.empty(); }
-  // Valid until the region changes.
-  absl::Span<const Vec3d> piece(size_t i) const {
-    return {&corners_[pieces_[i].first], pieces_[i].size};
-  }
+  Polygon piece(size_t i) const;
 
   // Takes `shadow` away from every piece. Returns the steps of work done.
   int64_t Subtract(Shadow& shadow);
 
   // These two make a depth-first search, each step of which takes bounded time
   // however many pieces there are. The first picks a large piece among the
-  // newest, of which there must be one. The second takes `shadow` away from the
-  // newest pieces. It may leave some of a round shadow, but it always takes
-  // some away from the piece that was picked, if it holds that piece's middle.
-  absl::Span<const Vec3d> Pick();
+  // newest, of which there must be one, and returns its middle. The second
+  // takes `shadow` away from the newest pieces. It may leave some of a round
+  // shadow, but it always takes some away from the piece that was picked, if it
+  // holds that piece's middle.
+  Vec3d Pick();
   int64_t SubtractFromNewest(Shadow& shadow);
 
  private:
-  struct Piece {
-    uint32_t first = 0;
-    uint32_t size = 0;
-    // Pick() takes the greatest. It is negative until that needs it.
-    double priority = -1;
+  // The coordinates along the two axes that follow a piece's own.
+  struct alignas(16) Point {
+    double u;
+    double v;
   };
 
+  // Loops run over all of `corners` and ignore the spare ones, since a branch
+  // on the size would be mispredicted.
+  struct Piece {
+    Vec3d InSpace(Point point) const;
+    Shadow::Points InSpace() const;
+    double ApparentSize() const;
+    // Two pieces with fewer corners, if it has more than three.
+    std::array<Piece, 2> Halves() const;
+
+    std::array<Point, kMaxCorners> corners;
+    uint32_t size;
+    int axis;
+    // The coordinate along `axis`.
+    double depth;
+    // Pick() takes the greatest. It is negative until that needs it.
+    double priority;
+  };
+
+  void Clear();
   size_t FirstOfNewest() const;
   int64_t SubtractFromLast(size_t first, size_t max_sides, Shadow& shadow);
-  bool Split(Piece piece, size_t max_sides, Shadow& shadow);
-  bool Cut(const HalfSpace& side, Piece& inside);
-  void MakeRoom(size_t more);
-  void CollectGarbage();
+  bool Split(Piece piece, size_t side, size_t max_sides, Shadow& shadow);
+  void Cut(const double* gaps, uint32_t first_out, uint32_t first_in,
+           Piece& piece);
 
   std::vector<Piece> pieces_;
-  // Each piece is a run of the first `used_`. Splitting one appends new runs.
-  std::vector<Vec3d> corners_;
-  uint32_t used_ = 0;
-  // The value of `used_` at which to drop the runs that no piece has.
-  uint32_t collect_at_ = 0;
   int64_t steps_ = 0;
 };
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/solids/convex.h"
+#include "hwy/cache_control.h"
 
 namespace hullcast::scan {
 namespace {
@@ -29,6 +30,19 @@ double CubeSupport(Vec3d normal) {
 // Dot(gauge, x) is 1.
 HalfSpace Tilted(const Frame& frame, Vec3d normal, Vec3d gauge) {
   return {normal - gauge * (frame.growth() * CubeSupport(normal)), 0};
+}
+
+// The first of `points` that is furthest along `direction`, found without a
+// branch on their values.
+Vec3d Furthest(absl::Span<const Vec3d> points, Vec3d direction) {
+  size_t best = 0;
+  double most = -std::numeric_limits<double>::infinity();
+  for (size_t i = 0; i < points.size(); ++i) {
+    const double along = Dot(points[i], direction);
+    best += (i - best) * size_t{along > most};
+    most = std::max(most, along);
+  }
+  return points[best];
 }
 
 // The plane of a triangle.
@@ -76,10 +90,10 @@ std::optional<OtherHalf> FindOtherHalf(const solids::SolidSet& set,
     unsigned theirs = 0;
 #pragma GCC unroll 9
     for (unsigned pair = 0; pair < 9; ++pair) {
-      const Vec3f a = triangle[pair / 3];
-      const Vec3f b = other[pair % 3];
-      const unsigned same =
-          unsigned{a.x == b.x} & unsigned{a.y == b.y} & unsigned{a.z == b.z};
+      // Bits are quicker to compare than floats.
+      const auto a = std::bit_cast<std::array<uint32_t, 3>>(triangle[pair / 3]);
+      const auto b = std::bit_cast<std::array<uint32_t, 3>>(other[pair % 3]);
+      const unsigned same{((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2])) == 0};
       ours |= same << pair / 3;
       theirs |= same << pair % 3;
     }
@@ -96,6 +110,22 @@ std::optional<OtherHalf> FindOtherHalf(const solids::SolidSet& set,
 }
 
 }  // namespace
+
+void Shadow::Prefetch(const Occluders& occluders, const Hit& hit) {
+  if (hit.kind != Hit::Kind::kSolid) return;
+  const auto [set, index] = occluders.solids.Locate(hit.number);
+  // The ray kernel has just read the solid itself, but not its neighbours.
+  for (const uint32_t next : {index + 1, index - 1}) {
+    if (next >= set.size() || !set.is_triangle(next)) continue;
+    const auto& record = set.triangles().records()[next - set.solids().size()];
+    const solids::LeafCorners leaf =
+        set.triangles().corners(solids::Leaf::Of(record.leaf));
+#pragma GCC unroll 9
+    for (size_t row = 0; row < 9; ++row) {
+      hwy::Prefetch(leaf.row(0, row) + record.place_in_leaf);
+    }
+  }
+}
 
 bool Shadow::CastBy(const Occluders& occluders, const Frame& frame,
                     const Hit& hit) {
@@ -116,10 +146,7 @@ void Shadow::CastToHold(Vec3d end, const Occluders& occluders,
   }
   const auto [set, index] = occluders.solids.Locate(hit.number);
   const auto holds_end = [&](bool may_pair) {
-    if (!CastByTriangle(frame, set, index, may_pair)) return false;
-    double gap = 0;
-    for (const HalfSpace& side : sides_) gap = std::max(gap, side.Gap(end));
-    return gap == 0;
+    return CastByTriangle(frame, set, index, may_pair) && Holds(end);
   };
   if (set.is_triangle(index) && (holds_end(true) || holds_end(false))) return;
   // The planes of a triangle far larger than the view are rounded by more than
@@ -136,22 +163,42 @@ bool Shadow::Refine(Vec3d point) {
   return true;
 }
 
+bool Shadow::Refine(const Points& points, size_t count) {
+  const unsigned all = (1U << count) - 1;
+  for (unsigned rest = smoke_ ? all : all & OutsidePlanes(points); rest != 0;
+       rest &= rest - 1) {
+    const int i = std::countr_zero(rest);
+    if (Refine(Vec3d{points[0][i], points[1][i], points[2][i]})) return true;
+  }
+  return false;
+}
+
 bool Shadow::Covers(const Frame& frame) {
   if (!sides_.empty() || has_all_sides()) return sides_.empty();
   const auto& [mins, maxs] = frame.box();
-  for (const double x : {mins.x, maxs.x}) {
-    for (const double y : {mins.y, maxs.y}) {
-      if (Refine({x, y, maxs.z}) || Refine({x, y, mins.z})) return false;
-    }
-  }
-  return true;
+  const auto [x0, y0, z0] = mins;
+  const auto [x1, y1, z1] = maxs;
+  return !Refine({{{x0, x0, x0, x0, x1, x1, x1, x1},
+                   {y0, y0, y1, y1, y0, y0, y1, y1},
+                   {z1, z0, z1, z0, z1, z0, z1, z0}}},
+                 kPoints);
+}
+
+bool Shadow::Holds(Vec3d point) {
+  double gap = 0;
+  for (const HalfSpace& side : sides_) gap = std::max(gap, side.Gap(point));
+  return gap == 0 && (has_all_sides() || !Refine(point));
+}
+
+bool Shadow::HoldsAllBehind() const {
+  return std::ranges::none_of(
+      sides_, [](const HalfSpace& side) { return side.offset > 0; });
 }
 
 void Shadow::Clear() {
   sides_.clear();
   smoke_.reset();
-  fronts_.clear();
-  backs_.clear();
+  fronts_ = backs_ = {};
 }
 
 void Shadow::AddIfItCuts(const Frame& frame, const HalfSpace& side) {
@@ -173,7 +220,12 @@ bool Shadow::CastByTriangle(const Frame& frame, const solids::SolidSet& set,
   };
   const Facet first(frame, relative(0), relative(1), relative(2));
   if (first.IsEdgeOn()) return false;
-  AddIfItCuts(frame, first.Beyond());
+  // The plane of one that is wholly before the box would cut off nothing more
+  // than its edges do.
+  const bool is_before = frame.IsBeforeBox(relative(0)) &&
+                         frame.IsBeforeBox(relative(1)) &&
+                         frame.IsBeforeBox(relative(2));
+  if (!is_before) AddIfItCuts(frame, first.Beyond());
   const double sign = first.winding();
   if (const auto other =
           may_pair ? FindOtherHalf(set, index, triangle) : std::nullopt) {
@@ -184,8 +236,9 @@ bool Shadow::CastByTriangle(const Frame& frame, const solids::SolidSet& set,
     const Vec3d diagonal = Cross(quad[1], quad[3]) * sign;
     // It need not be flat, so long as it looks convex.
     if (!second.IsEdgeOn() && second.winding() == sign &&
-        frame.GreatestGap(second.Beyond()) <= 0 && Dot(diagonal, quad[0]) > 0 &&
-        Dot(diagonal, quad[2]) < 0) {
+        ((is_before && frame.IsBeforeBox(quad[1])) ||
+         frame.GreatestGap(second.Beyond()) <= 0) &&
+        Dot(diagonal, quad[0]) > 0 && Dot(diagonal, quad[2]) < 0) {
       AddEdges(frame, quad, sign, std::max(first.Spread(), second.Spread()));
       return true;
     }
@@ -246,20 +299,27 @@ bool Shadow::CastByPlanes(const Frame& frame, const solids::SolidSet& set,
   const auto gap_to = [&](const solids::Plane& plane) {
     return Dot(plane.normal.As<double>(), frame.eye()) - plane.distance;
   };
+  const size_t room = set.plane_count(index);
+  if (planes_.size() < 2 * room) planes_.resize(2 * room);
+  Vec3d* const fronts = planes_.data();
+  Vec3d* const backs = fronts + room;
+  size_t front_count = 0;
+  size_t back_count = 0;
+  // Each plane is written to both lists and then kept or not, since a branch
+  // would go either way.
   const auto add = [&](const solids::Plane& plane) {
     const Vec3d normal = plane.normal.As<double>();
     const double growth = frame.growth() * CubeSupport(normal);
     const double gap = gap_to(plane);
     const double least = kLeastPlaneDistance * growth;
-    if (gap - growth > least) {
-      fronts_.push_back(normal * (1 / (growth - gap)));
-      return;
-    }
-    if (gap > 0) add_horizon(plane);
-    const double depth = std::max(growth - gap, least);
-    if (frame.GreatestGap({normal, depth}) > 0) {
-      backs_.push_back(normal * (1 / depth));
-    }
+    const double depth = growth - gap;
+    const size_t is_front{depth < -least};
+    const double distance =
+        std::copysign(std::max(std::abs(depth), least), depth + least);
+    fronts[front_count] = backs[back_count] = normal * (1 / distance);
+    front_count += is_front;
+    back_count += ~is_front & size_t{frame.GreatestGap({normal, distance}) > 0};
+    if (size_t{gap > 0} > is_front) add_horizon(plane);
   };
   if (set.is_triangle(index)) {
     std::ranges::for_each(set.convex(index).planes, add);
@@ -268,24 +328,50 @@ bool Shadow::CastByPlanes(const Frame& frame, const solids::SolidSet& set,
       add(set.plane(index, i));
     }
   }
+  fronts_ = {fronts, front_count};
+  backs_ = {backs, back_count};
   if (set.label(index).kind != solids::SolidKind::kPatch) return true;
   add_horizon(set.plane(index, solids::kFrontPlane));
   return gap_to(set.plane(index, solids::kBackPlane)) < 0;
 }
 
+// A bit for each point that is outside by more than clipping can have left it.
+unsigned Shadow::OutsidePlanes(const Points& points) const {
+  const auto& [x, y, z] = points;
+  std::array<double, kPoints> last_in{};
+  std::array<double, kPoints> first_out{};
+  last_in.fill(std::numeric_limits<double>::infinity());
+  first_out.fill(1);
+  for (const Vec3d plane : fronts_) {
+    for (size_t i = 0; i < kPoints; ++i) {
+      last_in[i] = std::min(Dot(plane, {x[i], y[i], z[i]}), last_in[i]);
+    }
+  }
+  for (const Vec3d plane : backs_) {
+    for (size_t i = 0; i < kPoints; ++i) {
+      first_out[i] = std::max(Dot(plane, {x[i], y[i], z[i]}), first_out[i]);
+    }
+  }
+  unsigned outside = 0;
+  for (size_t i = 0; i < kPoints; ++i) {
+    outside |= unsigned{last_in[i] < first_out[i] * (1 - kClippingError)} << i;
+  }
+  return outside;
+}
+
 std::optional<HalfSpace> Shadow::SeparateFromPlanes(Vec3d point) const {
-  const auto nearness = [&](Vec3d plane) { return Dot(plane, point); };
   if (fronts_.empty()) return std::nullopt;
-  const Vec3d last_in = std::ranges::min(fronts_, {}, nearness);
+  const Vec3d last_in = Furthest(fronts_, -point);
+  const double entry = Dot(last_in, point);
   if (!backs_.empty()) {
-    const Vec3d first_out = std::ranges::max(backs_, {}, nearness);
+    const Vec3d first_out = Furthest(backs_, point);
     // The line leaves by one plane before it enters by another.
-    if (nearness(first_out) > std::max(nearness(last_in), 1.0)) {
+    if (Dot(first_out, point) > std::max(entry, 1.0)) {
       return HalfSpace{first_out - last_in, 0};
     }
   }
   // The line ends before it enters.
-  if (nearness(last_in) < 1) return HalfSpace{-last_in, -1};
+  if (entry < 1) return HalfSpace{-last_in, -1};
   return std::nullopt;
 }
 

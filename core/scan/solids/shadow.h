@@ -40,6 +40,7 @@ class Frame {
       : eye_(view.eye().As<double>()),
         box_{view.target.mins.As<double>() - eye_,
              view.target.maxs.As<double>() - eye_},
+        nearest_(Min(Max(Vec3d{}, box_.mins), box_.maxs)),
         growth_(kGrowthPerUnit * (MaxNorm(eye_) + MaxNorm(box_))) {}
 
   Vec3d eye() const { return eye_; }
@@ -47,6 +48,23 @@ class Frame {
   double growth() const { return growth_; }
 
   bool BoxHoldsEye() const { return Overlap(box_, {}); }
+
+  // Where the line through `point` enters the box, which it must meet. From
+  // within the box, that is `point` itself.
+  Vec3d Entry(Vec3d point) const {
+    const auto share = [](double to_face, double to_point) {
+      return to_face / (to_point == 0 ? 1 : to_point);
+    };
+    const double fraction =
+        std::max({share(nearest_.x, point.x), share(nearest_.y, point.y),
+                  share(nearest_.z, point.z)});
+    return fraction > 0 ? point * fraction : point;
+  }
+
+  // Whether `point` is on the eye's side of a plane that touches the box.
+  bool IsBeforeBox(Vec3d point) const {
+    return Dot(nearest_, point - nearest_) < 0;
+  }
 
   // The greatest gap that any point of the box has to `side`.
   double GreatestGap(const HalfSpace& side) const {
@@ -63,12 +81,20 @@ class Frame {
 
   Vec3d eye_;
   Box3d box_;
+  Vec3d nearest_;
   double growth_ = 0;
 };
 
 // Reusing one saves allocations.
 class Shadow {
  public:
+  Shadow() = default;
+  Shadow(const Shadow&) = delete;
+  Shadow& operator=(const Shadow&) = delete;
+
+  // Starts to load what CastToHold() will read.
+  static void Prefetch(const Occluders& occluders, const Hit& hit);
+
   // Becomes the shadow of the occluder that `hit` names, which must not hold
   // the eye. False if it can hide nothing, as a patch cannot from behind.
   [[nodiscard]] bool CastBy(const Occluders& occluders, const Frame& frame,
@@ -82,20 +108,30 @@ class Shadow {
   absl::Span<const HalfSpace> sides() const { return sides_; }
   bool has_all_sides() const { return !smoke_ && fronts_.empty(); }
   bool is_round() const { return smoke_.has_value(); }
-  // The cost of one call to Refine().
+  // What Refine() costs for each point.
   int64_t steps_to_refine() const {
     return 10 +
            2 * (std::ssize(fronts_) + std::ssize(backs_) + std::ssize(sides_));
   }
 
-  // Adds a side that `point` is outside of. False if there is no new one.
-  bool Refine(Vec3d point);
+  // As many points as a box has corners, by axis and then by point.
+  static constexpr size_t kPoints = 8;
+  using Points = std::array<std::array<double, kPoints>, 3>;
+
+  // Adds a side that one of the first `count` points is outside of. False if
+  // there is no new one.
+  bool Refine(const Points& points, size_t count);
 
   // Whether it hides all of the frame's box.
   bool Covers(const Frame& frame);
+  bool Holds(Vec3d point);
+  // Whether it also holds all that is behind each point that it holds. Only the
+  // shadow of a solid that all but touches the eye may not.
+  bool HoldsAllBehind() const;
 
  private:
   void Clear();
+  bool Refine(Vec3d point);
   void AddIfItCuts(const Frame& frame, const HalfSpace& side);
   bool CastByTriangle(const Frame& frame, const solids::SolidSet& set,
                       uint32_t index, bool may_pair);
@@ -105,14 +141,17 @@ class Shadow {
   bool CastBySmoke(const Frame& frame, const Sphere& sphere);
   bool CastByPlanes(const Frame& frame, const solids::SolidSet& set,
                     uint32_t index);
+  unsigned OutsidePlanes(const Points& points) const;
   std::optional<HalfSpace> SeparateFromPlanes(Vec3d point) const;
 
   std::vector<HalfSpace> sides_;
   std::optional<Smoke> smoke_;
   // The planes that a line enters and leaves the solid by, each written as
   // Dot(q, x) = 1. So the line to p meets one at the fraction 1 / Dot(q, p).
-  std::vector<Vec3d> fronts_;
-  std::vector<Vec3d> backs_;
+  absl::Span<const Vec3d> fronts_;
+  absl::Span<const Vec3d> backs_;
+  // Holds both. It only grows.
+  std::vector<Vec3d> planes_;
 };
 
 }  // namespace hullcast::scan
