@@ -173,7 +173,10 @@ def cases():
     yield "GetShapes", {"region": region, "trace": {"preset": "tyrant", **DOOR}}
     for body in ({"preset": "player"}, CAPSULE):
         yield "ParabolicTrace", {"arcs": arcs, "slide": True, "step_height": 18, **body, **DOOR}
-        yield "AimArc", {"aims": [{**aim, "vertical_speed": 400} for aim in aims], **body}
+        for slide in (False, True):
+            yield "AimArc", {"aims": aims, "vertical_speed": 400, "slide": slide, **body}
+    yield "ParabolicTrace", {"arcs": arcs, "slide": True, "report_legs": True}
+    yield "ParabolicTrace", {"arcs": arcs, "max_bounces": 2, "frame_time": 0.05, **CAPSULE}
     yield "ParabolicTrace", {"arcs": arcs, **CAPSULE, **DOOR}
     yield "ParabolicTrace", {"arcs": arcs, "max_bounces": 2, "frame_time": 0.05}
     yield "BezierTrace", {"paths": [{"curves": [each]} for each in curves], **CAPSULE, **DOOR}
@@ -304,6 +307,16 @@ COMMANDS = [
     (
         "trace --preset=player --start=-100,-80,140 --velocity=300,200,100 --duration=2",
         "trace --preset=player --start=-100,140,80 --velocity=300,100,-200 --duration=2",
+    ),
+    (
+        "trace --capsule=0,0,-9,0,0,17,15 --start=0,-80,140 --velocity=300,200,100 "
+        "--duration=2 --slide",
+        "trace --capsule=0,-9,0,0,17,0,15 --start=0,140,80 --velocity=300,100,-200 "
+        "--duration=2 --slide",
+    ),
+    (
+        "sweep --capsule=0,0,-9,0,0,17,15 --waypoints=-100,-80,240,50,0,220,300,200,40",
+        "sweep --capsule=0,-9,0,0,17,0,15 --waypoints=-100,240,80,50,220,0,300,40,-200",
     ),
     (
         "aim --start=-100,-80,140 --target=300,200,0 --speed=900",

@@ -53,6 +53,7 @@ class Mix:
         makers = {"BezierCheck": self.check}
         if self.info.kind != PLANAR:
             makers |= {"ParabolicTrace": self.trace, "AimArc": self.aim, "TargetScan": self.scan}
+            makers["BezierTrace"] = self.sweep
         for rpc, make in makers.items():
             for count, packed in (1, False), (24, False), (size, True):
                 yield rpc, request_of(rpc, **self.header(), **make(count, packed)), count
@@ -119,17 +120,26 @@ class Mix:
         bits = self.pick(1, 0x10001, 0x6000001, 0x38, 0xFFFFFFFF)
         return self.pick({}, {"blocked_by": 1 + self.below(3)}, {"contents_mask": bits})
 
-    def flight(self):
-        """The settings that traces and aims share."""
-        settings = self.pick({}, self.shape(), self.shape()) | self.mask() | self.movers()
-        settings |= self.some(skin=self.pick(0, self.body / 50))
-        if not self.info.HasField("gravity") or self.below(3) == 0:
-            down = {"z": -self.reach / 3}
-            settings["acceleration"] = self.pick(down, down, {}, self.vector(self.reach / 3))
+    def capsule(self):
+        ends = self.some(a=self.vector(self.body / 2), b=self.vector(self.body / 2))
+        return {"capsule": ends | {"radius": self.body / 2}}
+
+    def moving_body(self):
+        """The settings that traces, aims and sweeps share."""
+        settings = self.pick({}, self.shape(), self.shape(), self.capsule())
+        settings |= self.mask() | self.movers() | self.some(skin=self.pick(0, self.body / 50))
         if self.below(2):
             boxes = [self.box_at(point, 4) for point in self.points(self.pick(3, 40))]
             settings["obstacles"] = [{"id": n, "box": box} for n, box in enumerate(boxes)]
             settings |= self.some(ignore_id=0)
+        return settings
+
+    def flight(self):
+        """The settings that traces and aims share."""
+        settings = self.moving_body()
+        if not self.info.HasField("gravity") or self.below(3) == 0:
+            down = {"z": -self.reach / 3}
+            settings["acceleration"] = self.pick(down, down, {}, self.vector(self.reach / 3))
         return settings
 
     def trace(self, count, packed):
@@ -176,10 +186,23 @@ class Mix:
         ]
         return settings | {"aims": aims}
 
-    def paths(self, count, points):
-        steps = self.random.normal(0, 2 * self.body, (count, points, 2))
-        steps[:, 0] = self.points(count)[:, :2]
+    def paths(self, count, points, axes=2):
+        steps = self.random.normal(0, 2 * self.body, (count, points, axes))
+        steps[:, 0] = self.points(count)[:, :axes]
         return steps.cumsum(1)
+
+    def chain(self, path):
+        """Up to three curves from a path's 12 points, with gaps between them."""
+        curves = np.split(path, [1, 3, 7])[self.below(3) :][: 1 + self.below(3)]
+        return {"curves": [{"control_points": [_xyz(at) for at in each]} for each in curves]}
+
+    def sweep(self, count, packed):
+        settings = self.moving_body() | self.some(distance=True, tolerance=self.body / 99)
+        if packed:
+            settings |= self.some(degree=self.below(16))
+            curves = self.paths(count, settings.get("degree", 3) + 1, axes=3)
+            return settings | {"packed": curves.astype("<f4").tobytes()}
+        return settings | {"paths": [self.chain(path) for path in self.paths(count, 12, axes=3)]}
 
     def check(self, count, packed):
         settings = self.some(
@@ -197,12 +220,7 @@ class Mix:
         if packed:
             settings |= self.some(packed_inside=settings.get("report") != 3)
             return settings | {"packed": self.paths(count, 4).astype("<f8").tobytes()}
-        trajectories = []
-        for path in self.paths(count, 12):
-            curves = np.split(path, [1, 3, 7])[self.below(3) :][: 1 + self.below(3)]
-            curves = [{"control_points": [_xyz(point) for point in each]} for each in curves]
-            trajectories.append({"curves": curves})
-        return settings | {"trajectories": trajectories}
+        return settings | {"trajectories": [self.chain(path) for path in self.paths(count, 12)]}
 
     def voxel_units(self, count):
         # Even tiles away from the far edges, so that big units fit.
