@@ -44,6 +44,8 @@ class Body:
     level: MapInfo
     settings: dict[str, Any]
     box: Array
+    # Of a capsule, and 0 for a box.
+    radius: float
     # Two directions along the ground, and then up.
     axes: Array
     step_height: float
@@ -61,6 +63,21 @@ class Body:
 
     def shift(self, starts: Array, offsets: Array) -> Array:
         return self.trace(starts, offsets, 1, acceleration=(0, 0, 0))
+
+    def footing(self, drops: Array) -> Array:
+        """The height at which each drop came to stand, or NaN if it did not."""
+        normals = drops["normal"]
+        contacts = drops["position"] + self.radius * (self.up - normals)
+        stands = drops["walkable"] == 1
+        if self.radius:
+            # A capsule on the edge of a step has a steep normal, so look just past the edge.
+            who = np.flatnonzero(~stands & (normals @ self.up > 0))
+            inward = np.outer(normals[who] @ self.up, self.up) - normals[who]
+            reach = self.radius / 16
+            above = contacts[who] + reach * (inward + self.up)
+            tops = self.trace(above, -2 * reach * self.up, 1, acceleration=(0, 0, 0), capsule=None)
+            stands[who] = (tops["outcome"] == Outcome.HIT) & (tops["walkable"] == 1)
+        return np.where(stands, contacts @ self.up, np.nan)
 
     def fly(self, starts: Array, velocities: Array, harmful: int) -> Array:
         """Where each launch lands, or NaN if it does not, or comes to harm."""
@@ -84,9 +101,11 @@ class Places:
 
         cells = np.indices(self.numbers.shape).reshape(3, -1).T
         drops = body.shift((self.origin + cells * self.cell) @ body.axes, -body.up * self.cell[2])
-        points = drops["position"][drops["walkable"] == 1]
-        fits = body.trace(points, np.zeros(3), 0, report_volumes=True)
-        points = points[(fits["outcome"] == Outcome.CLEAR) & (fits["volume_bits"] & HARMFUL == 0)]
+        drops = drops[np.isfinite(body.footing(drops))]
+        fits = body.trace(drops["position"], np.zeros(3), 0, report_volumes=True)
+        drops = drops[(fits["outcome"] == Outcome.CLEAR) & (fits["volume_bits"] & HARMFUL == 0)]
+        points = drops["position"]
+        self.footings = body.footing(drops)
         self.points: Array = points.astype(float)
         columns, layers = np.split(self.cells_of(points), [2], axis=1)
         self.numbers[*np.hstack([columns.round(), layers]).astype(int).T] = range(len(points))
@@ -120,7 +139,7 @@ class Launches(NamedTuple):
 def walk(body: Body, places: Places, heading: Array) -> tuple[Array, Launches]:
     """Walks from each place to the next. Gives the place reached or -1, and the falls."""
     strides = 3
-    at = places.points.copy()
+    at, footings = places.points.copy(), places.footings.copy()
     walking, fell = np.ones(len(at), bool), np.zeros(len(at), bool)
     for _ in range(strides):
         who = np.flatnonzero(walking)
@@ -129,8 +148,11 @@ def walk(body: Body, places: Places, heading: Array) -> tuple[Array, Launches]:
         rise = (raised - at[who]) @ body.up
         down = body.shift(across["position"], -np.outer(rise + body.step_height, body.up))
         is_free = across["outcome"] == Outcome.CLEAR
-        walking[who] = is_free & (down["walkable"] == 1)
-        fell[who] = is_free & ~walking[who]
+        footing = body.footing(down)
+        # A raised capsule reaches edges above its feet, which are too high to step onto.
+        walking[who] = is_free & (footing - footings[who] <= 1.01 * body.step_height)
+        fell[who] = is_free & np.isnan(footing)
+        footings[who] = footing
         # A fall starts just past the edge, and no lower than the ground was.
         depth = np.minimum((across["position"] - down["position"]) @ body.up, rise)
         beyond = across["position"] - np.outer(depth, body.up)
@@ -326,6 +348,7 @@ def make_body(client: hullcast.Client, options: argparse.Namespace) -> Body:
         settings["capsule"] = (radius * axes[2], (height - radius) * axes[2], radius)
         box = np.array([[-radius, -radius, 0], [radius, radius, height]]) @ axes
     else:
+        radius = 0
         settings["preset"] = options.preset
         box = np.array(client.preset_box(options.preset)) @ axes
     # What is not given is in proportion to the Quake 3 player, who is 56 tall.
@@ -333,7 +356,7 @@ def make_body(client: hullcast.Client, options: argparse.Namespace) -> Body:
     pace = np.sqrt(size * gravity / 800)
     step_height = options.step_height or (18 * size if options.capsule else 18)
     jump_speed, run_speed = options.jump_speed or 270 * pace, options.run_speed or 320 * pace
-    return Body(client, level, settings, box, axes, step_height, jump_speed, run_speed)
+    return Body(client, level, settings, box, radius, axes, step_height, jump_speed, run_speed)
 
 
 def main() -> None:

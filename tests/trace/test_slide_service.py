@@ -141,6 +141,28 @@ def test_the_example_links_a_y_up_mesh_with_a_capsule(tmp_path):
     assert {link["kind"] for link in links} == {"jump", "drop"}
 
 
+@pytest.mark.parametrize(("rise", "jumped"), [(0.3, set()), (0.7, set(range(10)))])
+def test_the_examples_capsule_walks_the_steps_that_it_can(tmp_path, rise, jumped):
+    # Ten risers, each at another offset from the example's grid.
+    tread = 4.07
+    corners = [(tread * (i + end), rise * i) for i in range(11) for end in (0, 1)]
+    (tmp_path / "stairs.obj").write_text(
+        "".join(f"v {x} {y} 0\nv {x} {y} 3\n" for x, y in corners)
+        + "".join(f"f {i} {i + 1} {i + 3} {i + 2}\n" for i in range(1, 2 * len(corners) - 1, 2))
+    )
+    settings = {
+        "capsule": ((0, 0.4, 0), (0, 1.4, 0), 0.4),
+        "acceleration": (0, -9.81, 0),
+        "step_height": 0.5,
+    }
+    with Server(tmp_path / "stairs.obj", "--up=y") as server:
+        arguments = "stairs --capsule 0.4 1.8 --gravity 9.81 --step_height 0.5"
+        links = checked_links(server, tmp_path, arguments, settings)
+    ups = [link for link in links if link["to"][1] > link["from"][1]]
+    assert {round(link["from"][1] / rise) for link in ups} >= jumped
+    assert bool(links) == bool(jumped)
+
+
 def test_the_examples_grenades_end_by_the_target_though_a_degree_off(server, client):
     start, target = (0, 200, 50), (700, 0, 128)
     places = ["--start", *map(str, start), "--target", *map(str, target)]
