@@ -51,8 +51,9 @@ class PairDistance {
   // No point of `piece` is nearer than `gap`.
   void Refine(const Piece<kSize>& piece, double gap) {
     if (std::max(gap - pair_.clearance(), 0.0) >=
-        best_.distance - pair_.error())
+        best_.distance - pair_.error()) {
       return;
+    }
     if (!piece.CanHalve() || !budget_.Spend(3 * piece.cost())) return;
     const auto halves = piece.Halves();
     Offer(halves[1].front(), halves[1].start);
@@ -118,8 +119,9 @@ class NearestVisitor {
       const Pair<kSize> pair = PairWith(segment);
       const Piece<kSize> framed = pair.InFrame(piece);
       if (pair.Gap(framed.Bounds()) - pair.clearance() - 2 * pair.error() >
-          limit_)
+          limit_) {
         continue;
+      }
       const double least = LowerBound(pair, framed, kHalvingsToCull);
       if (least > limit_) continue;
       if (waiting_count_ == waiting_.size()) MeasureWaiting();

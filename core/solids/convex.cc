@@ -252,8 +252,9 @@ Polygon FacetCorners(const Convex& facet) {
   const double reach = 2.0 * MaxNorm(facet.bounds);
   Polygon front = SquareOn(facet.planes[kFrontPlane], reach);
   // Its front was rounded outward, and may lie that far outside its bounds.
-  for (const Plane& plane : facet.planes)
+  for (const Plane& plane : facet.planes) {
     Clip(plane, kFloatRounding * reach, front);
+  }
   return front;
 }
 
@@ -280,8 +281,9 @@ std::optional<Convex> Transformed(const Convex& convex, Vec3f pivot,
   }
   std::vector<Polygon> faces = Faces(convex);
   for (Polygon& face : faces) {
-    for (Vec3d& corner : face)
+    for (Vec3d& corner : face) {
       corner = Rotated(corner - from, pose.angles, up) + to;
+    }
   }
   if (!AddBevels(faces, posed)) return std::nullopt;
   return posed;
