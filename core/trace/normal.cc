@@ -28,8 +28,9 @@ struct Contact {
       if (gap > 0 && gap <= reach && IsApproaching(face.normal.As<double>())) {
         return face;
       }
-      if (!is_triangle && set.label(facet).kind == solids::SolidKind::kPatch)
+      if (!is_triangle && set.label(facet).kind == solids::SolidKind::kPatch) {
         break;
+      }
     }
     return std::nullopt;
   }
@@ -92,8 +93,9 @@ Vec3f NormalAtEdge(const Scene& scene, const Mover& mover,
   }
   // This shortcut would cost a triangle more than it saves.
   if (!set.is_triangle(struck) &&
-      contact.IsSquarelyOn(set, struck, packet.plane[i]))
+      contact.IsSquarelyOn(set, struck, packet.plane[i])) {
     return bevel;
+  }
 
   const auto slack = static_cast<float>(2 * contact.reach);
   const Vec3f at = contact.position.As<float>();
