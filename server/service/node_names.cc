@@ -90,7 +90,8 @@ class NamingBatch final : public Batch {
     if (run == nullptr) return;
     const std::string& node = names_.texts[run->node];
     const std::string& material = names_.texts[run->material];
-    if ((bytes_ += node.size() + material.size()) > kMaxNameBytes) return;
+    const size_t bytes = bytes_ += node.size() + material.size();
+    if (bytes > kMaxNameBytes) return;
     if (!node.empty()) solid.set_node(node);
     if (!material.empty()) solid.set_material(material);
   }

@@ -79,7 +79,7 @@ Rpc StreamedRpc(absl::StatusOr<std::unique_ptr<Batch>> (*decode)(
                 auto batch = decode(asked, engine, answer, budget);
                 if (batch.ok() && answer.map_hash() != 0 &&
                     !answer.results().empty()) {
-                  *batch = WithNodeNames(*std::move(batch), engine, asked.map(),
+                  *batch = WithNodeNames(std::move(*batch), engine, asked.map(),
                                          answer);
                 }
                 return batch;

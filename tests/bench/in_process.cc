@@ -74,8 +74,9 @@ absl::Status Answer(const Rpc& rpc, const Engine& maps,
     if (progress == Slicer::Progress::kFinished) job->finished.count_down();
     return progress == Slicer::Progress::kMore;
   };
-  if (pool != nullptr)
+  if (pool != nullptr) {
     pool->Repeat(std::make_shared<WorkerPool::Queue>(), task);
+  }
   while (pool == nullptr && task()) {
   }
   job->finished.wait();

@@ -14,7 +14,16 @@ BODY = np.array([(-0.3, -0.3, -0.9), (0.3, 0.3, 0.9)], "f4")
 SCALES = {"plain": 1, "large": 64, "small": 1 / 64}
 FLOOR = [(-9, -9, 0), (9, -9, 0), (9, 9, 0), (-9, 9, 0)]
 # The fields of packed results that are lengths or speeds.
-SCALED = {"position", "velocity", "impact_speed", "end_position", "end_velocity", "aim", "origin"}
+SCALED = {
+    "position",
+    "slowest_position",
+    "velocity",
+    "impact_speed",
+    "end_position",
+    "end_velocity",
+    "aim",
+    "origin",
+}
 
 
 def write_mesh(path, faces, scale=1):
