@@ -250,7 +250,7 @@ void Region::Cut(const double* gaps, uint32_t first_out, uint32_t first_in,
   const Point entry = crossing_before(first_in);
   // The corners twice over, so that any run of them is in one stretch.
   std::array<Point, size_t{2} * kMaxCorners> ring;
-  std::memcpy(&ring[0], &piece.corners, sizeof(piece.corners));
+  std::memcpy(ring.data(), &piece.corners, sizeof(piece.corners));
   std::memcpy(&ring[count], &piece.corners, sizeof(piece.corners));
   const auto close = [&](Point a, Point b, uint32_t first, uint32_t end,
                          Piece& part) {
