@@ -11,6 +11,8 @@
 namespace hullcast::solids {
 namespace {
 
+std::mt19937 Seeded(unsigned seed) { return std::mt19937(seed); }
+
 Vec3f RandomVector(std::mt19937& random, float size) {
   std::uniform_real_distribution<float> within(-size, size);
   return {within(random), within(random), within(random)};
@@ -71,7 +73,7 @@ struct Nearest : Collector {
 };
 
 TEST(Traverse, AgreesWithBruteForce) {
-  std::mt19937 random(1);
+  std::mt19937 random = Seeded(1);
   const std::vector<uint8_t> absent = {0, 1, 0};
   for (const auto& [boxes, triangles] :
        {std::pair(0, 0), {1, 0}, {0, 1}, {900, 0}, {0, 3000}, {500, 2000}}) {
@@ -109,7 +111,7 @@ TEST(Traverse, AgreesWithBruteForce) {
 }
 
 TEST(Traverse, EndsWhenTheVisitorOrTheBudgetSays) {
-  std::mt19937 random(2);
+  std::mt19937 random = Seeded(2);
   const SolidSet set = RandomSet(random, 1000, 1000);
   Collector few({});
   few.most = 3;
@@ -145,7 +147,7 @@ TEST(SolidSet, NumbersTrianglesInOrderAndDropsThoseThatStopNothing) {
 }
 
 TEST(SolidSet, ReportsTheProgressOfALongBuildAndCanBeInterrupted) {
-  std::mt19937 random(3);
+  std::mt19937 random = Seeded(3);
   SolidSet set;
   for (uint32_t i = 0; i < 70'000; ++i) {
     const Vec3f at = RandomVector(random, 100);
