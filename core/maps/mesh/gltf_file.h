@@ -8,7 +8,7 @@
 
 namespace hullcast::maps::mesh {
 
-inline constexpr char kGltfInstancing[] = "EXT_mesh_gpu_instancing";
+inline constexpr const char* kGltfInstancing = "EXT_mesh_gpu_instancing";
 
 // Parses a glTF or GLB file, with its buffers and without its images.
 //
