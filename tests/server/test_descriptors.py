@@ -8,6 +8,7 @@ from resource import RLIMIT_NOFILE
 import pytest
 
 from tests.support.certificates import make_certificate
+from tests.support.files import SANITIZED
 from tests.support.server import PATIENCE, Server, wait_for
 
 REFUSED = 'hullcast_refusals_total{reason="descriptors"}'
@@ -72,6 +73,7 @@ def test_too_many_connections_leave_room_for_metrics_and_reloads(served, tmp_pat
     assert "keeping" not in server.log()
 
 
+@pytest.mark.skipif(SANITIZED, reason="UBSan opens a pipe to check each new type of object")
 def test_with_no_descriptor_at_all_nothing_is_lost_and_both_ports_recover(served):
     server, options = served
     with server.client(**options) as early:
