@@ -12,7 +12,9 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <new>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include "absl/status/statusor.h"
@@ -140,6 +142,9 @@ Record ReadRecord(const std::string& packed, size_t index) {
 // `from_bytes(const char*)` gives the input in a record of `record_size` bytes.
 // `to_record(query, result)` gives a record with no padding, of which the first
 // `result_size` bytes are sent.
+//
+// Inputs and records are constructed in place, since a copy by way of the stack
+// defeats store forwarding. A std::string's bytes are aligned for any record.
 template <typename Group, typename Query, typename Response, typename FromBytes,
           typename ToRecord>
 std::unique_ptr<Batch> MakePackedBatch(Query query, const std::string& packed,
@@ -152,17 +157,19 @@ std::unique_ptr<Batch> MakePackedBatch(Query query, const std::string& packed,
   response.mutable_packed()->resize(size * result_size);
   auto read = [in = packed.data(), record_size, from_bytes](size_t index,
                                                             auto& input) {
-    input = from_bytes(in + index * record_size);
+    using Input = Group::Input;
+    static_assert(std::is_trivially_destructible_v<Input>);
+    new (&input) Input(from_bytes(in + index * record_size));
     return absl::OkStatus();
   };
   auto write = [out = response.mutable_packed()->data(), result_size,
                 to_record](const Query& query, size_t index, const auto& result,
                            Budget&) {
-    const auto record = to_record(query, result);
-    // A copy of constant size is inlined.
-    if (result_size == sizeof(record)) {
-      std::memcpy(out + index * sizeof(record), &record, sizeof(record));
+    using Record = decltype(to_record(query, result));
+    if (result_size == sizeof(Record)) {
+      new (out + index * sizeof(Record)) Record(to_record(query, result));
     } else {
+      const Record record = to_record(query, result);
       std::memcpy(out + index * result_size, &record, result_size);
     }
     return absl::OkStatus();
@@ -183,7 +190,7 @@ std::unique_ptr<Batch> MakePackedBatch(Query query, const std::string& packed,
   return MakePackedBatch<Group>(
       std::move(query), packed, Record::kBytes, result_size, response,
       [from_record](const char* bytes) {
-        return from_record(ReadRecord<Record>(bytes));
+        return from_record(*reinterpret_cast<const Record*>(bytes));
       },
       to_record, list_name);
 }

@@ -11,6 +11,7 @@ from tests.bench.harness import BATCH, Figure, Subject, batches, cpu_seconds
 from tests.bench.load import arc_objects, as_json, load
 from tests.support.files import BIN
 from tests.support.server import wait_for
+from tests.support.traffic import channel_to
 from tests.trace import quake
 
 MAP = "plat23"
@@ -23,9 +24,9 @@ class Echo:
     """The echo peer, answering every request with what `subject` says to `request`."""
 
     def __init__(self, subject, request):
-        with subject.client() as client:
+        with channel_to(subject.address) as channel:
             (piece,) = hullcast.Client.call_many([request]).pieces
-            answer = client._stub(piece.path)(piece.write())
+            (answer,) = channel.stream_stream(piece.path)(iter([piece.write()]))
         with tempfile.NamedTemporaryFile() as file:
             file.write(answer)
             file.flush()
