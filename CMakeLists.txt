@@ -23,6 +23,11 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+# The libraries can be linked into a game's plugin or a Python module. Nothing
+# replaces their functions at load time, so those may still be inlined.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fno-semantic-interposition)
+
 # Error bounds count each rounding, so the compiler may not fuse operations.
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno)
 # GCC 12 sees overlaps in std::string that cannot occur (GCC bug 105329).
