@@ -1,15 +1,17 @@
 """Fixtures that all the Python tests share."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-# Before the package is first imported, so that it matches this checkout's protos.
-subprocess.run(
-    [sys.executable, Path(__file__).parents[1] / "client/python/generate_messages.py"], check=True
-)
+# Before the package is first imported, so that it matches this checkout's protos. Parallel
+# workers start after the main process has done this.
+if "PYTEST_XDIST_WORKER" not in os.environ:
+    generator = Path(__file__).parents[1] / "client/python/generate_messages.py"
+    subprocess.run([sys.executable, generator], check=True)
 
 from tests.support.server import Server  # noqa: E402
 
