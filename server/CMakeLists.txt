@@ -11,17 +11,26 @@ hullcast_library(workers
 
 add_subdirectory(service)
 
+# From a request's bytes to its response's, with no gRPC.
+hullcast_library(request
+  SOURCES request/rpc_job.cc request/unknown_fields.cc request/wire_format.cc
+  PUBLIC hullcast::service hullcast::workers absl::inlined_vector)
+
+# The service in the caller's own process.
+hullcast_library(local
+  SOURCES local/local_service.cc
+  PUBLIC hullcast::base
+  PRIVATE hullcast::request)
+
 # Apart, so that the benchmark's echo pays for messages just what the server does.
-hullcast_library(wire
-  SOURCES transport/unknown_fields.cc transport/wire.cc
-  PUBLIC hullcast::base hullcast::proto gRPC::grpc++)
+hullcast_library(wire SOURCES transport/wire.cc PUBLIC hullcast::request gRPC::grpc++)
 
 hullcast_library(server
   SOURCES transport/event_loop.cc transport/grpc_log.cc transport/health_call.cc
           transport/listener.cc transport/load_shedding.cc transport/log.cc
           transport/map_reports.cc transport/metrics.cc transport/query_call.cc
-          transport/rpc_job.cc transport/security.cc transport/server.cc
-          transport/stall_detector.cc transport/tls.cc
+          transport/security.cc transport/server.cc transport/stall_detector.cc
+          transport/tls.cc
   PUBLIC hullcast::common hullcast::service hullcast::workers
   PRIVATE hullcast::wire absl::flat_hash_map absl::time gRPC::grpc++
           gRPC::grpc++_reflection OpenSSL::Crypto OpenSSL::SSL prometheus-cpp::pull

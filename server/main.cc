@@ -11,7 +11,6 @@
 
 #include "absl/flags/flag.h"
 #include "absl/flags/parse.h"
-#include "absl/strings/match.h"
 #include "absl/time/time.h"
 #include "client/common/program.h"
 #include "client/common/usage.h"
@@ -23,6 +22,7 @@
 #include "server/transport/log.h"
 #include "server/transport/map_reports.h"
 #include "server/transport/server.h"
+#include "server/up_option.h"
 
 ABSL_FLAG(bool, check, false,
           "Serve nothing: load every map, list each bad one with its cause, "
@@ -81,15 +81,6 @@ absl::StatusOr<int64_t> MemoryLimitFromFlags() {
                    " bytes, and must be at least 64MiB");
   }
   return limit;
-}
-
-absl::StatusOr<std::optional<UpAxis>> UpFromFlags() {
-  const std::string text = absl::GetFlag(FLAGS_up);
-  if (text.empty()) return std::optional<UpAxis>();
-  for (const UpAxis up : {UpAxis::kY, UpAxis::kZ}) {
-    if (absl::EqualsIgnoreCase(text, NameOf(up))) return std::optional(up);
-  }
-  return Invalid("--up must be y or z");
 }
 
 absl::StatusOr<ServerOptions> OptionsFromFlags() {
@@ -169,7 +160,8 @@ absl::Status Run(std::vector<std::filesystem::path> paths) {
   HULLCAST_ASSIGN_OR_RETURN(
       const std::string instruction_set,
       ChooseInstructionSet(absl::GetFlag(FLAGS_instruction_set)));
-  HULLCAST_ASSIGN_OR_RETURN(const auto up, UpFromFlags());
+  HULLCAST_ASSIGN_OR_RETURN(const auto up,
+                            ParseUpOption("--up", absl::GetFlag(FLAGS_up)));
   const LoadOptions load{.paths = std::move(paths),
                          .up = up,
                          .threads = options.workers,

@@ -10,8 +10,6 @@ namespace {
 
 // An abandoned inline attempt is wasted work, so it gets well over a slice.
 constexpr auto kMostInlineTime = 4 * Slicer::kSliceTime;
-// A bot that sent a small request will send another within this time.
-constexpr std::chrono::milliseconds kLongestFrame{100};
 // Inline, a first slice that proves slow is abandoned. On a worker it would
 // leave the other workers idle, so there it is small.
 constexpr size_t kFirstSliceInline = 64;
@@ -92,21 +90,21 @@ bool Job::TryInline() {
     return false;
   }
   Finish(std::move(status));
-  pool_.YieldUntil(arrived + kLongestFrame);
   return true;
 }
 
-void Job::RunOnWorkers(const std::shared_ptr<WorkerPool::Queue>& queue,
+void Job::RunOnWorkers(WorkerPool& pool,
+                       const std::shared_ptr<WorkerPool::Queue>& queue,
                        std::function<void()> on_done) {
   on_done_ = std::move(on_done);
   if (slicer_.has_value()) {
-    RepeatSlices(queue);
+    RepeatSlices(pool, queue);
     return;
   }
-  pool_.Run(queue, [self = shared_from_this(), queue] {
+  pool.Run(queue, [self = shared_from_this(), &pool, queue] {
     absl::Status status = self->Start(kFirstSliceOnWorker);
     if (self->slicer_.has_value()) {
-      self->RepeatSlices(queue);
+      self->RepeatSlices(pool, queue);
     } else {
       self->FinishOnWorker(std::move(status));
     }
@@ -132,8 +130,9 @@ absl::Status Job::Start(size_t first_slice_size) {
   return absl::OkStatus();
 }
 
-void Job::RepeatSlices(const std::shared_ptr<WorkerPool::Queue>& queue) {
-  pool_.Repeat(queue, [self = shared_from_this()] {
+void Job::RepeatSlices(WorkerPool& pool,
+                       const std::shared_ptr<WorkerPool::Queue>& queue) {
+  pool.Repeat(queue, [self = shared_from_this()] {
     const Slicer::Progress progress = self->slicer_->AnswerSlice(*self);
     if (progress == Slicer::Progress::kFinished) {
       self->FinishOnWorker(self->slicer_->status());

@@ -67,7 +67,7 @@ class Slicer {
 // Decides where and when one request runs. A subclass turns the request into a
 // batch, and the answered batch into a response.
 //
-//   if (!job->TryInline()) job->RunOnWorkers(queue, on_done);
+//   if (!job->TryInline()) job->RunOnWorkers(pool, queue, on_done);
 //
 // Handing work to another thread costs more than most small requests do, so a
 // small one is first tried inline: on the thread that it arrived on.
@@ -77,14 +77,15 @@ class Job : public std::enable_shared_from_this<Job>, private Interrupt {
   bool TryInline();
 
   // Leaves the rest to the workers. The one that finishes calls `on_done`.
-  void RunOnWorkers(const std::shared_ptr<WorkerPool::Queue>& queue,
+  void RunOnWorkers(WorkerPool& pool,
+                    const std::shared_ptr<WorkerPool::Queue>& queue,
                     std::function<void()> on_done);
 
   Deadline& deadline() { return deadline_; }
   Reservation& memory() const { return memory_; }
 
  protected:
-  Job(WorkerPool& pool, MemoryBudget& budget) : pool_(pool), memory_(budget) {}
+  explicit Job(MemoryBudget& budget) : memory_(budget) {}
 
   // Whether Prepare() is likely to be quick enough to try inline.
   virtual bool IsSmall() const = 0;
@@ -101,10 +102,10 @@ class Job : public std::enable_shared_from_this<Job>, private Interrupt {
 
  private:
   absl::Status Start(size_t first_slice_size);
-  void RepeatSlices(const std::shared_ptr<WorkerPool::Queue>& queue);
+  void RepeatSlices(WorkerPool& pool,
+                    const std::shared_ptr<WorkerPool::Queue>& queue);
   void FinishOnWorker(absl::Status status);
 
-  WorkerPool& pool_;
   Deadline deadline_;
   mutable Reservation memory_;
   // When an inline attempt must stop, so as not to block its event loop.

@@ -1,17 +1,21 @@
 #include "server/transport/query_call.h"
 
+#include <chrono>
 #include <deque>
 #include <optional>
 #include <utility>
 
 #include "absl/strings/numbers.h"
 #include "core/base/status.h"
+#include "server/transport/grpc_job.h"
 #include "server/transport/log.h"
-#include "server/transport/rpc_job.h"
 #include "server/transport/stall_detector.h"
 
 namespace hullcast::server {
 namespace {
+
+// A bot that sent a small request will send another within this time.
+constexpr std::chrono::milliseconds kLongestFrame{100};
 
 class QueryCall final : public Call {
  public:
@@ -22,7 +26,7 @@ class QueryCall final : public Call {
 
  private:
   struct Entry {
-    std::shared_ptr<RpcJob> job;
+    std::shared_ptr<GrpcJob> job;
     bool answered = false;
   };
 
@@ -72,19 +76,23 @@ class QueryCall final : public Call {
     if (message == nullptr) return;
 
     // The reference stays valid: the entry is not removed until it is answered.
-    Entry& entry = window_.emplace_back(
-        Entry{std::make_shared<RpcJob>(shared(), method_, *message)});
+    Entry& entry = window_.emplace_back(Entry{std::make_shared<GrpcJob>(
+        shared(), method_, shared().maps(), *message)});
     entry.answered = entry.job->TryInline();
-    if (entry.answered) return;
+    if (entry.answered) {
+      shared().pool.YieldUntil(entry.job->deadline().arrived() + kLongestFrame);
+      return;
+    }
     ++unanswered_;
     if (queue_ == nullptr) queue_ = std::make_shared<WorkerPool::Queue>();
-    entry.job->RunOnWorkers(queue_, [this, &entry, &loop = loop()] {
-      loop.Post([this, &entry] {
-        entry.answered = true;
-        --unanswered_;
-        Advance();
-      });
-    });
+    entry.job->RunOnWorkers(shared().pool, queue_,
+                            [this, &entry, &loop = loop()] {
+                              loop.Post([this, &entry] {
+                                entry.answered = true;
+                                --unanswered_;
+                                Advance();
+                              });
+                            });
   }
 
   void OnWritten() override { window_.pop_front(); }
@@ -118,7 +126,7 @@ class QueryCall final : public Call {
            Clock::now() > read_began() + shared().limits.stalled_write;
   }
 
-  void Send(const RpcJob& job) {
+  void Send(const GrpcJob& job) {
     if (job.fatal_error().ok()) {
       stall_.WriteBegan(job.response().Length(), Clock::now());
       Write(job.response());

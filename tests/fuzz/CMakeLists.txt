@@ -20,5 +20,5 @@ if(HULLCAST_BUILD_SERVICE)
   hullcast_fuzzer(request
     SOURCES message_mutator.cc request_fuzzer.cc
     LIBRARIES hullcast::service nlohmann_json::nlohmann_json)
-  hullcast_fuzzer(wire SOURCES wire_fuzzer.cc LIBRARIES hullcast::service hullcast::wire)
+  hullcast_fuzzer(wire SOURCES wire_fuzzer.cc LIBRARIES hullcast::request)
 endif()

@@ -7,12 +7,13 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "google/protobuf/stubs/logging.h"
+#include "server/request/unknown_fields.h"
+#include "server/request/wire_format.h"
 #include "server/service/rpc.h"
-#include "server/transport/unknown_fields.h"
-#include "server/transport/wire.h"
 #include "tests/fuzz/require.h"
 
 namespace hullcast::fuzz {
@@ -26,13 +27,14 @@ uint64_t IdOf(const Rpc& rpc, const Rpc::Message& request) {
                           : 0;
 }
 
-void Try(const Rpc& rpc, grpc::ByteBuffer& bytes) {
+void Try(const Rpc& rpc, server::Pieces bytes) {
   const google::protobuf::LogSilencer quiet;  // About bad UTF-8.
   const std::optional<size_t> unknown =
       server::MemoryForUnknownFields(bytes, *rpc.request->GetDescriptor());
-  grpc::ByteBuffer id_alone = server::OnlyField(bytes, rpc.id_field);
+  const std::string id_alone = server::OnlyField(bytes, rpc.id_field);
   const std::unique_ptr<Rpc::Message> refused(rpc.request->New());
-  Require(server::Parse(id_alone, *refused).ok(), "the id alone is no request");
+  Require(server::Parse({id_alone}, *refused).ok(),
+          "the id alone is no request");
 
   const std::unique_ptr<Rpc::Message> request(rpc.request->New());
   if (!server::Parse(bytes, *request).ok()) return;
@@ -50,10 +52,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const std::vector<Rpc> rpcs = server::AllRpcs();
   if (size < 2) return -1;
   const size_t cut = std::min<size_t>(data[1], size - 2);
-  const grpc::Slice parts[] = {{data + 2, cut},
-                               {data + 2 + cut, size - 2 - cut}};
-  grpc::ByteBuffer bytes(parts, 2);
-  Try(rpcs[data[0] % rpcs.size()], bytes);
+  const absl::string_view bytes(reinterpret_cast<const char*>(data + 2),
+                                size - 2);
+  Try(rpcs[data[0] % rpcs.size()], {bytes.substr(0, cut), bytes.substr(cut)});
   return 0;
 }
 

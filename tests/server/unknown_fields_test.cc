@@ -1,4 +1,4 @@
-#include "server/transport/unknown_fields.h"
+#include "server/request/unknown_fields.h"
 
 #include <optional>
 #include <random>
@@ -11,12 +11,10 @@
 namespace hullcast::server {
 namespace {
 
-std::optional<size_t> Estimate(const std::string& bytes) {
+std::optional<size_t> Estimate(absl::string_view bytes) {
   // In two parts, as a long message arrives.
-  const grpc::Slice parts[] = {grpc::Slice(bytes.substr(0, bytes.size() / 2)),
-                               grpc::Slice(bytes.substr(bytes.size() / 2))};
-  grpc::ByteBuffer buffer(parts, 2);
-  return MemoryForUnknownFields(buffer,
+  const size_t half = bytes.size() / 2;
+  return MemoryForUnknownFields({bytes.substr(0, half), bytes.substr(half)},
                                 *v1::ParabolicTraceRequest::descriptor());
 }
 

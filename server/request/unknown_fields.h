@@ -1,11 +1,11 @@
-#ifndef HULLCAST_SERVER_TRANSPORT_UNKNOWN_FIELDS_H_
-#define HULLCAST_SERVER_TRANSPORT_UNKNOWN_FIELDS_H_
+#ifndef HULLCAST_SERVER_REQUEST_UNKNOWN_FIELDS_H_
+#define HULLCAST_SERVER_REQUEST_UNKNOWN_FIELDS_H_
 
 #include <cstddef>
 #include <optional>
 
 #include "google/protobuf/descriptor.h"
-#include "grpcpp/support/byte_buffer.h"
+#include "server/request/pieces.h"
 
 namespace hullcast::server {
 
@@ -14,8 +14,8 @@ namespace hullcast::server {
 // they would take, their contents aside, if `bytes` were parsed as a `type`.
 // Empty if the bytes are malformed. Requires a type that does not hold itself.
 std::optional<size_t> MemoryForUnknownFields(
-    grpc::ByteBuffer& bytes, const google::protobuf::Descriptor& type);
+    Pieces bytes, const google::protobuf::Descriptor& type);
 
 }  // namespace hullcast::server
 
-#endif  // HULLCAST_SERVER_TRANSPORT_UNKNOWN_FIELDS_H_
+#endif  // HULLCAST_SERVER_REQUEST_UNKNOWN_FIELDS_H_

@@ -1,4 +1,4 @@
-#include "server/transport/rpc_job.h"
+#include "server/request/rpc_job.h"
 
 #include <algorithm>
 #include <array>
@@ -9,7 +9,7 @@
 #include "core/base/text.h"
 #include "google/protobuf/arena.h"
 #include "hullcast/v1/common.pb.h"
-#include "server/transport/wire.h"
+#include "server/request/wire_format.h"
 
 namespace hullcast::server {
 namespace {
@@ -53,24 +53,30 @@ struct RpcJob::Messages {
   size_t bytes_outside_arena = 0;
 };
 
-RpcJob::RpcJob(SharedState& shared, const Method& method,
-               grpc::ByteBuffer& request)
-    : Job(shared.pool, shared.memory),
-      limits_(shared.limits),
-      method_(method),
-      maps_(shared.maps()) {
-  request_.Swap(&request);
-  method_.metrics.RequestArrived();
-  refusal_ = memory().Admit(request_.Length());
-  if (refusal_.ok()) return;
-  request_ = OnlyField(request_, method.rpc.id_field);
-  memory().Settle(0);
-}
+RpcJob::RpcJob(const Rpc& rpc, const Engine& engine, const Limits& limits,
+               MemoryBudget& budget)
+    : Job(budget), rpc_(rpc), engine_(engine), limits_(limits) {}
 
 RpcJob::~RpcJob() = default;
 
+void RpcJob::Receive(PieceList request) {
+  request_ = std::move(request);
+  if (absl::Status status = memory().Admit(SizeOf(request_)); !status.ok()) {
+    Refuse(std::move(status));
+    memory().Settle(0);
+  }
+}
+
+// The error response still needs the request's id.
+void RpcJob::Refuse(absl::Status refusal) {
+  refusal_ = std::move(refusal);
+  id_alone_ = OnlyField(request_, rpc_.id_field);
+  request_ = {id_alone_};
+  ReleaseRequest();
+}
+
 bool RpcJob::IsSmall() const {
-  return method_.rpc.streamed && request_.Length() <= kMostInlineBytes;
+  return rpc_.streamed && SizeOf(request_) <= kMostInlineBytes;
 }
 
 size_t RpcJob::BytesInUse() const {
@@ -78,23 +84,22 @@ size_t RpcJob::BytesInUse() const {
 }
 
 absl::StatusOr<Batch*> RpcJob::Prepare(Budget& budget) {
-  const Rpc& rpc = method_.rpc;
-  messages_ = std::make_unique<Messages>(rpc);
+  messages_ = std::make_unique<Messages>(rpc_);
   if (deadline().cancelled()) return Check();
   HULLCAST_RETURN_IF_ERROR(ParseRequest());
-  deadline().SetTimeout(rpc.timeout_us(*messages_->request));
+  deadline().SetTimeout(rpc_.timeout_us(*messages_->request));
   HULLCAST_RETURN_IF_ERROR(Check());
   HULLCAST_ASSIGN_OR_RETURN(
       messages_->batch,
-      rpc.decode(*messages_->request, *maps_, *messages_->response, budget));
-  if (const std::string* packed = rpc.packed(*messages_->response)) {
+      rpc_.decode(*messages_->request, engine_, *messages_->response, budget));
+  if (const std::string* packed = rpc_.packed(*messages_->response)) {
     messages_->bytes_outside_arena += packed->size();
   }
   return messages_->batch.get();
 }
 
 absl::Status RpcJob::ParseRequest() {
-  const size_t size = request_.Length();
+  const size_t size = SizeOf(request_);
   const auto may_take = [&](size_t unknown_bytes) {
     messages_->bytes_outside_arena = 2 * size + unknown_bytes;
     return memory().Resize(BytesInUse());
@@ -109,19 +114,16 @@ absl::Status RpcJob::ParseRequest() {
     return status;
   }
   if (!status.ok()) {
-    // The error response still needs the request's id.
-    refusal_ = status;
-    request_ = OnlyField(request_, method_.rpc.id_field);
+    Refuse(std::move(status));
     Parse(request_, *messages_->request).IgnoreError();
   }
   return refusal_;
 }
 
 absl::Status RpcJob::SerializeResponse(const absl::Status& status) {
-  const Rpc& rpc = method_.rpc;
   Rpc::Message& response = *messages_->response;
-  rpc.label(*messages_->request, status, response);
-  std::string* packed = rpc.packed(response);
+  rpc_.label(*messages_->request, status, response);
+  std::string* packed = rpc_.packed(response);
   std::string records = packed != nullptr ? std::exchange(*packed, {}) : "";
   const size_t size = response.ByteSizeLong();
   const size_t total = size + records.size();
@@ -133,7 +135,7 @@ absl::Status RpcJob::SerializeResponse(const absl::Status& status) {
     HULLCAST_RETURN_IF_ERROR(
         memory().Resize(std::max(BytesInUse() + size, total)));
   }
-  response_ = Serialize(response, size, rpc.packed_field, std::move(records));
+  response_bytes_ = StoreResponse(response, size, std::move(records));
   return absl::OkStatus();
 }
 
@@ -143,15 +145,14 @@ void RpcJob::Finish(absl::Status status) {
   if (status.ok()) status = SerializeResponse(status);
   if (!status.ok()) {
     status = FitForTheWire(status);
-    if (!method_.rpc.streamed) fatal_error_ = status;
+    if (!rpc_.streamed) fatal_error_ = status;
     messages_->response->Clear();
     SerializeResponse(status).IgnoreError();  // An error is small.
   }
-  method_.metrics.RequestEnded(status, batch != nullptr ? batch->size() : 1,
-                               Clock::now() - deadline().arrived());
+  OnFinished(status, batch != nullptr ? batch->size() : 1);
   messages_ = nullptr;
-  request_.Clear();
-  memory().Settle(response_.Length());
+  ReleaseRequest();
+  memory().Settle(response_bytes_);
 }
 
 }  // namespace hullcast::server

@@ -1,10 +1,9 @@
-#include "server/transport/unknown_fields.h"
+#include "server/request/unknown_fields.h"
 
 #include <cstdint>
 
 #include "google/protobuf/io/coded_stream.h"
 #include "google/protobuf/wire_format_lite.h"
-#include "grpcpp/support/proto_buffer_reader.h"
 
 namespace hullcast::server {
 namespace {
@@ -58,12 +57,12 @@ bool Count(CodedInputStream& input, int size, const Descriptor& type,
 
 }  // namespace
 
-std::optional<size_t> MemoryForUnknownFields(grpc::ByteBuffer& bytes,
+std::optional<size_t> MemoryForUnknownFields(Pieces bytes,
                                              const Descriptor& type) {
-  grpc::ProtoBufferReader reader(&bytes);
+  PieceReader reader(bytes);
   CodedInputStream input(&reader);
   size_t count = 0;
-  if (!Count(input, static_cast<int>(bytes.Length()), type, count)) {
+  if (!Count(input, static_cast<int>(SizeOf(bytes)), type, count)) {
     return std::nullopt;
   }
   return count * kBytesPerField;
