@@ -60,7 +60,12 @@ find_package(yaml-cpp CONFIG REQUIRED)
 
 add_subdirectory(core)
 if(HULLCAST_BUILD_SERVICE)
-  find_package(Protobuf MODULE REQUIRED)
+  # From version 22, only protobuf's own config file lists what it links.
+  # Debian's 3.21 has none.
+  find_package(Protobuf CONFIG QUIET)
+  if(NOT Protobuf_FOUND)
+    find_package(Protobuf MODULE REQUIRED)
+  endif()
   find_package(gRPC CONFIG REQUIRED)
   add_subdirectory(proto)
   add_subdirectory(server)

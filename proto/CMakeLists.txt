@@ -2,18 +2,17 @@
 # for all RPCs, which works from the service's descriptor.
 
 file(GLOB protos CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} hullcast/v1/*.proto)
-find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto PATH_SUFFIXES share/grpc-proto REQUIRED)
+list(APPEND protos grpc/health/v1/health.proto)
 
 set(out ${CMAKE_CURRENT_BINARY_DIR})
 list(TRANSFORM protos PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ OUTPUT_VARIABLE inputs)
-list(APPEND protos grpc/health/v1/health.proto)
 list(TRANSFORM protos REPLACE "(.*)proto$" "${out}/\\1pb.cc" OUTPUT_VARIABLE sources)
 list(TRANSFORM protos REPLACE "(.*)proto$" "${out}/\\1pb.h" OUTPUT_VARIABLE headers)
 
 # The descriptor set keeps the comments, which the command line shows as help.
 add_custom_command(
   OUTPUT ${sources} ${headers} ${out}/descriptors.pb
-  COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} -I${GRPC_PROTO_DIR} --cpp_out=${out}
+  COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${out}
           --descriptor_set_out=${out}/descriptors.pb --include_source_info ${protos}
   DEPENDS ${inputs}
   VERBATIM)
