@@ -1,4 +1,4 @@
-find_library(EMBREE_LIBRARY embree3)
+find_library(EMBREE_LIBRARY NAMES embree4 embree3)
 find_package(Bullet)
 if(EMBREE_LIBRARY AND BULLET_FOUND)
   add_executable(peer-mesh peers.cc)
