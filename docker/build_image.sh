@@ -13,11 +13,7 @@ trap 'rm -rf --one-file-system "$store"' EXIT
 export BUILDAH_ISOLATION=chroot BUILDAH_FORMAT=docker
 buildah=(buildah --storage-driver=vfs --root="$store/root" --runroot="$store/run")
 
-# Without the hook, merging /usr would pull in 50 MB of Perl.
-mmdebstrap --quiet --variant=minbase --hook-dir=/usr/share/mmdebstrap/hooks/merged-usr \
-  --dpkgopt='path-exclude=/usr/share/'{doc,info,locale,man}'/*' \
-  --dpkgopt='path-include=/usr/share/doc/*/copyright' \
-  bookworm "$store/base.tar"
+docker/make_root.sh bookworm "$store/base.tar"
 base=$("${buildah[@]}" from scratch)
 "${buildah[@]}" add --quiet "$base" "$store/base.tar" /
 "${buildah[@]}" config --env PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin "$base"

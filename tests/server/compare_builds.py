@@ -149,6 +149,7 @@ def main():
     parser = argparse.ArgumentParser("python -m tests.server.compare_builds", description=__doc__)
     parser.add_argument("old_server")
     parser.add_argument("new_server", nargs="?", default=BIN / "hullcast-server")
+    parser.add_argument("--emulator", nargs=1, default=[], help="to run the new server under")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--rounds", type=int, default=24, help="of every RPC, on each map")
     parser.add_argument(
@@ -157,11 +158,13 @@ def main():
     options = parser.parse_args()
 
     comparison, random = Comparison(), np.random.default_rng(options.seed)
+    # Release 0.1.0 has no such flag, and takes z to be up.
+    flags = ["--up=z", "--undefok=up"]
     with tempfile.TemporaryDirectory() as folder:
         for maps in [], real_maps(Path(folder)):
             with (
-                Server(*maps, program=options.old_server) as old,
-                Server("--up=z", *maps, program=options.new_server) as new,
+                Server(*flags, *maps, program=options.old_server) as old,
+                Server(*flags, *maps, program=options.new_server, emulator=options.emulator) as new,
                 channel_to(old.address) as to_old,
                 channel_to(new.address) as to_new,
             ):

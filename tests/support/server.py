@@ -30,13 +30,13 @@ class Server:
     Leaving the block stops it, and fails if it does not exit cleanly.
     """
 
-    def __init__(self, *arguments, program=BIN / "hullcast-server"):
+    def __init__(self, *arguments, program=BIN / "hullcast-server", emulator=()):
         self._folder = tempfile.TemporaryDirectory(prefix="hullcast-")
         self._log = Path(self._folder.name, "log")
         self._killed = False
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
-                [program, *on_loopback(arguments)],
+                [*emulator, program, *on_loopback(arguments)],
                 stdout=subprocess.PIPE,
                 stderr=log,
                 bufsize=0,
