@@ -13,7 +13,7 @@ if "PYTEST_XDIST_WORKER" not in os.environ:
     generator = Path(__file__).parents[1] / "client/python/generate_messages.py"
     subprocess.run([sys.executable, generator], check=True)
 
-from tests.support.server import Server  # noqa: E402
+from tests.support.server import Server
 
 
 @pytest.fixture(scope="session")

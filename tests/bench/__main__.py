@@ -18,7 +18,7 @@ def main():
     parser.add_argument("--quick", action="store_true", help="few maps and small workloads")
     parser.add_argument("--seed", type=int, default=Options.seed)
     parser.add_argument("--instruction_set", default="", help="such as AVX2; default: the best")
-    parser.add_argument("--chart", type=Path, help="also draw the ratios that have aims, as SVG")
+    parser.add_argument("--chart", type=Path, help="also draw the main ratios, as SVG")
     arguments = parser.parse_args()
     if unknown := set(arguments.suites) - set(SUITES):
         parser.error(f"no such suite: {', '.join(unknown)}")

@@ -6,7 +6,7 @@ right beside each measurement, and checks the answers that were timed:
     with Subject(path, options) as subject:
         ours = subject.measure(requests, queries=len(arcs))
         answers, peer_ns = engine.trace(arcs, timed=True)
-        yield Row("arcs", path.stem, ours, "engine", peer_ns, reach=15, agreement=share)
+        yield Row("arcs", path.stem, ours, "engine", peer_ns, agreement=share)
 """
 
 import dataclasses
@@ -60,13 +60,12 @@ class Row:
     ours: Measurement
     peer: str = ""
     peer_ns: float | None = None
-    # The ratio that the project aims for, if it has an aim.
-    reach: float | None = None
     # The share of the answers that passed their check, and the least that will do.
     agreement: float | None = None
     least_agreement: float = 1.0
     # Compare the peer with `in_process_ns` rather than `served_ns`.
     in_process: bool = False
+    charted: bool = False
 
 
 @dataclasses.dataclass(frozen=True)
@@ -75,7 +74,6 @@ class Figure:
 
     name: str
     value: str
-    reach: str = ""
     # Figures that share a `table` make a grid, with a row for each name.
     table: str = ""
     column: str = ""

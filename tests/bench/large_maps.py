@@ -38,11 +38,46 @@ def bsp(random, scale):
     return b"IBSP" + struct.pack("<i", 46) + directory + b"".join(contents)
 
 
-def obj(random, scale):
-    count = 20_000 * scale
+def _triangles(random, scale):
+    count = 100_000 * scale
     corners = _corners(random, count, 3)[:, None] + random.uniform(0, 80, (count, 3, 3))
+    return corners.astype("<f4")
+
+
+def obj(random, scale):
+    corners = _triangles(random, scale)
     vertex = "v %.2f %.2f %.2f\n"
-    return ((3 * vertex + "f -3 -2 -1\n") * count % tuple(corners.flat)).encode()
+    return ((3 * vertex + "f -3 -2 -1\n") * len(corners) % tuple(corners.flat)).encode()
+
+
+def tri(random, scale):
+    return _triangles(random, scale).tobytes()
+
+
+def stl(random, scale):
+    corners = _triangles(random, scale)
+    facets = np.zeros(len(corners), "3<f4, (3,3)<f4, <u2")
+    facets["f1"] = corners
+    return struct.pack("<80xI", len(facets)) + facets.tobytes()
+
+
+def glb(random, scale):
+    vertices = _triangles(random, scale).reshape(-1, 3)
+    size = {"byteLength": vertices.nbytes}
+    positions = {"bufferView": 0, "componentType": 5126, "count": len(vertices), "type": "VEC3"}
+    document = {
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [positions],
+        "bufferViews": [{"buffer": 0} | size],
+        "buffers": [size],
+    }
+    text = json.dumps(document).encode()
+    chunks = {b"JSON": text + b" " * (-len(text) % 4), b"BIN": vertices.tobytes()}
+    body = b"".join(struct.pack("<I4s", len(data), kind) + data for kind, data in chunks.items())
+    return struct.pack("<4s2I", b"glTF", 2, 12 + len(body)) + body
 
 
 def _squares(random, scale):
@@ -96,7 +131,10 @@ def write(folder, kind, random, scale):
 
 KINDS = {
     "A BSP of 10,000 brushes": (bsp, ".bsp"),
-    "An OBJ of 20,000 triangles": (obj, ".obj"),
+    "An OBJ of 100,000 triangles": (obj, ".obj"),
+    "The same as GLB": (glb, ".glb"),
+    "The same as STL": (stl, ".stl"),
+    "The same as .tri": (tri, ".tri"),
     "WKT of 5,000 polygons": (wkt, ".wkt"),
     "GeoJSON of 5,000 polygons": (geojson, ".geojson"),
     "A grid of 512 by 512": (moving_ai, ".map"),

@@ -51,7 +51,6 @@ class Summary:
             cells.append("{:.1f} ({})".format(*self.worst_case()))
         else:
             cells += [""] * 4
-        cells.append(f"{first.reach:g}" if first.reach else "")
         checks = [row.agreement for row in self.rows if row.agreement is not None]
         verdict = " FAILED" if any(map(failed, self.rows)) else ""
         return [*cells, f"{100 * fmean(checks):.2f}%{verdict}" if checks else ""]
@@ -73,17 +72,7 @@ def _table(header, lines):
 
 
 def rows_table(rows):
-    header = [
-        "Work",
-        "Served",
-        "In process",
-        "Peer",
-        "Peer's time",
-        "Ratio",
-        "Worst",
-        "Aim",
-        "Agree",
-    ]
+    header = ["Work", "Served", "In process", "Peer", "Peer's time", "Ratio", "Worst", "Agree"]
     return _table(header, [summary.cells() for summary in summarise(rows)])
 
 
@@ -96,7 +85,7 @@ def _grid(title, figures):
 
 
 def figures_tables(figures):
-    plain = [[each.name, each.value, each.reach] for each in figures if not each.table]
+    plain = [[each.name, each.value] for each in figures if not each.table]
     titles = dict.fromkeys(each.table for each in figures if each.table)
     grids = [_grid(title, [each for each in figures if each.table == title]) for title in titles]
-    return "\n".join([_table(["Figure", "Measured", "Aim"], plain), *grids])
+    return "\n".join([_table(["Figure", "Measured"], plain), *grids])

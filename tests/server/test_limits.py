@@ -12,6 +12,7 @@ from tests.support.server import Server
 
 ARC = ((0, 0, 64), (300, 0, 0), 2)
 LINE = [(0, 0), (10, 0)]
+SQUARE = [(-1, -1), (1, -1), (1, 1), (-1, 1)]
 UNITS = [{"id": n, "tile": (n, 0, 0), "height": 22} for n in (1, 2)]
 
 
@@ -22,6 +23,17 @@ def trace(**fields):
 def check(points=LINE, count=1, **fields):
     paths = [{"curves": [{"control_points": points}]}] * count
     return BezierCheckRequest(**{"map": "warehouse", "trajectories": paths} | fields)
+
+
+def turning(headings):
+    curve = {"control_points": LINE, "headings": headings}
+    return check(trajectories=[{"curves": [curve]}], footprint=SQUARE)
+
+
+def sweep(points):
+    return hullcast.BezierTraceRequest(
+        map="arena", paths=[{"curves": [{"control_points": points}]}]
+    )
 
 
 def scan(**fields):
@@ -52,6 +64,19 @@ PAST_A_LIMIT = {
     "a clearance's magnitude": (lambda: check(clearance=1e308), "clearance"),
     "degree": (lambda: check([(n, 0) for n in range(22)]), "limit of 20"),
     "hull depth": (lambda: check(method="hull", max_depth=49), "limit of 48"),
+    "a footprint's points": (lambda: check(footprint=[(n, n * n) for n in range(257)]), "is 256"),
+    "headings": (lambda: turning([0] * 22), "limit of 20"),
+    "a heading's magnitude": (lambda: turning([2e6]), "headings"),
+    "discs": (lambda: check(packed_discs=bytes(24 * 524_289)), "is 524288"),
+    "sides of polygons": (lambda: check(polygons=[SQUARE] * 131_073), "524288"),
+    "a 3D curve's degree": (lambda: sweep([(n, 0, 64) for n in range(17)]), "15"),
+    "a 3D curve's magnitude": (lambda: sweep([(0, 0, 64), (3e38, 0, 64)]), "control_points"),
+    "a capsule's magnitude": (lambda: trace(capsule=((0, 0, 0), (0, 0, 1), 3e38)), "capsule"),
+    "views": (
+        lambda: TargetScanRequest(map="arena", packed_views=bytes(36 * 262_145)),
+        "is 262144",
+    ),
+    "smoke": (lambda: TargetScanRequest(map="arena", smoke=[((0, 0, 0), 1)] * 1025), "is 1024"),
     "response size": (lambda: check(count=30_000, clearance=1e6), "limit of 67108864"),
     "units": (lambda: scan(units=[{}] * 200_001), "limit is 200000"),
     "changes": (lambda: scan(changes=[{}] * 50_001), "limit is 50000"),
@@ -70,6 +95,11 @@ MUCH_WORK = {
         [(1e299 * (-1) ** n, 1e-300 * n) for n in range(21)], obstacles=[((0, 0), (1e-300, 1e299))]
     ),
     "a huge clearance": check([(30, 20), (31, 20)], clearance=1e299, distance=True),
+    "a long robot that spins": check(
+        trajectories=[{"curves": [{"control_points": LINE, "headings": [0, 1e6]}]}],
+        footprint=[(0, -0.1), (30, 0), (0, 0.1)],
+        tolerance=1e-9,
+    ),
     "segments that all cross": check(count=100, obstacles=lattice(3000), report="first"),
 }
 

@@ -12,7 +12,7 @@ import grpc
 
 import hullcast
 from tests.support.server import PATIENCE, Server
-from tests.support.workloads import workloads
+from tests.support.workloads import views_request, workloads
 
 
 def channel_to(address, credentials=None, host=None):
@@ -45,16 +45,17 @@ def known_answers(count):
 
     The responses are those of a quiet server with one worker.
     """
+    requests = [views_request(size, seed=1) for size in (1, count)]
+    for workload in workloads(count, seed=1).values():
+        requests += workload.first(3).requests(1) + workload.first(128).requests(64, False)
+        requests += workload.requests(count)
     known = {}
     with Server("--workers=1") as reference, channel_to(reference.address) as channel:
-        for workload in workloads(count, seed=1).values():
-            requests = workload.first(3).requests(1) + workload.first(128).requests(64, False)
-            for request in requests + workload.requests(count):
-                number = sum(map(len, known.values()))
-                path, question = on_the_wire(dataclasses.replace(request, id=number))
-                answer = channel.unary_unary(path)(question, timeout=PATIENCE)
-                hullcast.Client.call(request).pieces[0].read(answer)  # It must be no error.
-                known.setdefault(path, []).append((question, answer))
+        for number, request in enumerate(requests):
+            path, question = on_the_wire(dataclasses.replace(request, id=number))
+            answer = channel.unary_unary(path)(question, timeout=PATIENCE)
+            hullcast.Client.call(request).pieces[0].read(answer)  # It must be no error.
+            known.setdefault(path, []).append((question, answer))
     return known
 
 

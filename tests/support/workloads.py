@@ -7,6 +7,9 @@ import numpy as np
 
 import hullcast
 
+ROOM = ((-1000, -1000, 30), (1000, 1000, 200))
+ROBOT = [(0.6, 0.35), (-0.6, 0.35), (-0.6, -0.35), (0.6, -0.35)]
+
 
 @dataclasses.dataclass(frozen=True)
 class Kind:
@@ -76,10 +79,9 @@ def _cubics(random, count, low, high, leg):
 def workloads(count, seed):
     """Maps each feature's name to `count` queries."""
     random = np.random.default_rng(seed)
-    room = ((-1000, -1000, 30), (1000, 1000, 200))
-    arcs, aims = _flights(random, count, *room)
+    arcs, aims = _flights(random, count, *ROOM)
     arena = {"map": "arena", "preset": "player"}
-    places = random.uniform(*room, (30, 3)).tolist()
+    places = random.uniform(*ROOM, (30, 3)).tolist()
     bodies = [(n, (np.subtract(at, 20), np.add(at, 20))) for n, at in enumerate(places)]
 
     cubics = _cubics(random, count, (0, 0), (60, 40), 2)
@@ -92,13 +94,20 @@ def workloads(count, seed):
     village = {"map": "village", "units": units}
     door = [((12, 14, 0), "west_wall", "open_door")]
 
-    paths = _cubics(random, count, room[0][:2], room[1][:2], 60)
+    paths = _cubics(random, count, ROOM[0][:2], ROOM[1][:2], 60)
     band = {"map": "arena", "heights": (18, 56), "report": "first"}
     players = [{"id": n, "origin": at, "preset": "player"} for n, at in enumerate(places[:16])]
 
     flights = np.concatenate([arcs[:, None, :3], random.normal(0, 90, (count, 3, 3))], axis=1)
     flights = flights.cumsum(1).astype("<f4")
     capsule = {"map": "arena", "capsule": ((0, 0, -9), (0, 0, 17), 15)}
+
+    robot = warehouse | {"report": "first", "footprint": ROBOT}
+    lidar = random.uniform((0, 0), (60, 40), (300, 2))
+    crate = [(20, 3), (22, 3), (22, 5), (20, 5)]
+    live = warehouse | {"report": "first", "discs": lidar.tolist(), "polygons": [crate]}
+    among_solids = {"map": "arena", "units": players}
+    smoke = [(at, 150) for at in places[16:20]]
 
     return {
         "arcs": Workload(TRACE, arcs, arena),
@@ -114,11 +123,27 @@ def workloads(count, seed):
         "ghosts": Workload(SCAN, scans, village | {"units": ghosts}),
         "changed terrain": Workload(SCAN, scans, village | {"changes": door}),
         "outlines": Workload(CHECK, paths, band),
-        "scans among solids": Workload(SCAN, scans, {"map": "arena", "units": players}),
+        "scans among solids": Workload(SCAN, scans, among_solids),
         "capsules": Workload(TRACE, arcs, capsule | {"max_bounces": 2}),
         "3D curves": Workload(SWEEP, flights, capsule),
         "least gap": Workload(SWEEP, flights, arena | {"distance": True}),
+        "slides": Workload(TRACE, arcs, arena | {"slide": True}),
+        "frames": Workload(TRACE, arcs, arena | {"max_bounces": 4, "frame_time": 0.05}),
+        "aimed slides": Workload(AIM, aims, arena | {"slide": True, "vertical_speed": 270}),
+        "footprints": Workload(CHECK, cubics, robot),
+        "live obstacles": Workload(CHECK, cubics, live),
+        "signed distance": Workload(
+            CHECK, cubics, warehouse | {"report": "first", "signed_distance": True}
+        ),
+        "smoke": Workload(SCAN, scans, among_solids | {"smoke": smoke, "exposure": True}),
     }
+
+
+def views_request(count, seed):
+    """Views have only a packed form, in a field of their own."""
+    eyes, places = np.random.default_rng(seed).uniform(*ROOM, (2, count, 3))
+    views = np.hstack([eyes, places - 15, places + 15]).astype("<f4")
+    return hullcast.TargetScanRequest(map="arena", packed_views=views.tobytes())
 
 
 def unary_requests():

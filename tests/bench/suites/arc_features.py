@@ -9,10 +9,10 @@ from tests.trace import quake
 
 MAPS = ("atcshd", "oa_dm5", "oa_shouse", "delta", "czest1dm")
 PLAIN = "a plain trace"
-# The work, its settings and seconds, how near what share must end to the game's, and the aim.
+# The work, its settings and seconds, and how near what share must end to the game's.
 FLIGHTS = {
-    "jumps": ("Jumps that slide", quake.JUMP, 3, 16, 0.97, 1 / 5),
-    "grenades": ("Grenades with frames", quake.GRENADE, 2.5, 8, 0.93, None),
+    "jumps": ("Jumps that slide", quake.JUMP, 3, 16, 0.97),
+    "grenades": ("Grenades with frames", quake.GRENADE, 2.5, 8, 0.93),
 }
 
 
@@ -61,7 +61,7 @@ def aim_rows(subject, name, engine, arcs, plain, random):
         [AimArcRequest(packed=each, **settings) for each in batches(aims)], len(aims)
     )
     arrived = quake.share_arriving(engine, arcs[0], aims, ours.records(hullcast.AIM_RESULT_RECORD))
-    yield Row("Aims", name, ours, PLAIN, plain.served_ns, 1 / 3, arrived, least_agreement=0.995)
+    yield Row("Aims", name, ours, PLAIN, plain.served_ns, arrived, least_agreement=0.995)
 
     few = [(aim["start"], aim["target"], float(aim["speed"])) for aim in aims[:256]]
     body = {"obstacles": [(i, (aim[1] - 15, aim[1] + 15)) for i, aim in enumerate(few[:30])]}
@@ -85,7 +85,7 @@ def aim_rows(subject, name, engine, arcs, plain, random):
 
 def flight_rows(subject, name, kind, recorded):
     """The game's own jumps or grenades, beside plain traces of the same launches."""
-    work, settings, seconds, within, least, reach = FLIGHTS[kind]
+    work, settings, seconds, within, least = FLIGHTS[kind]
     flights = np.resize(recorded, (4 * BATCH, recorded.shape[1]))
     arcs = np.column_stack([flights[:, :6], np.full(len(flights), seconds)]).astype("<f4")
     plain, ours = (
@@ -94,7 +94,7 @@ def flight_rows(subject, name, kind, recorded):
     )
     misses = quake.results_of(ours.responses)["end_position"] - flights[:, 6:9]
     agreement = (np.linalg.norm(misses, axis=1) <= within).mean()
-    yield Row(work, name, ours, PLAIN, plain.served_ns, reach, agreement, least)
+    yield Row(work, name, ours, PLAIN, plain.served_ns, agreement, least)
     if kind == "jumps":
         jumps = np.resize(recorded[recorded[:, 5] == 270], flights.shape)
         aims = np.column_stack([jumps[:, :3], jumps[:, 6:9], np.full(len(jumps), 320)])
@@ -104,9 +104,7 @@ def flight_rows(subject, name, kind, recorded):
         ]
         ours = subject.measure(requests, len(aims))
         solved = ours.records(hullcast.AIM_RESULT_RECORD)["solution_count"] > 0
-        yield Row(
-            "Aimed jumps that slide", name, ours, PLAIN, plain.served_ns, None, solved.mean(), 0.9
-        )
+        yield Row("Aimed jumps that slide", name, ours, PLAIN, plain.served_ns, solved.mean(), 0.9)
 
 
 def recorded_rows(options):

@@ -18,7 +18,7 @@ def loading():
     with Server(openarena_path()) as server:
         seconds = time.monotonic() - began
         peak = megabytes(server, "VmHWM")
-    return Figure("Loading 50 OpenArena maps", f"{seconds:.2f} s, {peak:.0f} MB", "3 s, 300 MB")
+    return Figure("Loading 50 OpenArena maps", f"{seconds:.2f} s, {peak:.0f} MB")
 
 
 def rows(options):
@@ -42,8 +42,8 @@ def rows(options):
                     ours,
                     "Quake 3 engine",
                     engine_ns,
-                    reach=15 if is_arc else 6,
                     # The engine's own chords of 50 ms sag by a quarter of a unit.
                     agreement=quake.within_a_unit(ends, answers["end"]).mean(),
                     least_agreement=0.95,
+                    charted=True,
                 )

@@ -37,7 +37,7 @@ def arc_rows(subject, level, name):
         _, bullet_ns, _ = level.ask("capsule", few, half, gravity)
         curves = round_referee.as_quadratics(few, gravity)
         wrong = round_referee.faults(level, capsule, curves, results, results["fraction"])
-        yield Row(work, name, ours, "Bullet", bullet_ns, reach=25, agreement=1 - wrong.mean())
+        yield Row(work, name, ours, "Bullet", bullet_ns, 1 - wrong.mean(), charted=True)
 
 
 def cubic_rows(subject, level, name):
@@ -55,7 +55,7 @@ def cubic_rows(subject, level, name):
     _, bullet_ns, _ = level.ask("cubics", few, DRONE)
     wrong = round_referee.faults(level, sphere, few, results, results["t"])
     work = "A sphere along cubics"
-    yield Row(work, name, ours, "Bullet", bullet_ns, reach=15, agreement=1 - wrong.mean())
+    yield Row(work, name, ours, "Bullet", bullet_ns, 1 - wrong.mean(), charted=True)
 
     ours = measure(few, distance=True)
     wrong = round_referee.gap_faults(level, sphere, few, ours.records(hullcast.PATH_RECORD))

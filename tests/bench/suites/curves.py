@@ -50,10 +50,12 @@ def verdict_rows(subject, case, segments, curves):
     peers = planar.time_peers(segments, curves)
     geos = peers.pop("geos")
     rtree = min(peers.values(), key=lambda timing: timing.nanoseconds)
-    for name, peer, reach, least in (("best R-tree", rtree, 2.5, 0.9999), ("GEOS", geos, 8, 0.99)):
+    for name, peer, least in (("best R-tree", rtree, 0.9999), ("GEOS", geos, 0.99)):
         # These peers are not exact.
         agreement = np.mean(peer.hits == hits(records))
-        yield Row("Cubics, verdict", case, ours, name, peer.nanoseconds, reach, agreement, least)
+        yield Row(
+            "Cubics, verdict", case, ours, name, peer.nanoseconds, agreement, least, charted=True
+        )
     return rtree
 
 

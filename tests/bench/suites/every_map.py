@@ -86,7 +86,7 @@ def scan_rows(subject, name, engine, options):
             ours.records(hullcast.SCAN_RESULT_RECORD)["visibility"] == hullcast.Visibility.VISIBLE
         )
         agreement = np.mean(seen | ~centre_shows)
-        yield Row(work, name, ours, "one ray in the engine", ray_ns, None, agreement, 0.995)
+        yield Row(work, name, ours, "one ray in the engine", ray_ns, agreement, 0.995)
     yield Figure(name, str(seen.sum()), table=TABLE, column="Players seen by scans")
     yield Figure(name, str(centre_shows.sum()), table=TABLE, column="By centre rays")
 

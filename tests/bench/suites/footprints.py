@@ -26,19 +26,16 @@ LIDAR_POINTS = 30_000
 def footprint_rows(subject, case, segments, curves, footprint):
     ours, records = measure(subject, curves, report="verdict", footprint=footprint)
     peers = planar.time_footprints(segments, curves[:PEER_CURVES], footprint)
-    for name, key, reach in (
-        ("32 poses", "geos_poses", 20),
-        ("32 outlines", "geos_outlines", None),
-    ):
+    for name, key in (("32 poses", "geos_poses"), ("32 outlines", "geos_outlines")):
         # GEOS misses what lies between poses, so only its hits can be checked.
         sound = fmean(~peers[key].hits | hits(records)[:PEER_CURVES])
         peer_ns = peers[key].nanoseconds
-        yield Row("Footprint, verdict", case, ours, f"GEOS at {name}", peer_ns, reach, sound, 0.998)
+        yield Row("Footprint, verdict", case, ours, f"GEOS at {name}", peer_ns, sound, 0.998)
     ours, first = measure(subject, curves, footprint=footprint)
     agreement = fmean(first["verdict"] == records["verdict"])
     yield Row("Footprint, first contact", case, ours, agreement=agreement)
     possible = fmean(records["verdict"] == Verdict.POSSIBLE)
-    yield Figure(f"{case}: footprint verdicts that are possible", f"{possible:.3%}", "under 1%")
+    yield Figure(f"{case}: footprint verdicts that are possible", f"{possible:.3%}")
 
 
 def elevated(curves):
@@ -88,7 +85,6 @@ def optimiser_figure(client, options):
         f"{level.name}: colliding paths that gradient descent frees",
         f"{by_us[chosen].sum()} of {len(chosen)} that a distance field frees; "
         f"{by_us.sum()} of all {len(by_us)}, and the field {by_field.sum()}",
-        "90% of the field's",
     )
 
 

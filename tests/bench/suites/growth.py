@@ -11,7 +11,7 @@ from tests.bench import large_maps
 from tests.bench.harness import BATCH, Figure, Subject, cpu_seconds
 from tests.bench.report import duration
 from tests.support.traffic import channel_to, megabytes
-from tests.support.workloads import workloads
+from tests.support.workloads import views_request, workloads
 
 PASSES = 3
 
@@ -31,6 +31,7 @@ def requests_at(scale, seed):
     bodies = [(n, (at, np.add(at, 20))) for n, at in enumerate(places)]
     starts = random.uniform(0, 100 * scale**0.5, (10_000 * scale, 1, 2))
     walls = (starts + random.normal(0, 0.3, (len(starts), 2, 2))).tolist()
+    lidar = random.uniform((0, 0, 0), (60, 40, 0), (30_000 * scale, 3))
     chain = features["curves"].rows[: 2000 * scale].copy()
     chain[1:, 0] = chain[:-1, 3]
     tiles = [(x, y, 0) for x, y in random.integers(20, size=(2000 * scale, 2)).tolist()]
@@ -44,6 +45,12 @@ def requests_at(scale, seed):
         "4,096 cubics": whole("curves"),
         "4,096 cubics, all contacts": whole("all pairs"),
         "4,096 scans": whole("scans"),
+        "4,096 slides": whole("slides"),
+        "4,096 3D curves": whole("3D curves"),
+        "4,096 footprints": whole("footprints"),
+        "4,096 views": [views_request(BATCH * scale, seed)],
+        "30,000 lidar points": few("footprints", packed_discs=lidar.tobytes()),
+        "100 spheres of smoke": few("smoke", smoke=[(at, 20) for at in places[: 100 * scale]]),
         "3,000 bodies": few("arcs", obstacles=bodies),
         "10,000 segments in a request": few("curves", obstacles=walls),
         "A trajectory of 2,000 cubics": few(

@@ -66,7 +66,7 @@ def rows(options):
                 ours,
                 "Embree",
                 embree_ns,
-                reach=1.2,
+                charted=True,
                 agreement=share_within(1, rays, times, theirs),
                 least_agreement=0.995,
             )
@@ -86,7 +86,7 @@ def rows(options):
                     ours,
                     "Bullet",
                     bullet_ns,
-                    reach=60,
+                    charted=True,
                     agreement=share_within(2, few, times[: len(few)], theirs),
                     least_agreement=0.97,
                 )

@@ -84,7 +84,6 @@ def rows(options):
             yield Figure(
                 f"Python's `{method}`, as a share of the C++ client's rate",
                 f"{blocking / cpp:.0%}, or {awaited / cpp:.0%} in asyncio, of {cpp / 1e6:.1f} M/s",
-                reach="50%",
             )
         ours, floor = round_trips_us(server)
         yield Figure(

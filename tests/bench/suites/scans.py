@@ -27,10 +27,10 @@ def measure_scans(subject, town, scans, **settings):
 
 def scan_rows(subject, town, case, options):
     scans = town.scans()[:: 7 if options.quick else 1]
-    for method, work, reach in (("fixed", "corrected scan", 10), ("exact", "exact scan", 30)):
+    for method, work in (("fixed", "corrected scan"), ("exact", "exact scan")):
         ours, visible = measure_scans(subject, town, scans, method=method)
         seen, peer_ns = town.step(scans, method)
-        yield Row(work, case, ours, PEER, peer_ns, reach, np.mean(visible == seen))
+        yield Row(work, case, ours, PEER, peer_ns, np.mean(visible == seen), charted=True)
 
         ours, visible = measure_scans(subject, town, scans, method=method, exposure=True)
         yield Row(f"{work}, with exposure", case, ours, agreement=np.mean(visible == seen))
@@ -69,7 +69,7 @@ def survey_rows(subject, town, case, options):
         seen, peer_ns = town.step(checked + np.array([0, ENEMIES]), method, real=ENEMIES)
         agreement = np.mean(visible[*checked.T] == seen)
         work = f"every standable tile against {ENEMIES} enemies, {method}"
-        yield Row(work, case, ours, PEER, peer_ns, 10, agreement)
+        yield Row(work, case, ours, PEER, peer_ns, agreement)
 
 
 def rows(options):

@@ -94,10 +94,10 @@ def one_query_messages(subject, arcs, seconds):
             echo,
         )
         value = f"{ours / its:.0%} of the echo's ({ours:,.0f} a second)"
-        yield Figure("One-query messages: rate", value, "80%")
+        yield Figure("One-query messages: rate", value)
         ours, its = alternately(lambda to: round_trip(to, lines, seconds)["p50"], subject, echo)
         value = f"{ours / its:.2f} times the echo's ({ours:.0f} µs)"
-        yield Figure("One-query messages: median round trip", value, "1.3")
+        yield Figure("One-query messages: median round trip", value)
 
 
 def readable_batches(subject, arcs, seconds):
@@ -113,7 +113,7 @@ def readable_batches(subject, arcs, seconds):
         ours, its = alternately(nanoseconds, subject, echo)
     work = 1e9 * subject.in_process(requests)[0] / (16 * 256)
     value = f"{ours / (its + work):.2f} times ({ours:.0f} ns against {its:.0f} + {work:.0f})"
-    return Figure("Readable batches of 256: the echo plus our work", value, "1.2")
+    return Figure("Readable batches of 256: the echo plus our work", value)
 
 
 def beside_a_saturating_stream(subject, arcs, seconds, size):
@@ -134,22 +134,20 @@ def beside_a_saturating_stream(subject, arcs, seconds, size):
         beside = worst_percent()
         hog.stdout.read()
     value = f"{(beside - alone) / 1000:.2f} ms longer ({beside:.0f} µs against {alone:.0f})"
-    return Figure(
-        f"A small stream beside a flood in batches of {size:,}: 99th percentile", value, "2 ms"
-    )
+    return Figure(f"A small stream beside a flood in batches of {size:,}: 99th percentile", value)
 
 
 def after_an_idle_second(subject, arcs, options):
     lines = as_json(readable_requests(arcs[:8], 1))
     report = load(subject, "trace", lines, 2.2 if options.quick else 8, rate=0.96)
     worst = report["latency_us"]["max"] / 1000
-    return Figure("A query after an idle second: the slowest", f"{worst:.2f} ms", "5 ms")
+    return Figure("A query after an idle second: the slowest", f"{worst:.2f} ms")
 
 
 def two_workers(subject, arcs):
     requests = packed_requests(np.tile(arcs, 16), 16 * BATCH)
     one, two = alternately(lambda workers: subject.in_process(requests, workers)[1], 1, 2)
-    return Figure("Two workers against one, in process", f"{one / two:.2f} times", "1.8")
+    return Figure("Two workers against one, in process", f"{one / two:.2f} times")
 
 
 def frames_on(path, engine, options, seconds):
@@ -189,7 +187,7 @@ def bots_frame(options, seconds):
     unpaced, paced, even = zip(*(frames_on(*each, options, seconds) for each in maps), strict=True)
     name = "A bot's frame: 64 pounces among 30 bodies, round trip"
     breaks_even = f"breaks even at {median(even):g} arcs ({min(even):g} to {max(even):g})"
-    yield Figure(name, f"{frames_compared(unpaced)}; {breaks_even}", "sooner")
+    yield Figure(name, f"{frames_compared(unpaced)}; {breaks_even}")
     yield Figure(f"The same, idle between {FRAME_RATE} frames a second", frames_compared(paced))
 
 

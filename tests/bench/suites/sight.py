@@ -124,7 +124,7 @@ def map_rows(subject, name, peer, one_sided, options):
     ).sum()
     work = f"Exact sight on {'brushes' if name in QUAKE_MAPS else 'meshes'}"
     agreement = 1 - wrong / len(views)
-    yield Row(work, name, quick, "Embree's 37 probes", probes_ns, 1.5, agreement)
+    yield Row(work, name, quick, "Embree's 37 probes", probes_ns, agreement, charted=True)
     yield Row(f"{work}, with exposure", name, full, agreement=agreement)
     for column, value in cells.items():
         yield Figure(name, str(value), table=TABLE, column=column)
