@@ -98,6 +98,11 @@ class Printer {
   void Number(T value) {
     if (std::isnan(value)) return Quoted("NaN");
     if (std::isinf(value)) return Quoted(value > 0 ? "Infinity" : "-Infinity");
+    // Many readers would take "-0" for an integer, and lose its sign.
+    if (value == 0 && std::signbit(value)) {
+      out_ += "-0.0";
+      return;
+    }
     std::array<char, 32> text;
     out_.append(text.data(),
                 std::to_chars(text.begin(), text.end(), value).ptr);

@@ -68,8 +68,11 @@ PAST_A_LIMIT = {
     "headings": (lambda: turning([0] * 22), "limit of 20"),
     "a heading's magnitude": (lambda: turning([2e6]), "headings"),
     "discs": (lambda: check(packed_discs=bytes(24 * 524_289)), "is 524288"),
-    "sides of polygons": (lambda: check(polygons=[SQUARE] * 131_073), "524288"),
-    "a 3D curve's degree": (lambda: sweep([(n, 0, 64) for n in range(17)]), "15"),
+    "sides of polygons": (
+        lambda: check(polygons=[[(n, n * n) for n in range(1024)]] * 513),
+        "524288",
+    ),
+    "a 3D curve's degree": (lambda: sweep([(n, 0, 64) for n in range(17)]), "limit is 16"),
     "a 3D curve's magnitude": (lambda: sweep([(0, 0, 64), (3e38, 0, 64)]), "control_points"),
     "a capsule's magnitude": (lambda: trace(capsule=((0, 0, 0), (0, 0, 1), 3e38)), "capsule"),
     "views": (

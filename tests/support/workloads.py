@@ -103,9 +103,9 @@ def workloads(count, seed):
     capsule = {"map": "arena", "capsule": ((0, 0, -9), (0, 0, 17), 15)}
 
     robot = warehouse | {"report": "first", "footprint": ROBOT}
-    lidar = random.uniform((0, 0), (60, 40), (300, 2))
+    lidar = [(at, 0.1) for at in random.uniform((0, 0), (60, 40), (300, 2)).tolist()]
     crate = [(20, 3), (22, 3), (22, 5), (20, 5)]
-    live = warehouse | {"report": "first", "discs": lidar.tolist(), "polygons": [crate]}
+    live = warehouse | {"report": "first", "discs": lidar, "polygons": [crate]}
     among_solids = {"map": "arena", "units": players}
     smoke = [(at, 150) for at in places[16:20]]
 
