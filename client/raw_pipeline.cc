@@ -14,14 +14,14 @@
 #include "client/jitter.h"
 #include "client/retry_policy.h"
 #include "core/base/status.h"
-#include "grpcpp/impl/codegen/proto_utils.h"
+#include "grpc/slice.h"
+#include "grpcpp/support/proto_buffer_reader.h"
 #include "hullcast/v1/common.pb.h"
 
 namespace hullcast::client {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-using Codec = grpc::SerializationTraits<google::protobuf::MessageLite>;
 using google::protobuf::Message;
 using std::chrono_literals::operator""ms;
 
@@ -49,6 +49,19 @@ Clock::time_point DeadlineOf(const Message& request) {
          std::chrono::microseconds(std::min(timeout_us, kMaxTimeoutUs));
 }
 
+// `size` is what request.ByteSizeLong() last returned.
+grpc::ByteBuffer Serialize(const Message& request, size_t size) {
+  grpc_slice memory = grpc_slice_malloc(size);
+  request.SerializeWithCachedSizesToArray(GRPC_SLICE_START_PTR(memory));
+  const grpc::Slice slice(memory, grpc::Slice::STEAL_REF);
+  return {&slice, 1};
+}
+
+bool Parse(grpc::ByteBuffer& bytes, Message& response) {
+  grpc::ProtoBufferReader reader(&bytes);
+  return reader.status().ok() && response.ParseFromZeroCopyStream(&reader);
+}
+
 class ResendingPipeline final : public RawPipeline {
  public:
   ResendingPipeline(std::shared_ptr<Connection> connection, std::string path)
@@ -56,15 +69,15 @@ class ResendingPipeline final : public RawPipeline {
 
   void Send(const Message& request) override {
     Entry& entry = entries_.emplace_back();
-    bool owned = false;
-    if (!Codec::Serialize(request, &entry.bytes, &owned).ok() ||
-        entry.bytes.Length() > v1::LIMIT_REQUEST_BYTES) {
+    const size_t size = request.ByteSizeLong();
+    if (size > v1::LIMIT_REQUEST_BYTES) {
       // The server would end the stream, and the other requests on it.
       entry.outcome =
-          OverLimit("the request takes ", request.ByteSizeLong(),
-                    " bytes; the limit is ", int{v1::LIMIT_REQUEST_BYTES});
+          OverLimit("the request takes ", size, " bytes; the limit is ",
+                    int{v1::LIMIT_REQUEST_BYTES});
       return;
     }
+    Serialize(request, size).Swap(&entry.bytes);
     entry.deadline = DeadlineOf(request);
 
     if (unanswered_.empty()) RecordProgress();
@@ -91,8 +104,7 @@ class ResendingPipeline final : public RawPipeline {
       WaitUntil(kNever);
     }
     absl::Status status = *entries_.front().outcome;
-    if (status.ok() &&
-        !Codec::Deserialize(&entries_.front().bytes, &response).ok()) {
+    if (status.ok() && !Parse(entries_.front().bytes, response)) {
       status = absl::InternalError("the server's response does not parse");
     }
     entries_.pop_front();
@@ -376,7 +388,7 @@ std::unique_ptr<RawPipeline> RawPipeline::Open(
 }
 
 std::string RawPipeline::PathOf(const Message& request) {
-  const std::string type = request.GetTypeName();
+  const std::string type(request.GetTypeName());
   return absl::StrCat(
       "/hullcast.v1.CollisionService/",
       absl::StripSuffix(absl::StripPrefix(type, "hullcast.v1."), "Request"));

@@ -24,6 +24,9 @@ hullcast_library(local
 
 # Apart, so that the benchmark's echo pays for messages just what the server does.
 hullcast_library(wire SOURCES transport/wire.cc PUBLIC hullcast::request gRPC::grpc++)
+# Reflection needs the service's descriptor. No code names it, so the linker
+# would leave it in the archive.
+target_link_libraries(hullcast_wire INTERFACE $<TARGET_OBJECTS:hullcast_proto>)
 
 hullcast_library(server
   SOURCES transport/event_loop.cc transport/grpc_log.cc transport/health_call.cc

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "google/protobuf/io/coded_stream.h"
-#include "google/protobuf/wire_format_lite.h"
+#include "server/request/tags.h"
 
 namespace hullcast::server {
 namespace {
@@ -11,22 +11,39 @@ namespace {
 using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
 using google::protobuf::io::CodedInputStream;
-using Wire = google::protobuf::internal::WireFormatLite;
 
 // Its place in a vector that is growing, and a string or a group's own vector.
 constexpr size_t kBytesPerField = 96;
 constexpr int kLeastWireBytesPerField = 2;
 
+// How one value of the field is sent.
+WireType WireTypeFor(const FieldDescriptor& field) {
+  switch (field.type()) {
+    case FieldDescriptor::TYPE_FLOAT:
+    case FieldDescriptor::TYPE_FIXED32:
+    case FieldDescriptor::TYPE_SFIXED32:
+      return WireType::kFixed32;
+    case FieldDescriptor::TYPE_DOUBLE:
+    case FieldDescriptor::TYPE_FIXED64:
+    case FieldDescriptor::TYPE_SFIXED64:
+      return WireType::kFixed64;
+    case FieldDescriptor::TYPE_STRING:
+    case FieldDescriptor::TYPE_BYTES:
+    case FieldDescriptor::TYPE_MESSAGE:
+      return WireType::kLengthDelimited;
+    default:  // Proto3 has no groups.
+      return WireType::kVarint;
+  }
+}
+
 // Null if the parser does not know the tag's number, or not in this encoding.
 const FieldDescriptor* FieldOf(uint32_t tag, const Descriptor& type) {
-  const FieldDescriptor* field =
-      type.FindFieldByNumber(Wire::GetTagFieldNumber(tag));
+  const FieldDescriptor* field = type.FindFieldByNumber(FieldNumberOf(tag));
   if (field == nullptr) return nullptr;
-  const Wire::WireType sent = Wire::GetTagWireType(tag);
+  const WireType sent = WireTypeOf(tag);
   const bool fits =
-      sent == Wire::WireTypeForFieldType(
-                  static_cast<Wire::FieldType>(field->type())) ||
-      (sent == Wire::WIRETYPE_LENGTH_DELIMITED && field->is_packable());
+      sent == WireTypeFor(*field) ||
+      (sent == WireType::kLengthDelimited && field->is_packable());
   return fits ? field : nullptr;
 }
 
@@ -46,9 +63,9 @@ bool Count(CodedInputStream& input, int size, const Descriptor& type,
       continue;
     }
     const int start = input.CurrentPosition();
-    if (!Wire::SkipField(&input, tag)) return false;
+    if (!SkipValue(input, tag)) return false;
     if (field == nullptr) ++count;
-    if (Wire::GetTagWireType(tag) == Wire::WIRETYPE_START_GROUP) {
+    if (WireTypeOf(tag) == WireType::kStartGroup) {
       count += (input.CurrentPosition() - start) / kLeastWireBytesPerField;
     }
   }

@@ -7,13 +7,12 @@
 #include "core/base/status.h"
 #include "google/protobuf/arena.h"
 #include "google/protobuf/io/coded_stream.h"
-#include "google/protobuf/wire_format_lite.h"
+#include "server/request/tags.h"
 #include "server/request/unknown_fields.h"
 
 namespace hullcast::server {
 namespace {
 
-using google::protobuf::internal::WireFormatLite;
 using google::protobuf::io::CodedOutputStream;
 
 // A field's tag, and its number or its length.
@@ -85,23 +84,20 @@ absl::Status Parse(Pieces bytes, google::protobuf::Message& message,
 }
 
 std::string OnlyField(Pieces bytes, int number) {
-  const uint32_t wanted =
-      WireFormatLite::MakeTag(number, WireFormatLite::WIRETYPE_VARINT);
+  const uint32_t wanted = MakeTag(number, WireType::kVarint);
   PieceReader reader(bytes);
   google::protobuf::io::CodedInputStream input(&reader);
   uint64_t value = 0;
   for (bool more = true; more;) {
     const uint32_t tag = input.ReadTag();
-    more = tag != 0 && (tag == wanted ? input.ReadVarint64(&value)
-                                      : WireFormatLite::SkipField(&input, tag));
+    more = tag != 0 &&
+           (tag == wanted ? input.ReadVarint64(&value) : SkipValue(input, tag));
   }
   return value != 0 ? FieldHead(wanted, value) : "";
 }
 
 std::string BytesFieldHead(int number, size_t size) {
-  return FieldHead(WireFormatLite::MakeTag(
-                       number, WireFormatLite::WIRETYPE_LENGTH_DELIMITED),
-                   size);
+  return FieldHead(MakeTag(number, WireType::kLengthDelimited), size);
 }
 
 }  // namespace hullcast::server

@@ -8,51 +8,61 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "grpc/grpc.h"
-#include "grpc/support/log.h"
+#include "grpcpp/version_info.h"
 #include "server/transport/log.h"
+
+#define HULLCAST_GRPC_LOGS_THROUGH_ABSEIL \
+  (GRPC_CPP_VERSION_MAJOR > 1 || GRPC_CPP_VERSION_MINOR >= 65)
+
+#if HULLCAST_GRPC_LOGS_THROUGH_ABSEIL
+#include "absl/log/globals.h"
+#include "absl/log/initialize.h"
+#include "absl/log/log_sink.h"
+#include "absl/log/log_sink_registry.h"
+#else
+#include "grpc/support/log.h"
+#endif
 
 namespace hullcast::server {
 namespace {
+
+enum class Severity { kDebug, kInfo, kError };
 
 // The line that gRPC logs once for each refusal of one kind. Its wording is no
 // API, so tests/server/test_security.py provokes each.
 struct RefusalLine {
   const char* text;
-  gpr_log_severity severity;
+  Severity severity;
   Refusal refusal;
   RateLimitedLog log{};
 };
 
 std::array refusal_lines = {
-    RefusalLine{"Handshaking failed", GPR_LOG_SEVERITY_DEBUG,
-                Refusal::kHandshake},
-    RefusalLine{"Received message larger than max", GPR_LOG_SEVERITY_DEBUG,
+    RefusalLine{"Handshaking failed", Severity::kDebug, Refusal::kHandshake},
+    RefusalLine{"Received message larger than max", Severity::kDebug,
                 Refusal::kOversized},
-    RefusalLine{"Compression algorithm '", GPR_LOG_SEVERITY_ERROR,
+    RefusalLine{"Compression algorithm '", Severity::kError,
                 Refusal::kCompressed},
-    RefusalLine{"Buffers full", GPR_LOG_SEVERITY_DEBUG, Refusal::kMemory}};
+    RefusalLine{"Buffers full", Severity::kDebug, Refusal::kMemory}};
 
 std::mutex metrics_mutex;
 Metrics* current_metrics = nullptr;
 
-std::optional<gpr_log_severity> RequestedVerbosity() {
+std::optional<Severity> RequestedVerbosity() {
   const char* requested = std::getenv("GRPC_VERBOSITY");
   if (requested == nullptr) return std::nullopt;
-  if (absl::EqualsIgnoreCase(requested, "debug")) return GPR_LOG_SEVERITY_DEBUG;
-  if (absl::EqualsIgnoreCase(requested, "info")) return GPR_LOG_SEVERITY_INFO;
+  if (absl::EqualsIgnoreCase(requested, "debug")) return Severity::kDebug;
+  if (absl::EqualsIgnoreCase(requested, "info")) return Severity::kInfo;
   return std::nullopt;
 }
 
-void Capture(gpr_log_func_args* line) {
-  static const std::optional<gpr_log_severity> verbosity = RequestedVerbosity();
+void Capture(Severity severity, absl::string_view message) {
+  static const std::optional<Severity> verbosity = RequestedVerbosity();
   static RateLimitedLog other_errors;
 
-  const absl::string_view message = line->message;
-  RateLimitedLog* log =
-      line->severity == GPR_LOG_SEVERITY_ERROR ? &other_errors : nullptr;
+  RateLimitedLog* log = severity == Severity::kError ? &other_errors : nullptr;
   for (RefusalLine& each : refusal_lines) {
-    if (line->severity == each.severity &&
-        absl::StrContains(message, each.text)) {
+    if (severity == each.severity && absl::StrContains(message, each.text)) {
       log = &each.log;
       const std::lock_guard lock(metrics_mutex);
       if (current_metrics != nullptr) current_metrics->Count(each.refusal);
@@ -60,7 +70,7 @@ void Capture(gpr_log_func_args* line) {
   }
 
   if (log == nullptr) {
-    if (verbosity.has_value() && line->severity >= *verbosity) {
+    if (verbosity.has_value() && severity >= *verbosity) {
       LogInfo(absl::StrCat("gRPC: ", message));
     }
   } else if (verbosity.has_value() ||
@@ -72,6 +82,40 @@ void Capture(gpr_log_func_args* line) {
   }
 }
 
+#if HULLCAST_GRPC_LOGS_THROUGH_ABSEIL
+class Sink final : public absl::LogSink {
+ public:
+  Sink() {
+    absl::InitializeLog();
+    // The cause of a crash must not be dropped.
+    absl::SetStderrThreshold(absl::LogSeverityAtLeast::kFatal);
+    absl::AddLogSink(this);
+  }
+
+  void Send(const absl::LogEntry& line) override {
+    // Tracers log at INFO, where they once logged at DEBUG.
+    Capture(line.log_severity() >= absl::LogSeverity::kError ? Severity::kError
+                                                             : Severity::kDebug,
+            line.text_message());
+  }
+};
+
+// The sink is never destroyed, since gRPC's threads may log during exit.
+void RedirectLog() {
+  [[maybe_unused]] static const Sink* const sink = new Sink;
+}
+#else
+void RedirectLog() {
+  gpr_set_log_function([](gpr_log_func_args* line) {
+    Capture(line->severity == GPR_LOG_SEVERITY_ERROR  ? Severity::kError
+            : line->severity == GPR_LOG_SEVERITY_INFO ? Severity::kInfo
+                                                      : Severity::kDebug,
+            line->message);
+  });
+  gpr_set_log_verbosity(GPR_LOG_SEVERITY_DEBUG);
+}
+#endif
+
 void CountIn(Metrics* metrics) {
   const std::lock_guard lock(metrics_mutex);
   current_metrics = metrics;
@@ -81,8 +125,7 @@ void CountIn(Metrics* metrics) {
 
 GrpcLogCapture::GrpcLogCapture(Metrics& metrics) {
   CountIn(&metrics);
-  gpr_set_log_function(Capture);
-  gpr_set_log_verbosity(GPR_LOG_SEVERITY_DEBUG);
+  RedirectLog();
   // Logs how each call ended. It costs nothing per message.
   grpc_tracer_set_enabled("call_error", 1);
 }

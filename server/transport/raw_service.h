@@ -19,6 +19,11 @@ using RawStream =
 // the wire covers the other kinds too. It stands in for a generated service
 // because that parses on the queue's thread, however large the message, and
 // reports bytes that do not parse as the end of the stream.
+//
+// Add() makes the same calls as generated code, and is the project's only use
+// of gRPC's internal names. Neither public way fits. Reflection does not list
+// the methods of an AsyncGenericService, and a generated raw unary method
+// receives its whole request before the server can check the caller's token.
 class RawService : public grpc::Service {
  public:
   explicit RawService(std::string name) : name_(std::move(name)) {}

@@ -93,7 +93,6 @@ class GrpcServer final : public Server {
     AddRoutes(std::move(rpcs));
     // The linker drops the plugin unless something names it.
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-    LinkServiceDescriptor();
 
     grpc::ServerBuilder builder;
     Configure(builder, options_.limits);

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "grpc/slice.h"
-#include "hullcast/v1/collision_service.pb.h"
 #include "server/request/wire_format.h"
 
 namespace hullcast::server {
@@ -17,11 +16,6 @@ grpc::Slice Adopt(std::string bytes) {
 }
 
 }  // namespace
-
-void LinkServiceDescriptor() {
-  google::protobuf::internal::StrongReference(
-      descriptor_table_hullcast_2fv1_2fcollision_5fservice_2eproto);
-}
 
 std::vector<grpc::Slice> SlicesOf(const grpc::ByteBuffer& bytes) {
   std::vector<grpc::Slice> slices;

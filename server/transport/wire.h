@@ -16,10 +16,6 @@ namespace hullcast::server {
 
 inline constexpr char kServiceName[] = "hullcast.v1.CollisionService";
 
-// The linker drops the descriptor of a file that holds only a service, unless
-// something names it, as this does.
-void LinkServiceDescriptor();
-
 // The slices share the buffer's memory, and the views point into the slices.
 std::vector<grpc::Slice> SlicesOf(const grpc::ByteBuffer& bytes);
 PieceList ViewsOf(const std::vector<grpc::Slice>& slices);

@@ -16,12 +16,12 @@
 #include "core/engine/engine.h"
 #include "core/maps/catalog.h"
 #include "core/maps/files.h"
-#include "google/protobuf/stubs/logging.h"
 #include "google/protobuf/util/json_util.h"
 #include "nlohmann/json.hpp"
 #include "server/service/rpc.h"
 #include "tests/fuzz/message_mutator.h"
 #include "tests/fuzz/require.h"
+#include "tests/support/quiet_protobuf.h"
 
 namespace hullcast::fuzz {
 namespace {
@@ -118,7 +118,7 @@ void Try(const Rpc& rpc, const Message& request) {
 
 // Leaves what it could parse in the request, even if it gives false.
 bool Parse(const uint8_t* data, size_t size, Message& request) {
-  const google::protobuf::LogSilencer quiet;  // About bad UTF-8.
+  const test::QuietProtobuf quiet;
   return request.ParseFromArray(data + 1, static_cast<int>(size - 1));
 }
 
@@ -166,7 +166,7 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size,
       Rpcs()[data[0] % Rpcs().size()].request->New());
   Parse(data, size, *request);
   Mutate(*request, seed);
-  const google::protobuf::LogSilencer quiet;
+  const test::QuietProtobuf quiet;
   if (!request->SerializeToArray(data + 1, static_cast<int>(max_size - 1))) {
     return size;
   }

@@ -10,11 +10,11 @@
 #include <string>
 #include <vector>
 
-#include "google/protobuf/stubs/logging.h"
 #include "server/request/unknown_fields.h"
 #include "server/request/wire_format.h"
 #include "server/service/rpc.h"
 #include "tests/fuzz/require.h"
+#include "tests/support/quiet_protobuf.h"
 
 namespace hullcast::fuzz {
 namespace {
@@ -28,7 +28,7 @@ uint64_t IdOf(const Rpc& rpc, const Rpc::Message& request) {
 }
 
 void Try(const Rpc& rpc, server::Pieces bytes) {
-  const google::protobuf::LogSilencer quiet;  // About bad UTF-8.
+  const test::QuietProtobuf quiet;
   const std::optional<size_t> unknown =
       server::MemoryForUnknownFields(bytes, *rpc.request->GetDescriptor());
   const std::string id_alone = server::OnlyField(bytes, rpc.id_field);

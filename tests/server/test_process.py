@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.files import BIN
 from tests.support.server import PATIENCE, Server, on_loopback, wait_for
+from tests.support.traffic import channel_to
 
 NEAR_WALL = "LINESTRING(1 -1, 1 1)"
 FAR_WALL = "LINESTRING(9 -1, 9 1)"
@@ -34,6 +35,21 @@ def verdict(server, name):
 @pytest.mark.parametrize(("flag", "text"), [("--help", "--listen"), ("--version", "server 0.")])
 def test_help_and_version(flag, text):
     assert text in subprocess.check_output([BIN / "hullcast-server", flag], text=True)
+
+
+@pytest.mark.parametrize(
+    ("service", "method"),
+    [(b"hullcast.v1.CollisionService", b"BezierCheck"), (b"grpc.health.v1.Health", b"Watch")],
+)
+def test_reflection_lists_and_describes_each_service(server, service, method):
+    def ask(field, text):
+        path = "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"
+        return channel.unary_unary(path)(bytes([field << 3 | 2, len(text)]) + text, PATIENCE)
+
+    list_services, file_containing_symbol = 7, 4
+    with channel_to(server.address) as channel:
+        assert service in ask(list_services, b"")
+        assert method in ask(file_containing_symbol, service)
 
 
 def test_with_no_path_it_serves_one_map_of_each_kind(server):

@@ -7,6 +7,7 @@
 #include "google/protobuf/text_format.h"
 #include "gtest/gtest.h"
 #include "hullcast/v1/collision_service.pb.h"
+#include "tests/support/quiet_protobuf.h"
 
 namespace hullcast::server {
 namespace {
@@ -35,7 +36,7 @@ TEST(UnknownFields, AreFoundWhereverTheParserFindsThem) {
       bytes[random() % bytes.size()] = static_cast<char>(random());
     }
     const std::optional<size_t> estimate = Estimate(bytes);
-    const google::protobuf::LogSilencer of_bad_utf8;
+    const test::QuietProtobuf quiet;
     if (!request.ParseFromString(bytes)) continue;
     ASSERT_TRUE(estimate.has_value()) << round;
     const size_t whole = request.ByteSizeLong();
@@ -45,6 +46,20 @@ TEST(UnknownFields, AreFoundWhereverTheParserFindsThem) {
     ++with_unknown;
   }
   EXPECT_GT(with_unknown, 1000);
+}
+
+TEST(UnknownFields, GroupsMustCloseAndNestNoDeeperThanTheParserAllows) {
+  const auto groups = [](int opened, int closed) {
+    // Field 15 as a group.
+    return std::string(opened, '\x7b') + std::string(closed, '\x7c');
+  };
+  for (const std::string& bytes :
+       {groups(1, 1), groups(100, 100), groups(101, 101), groups(2, 1),
+        groups(1, 2), groups(1, 0) + '\x74', groups(1'000'000, 0)}) {
+    EXPECT_EQ(Estimate(bytes).has_value(),
+              v1::ParabolicTraceRequest().ParseFromString(bytes))
+        << bytes.size();
+  }
 }
 
 }  // namespace

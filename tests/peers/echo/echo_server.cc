@@ -83,7 +83,6 @@ const pb::Message* Prototype(const std::string& name) {
 int Main(const std::string& rpc, const char* response_file) {
   TurnOffDeadlockDetection();
   KeepFreedMemory();
-  LinkServiceDescriptor();
   Echo echo;
   echo.service.Add(rpc);
   echo.request = Prototype(rpc + "Request");
