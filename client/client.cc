@@ -9,52 +9,57 @@
 #include "grpc/health/v1/health.pb.h"
 
 namespace hullcast::client {
+namespace {
 
-struct Client::State {
-  std::shared_ptr<Connection> connection;
-  std::mutex mutex;
+using google::protobuf::Message;
+
+class RemoteBackend final : public Backend {
+ public:
+  explicit RemoteBackend(std::shared_ptr<Connection> connection)
+      : connection_(std::move(connection)), channel_(connection_->channel()) {}
+
+  absl::Status Call(const Message& request, Message& response) override {
+    std::unique_lock lock(mutex_);
+    if (!connection_->IsCurrent(*channel_)) {
+      // Idle streams would keep the old channel's sockets open.
+      idle_.clear();
+      channel_ = connection_->channel();
+    }
+    auto idle = idle_.extract(request.GetDescriptor());
+    lock.unlock();
+
+    std::unique_ptr<RawPipeline> pipeline =
+        idle ? std::move(idle.mapped())
+             : RawPipeline::Open(connection_, RawPipeline::PathOf(request));
+    pipeline->Send(request);
+    absl::Status status = pipeline->Receive(response);
+
+    lock.lock();
+    idle_.emplace(request.GetDescriptor(), std::move(pipeline));
+    return status;
+  }
+
+  std::unique_ptr<RawPipeline> OpenPipeline(const Message& prototype) override {
+    connection_->AwaitReplicas();
+    return RawPipeline::Open(connection_, RawPipeline::PathOf(prototype));
+  }
+
+ private:
+  const std::shared_ptr<Connection> connection_;
+  std::mutex mutex_;
   // The pipelines that no call is using, by type of request.
   std::multimap<const google::protobuf::Descriptor*,
                 std::unique_ptr<RawPipeline>>
-      idle;
+      idle_;
   // The current channel as of the last call.
-  std::shared_ptr<const Channel> channel;
+  std::shared_ptr<const Channel> channel_;
 };
 
+}  // namespace
+
 absl::StatusOr<Client> Client::Connect(const Options& options) {
-  auto state = std::make_shared<State>();
-  HULLCAST_ASSIGN_OR_RETURN(state->connection, Connection::Open(options));
-  state->channel = state->connection->channel();
-  return Client(std::move(state));
-}
-
-std::unique_ptr<RawPipeline> Client::OpenRawPipeline(
-    const google::protobuf::Message& prototype) const {
-  state_->connection->AwaitReplicas();
-  return RawPipeline::Open(state_->connection, RawPipeline::PathOf(prototype));
-}
-
-absl::Status Client::CallRaw(const google::protobuf::Message& request,
-                             google::protobuf::Message& response) const {
-  std::unique_lock lock(state_->mutex);
-  if (!state_->connection->IsCurrent(*state_->channel)) {
-    // Idle streams would keep the old channel's sockets open.
-    state_->idle.clear();
-    state_->channel = state_->connection->channel();
-  }
-  auto idle = state_->idle.extract(request.GetDescriptor());
-  lock.unlock();
-
-  std::unique_ptr<RawPipeline> pipeline =
-      idle
-          ? std::move(idle.mapped())
-          : RawPipeline::Open(state_->connection, RawPipeline::PathOf(request));
-  pipeline->Send(request);
-  absl::Status status = pipeline->Receive(response);
-
-  lock.lock();
-  state_->idle.emplace(request.GetDescriptor(), std::move(pipeline));
-  return status;
+  HULLCAST_ASSIGN_OR_RETURN(auto connection, Connection::Open(options));
+  return Client(std::make_shared<RemoteBackend>(std::move(connection)));
 }
 
 absl::Status CheckHealth(const Options& options) {

@@ -29,6 +29,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
+#include "client/backend.h"
 #include "client/options.h"
 #include "client/raw_pipeline.h"
 #include "client/rpcs.h"
@@ -98,6 +99,9 @@ class Client {
   // Checks the options and reads their files. The first call finds the server.
   static absl::StatusOr<Client> Connect(const Options& options);
 
+  explicit Client(std::shared_ptr<Backend> backend)
+      : backend_(std::move(backend)) {}
+
   // Sends one request of any RPC and waits for its answer. The stream is kept
   // for the next call.
   template <typename Request>
@@ -115,16 +119,16 @@ class Client {
 
   // For programs that choose the RPC at run time. `error` is left to them.
   absl::Status CallRaw(const google::protobuf::Message& request,
-                       google::protobuf::Message& response) const;
+                       google::protobuf::Message& response) const {
+    return backend_->Call(request, response);
+  }
   std::unique_ptr<RawPipeline> OpenRawPipeline(
-      const google::protobuf::Message& prototype) const;
+      const google::protobuf::Message& prototype) const {
+    return backend_->OpenPipeline(prototype);
+  }
 
  private:
-  struct State;
-
-  explicit Client(std::shared_ptr<State> state) : state_(std::move(state)) {}
-
-  std::shared_ptr<State> state_;
+  std::shared_ptr<Backend> backend_;
 };
 
 // OK if a replica says that it is SERVING.

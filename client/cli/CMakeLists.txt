@@ -10,7 +10,8 @@ add_custom_command(
 
 add_executable(hullcast
   arguments.cc envelope.cc field_flags.cc global_flags.cc json.cc json_lines.cc json_reader.cc
-  load.cc main.cc proto_comments.cc request_flags.cc requests.cc scalars.cc words.cc descriptors.cc
+  load.cc local_backend.cc main.cc proto_comments.cc request_flags.cc requests.cc scalars.cc
+  words.cc descriptors.cc
   # One file for each command.
   aim.cc
   battle.cc
@@ -23,4 +24,5 @@ add_executable(hullcast
   sweep.cc
 )
 target_link_libraries(hullcast
-  PRIVATE hullcast::client hullcast::draw hullcast::usage absl::time nlohmann_json::nlohmann_json)
+  PRIVATE hullcast::client hullcast::draw hullcast::local hullcast::usage absl::time
+          nlohmann_json::nlohmann_json)

@@ -55,7 +55,8 @@ absl::Status TakeFlag(absl::string_view word, absl::Span<char* const>& rest,
                    ": is not a flag here; see hullcast --help");
   }
   if (!seen.insert(flag.name).second &&
-      (abseil != nullptr || !IsList(*arguments.command, flag.name))) {
+      !(abseil != nullptr ? flag.name == "open"
+                          : IsList(*arguments.command, flag.name))) {
     return Invalid("--", flag.name, ": is given twice");
   }
   if (!absl::StrContains(word, '=')) {
@@ -78,6 +79,8 @@ absl::Status TakeFlag(absl::string_view word, absl::Span<char* const>& rest,
     arguments.request_flags.push_back(std::move(flag));
   } else if (std::string error; !abseil->ParseFrom(flag.value, &error)) {
     return Invalid(error);
+  } else {
+    arguments.other_flags.push_back(std::move(flag));
   }
   return absl::OkStatus();
 }

@@ -19,6 +19,8 @@ struct Arguments {
   std::string verb;
   std::optional<Command> command;
   std::vector<Flag> request_flags;
+  // The global flags and the verb's, in the order given.
+  std::vector<Flag> other_flags;
   bool help = false;
   bool version = false;
 };

@@ -213,8 +213,7 @@ from the command's flags, or from one JSON line on standard input.
 }
 
 absl::Status RunDraw(const Arguments& arguments) {
-  HULLCAST_ASSIGN_OR_RETURN(const auto client,
-                            client::Client::Connect(OptionsFromFlags()));
+  HULLCAST_ASSIGN_OR_RETURN(const auto client, ClientFromFlags(arguments));
   draw::Job job = {client};
   HULLCAST_RETURN_IF_ERROR(ApplyFlags(arguments, job));
   HULLCAST_ASSIGN_OR_RETURN(const std::string picture, DrawAny(arguments, job));

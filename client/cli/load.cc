@@ -200,8 +200,7 @@ absl::Status RunLoad(const Arguments& arguments) {
   const Command& command = *arguments.command;
   HULLCAST_ASSIGN_OR_RETURN(const Plan plan, PlanFromFlags());
   HULLCAST_ASSIGN_OR_RETURN(const auto requests, AllRequests(arguments));
-  HULLCAST_ASSIGN_OR_RETURN(const auto client,
-                            client::Client::Connect(OptionsFromFlags()));
+  HULLCAST_ASSIGN_OR_RETURN(const auto client, ClientFromFlags(arguments));
   if (requests.empty()) {
     return Invalid("no requests: give flags, or JSON lines on standard input");
   }

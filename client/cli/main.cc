@@ -37,7 +37,8 @@ std::string DescribeHealth() {
 
 absl::Status RunHealth(const Arguments& arguments) {
   if (arguments.command.has_value()) return Invalid("health takes no command");
-  HULLCAST_RETURN_IF_ERROR(client::CheckHealth(OptionsFromFlags()));
+  HULLCAST_ASSIGN_OR_RETURN(const auto options, ServerFromFlags(arguments));
+  HULLCAST_RETURN_IF_ERROR(client::CheckHealth(options));
   std::cout << (absl::GetFlag(FLAGS_json) ? R"({"status":"SERVING"})"
                                           : "SERVING")
             << "\n";
@@ -81,8 +82,7 @@ std::string DescribeCommand(const Command& command) {
 
 absl::Status RunCommand(const Arguments& arguments) {
   const Command& command = *arguments.command;
-  HULLCAST_ASSIGN_OR_RETURN(const auto client,
-                            client::Client::Connect(OptionsFromFlags()));
+  HULLCAST_ASSIGN_OR_RETURN(const auto client, ClientFromFlags(arguments));
   if (const std::optional<RequestReader> reader = ReaderFor(arguments)) {
     return AnswerJsonLines(client, command, *reader);
   }
