@@ -5,6 +5,9 @@ target_link_libraries(bench-in-process PRIVATE hullcast::server)
 add_executable(peer-echo EXCLUDE_FROM_ALL ../peers/echo/echo_server.cc)
 target_link_libraries(peer-echo PRIVATE hullcast::wire)
 
+add_executable(bench-frame EXCLUDE_FROM_ALL frame.cc)
+target_link_libraries(bench-frame PRIVATE hullcast::core)
+
 add_executable(bench-cells EXCLUDE_FROM_ALL cells.cc)
 target_link_libraries(bench-cells PRIVATE hullcast::maps)
 
@@ -15,7 +18,7 @@ target_link_libraries(peer-planar PRIVATE geos_c)
 
 add_custom_target(bench DEPENDS bench-in-process hullcast hullcast-server peer-echo)
 add_dependencies(bench peer-voxel sight-twin)
-add_dependencies(bench bench-cells peer-planar)
+add_dependencies(bench bench-cells bench-frame peer-planar)
 if(TARGET peer-mesh)
   add_dependencies(bench peer-mesh)
 endif()

@@ -2,6 +2,7 @@
 
 import subprocess
 import tempfile
+from pathlib import Path
 from statistics import geometric_mean, median
 
 import numpy as np
@@ -75,6 +76,10 @@ def check(subject, engine, arcs, requests):
     else:
         ends = np.array([each.position for response in responses for each in response.results])
         counts = np.ones(len(ends), bool)
+    check_ends(engine, arcs, ends, counts)
+
+
+def check_ends(engine, arcs, ends, counts):
     agrees = quake.within_a_unit(ends, engine.trace(arcs)[0]["end"])[counts].mean()
     if not agrees >= 0.95:
         raise RuntimeError(f"only {agrees:.1%} of the arcs end where the engine's do")
@@ -150,8 +155,28 @@ def two_workers(subject, arcs):
     return Figure("Two workers against one, in process", f"{one / two:.2f} times")
 
 
+def embedded_frame(path, engine, arcs, boxes):
+    """The percentiles of a paced frame, in a C++ program that links the engine."""
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder, name) for name in ("arcs", "bodies", "results")]
+        arcs.tofile(files[0])
+        boxes.astype("<f4").tofile(files[1])
+        command = [
+            BIN / "bench-frame",
+            path,
+            *files[:2],
+            str(FRAME_ARCS),
+            str(FRAME_RATE),
+            files[2],
+        ]
+        times = np.array(subprocess.check_output(command).split(), float)
+        ends = np.fromfile(files[2], [("position", "<f4", 3), ("on_body", "<u4")])
+    check_ends(engine, arcs[: len(ends)], ends["position"], ends["on_body"] == 0)
+    return {"p50": np.median(times), "p99": np.percentile(times, 99)}
+
+
 def frames_on(path, engine, options, seconds):
-    """Our percentiles and the engine's time, back to back and paced; and what breaks even."""
+    """Our percentiles and the engine's time, back to back, paced and embedded; what breaks even."""
     arcs = engine.workload("pounce", BATCH, options.seed)
     places = engine.workload("walk", FRAME_BODIES, options.seed + 1)
     boxes = np.stack([places["start"] + places["mins"], places["start"] + places["maxs"]], 1)
@@ -165,9 +190,12 @@ def frames_on(path, engine, options, seconds):
 
         check(subject, engine, arcs, packed_requests(arcs, FRAME_ARCS, obstacles=bodies))
         sizes = (1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64)
+        paced_us = engine.paced_frame_us(arcs, FRAME_ARCS, FRAME_RATE)
+        embedded = embedded_frame(path, engine, arcs, boxes)
         return (
             (frame(FRAME_ARCS), FRAME_ARCS * arc_us),
-            (frame(FRAME_ARCS, FRAME_RATE), engine.paced_frame_us(arcs, FRAME_ARCS, FRAME_RATE)),
+            (frame(FRAME_ARCS, FRAME_RATE), paced_us),
+            (embedded, paced_us),
             next((n for n in sizes if frame(n)["p50"] < n * arc_us), np.inf),
         )
 
@@ -184,11 +212,15 @@ def frames_compared(pairs):
 def bots_frame(options, seconds):
     """The engine is spared the bodies, which its probe cannot hold."""
     maps = quake.engines(FRAME_MAPS[-1:] if options.quick else FRAME_MAPS)
-    unpaced, paced, even = zip(*(frames_on(*each, options, seconds) for each in maps), strict=True)
+    figures = [frames_on(*each, options, seconds) for each in maps]
+    unpaced, paced, embedded, even = zip(*figures, strict=True)
     name = "A bot's frame: 64 pounces among 30 bodies, round trip"
     breaks_even = f"breaks even at {median(even):g} arcs ({min(even):g} to {max(even):g})"
     yield Figure(name, f"{frames_compared(unpaced)}; {breaks_even}")
     yield Figure(f"The same, idle between {FRAME_RATE} frames a second", frames_compared(paced))
+    ratio = geometric_mean(its / ours["p50"] for ours, its in embedded)
+    value = f"{ratio:.1f} times as soon: {frames_compared(embedded)}"
+    yield Figure("The same, embedded in C++", value)
 
 
 def rows(options):
