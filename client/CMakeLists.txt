@@ -6,3 +6,4 @@ hullcast_library(client
 add_subdirectory(common)
 add_subdirectory(draw)
 add_subdirectory(cli)
+add_subdirectory(python)

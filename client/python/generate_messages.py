@@ -10,10 +10,13 @@ not plain values. So the module holds just the descriptors, for the wire, and:
   a table of packed fields     a NumPy dtype: ArcRecord becomes ARC_RECORD
 
 Each message also gets a function that writes it and one that reads it, with a statement
-for each field. A loop over the fields takes three times as long.
+for each field. A loop over the fields takes three times as long. Writers make the wire's
+bytes themselves, which is twice as fast as filling protobuf's messages. SCHEMA describes
+the same messages to the compiled codec of `Engine`.
 """
 
 import re
+import struct
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -32,6 +35,7 @@ PREAMBLE = '''"""Generated from proto/ by generate_messages.py. Do not edit."""
 from __future__ import annotations
 
 import enum
+import struct
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeAlias, TypedDict, TypeVar
@@ -43,7 +47,8 @@ from hullcast import _values
 
 _Response = TypeVar("_Response")
 _new_tuple = tuple.__new__
-_REAL = frozenset((int, np.float32, np.float64))
+_type = type  # A field has this name.
+_REAL, _SMALL, _varint = _values.REAL, _values.SMALL_VARINTS, _values.varint
 
 
 class Request(Generic[_Response]):
@@ -68,6 +73,15 @@ SCALARS = {
     FieldDescriptor.CPPTYPE_FLOAT: "float",
     FieldDescriptor.CPPTYPE_STRING: "str",
 }
+
+# The range of each type of whole number that a request holds.
+RANGES = {
+    FieldDescriptor.TYPE_INT32: (-(2**31), 2**31),
+    FieldDescriptor.TYPE_UINT32: (0, 2**32),
+    FieldDescriptor.TYPE_UINT64: (0, 2**64),
+}
+# The wire type and the format in `struct` of each type of real number.
+REALS = {FieldDescriptor.TYPE_FLOAT: (5, "f"), FieldDescriptor.TYPE_DOUBLE: (1, "d")}
 
 # The tables of packed records, as proto/records.cmake reads and checks them.
 TABLE_LINE = re.compile(r"// (\w+), \d+ bytes:|//  +\d+ +(\w+)(\S*) +([\w.]+)")
@@ -165,60 +179,130 @@ def returned_type(field: FieldDescriptor) -> str:
     return f"{name} | None" if field.has_presence else name
 
 
-def quick_check(field: FieldDescriptor) -> str:
-    """A test that spares the usual values of a scalar field a call. Empty for other fields."""
-    if field.message_type or field.enum_type or is_repeated(field):
-        return ""
-    check = f"type(_{field.name}) is {element_type(field)}"
-    return f"({check} or type(_{field.name}) in _REAL)" if element_type(field) == "float" else check
+def tag_of(field: FieldDescriptor) -> bytes:
+    """A repeated number is packed, so it is delimited by its length as a message is."""
+    if is_repeated(field) or field.message_type or element_type(field) in ("str", "bytes"):
+        wire_type = 2
+    else:
+        wire_type = REALS[field.type][0] if field.type in REALS else 0
+    low, high = (field.number << 3 | wire_type) % 128, field.number >> 4
+    assert high < 128
+    return bytes([low | 128, high] if high else [low])
 
 
-def write_expression(field: FieldDescriptor) -> str:
-    write = f"_values.scalar({element_type(field)}, {{}})"
+def vector_format(message: Descriptor | None) -> str:
+    """The `struct` format of a message that is only real numbers, all required, else empty."""
+    if message and is_tuple(message) and all(f.type in REALS for f in message.fields):
+        return "<" + "".join("B" + REALS[f.type][1] for f in message.fields)
+    return ""
+
+
+def value_bytes(field: FieldDescriptor, x: str) -> str:
+    """An expression for the bytes of the value `x`, with neither tag nor length."""
+    kind = element_type(field)
     if field.message_type:
-        write = f"_write_{element_type(field)}({{}})"
-    elif field.enum_type:
-        write = f"_values.enum_number({element_type(field)}, {{}})"
+        return f"_write_{kind}({x})"
+    if field.enum_type:
+        return f"_varint(_numbers_{kind}[{x}] if _type({x}) is str and {x} in _numbers_{kind} " + (
+            f"else _values.enum_number({kind}, {x}))"
+        )
+    if field.type in REALS:
+        return f"_values.{'single' if field.type == field.TYPE_FLOAT else 'double'}({x})"
+    if kind == "int":
+        slow = f"_varint(_values.whole({x}, {', '.join(map(str, RANGES[field.type]))}))"
+        return f"(_SMALL[{x}] if _type({x}) is int and 0 <= {x} < 128 else {slow})"
+    checked = f"({x} if _type({x}) is {kind} else _values.scalar({kind}, {x}))"
+    return {"bool": f"_SMALL[{checked}]", "str": f"{checked}.encode()", "bytes": checked}[kind]
+
+
+def field_bytes(field: FieldDescriptor) -> str:
+    """An expression for the bytes of a field, whose value is in the variable of its name."""
+    tag, name = tag_of(field), field.name
+
+    def delimited(content: str) -> str:
+        if vector := vector_format(field.message_type):
+            return f"{tag + bytes([struct.calcsize(vector)])!r} + {content}"
+        length = "(_SMALL[_n] if (_n := len(_b := {})) < 128 else _varint(_n))"
+        return f"{tag!r} + {length.format(content)} + _b"
+
     if is_repeated(field):
-        return f"[{write.format('x')} for x in _values.elements(_{field.name})]"
-    slow = write.format(f"_{field.name}")
-    return f"_{field.name} if {check} else {slow}" if (check := quick_check(field)) else slow
+        each, loop = value_bytes(field, "_x"), f"for _x in _values.elements({name})"
+        if field.message_type:
+            return f"b''.join([{delimited(each)} {loop}])"
+        assert element_type(field) not in ("str", "bytes")
+        return delimited(f"b''.join([{each} {loop}])")
+    value = value_bytes(field, name)
+    return delimited(value) if tag[0] % 8 == 2 else f"{tag!r} + {value}"
 
 
 def writer(message: Descriptor) -> Iterator[str]:
-    """Makes nested dicts, from which protobuf builds a whole request in one call."""
-    name, variables = class_name(message), ", ".join(f"_{f.name}" for f in message.fields)
-    yield f"def _write_{name}(given: Any) -> dict[str, Any]:"
-    count = len(message.fields)
-    other = "(type(given) is not tuple and type(given) is not list)"
-    if is_list(message):
-        whole = "(given," + " None," * (count - 1) + ")"
-        yield f"    given = _values.in_order(given, {name}, True) if {other} else {whole}"
+    """_write_X() finds the fields of any form of an X, and _join_X() makes their bytes."""
+    name, names = class_name(message), [f.name for f in message.fields]
+    yield f"def _write_{name}(given: Any) -> bytes:"
+    yield "    kind = type(given)"
+    sequence = "(kind is tuple or kind is list)"
+    if vector := vector_format(message):
+        tagged = ", ".join(f"{tag_of(f)[0]}, {f.name}" for f in message.fields)
+        yield f"    if ({sequence} or kind is {name}) and len(given) == {len(names)}:"
+        yield f"        {', '.join(names)} = given"
+        yield f"        if {' and '.join(f'type({each}) in _REAL' for each in names)}:"
+        yield f"            try: return _pack_{name}({tagged})"
+        yield "            except (OverflowError, struct.error): pass"
+        yield f"    elif kind is np.ndarray and given.shape == ({len(names)},) and " + (
+            f"given.dtype.kind in 'fi': return _write_{name}(given.tolist())"
+        )
+    elif is_list(message):
+        yield f"    if {sequence}: return _join_{name}(given)"
     else:
-        yield f"    if {other} or len(given) {'!=' if is_whole(message) else '>'} {count}:"
-        yield f"        given = _values.in_order(given, {name})"
-        if not is_whole(message):
-            yield f"    elif len(given) < {count}:"
-            yield f"        given = (*given, *{(None,) * count}[len(given):])"
-    yield f"    [{variables}] = given"
-    if "packed_discs" in message.fields_by_name:
-        yield "    _discs, _packed_discs = _values.pack_discs(_discs, _packed_discs)"
-    if is_whole(message) and all(map(quick_check, message.fields)):
-        yield f"    if {' and '.join(map(quick_check, message.fields))}:"
-        yield f"        return {{{', '.join(f'{f.name!r}: _{f.name}' for f in message.fields)}}}"
-    yield "    fields: dict[str, Any] = {}"
+        fits = f"len(given) {'==' if is_whole(message) else '<='} {len(names)}"
+        yield f"    if {sequence} and {fits}: return _join_{name}(*given)"
+    yield f"    if kind is dict and _names_{name}.issuperset(given): return _join_{name}(**given)"
+    yield f"    if kind is {name}: return _join_{name}({', '.join(f'given.{n}' for n in names)})"
+    yield f"    return _join_{name}(*_values.in_order(given, {name}, {is_list(message)}))\n\n"
+
+    yield f"def _join_{name}({', '.join(f'{each}: Any = None' for each in names)}) -> bytes:"
+    if "packed_discs" in names:
+        yield "    discs, packed_discs = _values.pack_discs(discs, packed_discs)"
+    yield "    _out = b''"
     for field in message.fields:
-        yield f"    if _{field.name} is not None:"
-        yield f"        try: fields[{field.name!r}] = {write_expression(field)}"
-        yield f"        except _values.BAD as error: _values.blame({field.name!r}, error)"
+        yield f"    if {field.name} is not None:"
+        yield f"        try: _out += {field_bytes(field)}"
+        yield f"        except _values.BAD as _error: _values.blame({field.name!r}, _error)"
         if is_whole(message):
             yield f"    else: raise _values.InvalidArgumentError('a {name} needs {field.name}')"
-    yield "    return fields\n\n"
+    yield "    return _out\n\n"
+    yield f"_names_{name} = frozenset({names})"
+    if vector:
+        yield f"_pack_{name} = struct.Struct({vector!r}).pack"
+
+
+def schema_entry(message: Descriptor) -> str:
+    """A row of SCHEMA, as binding/schema.cc reads it."""
+
+    def describe(field: FieldDescriptor) -> str:
+        kind = element_type(field)
+        inner = kind if field.message_type else "None"
+        if field.enum_type:
+            inner = f"({kind}, _numbers_{kind}, _known_{kind})"
+        if is_repeated(field) or field.has_presence:
+            absent = "()" if is_repeated(field) else "None"
+        else:
+            absent = f"{kind}(0)" if field.enum_type else f"{kind}()"
+        plain = field.name, field.number, field.type, is_repeated(field)
+        return f"({', '.join(map(repr, plain))}, {absent}, {inner}),"
+
+    fields = " ".join(map(describe, message.fields))
+    return f"    ({class_name(message)}, {is_whole(message)}, {is_list(message)}, ({fields})),"
 
 
 def read_expression(field: FieldDescriptor) -> str:
     read = "{}"
-    if field.message_type:
+    if field.message_type and vector_format(field.message_type):
+        # Vectors are so many that a call for each counts.
+        first, *others = (f.name for f in field.message_type.fields)
+        parts = ", ".join([f"(v := {{}}).{first}", *(f"v.{name}" for name in others)])
+        read = f"_new_tuple({element_type(field)}, ({parts}))"
+    elif field.message_type:
         read = f"_read_{element_type(field)}({{}})"
     elif field.enum_type:  # A later server may know more values.
         read = f"_known_{element_type(field)}.get(number := {{}}, number)"
@@ -269,6 +353,9 @@ class Module:
         base = "_Answer" if enum.name.endswith(ANSWERS) else "enum.IntEnum"
         self._class(name := class_name(enum), base, enum.full_name, members)
         self.lines.append(f"_known_{name} = {{int(member): member for member in {name}}}")
+        numbers = {v.name.removeprefix(prefix): v.number for v in enum.values}
+        numbers |= {text.lower(): number for text, number in numbers.items()}
+        self.lines.append(f"_numbers_{name} = {numbers}")
 
     def add_message(self, message: Descriptor, *, sent: bool, base: str) -> None:
         name, fields = class_name(message), message.fields
@@ -282,8 +369,9 @@ class Module:
         if not is_tuple(message):
             self.lines.append("@dataclass(frozen=True, slots=True)")
         self._class(name, base, message.full_name, members)
-        self.lines += [*writer(message), *reader(message)]
+        self.lines += reader(message)
         if sent:
+            self.lines += writer(message)
             others = "Sequence[Any] | NDArray[Any] | dict[str, Any]"
             self.lines.append(f"{name}Like: TypeAlias = {name} | {others}\n\n")
 
@@ -329,6 +417,7 @@ def generate() -> str:
     for table, fields in packed_records(protos).items():
         if table.endswith("Record"):
             module.add_record(table, fields)
+    module.lines += ["SCHEMA: tuple[Any, ...] = (", *map(schema_entry, messages), ")"]
     module.lines.append(f"__all__ = {sorted(module.names)!r}")
     module.lines.append(f"DESCRIPTORS = {files.SerializeToString()!r}\n")
     return "\n".join(module.lines)

@@ -4,6 +4,7 @@ import contextlib
 import pytest
 
 import hullcast
+from tests.support.engine import Engine
 
 
 class Awaited:
@@ -23,6 +24,13 @@ class Awaited:
     def close(self):
         with self._runner:
             self._runner.run(self._client.close())
+
+
+@pytest.fixture(scope="session")
+def engine():
+    """An engine on the built-in maps, as `server` has."""
+    with Engine() as opened:
+        yield opened
 
 
 @pytest.fixture(params=[hullcast.Client, Awaited], ids=["blocking", "asyncio"])

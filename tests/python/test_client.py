@@ -2,6 +2,7 @@
 
 import asyncio
 import collections
+import contextlib
 import dataclasses
 import inspect
 import pickle
@@ -17,6 +18,7 @@ import pytest
 
 import hullcast
 from hullcast import _records, _wire
+from tests.python.conftest import Awaited
 from tests.support.files import ROOT
 
 ARENA = {"map": "arena", "skin": 0}
@@ -30,13 +32,24 @@ def drops(count):
     return arcs, np.sqrt(2 * arcs[:, 2] / 800)
 
 
-@pytest.fixture
-def either(connect, server):
-    return connect(server.address)
+@pytest.fixture(params=["blocking", "asyncio", "engine"])
+def anyone(request, server, engine):
+    if request.param == "engine":
+        yield engine
+        return
+    kind = hullcast.Client if request.param == "blocking" else Awaited
+    with contextlib.closing(kind(server.address)) as connected:
+        yield connected
 
 
-def test_one_query_gives_plain_values(either):
-    result = either.trace((0, 0, 100), (10, 0, 0), 2, **ARENA)
+@pytest.fixture(params=["client", "engine"])
+def blocking(request):
+    """One for each codec: the generated one, and the compiled one."""
+    return request.getfixturevalue(request.param)
+
+
+def test_one_query_gives_plain_values(anyone):
+    result = anyone.trace((0, 0, 100), (10, 0, 0), 2, **ARENA)
     assert result.outcome is hullcast.Outcome.HIT
     assert result.time == pytest.approx(0.5, abs=1e-4)
     assert result.normal == hullcast.Vec3(x=0, y=0, z=1) == (0, 0, 1)
@@ -57,12 +70,12 @@ def test_an_answer_cannot_pass_for_true(name):
 
 def test_an_empty_message_is_present_and_an_unknown_enum_value_is_kept():
     codec = _wire.codec_of(_wire.SERVICE.methods_by_name["ParabolicTrace"].output_type)
-    sent = codec.to_wire({"results": [{"outcome": 99, "struck": {}}]}).SerializeToString()
-    (result,) = codec.to_plain(codec.wire.FromString(sent)).results
+    sent = codec.wire(results=[{"outcome": 99, "struck": {}}]).SerializeToString()
+    (result,) = codec.read(sent).results
     assert (result.outcome, result.struck.id, result.end) == (99, 0, None)
 
 
-def test_every_spelling_of_a_value_means_the_same(client):
+def test_every_spelling_of_a_value_means_the_same(blocking):
     mins, maxs = (-15, -15, -24), (15, 15, 32)
     spellings = [
         ((mins, maxs), "shot"),
@@ -74,13 +87,13 @@ def test_every_spelling_of_a_value_means_the_same(client):
         (hullcast.Box(hullcast.Vec3(*mins), hullcast.Vec3(*maxs)), hullcast.BlockedBy.SHOT),
     ]
     for box, blocked_by in spellings:
-        result = client.trace((0, 0, 124), REST, 2, box=box, blocked_by=blocked_by, **ARENA)
+        result = blocking.trace((0, 0, 124), REST, 2, box=box, blocked_by=blocked_by, **ARENA)
         assert result.time == pytest.approx(0.5, abs=1e-4)
 
 
-def test_zero_is_sent_and_none_is_left_out(client):
+def test_zero_is_sent_and_none_is_left_out(blocking):
     def outcome(acceleration):
-        return client.trace((0, 0, 100), REST, 2, acceleration=acceleration, **ARENA).outcome
+        return blocking.trace((0, 0, 100), REST, 2, acceleration=acceleration, **ARENA).outcome
 
     assert outcome(REST) is hullcast.Outcome.CLEAR
     assert outcome(None) is hullcast.Outcome.HIT
@@ -118,9 +131,9 @@ def test_zero_is_sent_and_none_is_left_out(client):
         ({"gravity": 800}, "has no field 'gravity'"),
     ],
 )
-def test_a_bad_value_is_named(client, settings, message):
+def test_a_bad_value_is_named(blocking, settings, message):
     with pytest.raises(hullcast.InvalidArgumentError, match=message):
-        client.trace((0, 0, 100), REST, 2, **ARENA, **settings)
+        blocking.trace((0, 0, 100), REST, 2, **ARENA, **settings)
 
 
 def test_an_empty_option_does_not_turn_tls_off(server):
@@ -128,60 +141,60 @@ def test_an_empty_option_does_not_turn_tls_off(server):
         server.client(tls_ca="")
 
 
-def test_a_range_needs_both_its_ends(client):
+def test_a_range_needs_both_its_ends(blocking):
     for heights in ((-5,), {"low": -5}, hullcast.HeightRange(low=-5)):
         with pytest.raises(hullcast.InvalidArgumentError, match="a HeightRange needs high"):
-            client.check([[(0, 0), (9, 9)]], map="arena", heights=heights)
+            blocking.check([[(0, 0), (9, 9)]], map="arena", heights=heights)
 
 
-def test_the_servers_errors_are_exceptions_and_the_client_goes_on(either):
+def test_the_servers_errors_are_exceptions_and_the_client_goes_on(anyone):
     with pytest.raises(hullcast.NotFoundError, match="nowhere") as caught:
-        either.trace(REST, REST, 1, map="nowhere")
+        anyone.trace(REST, REST, 1, map="nowhere")
     assert pickle.loads(pickle.dumps(caught.value)).code is grpc.StatusCode.NOT_FOUND
     with pytest.raises(hullcast.NotFoundError, match="nowhere"):
-        either.battle("nowhere")
+        anyone.battle("nowhere")
     with pytest.raises(hullcast.HullcastError, match="warehouse"):
-        either.trace(REST, REST, 1, map="warehouse")
+        anyone.trace(REST, REST, 1, map="warehouse")
     with pytest.raises(hullcast.InvalidArgumentError, match="duration"):
-        either.trace(REST, REST, -1, **ARENA)
+        anyone.trace(REST, REST, -1, **ARENA)
     with pytest.raises(hullcast.DeadlineExceededError):
-        either.trace_array(drops(50_000)[0], timeout_us=1, **ARENA)
+        anyone.trace_array(drops(50_000)[0], timeout_us=1, **ARENA)
     with pytest.raises(hullcast.ResourceExhaustedError, match="the limit is 16777216"):
-        either.call(hullcast.ParabolicTraceRequest(packed=bytes(hullcast.Limit.REQUEST_BYTES)))
-    assert len(either.maps()) == 3
+        anyone.call(hullcast.ParabolicTraceRequest(packed=bytes(hullcast.Limit.REQUEST_BYTES)))
+    assert len(anyone.maps()) == 3
 
 
-def test_an_array_of_more_than_one_request_can_hold_comes_back_in_order(either):
+def test_an_array_of_more_than_one_request_can_hold_comes_back_in_order(anyone):
     arcs, times = drops(hullcast.Limit.QUERIES + 1)
-    results = either.trace_array(arcs, **ARENA)
+    results = anyone.trace_array(arcs, **ARENA)
     assert (results["outcome"] == hullcast.Outcome.HIT).all()
     np.testing.assert_allclose(results["time"], times, atol=1e-5)
 
 
-def test_a_long_list_comes_back_in_order(either):
+def test_a_long_list_comes_back_in_order(anyone):
     arcs, times = drops(2500)
-    results = either.trace_many(((arc[:3], arc[3:6], arc[6]) for arc in arcs), **ARENA)
+    results = anyone.trace_many(((arc[:3], arc[3:6], arc[6]) for arc in arcs), **ARENA)
     np.testing.assert_allclose([result.time for result in results], times, atol=1e-5)
 
 
-def test_no_queries_give_no_results_but_the_settings_are_checked(either):
-    assert either.trace_many([], **ARENA) == []
-    assert either.trace_array([], **ARENA)["time"].shape == (0,)
-    assert either.call_many([]) == []
+def test_no_queries_give_no_results_but_the_settings_are_checked(anyone):
+    assert anyone.trace_many([], **ARENA) == []
+    assert anyone.trace_array([], **ARENA)["time"].shape == (0,)
+    assert anyone.call_many([]) == []
     with pytest.raises(hullcast.NotFoundError):
-        either.trace_array(np.empty((0, 7)), map="nowhere")
+        anyone.trace_array(np.empty((0, 7)), map="nowhere")
 
 
-def test_an_error_in_bulk_locates_the_first_bad_query(either):
+def test_an_error_in_bulk_locates_the_first_bad_query(anyone):
     arcs, _ = drops(100_000)
     arcs[[54_321, 99_999], 6] = np.nan
     with pytest.raises(hullcast.InvalidArgumentError) as caught:
-        either.trace_array(arcs, **ARENA)
+        anyone.trace_array(arcs, **ARENA)
     index, first = re.search(r"\[(\d+)\].*counting from query (\d+)", str(caught.value)).groups()
     assert int(index) + int(first) == 54_321
 
 
-def test_every_layout_of_an_array_means_the_same(client):
+def test_every_layout_of_an_array_means_the_same(blocking):
     arcs, _ = drops(100)
     reordered = np.zeros(100, [("duration", ">f8"), ("velocity", "i2", 3), ("start", "f8", 3)])
     reordered["start"], reordered["duration"] = arcs[:, :3], arcs[:, 6]
@@ -194,9 +207,9 @@ def test_every_layout_of_an_array_means_the_same(client):
         reordered,
         np.ma.masked_invalid(arcs),
     ]
-    expected = client.trace_array(arcs, **ARENA)
+    expected = blocking.trace_array(arcs, **ARENA)
     for layout in layouts:
-        np.testing.assert_array_equal(client.trace_array(layout, **ARENA), expected)
+        np.testing.assert_array_equal(blocking.trace_array(layout, **ARENA), expected)
 
 
 @pytest.mark.parametrize(
@@ -218,9 +231,9 @@ def test_every_layout_of_an_array_means_the_same(client):
         ("scan_array", [[1, 2.5]], "no uint32"),
     ],
 )
-def test_an_array_that_would_be_misread_is_refused(client, method, queries, message):
+def test_an_array_that_would_be_misread_is_refused(blocking, method, queries, message):
     with pytest.raises(hullcast.InvalidArgumentError, match=message):
-        getattr(client, method)(queries, map="arena")
+        getattr(blocking, method)(queries, map="arena")
 
 
 def test_appended_fields_are_skipped_and_missing_results_are_an_error():
@@ -234,31 +247,31 @@ def test_appended_fields_are_skipped_and_missing_results_are_an_error():
             collector.add(0, 2, packed, record_size)
 
 
-def test_whole_requests_of_several_rpcs(either):
+def test_whole_requests_of_several_rpcs(anyone):
     request = hullcast.ParabolicTraceRequest(id=2**64 - 1, arcs=[((0, 0, 9), REST, 1)], **ARENA)
-    traced, listed = either.call_many([request, hullcast.ListMapsRequest()])
+    traced, listed = anyone.call_many([request, hullcast.ListMapsRequest()])
     assert (traced.id, len(traced.results)) == (2**64 - 1, 1)
     assert (listed.maps[0].name, listed.maps[0].hash) == ("arena", traced.map_hash)
-    assert either.call(request) == traced
+    assert anyone.call(request) == traced
     with pytest.raises(hullcast.InvalidArgumentError, match="a dict is no request"):
-        either.call(ARENA)
+        anyone.call(ARENA)
 
 
-def test_shapes_are_those_that_a_trace_would_meet(client):
-    with_body = client.shapes("arena", trace={"obstacles": [(7, (REST, (9, 9, 9)))]}).shapes
+def test_shapes_are_those_that_a_trace_would_meet(blocking):
+    with_body = blocking.shapes("arena", trace={"obstacles": [(7, (REST, (9, 9, 9)))]}).shapes
     assert [s.solid.id for s in with_body if s.material is hullcast.Material.BODY] == [7]
 
 
-def test_help_shows_a_methods_own_parameters(client):
-    parameters = inspect.signature(client.trace).parameters
+def test_help_shows_a_methods_own_parameters(blocking):
+    parameters = inspect.signature(blocking.trace).parameters
     assert list(parameters) == ["start", "velocity", "duration", "settings"]
 
 
 def test_threads_and_tasks_share_a_client_and_get_their_own_answers(server, client):
     arcs, times = drops(200)
 
-    def ask(anyone, arc):
-        return anyone.trace(arc[:3], REST, 2, **ARENA)
+    def ask(asked, arc):
+        return asked.trace(arc[:3], REST, 2, **ARENA)
 
     async def gather():
         async with hullcast.AsyncClient(server.address) as shared:

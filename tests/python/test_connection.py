@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import hullcast
+from hullcast._methods import PIECES_IN_FLIGHT
 from hullcast._retries import Retries
-from hullcast.client import _PIECES_IN_FLIGHT
 from tests.python.test_client import ARENA, drops
 from tests.support.certificates import make_certificate
 from tests.support.server import Server
@@ -95,7 +95,7 @@ def test_a_server_that_is_silent_or_gone_gives_an_error(connect, failures):
     with pytest.raises(hullcast.UnavailableError, match=f"cannot reach {server.address}"):
         client.trace_array(drops(1_000_000)[0], **ARENA)
     # The pieces that had not begun do not each wait in turn.
-    assert 1 <= len({id(retries) for retries in failures}) <= _PIECES_IN_FLIGHT
+    assert 1 <= len({id(retries) for retries in failures}) <= PIECES_IN_FLIGHT
 
 
 def test_a_listener_that_never_speaks_is_given_up_after_reconnect_timeout(connect, failures):

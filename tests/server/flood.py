@@ -3,12 +3,12 @@
 import argparse
 import collections
 import contextlib
-import dataclasses
 import json
 import multiprocessing
 import subprocess
 import sys
 import time
+import types
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import grpc
@@ -70,10 +70,15 @@ def flood(server, streams, seconds):
 def python_bulk(server, clients):
     """Each Python client sends the largest listed request once. Raises if any fails."""
     _, question = largest_listed_request()
-    # Python takes seconds to serialise such a request, so it is given the bytes.
-    (piece,) = hullcast.Client.call(hullcast.ParabolicTraceRequest()).pieces
-    piece = dataclasses.replace(
-        piece, serialise=lambda: question, convert=lambda response: len(response.results)
+    # Python takes seconds to write and to read such a request, so it is spared both.
+    (empty,) = hullcast.Client.call(hullcast.ParabolicTraceRequest()).pieces
+
+    def count_results(received):
+        response = empty.method.response.wire.FromString(received)
+        return len(response.results) or empty.read(received)  # With none, it is an error.
+
+    piece = types.SimpleNamespace(
+        path=empty.path, timeout_us=0, write=lambda: question, read=count_results
     )
 
     def send(_):

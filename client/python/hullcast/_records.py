@@ -25,11 +25,24 @@ def _cast(values: NDArray[Any], scalar: np.dtype[Any]) -> NDArray[Any]:
     return cast
 
 
+@functools.lru_cache(64)
+def _rows_of(record: np.dtype[np.void]) -> tuple[np.dtype[Any], list[tuple[int, ...]]]:
+    """The type of a record's numbers, and the shapes that a row of them may have."""
+    scalar = record[0].base
+    width = record.itemsize // scalar.itemsize
+    # (n, 2, 4) has as many numbers as (n, 4, 2), and would be other curves.
+    return scalar, [(width,), *([record[0].shape] if len(record.names or ()) == 1 else [])]
+
+
 def to_records(queries: ArrayLike, record: np.dtype[np.void]) -> Records:
     """Takes an array with the fields of `record`, or a row of numbers for each query.
 
     Makes no copy of an array that is already laid out as the wire has it.
     """
+    if type(queries) is np.ndarray and queries.flags.c_contiguous:
+        scalar, shapes = _rows_of(record)
+        if queries.dtype == scalar and queries.shape[1:] in shapes:
+            return np.frombuffer(queries, record)
     # np.asarray() would drop the mask, and send what lies under it.
     if isinstance(queries, np.ma.MaskedArray) and b"\1" in np.ma.getmask(queries).tobytes():
         raise InvalidArgumentError("the queries hold a masked value")
@@ -52,10 +65,7 @@ def to_records(queries: ArrayLike, record: np.dtype[np.void]) -> Records:
 
     if array.shape == (0,):
         return np.empty(0, record)
-    scalar = record[0].base
-    width = record.itemsize // scalar.itemsize
-    # (n, 2, 4) has as many numbers as (n, 4, 2), and would be other curves.
-    shapes = [(width,), *([record[0].shape] if len(names) == 1 else [])]
+    scalar, shapes = _rows_of(record)
     if array.shape[1:] not in shapes:
         expected = " or ".join(f"(n, {', '.join(map(str, shape))})" for shape in shapes)
         raise InvalidArgumentError(f"queries must have the shape {expected}, not {array.shape}")
@@ -65,7 +75,7 @@ def to_records(queries: ArrayLike, record: np.dtype[np.void]) -> Records:
 def shape_of(values: ArrayLike) -> tuple[int, ...]:
     """Empty if the rows are uneven, which to_records() reports."""
     try:
-        return np.shape(values)
+        return values.shape if type(values) is np.ndarray else np.shape(values)
     except ValueError:
         return ()
 
@@ -98,19 +108,27 @@ class Collector:
         self._lock = threading.Lock()
         self._results: Records | None = None
 
-    def add(self, first: int, count: int, packed: bytes, record_size: int) -> None:
+    def add(self, first: int, count: int, packed: bytes | memoryview, record_size: int) -> None:
+        """Keeps a memoryview that holds all the results, instead of copying it."""
+        known = sized(self._record, record_size or self._record.itemsize)
+        if self._count == count and known.itemsize == record_size and type(packed) is memoryview:
+            self._results = np.frombuffer(packed, known, count)
+            return
         with self._lock:
             if self._results is None:
-                known = sized(self._record, record_size or self._record.itemsize)
                 self._results = np.empty(self._count, known)
         size = self._results.itemsize
         # The array starts as garbage, so nothing in it may go unwritten.
         if len(packed) != count * record_size or (count and record_size < size):
             raise HullcastError(f"{count} queries got {len(packed)} bytes of results")
         if count:
-            # A later server may append fields, which are skipped.
-            received = np.frombuffer(packed, np.uint8).reshape(count, record_size)[:, :size]
-            self._results[first : first + count].view(np.uint8).reshape(count, size)[:] = received
+            part = self._results[first : first + count].view(np.uint8)
+            if size == record_size:
+                # NumPy would release the GIL, and then wait for it behind any busy thread.
+                part.data[:] = packed
+            else:  # A later server appended fields, which are skipped.
+                received = np.frombuffer(packed, np.uint8).reshape(count, record_size)
+                part.reshape(count, size)[:] = received[:, :size]
 
     def results(self) -> Records:
         assert self._results is not None

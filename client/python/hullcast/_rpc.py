@@ -1,6 +1,6 @@
 """What to send for a call and how to read the answers, with no input or output.
 
-An RPC's module turns arguments into a Job, and either client carries it out.
+An RPC's module turns arguments into a Job, and a client or an engine carries it out.
 """
 
 import dataclasses
@@ -11,13 +11,15 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hullcast import _wire
+from hullcast import _values, _wire
 from hullcast._records import Collector, Records, shape_of, to_records, with_rows
 from hullcast.errors import AbortedError, InvalidArgumentError, ResourceExhaustedError, error_for
 from hullcast.messages import Limit, Request
 
 T = TypeVar("T")
 Result = TypeVar("Result")
+# A method's keywords: a dict of its own, which mypy knows only as one of the TypedDicts.
+Settings = Any
 
 # Bulk work goes in pieces, well within Limit, so that the client and the server
 # work at the same time. A piece also fits the processor's cache.
@@ -29,10 +31,12 @@ _REQUEST_BYTES = int(Limit.REQUEST_BYTES)
 class _Method:
     def __init__(self, name: str) -> None:
         method = _wire.SERVICE.methods_by_name[name]
+        self.name = name
         self.request = _wire.codec_of(method.input_type)
         self.response = _wire.codec_of(method.output_type)
         self.path = f"/{_wire.SERVICE.full_name}/{name}"
-        self.can_fail = "error" in method.output_type.fields_by_name
+        self.can_fail = "error" in self.response.fields
+        self.has_hash = "map_hash" in self.response.fields
 
 
 _method = functools.cache(_Method)
@@ -43,11 +47,16 @@ class Piece:
     """One request of a call. It is serialised only when it is about to be sent."""
 
     method: _Method
-    # The request as a protobuf message, or the part of it that all the pieces share.
+    # The caller's request, or the settings that all the pieces share.
     settings: Any
-    serialise: Callable[[], bytes]
+    # The request is `encoded`, then `fields` once encoded, then `tail`: serialised messages
+    # merge by concatenation. So pieces share the settings' bytes, and an array is not copied.
+    fields: Any
+    encoded: bytes = b""
     # How many of the caller's queries come before this piece's.
     first: int = 0
+    # The tag and length of a bytes field, and the array that it holds.
+    tail: tuple[bytes, Records] | None = None
     # What to keep of the response, if not all of it.
     convert: Callable[[Any], Any] | None = None
     response_hash: int = 0
@@ -58,30 +67,45 @@ class Piece:
 
     @property
     def timeout_us(self) -> int:
-        return getattr(self.settings, "timeout_us", 0)
+        if type(self.settings) is dict:
+            return int(self.settings.get("timeout_us") or 0)
+        return int(getattr(self.settings, "timeout_us", 0) or 0)
 
     @property
     def map_name(self) -> str:
-        request = self.settings
-        if not hasattr(request, "map"):
+        codec, request = self.method.request, self.settings
+        if "map" not in codec.fields:
             # An Explain request wraps the request that it explains.
-            request = next((inner for _, inner in request.ListFields()), None)
-        return getattr(request, "map", "").lower()
+            ((name, field),) = codec.fields.items()
+            codec, request = _wire.codec_of(field.message_type), getattr(request, name) or {}
+        return str(codec.as_dict(request)["map"] or "").lower()
+
+    def head(self, written: bytes | None = None) -> bytes:
+        """All of the request but its array. `written` is `fields`, if they are encoded already."""
+        head = self.encoded + (written or self.method.request.write(self.fields))
+        size = len(head)
+        if self.tail:
+            head += self.tail[0]
+            size = len(head) + self.tail[1].nbytes
+        if size > _REQUEST_BYTES:
+            raise ResourceExhaustedError(
+                f"the request takes {size} bytes; the limit is {_REQUEST_BYTES}"
+            )
+        return head
 
     def write(self) -> bytes:
-        request = self.serialise()
-        if len(request) > _REQUEST_BYTES:
-            raise ResourceExhaustedError(
-                f"the request takes {len(request)} bytes; the limit is {_REQUEST_BYTES}"
-            )
-        return request
+        return self.head() + self.tail[1].view(np.uint8).data if self.tail else self.head()
 
     def read(self, received: bytes) -> Any:
-        response = self.method.response.wire.FromString(received)
-        if self.method.can_fail and response.HasField("error"):
+        return self.accept(self.method.response.read(received))
+
+    def accept(self, response: Any) -> Any:
+        """Raises the response's error, or returns what to keep of it."""
+        if self.method.can_fail and (error := response.error):
             where = f" (counting from query {self.first})" if self.first else ""
-            raise error_for(response.error.code, response.error.message + where)
-        self.response_hash = getattr(response, "map_hash", 0)
+            raise error_for(error.code, error.message + where)
+        if self.method.has_hash:
+            self.response_hash = response.map_hash
         return self.convert(response) if self.convert else response
 
 
@@ -112,11 +136,6 @@ class Job(Generic[T]):
         return self.combine(answers)
 
 
-def _whole_piece(method: _Method, request: object) -> Piece:
-    message = method.request.to_wire(request)
-    return Piece(method, message, message.SerializeToString)
-
-
 def call_many(requests: Iterable[Request[T]]) -> Job[list[T]]:
     """Sends whole requests, several at a time, and returns their responses in order."""
     requests = list(requests)
@@ -124,11 +143,7 @@ def call_many(requests: Iterable[Request[T]]) -> Job[list[T]]:
         if not isinstance(request, Request):
             raise InvalidArgumentError(f"a {type(request).__name__} is no request")
     methods = [_method(type(request).__name__.removesuffix("Request")) for request in requests]
-    pieces = list(map(_whole_piece, methods, requests))
-    return Job(
-        pieces,
-        lambda answers: [m.response.to_plain(a) for m, a in zip(methods, answers, strict=True)],
-    )
+    return Job(list(map(Piece, methods, requests, requests)), list)
 
 
 def call(request: Request[T]) -> Job[T]:
@@ -147,83 +162,82 @@ class Rpc(Generic[Result]):
         packed_field: str = "packed",
     ) -> None:
         self._method = _method(name)
-        request, response = self._method.request.wire, self._method.response.wire
-        self._queries = next(f.name for f in request.DESCRIPTOR.fields if _wire.is_repeated(f))
-        self._result = _wire.codec_of(response.DESCRIPTOR.fields_by_name["results"].message_type)
+        fields = self._method.request.wire.DESCRIPTOR.fields
+        self._queries = next(field.name for field in fields if _wire.is_repeated(field))
         self._query_record = query_record
         self._result_record = result_record
-        self._packed_field = packed_field
+        self._packed_tag = self._method.request.bytes_tag(packed_field)
 
-    def _results(self, responses: list[Any]) -> list[Result]:
-        to_plain = self._result.to_plain
-        return [to_plain(result) for response in responses for result in response.results]
+    def one(self, query: object, settings: Settings) -> Job[Result]:
+        piece = Piece(self._method, settings, {**settings, self._queries: [query]})
+        return Job([piece], _only_result)
 
-    def one(self, query: object, settings: Mapping[str, Any]) -> Job[Result]:
-        piece = _whole_piece(self._method, {**settings, self._queries: [query]})
-        return Job([piece], lambda responses: self._result.to_plain(responses[0].results[0]))
-
-    def many(self, queries: Iterable[object], settings: Mapping[str, Any]) -> Job[list[Result]]:
+    def many(self, queries: Iterable[object], settings: Settings) -> Job[list[Result]]:
         listed = list(queries)
         parts = {
             first: {self._queries: listed[first : first + _OBJECTS_PER_PIECE]}
             for first in starts(len(listed), _OBJECTS_PER_PIECE)
         }
-        return self.in_parts(parts, settings).then(self._results)
+        return Job(self.pieces(parts, settings), _all_results)
 
-    def in_parts(
-        self, parts: Mapping[int, Mapping[str, Any]], settings: Mapping[str, Any]
-    ) -> Job[list[Any]]:
+    def pieces(self, parts: Mapping[int, dict[str, Any]], settings: Settings) -> list[Piece]:
         """A request for each part's fields, whose key is the number of its first query."""
-        to_wire = self._method.request.to_wire
-        common = to_wire(settings)
-        # Serialised messages merge by concatenation, so pieces share the settings' bytes.
-        shared = common.SerializeToString()
+        if len(parts) == 1:
+            return [Piece(self._method, settings, settings | parts[0])]
+        shared = self._method.request.write(settings)
+        return [Piece(self._method, settings, part, shared, first) for first, part in parts.items()]
 
-        def piece(first: int) -> Piece:
-            part = parts[first]
-            return Piece(
-                self._method, common, lambda: shared + to_wire(part).SerializeToString(), first
-            )
-
-        return Job(list(map(piece, parts)), list)
-
-    def array(self, queries: ArrayLike, settings: Mapping[str, Any]) -> Job[Records]:
-        common = self._method.request.to_wire(settings)
-        return self._packed(to_records(queries, self._query_record), common)
+    def array(self, queries: ArrayLike, settings: Settings) -> Job[Records]:
+        return self._packed(to_records(queries, self._query_record), settings)
 
     def curve_array(
-        self, curves: ArrayLike, settings: Mapping[str, Any], headings: ArrayLike | None = None
+        self, curves: ArrayLike, settings: Settings, headings: ArrayLike | None = None
     ) -> Job[Records]:
         """For an RPC whose record is a cubic unless `degree` is set. Their shape can set it."""
-        cubic = self._query_record[0]
-        common = self._method.request.to_wire(settings)
-        if not common.HasField("degree"):
+        if (degree := settings.get("degree")) is None:
             shape = shape_of(curves)
-            common.degree = max(shape[1] - 1, 0) if len(shape) == 3 else 3
-        record = np.dtype([("control_points", cubic.base, (common.degree + 1, cubic.shape[1]))])
-        records = to_records(curves, record)
+            degree = settings["degree"] = max(shape[1] - 1, 0) if len(shape) == 3 else 3
+        else:
+            self._method.request.write({"degree": degree})  # Raises unless it is a count.
+        records = to_records(curves, _curve_record(self._query_record, int(degree)))
         if headings is not None:
             records = with_rows(records, "headings", headings)
-            common.packed_headings = records["headings"].shape[1]
-        return self._packed(records, common)
+            settings["packed_headings"] = records["headings"].shape[1]
+        return self._packed(records, settings)
 
-    def _packed(self, records: Records, common: Any) -> Job[Records]:
-        shared = common.SerializeToString()
+    def _packed(self, records: Records, settings: Settings) -> Job[Records]:
         _keep_freed_memory()
         collector = Collector(self._result_record, len(records))
-
-        def piece(first: int) -> Piece:
-            part = records[first : first + _RECORDS_PER_PIECE].view(np.uint8)
-            count = len(part) // records.itemsize
-            head = shared + self._method.request.bytes_header(self._packed_field, len(part))
-
-            def collect(response: Any) -> None:
-                collector.add(first, count, response.packed, response.record_size)
-
-            return Piece(self._method, common, lambda: head + part.data, first, collect)
-
-        pieces = list(map(piece, starts(len(records), _RECORDS_PER_PIECE)))
+        if len(records) <= _RECORDS_PER_PIECE:
+            pieces = [Piece(self._method, settings, settings)]
+        else:
+            parts: dict[int, Any] = dict.fromkeys(starts(len(records), _RECORDS_PER_PIECE), ())
+            pieces = self.pieces(parts, settings)
+        for piece in pieces:
+            part = records[piece.first : piece.first + _RECORDS_PER_PIECE]
+            piece.tail = self._packed_tag + _values.varint(part.nbytes), part
+            piece.convert = functools.partial(_collect, collector, piece.first, len(part))
         return Job(pieces, lambda _: collector.results())
+
+
+def _only_result(responses: list[Any]) -> Any:
+    return responses[0].results[0]
+
+
+def _all_results(responses: list[Any]) -> list[Any]:
+    results: list[Any] = []
+    for response in responses:
+        results += response.results
+    return results
+
+
+def _collect(collector: Collector, first: int, count: int, response: Any) -> None:
+    collector.add(first, count, response.packed, response.record_size)
+
+
+@functools.lru_cache(64)
+def _curve_record(cubic: np.dtype[np.void], degree: int) -> np.dtype[np.void]:
+    return np.dtype([("control_points", cubic[0].base, (degree + 1, cubic[0].shape[1]))])
 
 
 @functools.cache

@@ -1,8 +1,10 @@
-"""Checks of what callers give for fields. The generated module calls them."""
+"""Checks what callers give for fields, and encodes numbers. The generated module calls it."""
 
 import decimal
 import enum
+import math
 import numbers
+import struct
 from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
 
@@ -11,6 +13,9 @@ import numpy as np
 from hullcast.errors import InvalidArgumentError as InvalidArgumentError
 
 BAD = (TypeError, ValueError, OverflowError)
+REAL = frozenset((float, int, np.float32, np.float64))
+SMALL_VARINTS = tuple(bytes([number]) for number in range(128))
+_SINGLE, _DOUBLE = struct.Struct("<f").pack, struct.Struct("<d").pack
 _NO_LISTS = (str, bytes, bytearray, Mapping)
 _ACCEPTED: dict[type, tuple[type, ...]] = {
     float: (numbers.Real, decimal.Decimal),
@@ -31,6 +36,36 @@ def scalar(kind: type, value: Any) -> Any:
     raise TypeError(f"{value!r} is no {kind.__name__}")
 
 
+def whole(value: Any, low: int, high: int) -> int:
+    number: int = value if type(value) is int else scalar(int, value)
+    if not low <= number < high:
+        raise ValueError(f"{number} is not from {low} to {high - 1}")
+    return number
+
+
+def varint(number: int) -> bytes:
+    if 0 <= number < 128:
+        return SMALL_VARINTS[number]
+    number %= 2**64
+    return bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def single(value: Any) -> bytes:
+    number = value if type(value) is float else _real(value)
+    try:
+        return _SINGLE(number)
+    except OverflowError:  # The server refuses an infinity by name, where it is no valid value.
+        return _SINGLE(math.copysign(math.inf, number))
+
+
+def double(value: Any) -> bytes:
+    return _DOUBLE(_real(value))
+
+
+def _real(value: Any) -> float:
+    return float(value if type(value) in REAL else scalar(float, value))
+
+
 def elements(value: Any) -> Any:
     """The value of a repeated field. Text would give its letters, and a dict its keys."""
     if type(value) is not list and type(value) is not tuple and isinstance(value, _NO_LISTS):
@@ -42,7 +77,7 @@ def enum_number(members: type[enum.IntEnum], value: Any) -> int:
     if isinstance(value, str) and value.upper() in members.__members__:
         return members[value.upper()]
     if type(value) in (members, int) or isinstance(value, np.integer):
-        return int(value)
+        return whole(int(value), -(2**31), 2**31)
     choices = ", ".join(member.name.lower() for member in members if member.value)
     raise ValueError(f"{value!r} is not one of {choices}")
 

@@ -1,6 +1,7 @@
-"""Plain Python values to protobuf messages and back, by the generated functions."""
+"""Plain Python values to the wire's bytes and back, by the generated functions."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
@@ -23,44 +24,37 @@ def is_repeated(field: FieldDescriptor) -> bool:
     return isinstance(field.default_value, list)
 
 
-def _varint(value: int) -> bytes:
-    return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + _varint(value >> 7)
-
-
 class Codec:
     """Converts one type of message."""
 
     def __init__(self, descriptor: Descriptor) -> None:
-        name = descriptor.full_name.removeprefix(_PACKAGE).replace(".", "")
+        self._name = descriptor.full_name.removeprefix(_PACKAGE).replace(".", "")
+        self.fields = descriptor.fields_by_name
+        self.plain: Any = getattr(messages, self._name)
         self.wire: Any = message_factory.GetMessageClass(descriptor)
-        self.to_plain = getattr(messages, f"_read_{name}")
-        self._to_dict = getattr(messages, f"_write_{name}")
-        self._fields = descriptor.fields_by_name
+        self.to_plain = getattr(messages, f"_read_{self._name}")
+
+    @functools.cached_property
+    def write(self) -> Callable[[Any], bytes]:
+        """Takes the plain class, a dict of its fields, or a sequence of them in order."""
+        return getattr(messages, f"_write_{self._name}")  # type: ignore[no-any-return]
+
+    def read(self, data: bytes) -> Any:
+        return self.to_plain(self.wire.FromString(data))
 
     def to_wire(self, value: Any) -> Any:
-        """Takes the plain class, a dict of its fields, or a sequence of them in order."""
-        return self._build(self._to_dict(value))
+        """protobuf's own message for what write() takes."""
+        return self.wire.FromString(self.write(value))
 
-    def _build(self, fields: dict[str, Any]) -> Any:
-        try:
-            return self.wire(**fields)
-        except _values.BAD:
-            # protobuf's own errors do not name the field, so try each alone.
-            for name, given in fields.items():
-                try:
-                    if inner := self._fields[name].message_type:
-                        for each in given if isinstance(given, list) else [given]:
-                            codec_of(inner)._build(each)
-                    else:
-                        self.wire(**{name: given})
-                except _values.BAD as error:
-                    _values.blame(name, error)
-            raise
+    def as_dict(self, value: Any) -> dict[str, Any]:
+        """The fields of what write() takes."""
+        return dict(
+            zip(self.plain.__annotations__, _values.in_order(value, self.plain), strict=True)
+        )
 
-    def bytes_header(self, name: str, length: int) -> bytes:
-        """What goes before the content of a bytes field. protobuf would copy it thrice."""
-        number = self._fields[name].number
-        return _varint(number << 3 | _LENGTH_DELIMITED) + _varint(length)
+    def bytes_tag(self, name: str) -> bytes:
+        """What goes before the length and the content of a bytes field."""
+        return _values.varint(self.fields[name].number << 3 | _LENGTH_DELIMITED)
 
 
 @functools.cache

@@ -16,10 +16,8 @@ from hullcast.messages import (
     VIEW_RECORD,
     GetBattleRequest,
     GetBattleResponse,
-    Scan,
     ScanLike,
     ScanResult,
-    Survey,
     TargetScanSettings,
     Vec3Like,
 )
@@ -47,7 +45,7 @@ def scan(
     **settings: Unpack[TargetScanSettings],
 ) -> Job[ScanResult]:
     """Scans one of `units` from another, both given by id."""
-    return _RPC.one(Scan(observer, target, look_from), settings)
+    return _RPC.one((observer, target, look_from), settings)
 
 
 def scan_many(
@@ -82,12 +80,12 @@ def survey(
     width = min(max(len(columns), 1), _PAIRS_PER_PIECE)
     height = _PAIRS_PER_PIECE // width
     blocks = {
-        top * len(columns) + left: np.s_[top : top + height, left : left + width]
+        top * len(columns) + left: (slice(top, top + height), slice(left, left + width))
         for top in starts(len(rows), height)
         for left in starts(len(columns), width)
     }
     parts = {
-        first: {"survey": Survey(rows[down], columns[across], range, cone)}
+        first: {"survey": (rows[down], columns[across], range, cone)}
         for first, (down, across) in blocks.items()
     }
 
@@ -106,7 +104,7 @@ def survey(
                 )
         return Sightings(visible, exposure)
 
-    return _RPC.in_parts(parts, settings).then(read)
+    return Job(_RPC.pieces(parts, settings), read)
 
 
 def battle(map: str | None = None) -> Job[GetBattleResponse]:
