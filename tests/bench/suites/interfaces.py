@@ -6,6 +6,7 @@ import time
 from tests.bench.harness import BATCH, Figure, Subject
 from tests.bench.load import as_json, ghz_seconds, load
 from tests.bench.report import duration
+from tests.support.engine import Engine
 from tests.support.workloads import workloads
 
 PASSES = 3
@@ -20,7 +21,7 @@ def best_of(run):
     return min(once() for _ in range(PASSES))
 
 
-def seconds_per_query(subject, client, workload, size):
+def seconds_per_query(subject, client, engine, workload, size):
     """Yields each interface's time, with `size` queries to a call."""
     command, settings, count = workload.kind.command, workload.settings, len(workload.rows)
     yield "core", subject.in_process(workload.requests(size))[1] / count
@@ -34,14 +35,15 @@ def seconds_per_query(subject, client, workload, size):
     start_up = best_of(lambda: subject.cli("maps"))
     yield "JSON lines", (best_of(lambda: subject.cli(command, stdin=lines)) - start_up) / count
 
-    def in_python(method, queries):
+    def in_python(asked, method, queries):
         parts = [queries] if size > 1 else [queries[n : n + 1] for n in range(count)]
-        call = getattr(client, f"{command}_{method}")
+        call = getattr(asked, f"{command}_{method}")
         return best_of(lambda: [call(part, **settings) for part in parts]) / count
 
-    if workload.packable:
-        yield "Python array", in_python("array", workload.rows)
-    yield "Python objects", in_python("many", workload.objects())
+    for name, asked in ("Python", client), ("Embedded", engine):
+        if workload.packable:
+            yield f"{name} array", in_python(asked, "array", workload.rows)
+        yield f"{name} objects", in_python(asked, "many", workload.objects())
 
     if shutil.which("ghz"):
         requests = workload.requests(size, packed=size > 1)
@@ -50,7 +52,7 @@ def seconds_per_query(subject, client, workload, size):
 
 
 def rows(options):
-    with Subject(None, options) as subject, subject.client() as client:
+    with Subject(None, options) as subject, subject.client() as client, Engine() as engine:
         for feature, workload in workloads(
             BATCH * (1 if options.quick else 4), options.seed
         ).items():
@@ -58,5 +60,5 @@ def rows(options):
                 ("one query", workload.first(300), 1),
                 ("bulk", workload, BATCH),
             ):
-                for name, seconds in seconds_per_query(subject, client, part, size):
+                for name, seconds in seconds_per_query(subject, client, engine, part, size):
                     yield Figure(feature, duration(1e9 * seconds), table=scale, column=name)

@@ -1,6 +1,7 @@
 """The Python clients' rates in bulk beside the C++ client's, by the clock on the wall.
 
 The built-in maps are small, so the server is quick and the client's cost shows most.
+Also the CPU time of a bot's frame, with a client and with an engine.
 """
 
 import asyncio
@@ -13,8 +14,12 @@ import numpy as np
 
 import hullcast
 from tests.bench.harness import Figure, batches
+from tests.support.engine import Engine
 from tests.support.server import Server
 from tests.support.traffic import channel_to
+from tests.support.workloads import workloads as features
+
+FRAME = 1 / 60
 
 
 def workloads(count, random):
@@ -67,6 +72,45 @@ def round_trips_us(server):
     return 1e6 * np.median(times, axis=(0, 2))
 
 
+def frames_ms(server, seed, frames):
+    """The median CPU time of this process, all threads, for a frame and the pause after it.
+
+    A frame is 64 arcs, 16 aims and a survey of 16 by 16. The pause matters: it cools the caches,
+    and lets every thread fall asleep.
+    """
+    every = features(64, seed)
+    arcs, aims, scans = every["arcs"], every["aiming"].first(16), every["scans among solids"]
+    listed = arcs.objects(), aims.objects()
+
+    def frame(asked, form):
+        queries = listed if form == "many" else (arcs.rows, aims.rows)
+        return [
+            getattr(asked, f"trace_{form}")(queries[0], **arcs.settings),
+            getattr(asked, f"aim_{form}")(queries[1], **aims.settings),
+            asked.survey(range(16), range(16), **scans.settings),
+        ]
+
+    with server.client() as client, channel_to(server.address) as channel, Engine() as engine:
+        pieces = [job.pieces[0] for job in frame(hullcast.Client, "many")]
+        bare = [(channel.unary_unary(piece.path), piece.write()) for piece in pieces]
+        bots = {
+            "`Client`, objects": lambda: frame(client, "many"),
+            "`Client`, arrays": lambda: frame(client, "array"),
+            "grpcio's three calls alone": lambda: [stub(request) for stub, request in bare],
+            "`Engine`, objects": lambda: frame(engine, "many"),
+            "`Engine`, arrays": lambda: frame(engine, "array"),
+        }
+        times = {name: [] for name in bots}
+        for _ in range(frames // 10):
+            for name, bot in bots.items():
+                for _ in range(10):
+                    began = time.process_time()
+                    bot()
+                    time.sleep(FRAME)
+                    times[name].append(time.process_time() - began)
+    return {name: 1e3 * np.median(each) for name, each in times.items()}
+
+
 def rows(options):
     count, passes = (2**17, 1) if options.quick else (2**20, 5)
     with Server(f"--instruction_set={options.instruction_set}") as server:
@@ -90,3 +134,7 @@ def rows(options):
             "Python's `trace`, median round trip",
             f"{ours:.0f} µs, of which grpcio's call takes {floor:.0f} µs",
         )
+        for name, ms in frames_ms(server, options.seed, 30 if options.quick else 120).items():
+            yield Figure(
+                name, f"{ms:.2f} ms", table="a frame at 60 Hz", column="The bot's CPU time"
+            )
