@@ -5,6 +5,7 @@ hullcast_library(bezier
     ../geometry/integer_polynomial.cc
     ../geometry/predicates.cc
     areas.cc
+    batch_verdicts.cc
     blocked_region.cc
     check.cc
     decomposition.cc

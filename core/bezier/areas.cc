@@ -180,7 +180,8 @@ void Areas::ListAround(Point2 point, const Layout& layout,
 bool Areas::Contain(Point2 point, const Layout& layout,
                     const Decomposition& cells, Candidates& scratch,
                     Budget& budget) const {
-  if (const std::optional<bool> known = LookUp(point, cells)) return *known;
+  const Occupancy known = LookUp(point, cells);
+  if (known != Occupancy::kUnknown) return known == Occupancy::kBlocked;
   ListAround(point, layout, cells, scratch, budget);
   return scratch.size() > 0;
 }

@@ -5,7 +5,6 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -15,6 +14,10 @@
 #include "core/geometry/point2.h"
 
 namespace hullcast::bezier {
+
+// Whether a point is in a blocked area. Of two lookups for the same areas, the
+// greater tells more.
+enum class Occupancy : uint8_t { kUnknown, kFree, kBlocked };
 
 // An exact point-in-polygon test for all the blocked areas of a map.
 //
@@ -28,12 +31,13 @@ class Areas {
   static absl::StatusOr<Areas> Make(const Layout& layout,
                                     const Decomposition& cells, Budget& budget);
 
-  // Whether `point` is in an area, if that is known with no search.
-  std::optional<bool> LookUp(Point2 point, const Decomposition& cells) const {
-    if (squares_.empty()) return false;
+  // What is known with no search. It has no branch that depends on `point`.
+  Occupancy LookUp(Point2 point, const Decomposition& cells) const {
+    if (squares_.empty()) return Occupancy::kFree;
     const Square square = squares_[IndexOf(point, cells)];
-    if (square.is_touched) return std::nullopt;
-    return square.area != Owner::kNoArea;
+    const int known = square.is_touched ? 0 : 1;
+    return static_cast<Occupancy>(
+        known + (known & (square.area != Owner::kNoArea ? 1 : 0)));
   }
 
   // `point` must lie on no segment. If `budget` runs out, the result means

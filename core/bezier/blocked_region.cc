@@ -104,7 +104,7 @@ std::vector<BlockedRegion::Element> BlockedRegion::ElementsNear(
 
 bool BlockedRegion::IsInArea(Point2 point) {
   return !ForEachObstacleSet(scene_, [&](const ObstacleSet& set) {
-    return !set.obstacles.Blocks(point, point, candidates_, budget_);
+    return !set.obstacles.Blocks(point, candidates_, budget_);
   });
 }
 

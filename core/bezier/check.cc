@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "core/base/status.h"
+#include "core/bezier/batch_verdicts.h"
 #include "core/bezier/broad_phase.h"
 #include "core/bezier/contact_filter.h"
 #include "core/bezier/distance.h"
@@ -14,7 +15,6 @@
 #include "core/bezier/footprint_sweep.h"
 #include "core/bezier/hull_method.h"
 #include "core/bezier/pair.h"
-#include "core/bezier/prefilter.h"
 #include "core/bezier/signed_distance.h"
 #include "core/bezier/work_log.h"
 #include "core/bezier/workspace.h"
@@ -234,15 +234,12 @@ bool SearchLeg(const Scene& scene, const Leg& leg,
 
 // Whether a trajectory that touches no segment, and starts with `curve`, is in
 // a blocked area. All of it is in the same areas.
-[[gnu::always_inline]] inline bool IsInside(const Scene& scene, Curve curve,
-                                            const Search& search) {
-  const auto blocks = [&](const Obstacles* obstacles) {
-    return obstacles != nullptr &&
-           obstacles->Blocks(curve.front(), curve.back(),
+bool IsInside(const Scene& scene, Curve curve, const Search& search) {
+  return !ForEachObstacleSet(scene, [&](const ObstacleSet& set) {
+    const Obstacles& obstacles = set.obstacles;
+    return !obstacles.Blocks(obstacles.Easier(curve.front(), curve.back()),
                              search.workspace.candidates, search.budget);
-  };
-  return blocks(scene.map) || blocks(scene.extra) || blocks(scene.polygons) ||
-         blocks(scene.discs);
+  });
 }
 
 // The verdict on a trajectory that starts with `curve`, once `search` is over.
@@ -259,7 +256,8 @@ inline Verdict Conclude(const Scene& scene, Curve curve, const Search& search) {
                                         Point2 same_side, Search& search) {
   return !ForEachObstacleSet(scene, [&](const ObstacleSet& set) {
     const std::optional<uint32_t> segment = set.obstacles.FindAreaAround(
-        start, same_side, search.workspace.candidates, search.budget);
+        set.obstacles.Easier(start, same_side), search.workspace.candidates,
+        search.budget);
     if (!segment) return true;
     if (search.options.report == Report::kFirst) search.contacts.clear();
     search.contacts.insert(
@@ -320,23 +318,21 @@ absl::Status Measure(const Scene& scene, Trajectory trajectory,
   return absl::OkStatus();
 }
 
-// Completes the check of a valid trajectory, given the prefilter's result.
+// Completes the check of a valid trajectory, given what ProveVerdicts() knows.
 inline absl::Status Answer(const Scene& scene, Trajectory trajectory,
-                           PrefilterResult prefiltered, Search search,
-                           Result& result) {
+                           Verdict known, Search search, Result& result) {
   result.contacts.clear();
   result.nearest.reset();
   const Report report = search.options.report;
   const Curve first = trajectory[0];
   // Where a collision is already proven, a start inside saves the search.
   const bool tests_start_early =
-      prefiltered == PrefilterResult::kTouches && report == Report::kFirst;
-  if ((prefiltered == PrefilterResult::kTouches &&
-       report == Report::kVerdict) ||
+      known == Verdict::kCollision && report == Report::kFirst;
+  if ((known == Verdict::kCollision && report == Report::kVerdict) ||
       (tests_start_early &&
        AddInsideContact(scene, first[0], first[0], search))) {
     search.proven = true;
-  } else if (prefiltered != PrefilterResult::kMisses) {
+  } else if (known == Verdict::kPossible || known == Verdict::kCollision) {
     HULLCAST_RETURN_IF_ERROR(FindContacts(scene, trajectory, search));
   }
   if (WantsNearest(search.options)) {
@@ -385,94 +381,6 @@ absl::Status AnswerFootprint(const Scene& scene, const Motion& motion,
   HULLCAST_RETURN_IF_ERROR(search.budget.status());
   result.verdict = verdict;
   return absl::OkStatus();
-}
-
-// The hot path of a batch: sets `result` and returns true if it needs no
-// contact, and the prefilter has decided it.
-[[gnu::always_inline]] inline bool AnswerFromPrefilter(
-    const Scene& scene, Curve curve, PrefilterResult prefiltered,
-    const Search& search, Result& result) {
-  if (prefiltered == PrefilterResult::kUnsure) return false;
-  const Verdict verdict = prefiltered == PrefilterResult::kTouches
-                              ? Verdict::kCollision
-                          : IsInside(scene, curve, search) ? Verdict::kInside
-                                                           : Verdict::kClear;
-  if ((verdict != Verdict::kClear &&
-       search.options.report != Report::kVerdict) ||
-      !search.budget.status().ok()) {
-    return false;
-  }
-  result.verdict = verdict;
-  result.contacts.clear();
-  result.nearest.reset();
-  return true;
-}
-
-// Runs the prefilter on `cubics`, for a disc of radius `clearance`.
-void PrefilterDisc(const Scene& scene, double clearance,
-                   absl::Span<const Cubic> cubics,
-                   absl::Span<PrefilterResult> findings, Workspace& workspace,
-                   Budget& budget) {
-  constexpr int kStepsPerCubic = 50;
-  // With no obstacles, nothing would check that the cubics are in range.
-  const bool is_empty =
-      ForEachObstacleSet(scene, [](const ObstacleSet&) { return false; });
-  std::ranges::fill(
-      findings, is_empty ? PrefilterResult::kUnsure : PrefilterResult::kMisses);
-  ForEachObstacleSet(scene, [&](const ObstacleSet& set) {
-    const Obstacles& obstacles = set.obstacles;
-    const int64_t tested =
-        Prefilter(obstacles.cells(), clearance + obstacles.greatest_radius(),
-                  cubics, findings,
-                  obstacles.least_radius() == obstacles.greatest_radius()
-                      ? PrefilterResult::kTouches
-                      : PrefilterResult::kUnsure);
-    workspace.segments_tested += tested;
-    // If this fails, so does Answer(), and no finding is used.
-    return budget.Spend(kStepsPerCubic * std::ssize(cubics) + tested);
-  });
-  budget.StartQuery();  // That work was shared.
-}
-
-// A footprint misses what its circumscribed disc misses, and touches what its
-// inscribed disc touches. Both keep a margin of the tolerance, so that the
-// sweep would have given the same verdict.
-void PrefilterFootprint(const Scene& scene, const Options& options,
-                        absl::Span<const Cubic> cubics,
-                        absl::Span<PrefilterResult> findings,
-                        Workspace& workspace, Budget& budget) {
-  PrefilterDisc(scene, ReachOf(options), cubics, findings, workspace, budget);
-  std::array<Cubic, kPrefilterBatch> rest;
-  size_t count = 0;
-  for (size_t i = 0; i < cubics.size(); ++i) {
-    if (findings[i] == PrefilterResult::kMisses) continue;
-    findings[i] = PrefilterResult::kUnsure;
-    rest[count++] = cubics[i];
-  }
-  const double inner = options.footprint->inner_radius() - ToleranceOf(options);
-  if (options.report != Report::kVerdict || inner <= 0) return;
-  std::array<PrefilterResult, kPrefilterBatch> inscribed{};
-  PrefilterDisc(scene, inner + options.clearance, {rest.data(), count},
-                {inscribed.data(), count}, workspace, budget);
-  count = 0;
-  for (PrefilterResult& finding : findings) {
-    if (finding == PrefilterResult::kMisses) continue;
-    finding = std::max(finding, inscribed[count++]);
-  }
-}
-
-void PrefilterScene(const Scene& scene, const Options& options,
-                    absl::Span<const Cubic> cubics,
-                    absl::Span<PrefilterResult> findings, Workspace& workspace,
-                    Budget& budget) {
-  if (options.footprint != nullptr) {
-    PrefilterFootprint(scene, options, cubics, findings, workspace, budget);
-  } else if (options.method == Method::kExact) {
-    PrefilterDisc(scene, options.clearance, cubics, findings, workspace,
-                  budget);
-  } else {
-    std::ranges::fill(findings, PrefilterResult::kUnsure);
-  }
 }
 
 absl::Status ValidateDegree(absl::string_view name, size_t size) {
@@ -579,8 +487,7 @@ absl::Status Checker::CheckMotion(const Scene& scene, const Options& options,
 
   return options.footprint != nullptr
              ? AnswerFootprint(scene, motion, search, result)
-             : Answer(scene, motion.curves, PrefilterResult::kUnsure, search,
-                      result);
+             : Answer(scene, motion.curves, Verdict::kPossible, search, result);
 }
 
 absl::Status Checker::CheckCubics(const Scene& scene, const Options& options,
@@ -588,30 +495,38 @@ absl::Status Checker::CheckCubics(const Scene& scene, const Options& options,
                                   absl::Span<Result> results, Budget& budget,
                                   ListName list) {
   HULLCAST_RETURN_IF_ERROR(Validate(options));
-  const bool wants_nearest = WantsNearest(options);
-  std::array<PrefilterResult, kPrefilterBatch> prefiltered{};
+  // The verdicts that are a whole result, as bits, to be tested in one branch.
+  const auto bit = [](Verdict verdict) {
+    return 1U << static_cast<uint32_t>(verdict);
+  };
+  const uint32_t complete = WantsNearest(options) ? 0
+                            : options.report == Report::kVerdict
+                                ? ~bit(Verdict::kPossible)
+                                : bit(Verdict::kClear);
+  BatchVerdicts verdicts{};
   for (size_t i = 0; i < cubics.size(); ++i) {
-    budget.StartQuery();
     if (i % kPrefilterBatch == 0) {
-      const auto run = cubics.subspan(i, kPrefilterBatch);
-      PrefilterScene(scene, options, run, {prefiltered.data(), run.size()},
-                     *workspace_, budget);
+      verdicts =
+          ProveVerdicts(scene, options, cubics.subspan(i, kPrefilterBatch),
+                        *workspace_, budget);
+      HULLCAST_RETURN_IF_ERROR(list.In(i, budget.status()));
     }
-    const Curve curve = cubics[i];
-    const PrefilterResult finding = prefiltered[i % kPrefilterBatch];
-    if (finding == PrefilterResult::kUnsure) {
-      HULLCAST_RETURN_IF_ERROR(list.InField(i, ValidatePoints(curve)));
-    }
+    const Verdict known = verdicts[i % kPrefilterBatch];
     Result& result = results[i];
-    const Search search = {options, *workspace_, budget, result.contacts};
-    if (!wants_nearest &&
-        AnswerFromPrefilter(scene, curve, finding, search, result)) {
+    if ((complete & bit(known)) != 0) {
+      result.verdict = known;
+      result.contacts.clear();
+      result.nearest.reset();
       continue;
     }
+    const Curve curve = cubics[i];
+    HULLCAST_RETURN_IF_ERROR(list.InField(i, ValidatePoints(curve)));
+    budget.StartQuery();
+    const Search search = {options, *workspace_, budget, result.contacts};
     const absl::Status status =
         options.footprint != nullptr
             ? AnswerFootprint(scene, {.curves = {&curve, 1}}, search, result)
-            : Answer(scene, {curve}, finding, search, result);
+            : Answer(scene, {curve}, known, search, result);
     if (!status.ok()) return list.In(i, status);
   }
   return absl::OkStatus();

@@ -55,21 +55,23 @@ class Obstacles {
     return layout_.feature_names[feature];
   }
 
-  // Whether a path between these points that touches no segment is in a blocked
-  // area. Either end gives the answer, and often one needs only a table lookup.
-  bool Blocks(Point2 start, Point2 end, Candidates& scratch,
-              Budget& budget) const {
-    if (const auto known = areas_.LookUp(start, cells_)) return *known;
-    return areas_.Contain(end, layout_, cells_, scratch, budget);
+  // What a table lookup tells of `point`.
+  Occupancy LookUp(Point2 point) const { return areas_.LookUp(point, cells_); }
+
+  // Of two points in the same areas, one that needs no search, if there is one.
+  Point2 Easier(Point2 point, Point2 same_side) const {
+    return LookUp(point) != Occupancy::kUnknown ? point : same_side;
+  }
+
+  // Whether `point`, which must lie on no segment, is in a blocked area.
+  bool Blocks(Point2 point, Candidates& scratch, Budget& budget) const {
+    return areas_.Contain(point, layout_, cells_, scratch, budget);
   }
 
   // The first segment of the lowest-numbered blocked area that holds `point`
   // other than on its border, if any does. kNoSegment if that area has none.
-  // `same_side`, which must be in the same areas, is used if that is quicker.
-  std::optional<uint32_t> FindAreaAround(Point2 point, Point2 same_side,
-                                         Candidates& scratch,
+  std::optional<uint32_t> FindAreaAround(Point2 point, Candidates& scratch,
                                          Budget& budget) const {
-    if (!areas_.LookUp(point, cells_).has_value()) point = same_side;
     const uint32_t area =
         areas_.LowestAround(point, layout_, cells_, scratch, budget);
     if (area == Owner::kNoArea) return std::nullopt;
