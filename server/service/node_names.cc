@@ -20,35 +20,14 @@ using google::protobuf::Message;
 // Strings lie outside the response's arena, so they have a limit of their own.
 constexpr size_t kMaxNameBytes = v1::LIMIT_RESPONSE_BYTES / 2;
 
-// A field that is a v1::Solid, or holds one in the fields `within`.
-struct Route {
-  const FieldDescriptor* field;
-  std::vector<Route> within;
-};
-
-// Requires a type that does not contain itself.
-std::vector<Route> RoutesToSolids(const Descriptor& type) {
-  std::vector<Route> routes;
-  for (int i = 0; i < type.field_count(); ++i) {
-    const Descriptor* inner = type.field(i)->message_type();
-    if (inner == nullptr) continue;
-    Route route = {type.field(i), RoutesToSolids(*inner)};
-    if (inner == v1::Solid::descriptor() || !route.within.empty()) {
-      routes.push_back(std::move(route));
-    }
-  }
-  return routes;
-}
-
 class NamingBatch final : public Batch {
  public:
   NamingBatch(std::unique_ptr<Batch> batch, const maps::NodeNames& names,
-              Message& response, const FieldDescriptor* results)
+              Message& response, const Route& results)
       : batch_(std::move(batch)),
         names_(names),
         response_(response),
-        results_(results),
-        routes_(RoutesToSolids(*results->message_type())) {}
+        results_(results) {}
 
   size_t size() const override { return batch_->size(); }
 
@@ -56,8 +35,8 @@ class NamingBatch final : public Batch {
     HULLCAST_RETURN_IF_ERROR(batch_->Answer(slice, budget));
     for (size_t i = slice.begin; i < slice.end; ++i) {
       NameWithin(*response_.GetReflection()->MutableRepeatedMessage(
-                     &response_, results_, static_cast<int>(i)),
-                 routes_);
+                     &response_, results_.field, static_cast<int>(i)),
+                 results_.within);
     }
     if (bytes_ <= kMaxNameBytes) return absl::OkStatus();
     return OverLimit("the names of nodes in these results pass the limit of ",
@@ -99,21 +78,31 @@ class NamingBatch final : public Batch {
   const std::unique_ptr<Batch> batch_;
   const maps::NodeNames& names_;
   Message& response_;
-  const FieldDescriptor* const results_;
-  const std::vector<Route> routes_;
+  const Route& results_;
   std::atomic<size_t> bytes_ = 0;
 };
 
 }  // namespace
 
+Route RouteToSolids(const FieldDescriptor* field) {
+  Route route = {field, {}};
+  const Descriptor* type = field->message_type();
+  for (int i = 0; type != nullptr && i < type->field_count(); ++i) {
+    Route inner = RouteToSolids(type->field(i));
+    if (type->field(i)->message_type() == v1::Solid::descriptor() ||
+        !inner.within.empty()) {
+      route.within.push_back(std::move(inner));
+    }
+  }
+  return route;
+}
+
 std::unique_ptr<Batch> WithNodeNames(std::unique_ptr<Batch> batch,
                                      const Engine& engine,
                                      absl::string_view map_name,
-                                     Message& response) {
+                                     Message& response, const Route& results) {
   const absl::StatusOr<const LoadedMap*> map = engine.Find(map_name);
   if (!map.ok() || (*map)->node_names == nullptr) return batch;
-  const FieldDescriptor* results =
-      response.GetDescriptor()->FindFieldByName("results");
   return std::make_unique<NamingBatch>(std::move(batch), *(*map)->node_names,
                                        response, results);
 }

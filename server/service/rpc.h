@@ -72,15 +72,17 @@ Rpc StreamedRpc(absl::StatusOr<std::unique_ptr<Batch>> (*decode)(
           .id_field = Request::kIdFieldNumber,
           .packed_field = Response::kPackedFieldNumber,
           .decode =
-              [decode](const Message& request, const Engine& engine,
-                       Message& response, Budget& budget) {
+              [decode, results = RouteToSolids(
+                           Response::descriptor()->FindFieldByName("results"))](
+                  const Message& request, const Engine& engine,
+                  Message& response, Budget& budget) {
                 const auto& asked = static_cast<const Request&>(request);
                 auto& answer = static_cast<Response&>(response);
                 auto batch = decode(asked, engine, answer, budget);
                 if (batch.ok() && answer.map_hash() != 0 &&
                     !answer.results().empty()) {
                   *batch = WithNodeNames(std::move(*batch), engine, asked.map(),
-                                         answer);
+                                         answer, results);
                 }
                 return batch;
               },
