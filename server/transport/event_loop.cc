@@ -143,7 +143,15 @@ void Call::Read() {
 
 void Call::Write(const grpc::ByteBuffer& message) {
   writing_ = true;
-  stream_.Write(message, &on_written_);
+  // The thread that starts a write copies it into the socket, and copying more
+  // than this would hold up the loop's other calls.
+  constexpr size_t kMostBytesOnLoop = 512 << 10;
+  if (message.Length() <= kMostBytesOnLoop) {
+    stream_.Write(message, &on_written_);
+    return;
+  }
+  shared_.pool.Run(std::make_shared<WorkerPool::Queue>(),
+                   [this, message] { stream_.Write(message, &on_written_); });
 }
 
 void Call::Finish(const absl::Status& status) {
