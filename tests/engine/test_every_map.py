@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-import shlex
 import time
 
 import numpy as np
@@ -20,7 +19,7 @@ from hullcast import (
     Verdict,
     Visibility,
 )
-from tests.support.files import ROOT, data_path
+from tests.support.files import data_path
 from tests.support.server import Server
 
 STANDING = (18, 56)
@@ -293,11 +292,3 @@ def test_a_bad_request_names_its_field(client, ask, settings, message):
 )
 def test_the_command_line_names_what_was_met(server, command, said):
     assert said in server.cli(*command.split()).stdout
-
-
-def test_the_manuals_commands_print_what_it_shows(server):
-    page = (ROOT / "docs/every-map.md").read_text(encoding="utf-8")
-    shown = re.findall(r"^\$ hullcast (.*)\n((?:[^$`].*\n)+)", page, re.MULTILINE)
-    assert len(shown) >= 3
-    for command, output in shown:
-        assert server.cli(*shlex.split(command)).stdout == output

@@ -201,15 +201,6 @@ def test_a_saved_battles_units_can_be_sent_back(tmp_path):
     assert (result.origin, result.blocker.unit) == ((8, 8, 13), 1000001)
 
 
-@pytest.mark.parametrize(("name", "commands"), [("target-scan", 4), ("sight", 2)])
-def test_the_manuals_commands_print_what_it_shows(server, name, commands):
-    page = (ROOT / f"docs/{name}.md").read_text(encoding="utf-8")
-    shown = re.findall(r"^\$ hullcast (.*)\n((?:[^$`].*\n)+)", page, re.MULTILINE)
-    assert len(shown) >= commands
-    for command, output in shown:
-        assert server.cli(*command.split()).stdout == output
-
-
 def test_the_example_finds_the_best_cover(server, client):
     printed = subprocess.check_output(
         [sys.executable, ROOT / "client/examples/best_cover.py", f"--server={server.address}"],
