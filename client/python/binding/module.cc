@@ -92,7 +92,8 @@ class Class {
             return (ValueOf(self).*kMethod)(Arguments(arguments, kArguments));
           });
         };
-    return {name, reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(call)),
+    return {name,
+            reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(call)),
             METH_FASTCALL, nullptr};
   }
 
@@ -129,11 +130,7 @@ class Codec {
   explicit Codec(PyObject* table) : schema_(table) {}
 
   Ref Write(Arguments arguments) {
-    std::string bytes;
-    bytes.reserve(512);
-    return schema_.Write(schema_.Find(arguments[0]), arguments[1], bytes)
-               ? MakeBytes(bytes)
-               : Share(Py_None);
+    return schema_.Write(schema_.Find(arguments[0]), arguments[1]);
   }
 
   Ref Read(Arguments arguments) {

@@ -6,7 +6,6 @@
 #define HULLCAST_CLIENT_PYTHON_BINDING_SCHEMA_H_
 
 #include <cstdint>
-#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -72,10 +71,10 @@ class Schema {
 
   const Message& Find(PyObject* plain_class) const;
 
-  // Appends the bytes that the generated writer gives. Returns false if `value`
+  // The bytes that the generated writer gives, or None if `value`
   // is wrong or holds a rare form, such as a generator. It consumes nothing, so
   // the generated writer can then start afresh.
-  bool Write(const Message& message, PyObject* value, std::string& out) const;
+  Ref Write(const Message& message, PyObject* value) const;
 
   // Gives what the generated reader does. Requires that no message's field is
   // split in two, as in all that protobuf serialises.

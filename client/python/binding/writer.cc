@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <string>
 #include <utility>
@@ -24,23 +25,36 @@ bool IsKindOf(PyObject* value, const Ref& type) {
   return PyObject_TypeCheck(value, reinterpret_cast<PyTypeObject*>(type.get()));
 }
 
-// The elements of a tuple or a list, as a tuple, which nothing can change while
-// it is being written. Null for any other value.
-Ref ElementsOf(PyObject* value) {
-  if (PyTuple_CheckExact(value)) return Share(value);
-  return PyList_CheckExact(value) ? Own(PyList_AsTuple(value)) : nullptr;
+bool IsSequence(PyObject* value) {
+  return PyTuple_CheckExact(value) || PyList_CheckExact(value);
+}
+
+// Calls `write(index, element)` for the first `count` of a tuple or a list.
+template <typename Write>
+bool WriteEach(PyObject* sequence, Py_ssize_t count, Write write) {
+  const bool is_list = PyList_CheckExact(sequence);
+  for (Py_ssize_t i = 0; i < count; ++i) {
+    // Any allocation can run Python code, which may change a list.
+    PyObject* element =
+        is_list ? PyList_GetItem(sequence, i) : PyTuple_GetItem(sequence, i);
+    if (element == nullptr) throw PythonError();
+    if (!write(i, Share(element).get())) return false;
+  }
+  return true;
 }
 
 }  // namespace
 
 class Writer {
  public:
-  Writer(const Schema& schema, std::string& out) : schema_(schema), out_(out) {}
+  explicit Writer(const Schema& schema) : schema_(schema) {}
+
+  absl::string_view bytes() const { return {out_.data(), size_}; }
 
   bool WriteMessage(const Message& message, PyObject* value) {
     if (PyDict_CheckExact(value)) return WriteDict(message, value);
     if (IsExactly(value, message.plain_class)) {
-      return message.is_tuple ? WriteTuple(message, value)
+      return message.is_tuple ? WriteSequence(message, value)
                               : WriteDataclass(message, value);
     }
     if (IsExactly(value, schema_.numpy_array_)) {
@@ -48,21 +62,19 @@ class Writer {
       const Ref list = Own(PyObject_CallMethodObjArgs(value, to_list, nullptr));
       return PyList_CheckExact(list.get()) && WriteMessage(message, list.get());
     }
-    const Ref elements = ElementsOf(value);
-    if (elements == nullptr) return false;
-    return message.is_list ? WriteField(message, 0, elements.get())
-                           : WriteTuple(message, elements.get());
+    if (!IsSequence(value)) return false;
+    return message.is_list ? WriteField(message, 0, value)
+                           : WriteSequence(message, value);
   }
 
  private:
-  bool WriteTuple(const Message& message, PyObject* tuple) {
-    const Py_ssize_t size = Py_SIZE(tuple);
+  bool WriteSequence(const Message& message, PyObject* sequence) {
+    const Py_ssize_t size = Py_SIZE(sequence);
     const Py_ssize_t most = std::ssize(message.fields);
     if (size > most || (size < most && message.is_whole)) return false;
-    for (Py_ssize_t i = 0; i < size; ++i) {
-      if (!WriteField(message, i, PyTuple_GetItem(tuple, i))) return false;
-    }
-    return true;
+    return WriteEach(sequence, size, [&](size_t index, PyObject* value) {
+      return WriteField(message, index, value);
+    });
   }
 
   bool WriteDataclass(const Message& message, PyObject* object) {
@@ -101,18 +113,13 @@ class Writer {
   }
 
   bool WriteRepeated(const Field& field, PyObject* value) {
-    const Ref elements = ElementsOf(value);
-    if (elements == nullptr) return false;
+    if (!IsSequence(value)) return false;
     const bool packed = field.wire_type != WireType::kDelimited;
     const auto write_all = [&] {
-      for (Py_ssize_t i = 0; i < Py_SIZE(elements.get()); ++i) {
-        PyObject* element = PyTuple_GetItem(elements.get(), i);
-        if (!(packed ? WriteValue(field, element)
-                     : WriteTagged(field, element))) {
-          return false;
-        }
-      }
-      return true;
+      return WriteEach(value, Py_SIZE(value), [&](size_t, PyObject* element) {
+        return packed ? WriteValue(field, element)
+                      : WriteTagged(field, element);
+      });
     };
     return packed ? WriteDelimited(field, write_all) : write_all();
   }
@@ -129,12 +136,14 @@ class Writer {
   template <typename WriteContent>
   bool WriteDelimited(const Field& field, WriteContent write_content) {
     WriteTag(field, WireType::kDelimited);
-    out_.push_back(0);
-    const size_t start = out_.size();
+    Extend(1);
+    const size_t start = size_;
     if (!write_content()) return false;
-    const size_t length = out_.size() - start;
+    const size_t length = size_ - start;
     if (length >= 128) {
-      out_.insert(start, CodedOutputStream::VarintSize64(length) - 1, 0);
+      const size_t shift = CodedOutputStream::VarintSize64(length) - 1;
+      Extend(shift);
+      std::memmove(&out_[start + shift], &out_[start], length);
     }
     CodedOutputStream::WriteVarint64ToArray(
         length, reinterpret_cast<uint8_t*>(&out_[start - 1]));
@@ -158,7 +167,7 @@ class Writer {
       case FieldType::kEnum:
         return WriteEnum(field, value);
       case FieldType::kBool:
-        out_.push_back(value == Py_True ? 1 : 0);
+        WriteVarint(value == Py_True ? 1 : 0);
         return PyBool_Check(value);
       case FieldType::kString:
         return PyUnicode_CheckExact(value) && Append(ViewOfText(value));
@@ -216,31 +225,39 @@ class Writer {
   }
 
   void WriteVarint(uint64_t value) {
-    for (; value >= 128; value >>= 7) {
-      out_.push_back(static_cast<char>(value | 128));
-    }
-    out_.push_back(static_cast<char>(value));
+    CodedOutputStream::WriteVarint64ToArray(
+        value, reinterpret_cast<uint8_t*>(Extend(
+                   value < 128 ? 1 : CodedOutputStream::VarintSize64(value))));
   }
 
   bool Append(absl::string_view bytes) {
-    out_.append(bytes.data(), bytes.size());
+    std::memcpy(Extend(bytes.size()), bytes.data(), bytes.size());
     return true;
   }
 
+  // Makes room for `count` more bytes. Unlike std::string's append(), it is
+  // inlined.
+  char* Extend(size_t count) {
+    const size_t start = std::exchange(size_, size_ + count);
+    if (size_ > out_.size()) out_.resize(size_ + start);
+    return &out_[start];
+  }
+
   const Schema& schema_;
-  std::string& out_;
+  std::string out_ = std::string(512, '\0');
+  size_t size_ = 0;
 };
 
-bool Schema::Write(const Message& message, PyObject* value,
-                   std::string& out) const {
+Ref Schema::Write(const Message& message, PyObject* value) const {
+  Writer writer(*this);
   try {
-    return Writer(*this, out).WriteMessage(message, value);
+    if (writer.WriteMessage(message, value)) return MakeBytes(writer.bytes());
   } catch (const PythonError&) {
     // Such as text that is not Unicode, or a number too large for a double.
     if (PyErr_ExceptionMatches(PyExc_Exception) == 0) throw;
     PyErr_Clear();
-    return false;
   }
+  return Share(Py_None);
 }
 
 }  // namespace hullcast::python
