@@ -73,6 +73,17 @@ def test_a_call_that_spans_a_reload_runs_again_on_the_new_version(connect, serve
         assert [r.map_hash for r in connect(address).call_many(requests)] == [old_hash ^ 1] * 6
 
 
+def test_a_second_run_sends_what_a_generator_gave_the_first(connect, server):
+    lid, drop = (1, ((-9, -9, 40), (9, 9, 50))), ((0, 0, 100), (0, 0, 0), 2)
+    requests = [
+        hullcast.ParabolicTraceRequest(map="arena", arcs=[drop], obstacles=iter([lid]))
+        for _ in range(2)
+    ]
+    with rewriting_relay(server, changing(lambda n: n >= 1)) as address:
+        for response in connect(address).call_many(requests):
+            assert response.results[0].struck.kind is hullcast.SolidKind.OBSTACLE
+
+
 def test_call_many_compares_each_map_with_itself(connect, server):
     assert connect(server.address).call_many(unary_requests())
     *_, explain_check, _ = unary_requests()

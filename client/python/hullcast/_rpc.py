@@ -60,6 +60,8 @@ class Piece:
     # What to keep of the response, if not all of it.
     convert: Callable[[Any], Any] | None = None
     response_hash: int = 0
+    # `fields`, once encoded. They may hold a generator, which a second run would find empty.
+    written: bytes | None = None
 
     @property
     def path(self) -> str:
@@ -80,9 +82,11 @@ class Piece:
             codec, request = _wire.codec_of(field.message_type), getattr(request, name) or {}
         return str(codec.as_dict(request)["map"] or "").lower()
 
-    def head(self, written: bytes | None = None) -> bytes:
-        """All of the request but its array. `written` is `fields`, if they are encoded already."""
-        head = self.encoded + (written or self.method.request.write(self.fields))
+    def head(self) -> bytes:
+        """All of the request but its array."""
+        if self.written is None:
+            self.written = self.method.request.write(self.fields)
+        head = self.encoded + self.written
         size = len(head)
         if self.tail:
             head += self.tail[0]

@@ -71,8 +71,8 @@ class Engine(Blocking):
         if (service := self._service) is None:
             raise ValueError("the engine is closed")
         method = piece.method
-        head = piece.head(self._codec.write(method.request.plain, piece.fields))
-        return service.start(method.name, head, piece.tail and piece.tail[1])
+        piece.written = self._codec.write(method.request.plain, piece.fields)
+        return service.start(method.name, piece.head(), piece.tail and piece.tail[1])
 
     def _finish(self, piece: Piece, call: "Call") -> Any:
         response = self._codec.read(piece.method.response.plain, call.wait())

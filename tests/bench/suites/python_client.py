@@ -136,5 +136,5 @@ def rows(options):
         )
         for name, ms in frames_ms(server, options.seed, 30 if options.quick else 120).items():
             yield Figure(
-                name, f"{ms:.2f} ms", table="a frame at 60 Hz", column="The bot's CPU time"
+                name, f"{ms:.2f} ms", table="a frame, at 60 a second", column="The bot's CPU time"
             )
