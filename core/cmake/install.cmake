@@ -84,4 +84,5 @@ file(READ ${PROJECT_SOURCE_DIR}/dev dev_script)
 string(REGEX MATCH "build_packages=\\([^)]*" build_packages "${dev_script}")
 string(REGEX MATCHALL "[^ \n]+-dev|pkg-config|protobuf-compiler-grpc" needed "${build_packages}")
 list(JOIN needed ", " CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS)
+set(CPACK_COMPONENTS_ALL development programs)  # Not the wheel's module.
 include(CPack)
