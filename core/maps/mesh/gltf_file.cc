@@ -178,21 +178,37 @@ absl::StatusOr<absl::string_view> JsonOfGlb(absl::string_view bytes) {
 
 // tinygltf's only way to the file system.
 struct BufferFiles {
-  tinygltf::FsCallbacks Callbacks() {
+  // None may be null, or tinygltf 2.9 would keep its own, which read any file.
+  template <typename FsCallbacks = tinygltf::FsCallbacks>
+  FsCallbacks Callbacks() {
+    FsCallbacks callbacks = {};
     // Buffers are read first. Any file after them is an image.
-    const auto exists = [](const std::string&, void* self) {
+    callbacks.FileExists = [](const std::string&, void* self) {
       const auto& files = *static_cast<BufferFiles*>(self);
       return files.model.buffers.size() < files.buffer_count;
     };
-    const auto read = [](std::vector<unsigned char>* out, std::string*,
-                         const std::string& name, void* self) {
+    callbacks.ReadWholeFile = [](std::vector<unsigned char>* out, std::string*,
+                                 const std::string& name, void* self) {
       auto& files = *static_cast<BufferFiles*>(self);
       files.status =
           Prefixed(files.Read(name, *out), "its buffer ", name, ": ");
       return files.status.ok();
     };
-    return {exists, [](const std::string& name, void*) { return name; }, read,
-            nullptr, this};
+    callbacks.ExpandFilePath = [](const std::string& name, void*) {
+      return name;
+    };
+    callbacks.WriteWholeFile = [](std::string*, const std::string&,
+                                  const std::vector<unsigned char>&,
+                                  void*) { return false; };
+    // Version 2.7 has no such callback. Read() enforces the limit on size.
+    if constexpr (requires { callbacks.GetFileSizeInBytes; }) {
+      callbacks.GetFileSizeInBytes = [](size_t* size, auto&&...) {
+        *size = 0;
+        return true;
+      };
+    }
+    callbacks.user_data = this;
+    return callbacks;
   }
 
   absl::Status Read(const std::string& name, std::vector<unsigned char>& out) {
