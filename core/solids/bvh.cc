@@ -19,6 +19,8 @@ constexpr int kMaxSahDepth = 48;
 constexpr int kSmallLeaf = 4;
 // The cost of testing a leaf, where that of testing a node is 1.
 constexpr float kLeafCost = 1.5F;
+// So few convex solids of a request, such as its obstacles, get no SAH.
+constexpr size_t kFewItems = 64;
 constexpr int64_t kStepsPerItem = 50;
 constexpr int kItemsPerProgressReport = 1 << 14;
 
@@ -56,6 +58,57 @@ void SortByUpperHalf(std::vector<uint64_t>& values) {
   }
 }
 
+// Sorts by the centre along `axis`, and then by `index`, which is its low half.
+uint64_t KeyAlong(int axis, const Box3f& box, size_t index) {
+  return uint64_t{SortKey(box.mins[axis] + box.maxs[axis])} << 32 | index;
+}
+
+void SetChild(Node& node, size_t slot, BvhRef ref, const BvhItem& child) {
+  for (int axis = 0; axis < 3; ++axis) {
+    node.mins[axis][slot] = child.bounds.mins[axis];
+    node.maxs[axis][slot] = child.bounds.maxs[axis];
+  }
+  node.contents[slot] = child.contents;
+  node.children[slot] = ref;
+}
+
+// Cuts at most kFewItems convex solids, along their longest axis, into slabs of
+// one node each. With SAH, a bot's frame would take longer to index its
+// obstacles than to trace its arcs.
+Bvh BuildSlabs(absl::Span<const BvhItem> items) {
+  Box3f all = items[0].bounds;
+  for (const BvhItem& item : items) all = Union(all, item.bounds);
+  const Vec3f size = all.maxs - all.mins;
+  int axis = size.y > size.x ? 1 : 0;
+  if (size.z > size[axis]) axis = 2;
+  std::array<uint64_t, kFewItems> keys;
+  for (size_t i = 0; i < items.size(); ++i) {
+    keys[i] = KeyAlong(axis, items[i].bounds, i);
+  }
+  std::sort(keys.begin(), keys.begin() + items.size());
+
+  const size_t slabs = (items.size() + kNodeWidth - 1) / kNodeWidth;
+  const size_t roots = slabs > 1 ? 1 : 0;  // A lone slab is its own root.
+  Bvh bvh = {.nodes = std::vector<Node>(roots + slabs),
+             .leaf_items = {},
+             .depth = static_cast<int>(roots) + 1};
+  for (size_t slab = 0; slab < slabs; ++slab) {
+    const size_t begin = items.size() * slab / slabs;
+    const size_t end = items.size() * (slab + 1) / slabs;
+    BvhItem whole;
+    for (size_t i = begin; i < end; ++i) {
+      const auto item = static_cast<BvhRef>(keys[i]);
+      SetChild(bvh.nodes[roots + slab], i - begin, ~item, items[item]);
+      whole = i == begin ? items[item] : Merged(whole, items[item]);
+    }
+    if (roots > 0) {
+      SetChild(bvh.nodes[0], slab, static_cast<BvhRef>(1 + slab), whole);
+    }
+  }
+  return bvh;
+}
+
+// The SAH is evaluated by a full sweep along each axis.
 class BvhBuilder {
  public:
   BvhBuilder(absl::Span<const BvhItem> items, size_t first_triangle,
@@ -122,8 +175,7 @@ class BvhBuilder {
   std::vector<int> SortedAlong(int axis) const {
     std::vector<uint64_t> keys(items_.size());
     for (size_t i = 0; i < keys.size(); ++i) {
-      const auto& [mins, maxs] = items_[i].bounds;
-      keys[i] = uint64_t{SortKey(mins[axis] + maxs[axis])} << 32 | i;
+      keys[i] = KeyAlong(axis, items_[i].bounds, i);
     }
     SortByUpperHalf(keys);
     return {keys.begin(), keys.end()};
@@ -279,15 +331,11 @@ class BvhBuilder {
     for (size_t i = 0; i < children.size(); ++i) {
       const Branch& branch = branches_[children[i]];
       const bool is_node = branch.left >= 0 && !branch.is_leaf;
-      node.children[i] = is_node ? static_cast<BvhRef>(bvh_.nodes.size())
+      const BvhRef ref = is_node ? static_cast<BvhRef>(bvh_.nodes.size())
                                  : AddLeafOrItem(branch);
       const BvhItem child = is_node ? AddNode(children[i], depth + 1)
                                     : Whole(branch.begin, branch.end);
-      for (int axis = 0; axis < 3; ++axis) {
-        node.mins[axis][i] = child.bounds.mins[axis];
-        node.maxs[axis][i] = child.bounds.maxs[axis];
-      }
-      node.contents[i] = child.contents;
+      SetChild(node, i, ref, child);
       whole = i == 0 ? child : Merged(whole, child);
     }
     bvh_.nodes[place] = node;
@@ -312,6 +360,10 @@ class BvhBuilder {
 Bvh BuildBvh(absl::Span<const BvhItem> items, size_t first_triangle,
              Budget* budget, ProgressCallback progress) {
   if (items.empty()) return {};
+  if (budget != nullptr && items.size() <= kFewItems &&
+      first_triangle == items.size()) {
+    return BuildSlabs(items);
+  }
   return BvhBuilder(items, first_triangle, budget, progress).Build();
 }
 

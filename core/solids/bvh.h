@@ -72,10 +72,10 @@ struct Bvh {
 // Takes the share of some work that is done, from 0 to 1.
 using ProgressCallback = absl::FunctionRef<void(double)>;
 
-// Builds a binary BVH by the surface area heuristic (SAH), with a full sweep
-// along each axis, and collapses it into the wide nodes and leaves of least SAH
-// cost. Items from `first_triangle` on go in leaves. The result is the same on
-// every machine. If a `budget` is given and stops it, the BVH is incomplete.
+// Builds a binary BVH by the surface area heuristic (SAH) and collapses it into
+// the wide nodes and leaves of least cost, the same on every machine. Items
+// from `first_triangle` on go in leaves. A request's `budget` may stop it,
+// unfinished. Under one, a few convex solids are just cut into slabs.
 Bvh BuildBvh(absl::Span<const BvhItem> items, size_t first_triangle,
              Budget* budget, ProgressCallback progress);
 
