@@ -65,7 +65,7 @@ def test_cmake_install_works_after_being_moved(tmp_path, prefix):
     check_prefix(tmp_path, prefix)
 
 
-def test_wheel(tmp_path, server):
+def test_the_client_alone_is_pure_python(tmp_path, server):
     pip = [sys.executable, "-m", "pip"]
     run(*pip, "wheel", "--no-deps", "--no-build-isolation", "-w", tmp_path, ROOT / "client/python")
     (wheel,) = tmp_path.glob("*.whl")
@@ -83,6 +83,17 @@ def test_pip_from_git_with_the_oldest_dependencies_allowed(tmp_path, server, rep
     run(sys.executable, "-m", "venv", tmp_path)
     run(tmp_path / "bin/pip", "install", f"git+{repository}#subdirectory=client/python", *oldest)
     check_python(tmp_path / "bin/python", server, tmp_path)
+
+
+@pytest.mark.slow
+def test_pip_from_git_with_the_engine_and_the_programs(tmp_path, repository):
+    run(sys.executable, "-m", "venv", tmp_path)
+    run(tmp_path / "bin/pip", "install", f"git+{repository}")
+    assert "arena" in run(tmp_path / "bin/hullcast", "--built_in", "maps")
+    program = "import hullcast; print(*(map.name for map in hullcast.Engine().maps()))"
+    assert run(tmp_path / "bin/python", "-c", program, cwd=tmp_path).split() == BUILT_IN
+    with Server(program=tmp_path / "bin/hullcast-server") as server:
+        check_python(tmp_path / "bin/python", server, tmp_path)
 
 
 @pytest.mark.slow
