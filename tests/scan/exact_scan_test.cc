@@ -3,10 +3,16 @@
 #include "core/scan/solids/exact_scan.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstdint>
+#include <memory>
 #include <numbers>
+#include <utility>
 #include <vector>
 
+#include "core/geometry/clip.h"
+#include "core/scan/solids/subtraction.h"
 #include "gtest/gtest.h"
 #include "tests/scan/stage.h"
 #include "tests/support/instruction_sets.h"
@@ -249,6 +255,147 @@ TEST(ExactScan, LooksAcrossTheWholeRange) {
   stage.Block(Kind::kBrush, {{0, -1e9, -1e9}, {1e6, 1e9, 0}});
   const Box3f huge = {{9e8, -1e7, -1e7}, {1e9, 1e7, 1e7}};
   EXPECT_NEAR(stage.Look({{-1e9, 0, 0}, huge}).exposure, 0.5, 0.001);
+}
+
+// A triangle's neighbours are found without a line, so without the ray kernel's
+// filter.
+TEST(ExactScan, OneTriangleThatDoesNotBlockOpensAWall) {
+  constexpr uint32_t kOpaque = 1;
+  constexpr uint32_t kGlass = 3;
+  constexpr uint32_t kClip = 4;
+  // A wall of 4 × 4 quads that is a little larger than it needs to be.
+  const auto is_visible = [](uint32_t odd, uint32_t contents,
+                             std::vector<solids::Placement> placements = {}) {
+    solids::World::Parts parts = {
+        .rules = {.sight_mask = kOpaque, .glass = kGlass},
+        .submodels = {{.number = 1}}};
+    for (uint32_t i = 0; i < 32; ++i) {
+      const auto corner = [&](uint32_t right, uint32_t up) {
+        const uint32_t column = i / 2 % 4 + right;
+        const uint32_t row = i / 8 + up;
+        return Vec3f{0, 4.2F * column - 8.4F, 9.2F * row + 14.6F};
+      };
+      parts.solids.Add(solids::Triangle{corner(0, 0), corner(1, 1),
+                                        corner(i % 2, 1 - i % 2)},
+                       {Kind::kTriangle, i, uint32_t{i == odd},
+                        i == odd ? contents : kOpaque});
+    }
+    const solids::World world(std::move(parts));
+    Budget budget;
+    Result result;
+    EXPECT_OK(SolidScene::Make(world, {},
+                               {.blocked_by = solids::BlockedBy::kSight,
+                                .placements = std::move(placements)},
+                               budget)
+                  ->RunViews({}, {kView}, {&result, 1}, budget));
+    return result.visible;
+  };
+  for (uint32_t odd = 0; odd < 32; ++odd) {
+    SCOPED_TRACE(odd);
+    EXPECT_FALSE(is_visible(odd, kOpaque));
+    EXPECT_TRUE(is_visible(odd, kGlass));
+    EXPECT_TRUE(is_visible(odd, kClip));
+    EXPECT_TRUE(is_visible(odd, kOpaque, {{.submodel = 1, .removed = true}}));
+    EXPECT_FALSE(is_visible(odd, kOpaque, {{.submodel = 1}}));
+  }
+}
+
+// Its quads are bent, some look concave, and some of the boxes reach through.
+TEST(ExactScan, AgreesWithTheTwinOnACrumpledSheetWithHoles) {
+  Random random(6);
+  constexpr int kSide = 24;
+  std::vector<Vec3f> points;
+  for (int i = 0; i < kSide * kSide; ++i) {
+    const int row = i / kSide;
+    points.push_back(Vec3f{0, 20.0F * (i % kSide) - 230, 20.0F * row - 230} +
+                     random.Vector(9));
+  }
+  Stage stage;
+  for (int i = 0; i + kSide + 1 < kSide * kSide; ++i) {
+    for (const int third : {i + 1, i + kSide}) {
+      if (i % kSide == kSide - 1 || random.Between(0, 1) < 0.02F) continue;
+      stage.Facet(Kind::kTriangle,
+                  {points[i], points[i + kSide + 1], points[third]});
+    }
+  }
+  std::vector<BoxView> views;
+  for (int i = 0; i < 400; ++i) {
+    const Vec3f at = random.Within({{-10, -120, -120}, {90, 80, 80}});
+    views.push_back({random.Within({{-300, -150, -150}, {-30, 150, 150}}),
+                     {at, at + random.Within({{9, 9, 9}, {48, 48, 80}})}});
+  }
+  const std::vector<Result> results = stage.LookAll(views, false);
+  test::ForEachInstructionSet(
+      [&] { EXPECT_EQ(stage.LookAll(views, false), results); });
+  int hidden = 0;
+  int glimpsed = 0;
+  for (size_t i = 0; i < views.size(); ++i) {
+    ASSERT_EQ(stage.LookAll({views[i]}, false)[0], results[i]) << i;
+    const auto [exposure, clearance] = stage.AskTwin(views[i]);
+    if (clearance > kTolerance * 150) {
+      ASSERT_TRUE(stage.Look(views[i]).visible) << i;
+      glimpsed += exposure < 0.1 ? 1 : 0;
+    } else if (clearance < 1e-8) {
+      ASSERT_FALSE(results[i].visible) << i;
+      ++hidden;
+    }
+  }
+  EXPECT_GT(hidden, 100);
+  EXPECT_GT(glimpsed, 40);
+}
+
+// Both ways to subtract, on pieces with up to the most corners.
+TEST(Subtraction, LeavesWhatClippingDoesNotKeep) {
+  using Polygon = std::vector<Vec3d>;
+  const auto area = [](const Polygon& polygon) {
+    double sum = 0;
+    for (size_t i = 2; i < polygon.size(); ++i) {
+      sum += Cross(polygon[i - 1] - polygon[0], polygon[i] - polygon[0]).x;
+    }
+    return sum / 2;
+  };
+  const auto polygon_of = [](const Piece& piece) {
+    Polygon polygon;
+    for (uint32_t i = 0; i < piece.size; ++i) {
+      polygon.push_back(piece.InSpace(piece.u[i], piece.v[i]));
+    }
+    return polygon;
+  };
+  const Frame frame({{}, {{100, -10, -10}, {101, 10, 10}}});
+  const auto shadows = std::make_unique<QuadShadows>();
+  test::ForEachInstructionSet([&] {
+    Random random(7);
+    for (uint32_t trial = 0; trial < 600; ++trial) {
+      Piece piece = {{}, {}, 3 + trial % (Piece::kMaxCorners - 2), 0, 100, 0};
+      for (uint32_t i = 0; i < Piece::kMaxCorners; ++i) {
+        const double angle =
+            2 * std::numbers::pi * std::min(i, piece.size - 1) / piece.size;
+        piece.u[i] = 10 * std::cos(angle);
+        piece.v[i] = 10 * std::sin(angle);
+      }
+      const auto corner = [&] { return Vec3f{50, 0, 0} + random.Vector(8); };
+      shadows->Clear();
+      shadows->Add(frame, {{corner(), corner(), corner()}, corner()}, {});
+      shadows->Cast();
+      ASSERT_FALSE(shadows->IsEdgeOn(0));
+      Shadow shadow;
+      shadow.Become(*shadows, 0);
+      Polygon shaded = polygon_of(piece);
+      for (const HalfSpace& side : shadow.sides()) {
+        shaded = Clipped(shaded, [&](Vec3d at) { return side.Gap(at); });
+      }
+      std::array<PieceList, 2> lists;
+      lists[0].Add() = lists[1].Add() = piece;
+      SubtractShadow(shadow, SIZE_MAX, 0, lists[0]);
+      SubtractQuads(*shadows, {{&lists[1], 0, 0}});
+      for (const PieceList& left : lists) {
+        double sum = 0;
+        for (size_t i = 0; i < left.size(); ++i)
+          sum += area(polygon_of(left[i]));
+        ASSERT_NEAR(sum, area(polygon_of(piece)) - area(shaded), 1e-9) << trial;
+      }
+    }
+  });
 }
 
 // Leaves, which together hide the target.

@@ -4,14 +4,17 @@
 #include <array>
 #include <cstdint>
 #include <memory>
-#include <utility>
 #include <vector>
 
 #include "core/base/batch.h"
 #include "core/base/status.h"
+#include "core/scan/solids/frame.h"
 #include "core/scan/solids/lines.h"
+#include "core/scan/solids/quad_shadows.h"
 #include "core/scan/solids/region.h"
 #include "core/scan/solids/shadow.h"
+#include "core/scan/solids/struck_leaves.h"
+#include "core/scan/solids/subtraction.h"
 #include "core/scan/solids/visible_part.h"
 #include "core/trace/sweep.h"
 
@@ -47,24 +50,51 @@ absl::Status NamingView(const absl::Status& status, const SolidView& view) {
 struct Search {
   size_t view = 0;
   Frame frame;
-  // Where its latest line ends, relative to the eye and then in the world.
-  Vec3d offset;
-  Vec3f aim;
   // What `region` began as. The silhouette is one piece where the faces are up
   // to three, but it cannot show what a solid beside the box hides.
   enum class Start : uint8_t { kNotYet, kSilhouette, kFaces } start{};
-  // The point of `region` that the line passes through.
-  Vec3d picked;
   Region region;
+  // The point that needs an occluder, relative to the eye.
+  Vec3d picked;
+  // What the line through it met. It is clear if no line was cast.
+  Hit hit;
+  StruckLeaves leaves;
   int64_t steps = 0;
   int64_t next_audit = 0;
 };
 
+constexpr size_t kMaxSearches = QuadShadows::kCapacity;
+
+// Searches that wait for the same step.
+class Queue {
+ public:
+  size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  Search& operator[](size_t i) const { return *searches_[i]; }
+
+  void Push(Search& search) { searches_[size_++] = &search; }
+  // It has no branch to mispredict.
+  void PushIf(bool condition, Search& search) {
+    searches_[size_] = &search;
+    size_ += size_t{condition};
+  }
+  Search& Pop() { return *searches_[--size_]; }
+  void Clear() { size_ = 0; }
+
+ private:
+  std::array<Search*, kMaxSearches + 1> searches_{};
+  size_t size_ = 0;
+};
+
 // Memory that a thread keeps from one batch to the next.
 struct Scratch {
-  std::array<Search, trace::kPacketSize> searches;
+  std::array<Search, kMaxSearches> searches;
+  std::array<Vec3f, trace::kPacketSize> aims;
   std::array<trace::Arc, trace::kPacketSize> lines;
   std::array<Hit, trace::kPacketSize> hits;
+  std::array<LeafProbe, kMaxSearches> probes;
+  std::array<Quad, kMaxSearches> quads;
+  QuadShadows quad_shadows;
   Shadow shadow;
 };
 
@@ -74,8 +104,12 @@ Scratch& ThreadScratch() {
   return *scratch;
 }
 
-// Runs a packet of searches side by side, a line each per round. A search that
-// ends gives its place to the next view.
+// Runs many searches side by side, and does each step for a batch of them. A
+// search that ends gives its place to the next view.
+//
+//   need_line   Cast a line. Subtract a brush or smoke at once.
+//   need_quad   Subtract the triangle that is chosen, with its other half.
+//   need_point  Pick the next point, and look for a triangle that hides it.
 class Scanner {
  public:
   // Lines are added to `log`, if there is one.
@@ -87,97 +121,211 @@ class Scanner {
         results_(results),
         budget_(budget),
         log_(log),
-        scratch_(ThreadScratch()) {}
+        scratch_(ThreadScratch()) {
+    for (Search& search : scratch_.searches) idle_.Push(search);
+  }
 
   absl::Status Run() {
-    // The first `count` are under way.
-    std::array<Search*, trace::kPacketSize> searches{};
-    for (size_t i = 0; i < searches.size(); ++i) {
-      searches[i] = &scratch_.searches[i];
-    }
-    size_t count = 0;
-    for (size_t next = 0; next < views_.size() || count > 0;) {
-      for (; next < views_.size() && count < searches.size(); ++next) {
+    size_t next = 0;
+    while (next < views_.size() || idle_.size() < kMaxSearches) {
+      for (; next < views_.size() && !idle_.empty(); ++next) {
         results_[next] = {.origin = views_[next].eye()};
-        if (!views_[next].is_self) Begin(next, *searches[count++]);
+        if (!views_[next].is_self) Begin(next, idle_.Pop());
       }
-      for (size_t i = 0; i < count; ++i) {
-        Search& search = *searches[i];
-        search.aim = PointOnTarget(views_[search.view], search.offset);
-        scratch_.lines[i] = LineTo(views_[search.view], search.aim);
+      // The longer queue fills more SIMD lanes.
+      if (need_line_.size() > need_quad_.size()) {
+        if (!CastPacket()) return budget_.status();
+      } else {
+        CastQuads();
+        SubtractCastQuads();
       }
-      if (!CastLines(occluders_, {scratch_.lines.data(), count},
-                     absl::MakeSpan(scratch_.hits), budget_)) {
-        return budget_.status();
+      for (size_t i = 0; i < need_point_.size(); ++i) {
+        if (!IsWithinLimits(need_point_[i])) return Failure(need_point_[i]);
       }
-      for (size_t i = 0; i < count; ++i) {
-        Shadow::Prefetch(occluders_, scratch_.hits[i]);
-      }
-      for (size_t i = 0, cast = std::exchange(count, 0); i < cast; ++i) {
-        if (Decides(scratch_.hits[i], *searches[i])) continue;
-        if (!IsWithinLimits(*searches[i])) return Failure(*searches[i]);
-        std::swap(searches[count++], searches[i]);
-      }
+      PickPoints();
     }
     return absl::OkStatus();
   }
 
  private:
-  void Begin(size_t view, Search& search) const {
+  using enum Search::Start;
+
+  void Begin(size_t view, Search& search) {
     search.view = view;
     search.frame = Frame(views_[view]);
-    search.offset = search.frame.Entry(Centre(search.frame.box()));
-    search.start = Search::Start::kNotYet;
+    search.start = kNotYet;
+    search.picked = Centre(search.frame.box());
+    search.leaves.added = 0;
     search.steps = 0;
     search.next_audit = kStepsBeforeAudit;
+    need_line_.Push(search);
   }
 
-  // Takes what the search's line met. False if it needs another line.
-  bool Decides(const Hit& hit, Search& search) {
-    Result& result = results_[search.view];
-    if (hit.is_clear()) return Sees(search.aim, result);
-    if (log_ != nullptr && log_->size() < kMaxExplained) {
-      log_->push_back({search.aim, Explanation::Outcome::kBlocked});
+  // False if the budget stopped it.
+  bool CastPacket() {
+    const size_t count = std::min(need_line_.size(), trace::kPacketSize);
+    std::array<Search*, trace::kPacketSize> searches;
+    for (size_t i = 0; i < count; ++i) {
+      Search& search = *(searches[i] = &need_line_.Pop());
+      const SolidView& view = views_[search.view];
+      const Vec3d end = search.frame.Entry(search.picked);
+      if (search.start == kNotYet) search.picked = end;
+      scratch_.aims[i] = PointOnTarget(view, end);
+      scratch_.lines[i] = LineTo(view, scratch_.aims[i]);
     }
-    if (search.start == Search::Start::kNotYet) {
+    if (!CastLines(occluders_, {scratch_.lines.data(), count},
+                   absl::MakeSpan(scratch_.hits), budget_)) {
+      return false;
+    }
+    for (size_t i = 0; i < count; ++i) {
+      TakeHit(scratch_.aims[i], scratch_.hits[i], *searches[i]);
+    }
+    return true;
+  }
+
+  // Takes what the search's line to `aim` met.
+  void TakeHit(Vec3f aim, const Hit& hit, Search& search) {
+    if (hit.is_clear()) return See(aim, search);
+    if (log_ != nullptr && log_->size() < kMaxExplained) {
+      log_->push_back({aim, Explanation::Outcome::kBlocked});
+    }
+    if (search.start == kNotYet) {
+      Result& result = results_[search.view];
       if (!hit.holds_eye && search.frame.BoxHoldsEye()) {
-        return Sees(result.origin, result);
+        return See(result.origin, search);
       }
       result.blocker = BlockerOf(occluders_, hit);
-      if (hit.holds_eye) return true;
+      if (hit.holds_eye) return idle_.Push(search);
     }
+    const solids::Subset& subset =
+        hit.number < added_.first_number ? fixed_ : added_;
+    const uint32_t index = hit.number - subset.first_number;
+    if (hit.kind == Hit::Kind::kSolid && subset.set.is_triangle(index)) {
+      search.hit = hit;
+      search.leaves.Add(subset, index);
+      need_quad_.Push(search);
+    } else {
+      scratch_.shadow.CastBy(occluders_, search.frame, hit);
+      Subtract(scratch_.shadow, search);
+    }
+  }
+
+  void See(Vec3f aim, Search& search) {
+    if (log_ != nullptr) log_->push_back({aim, Explanation::Outcome::kClear});
+    Result& result = results_[search.view];
+    result = {.visible = true, .aim = aim, .origin = result.origin};
+    idle_.Push(search);
+  }
+
+  // A point needs no line if a triangle at hand seems to hide it.
+  void PickPoints() {
+    const size_t count = need_point_.size();
+    for (size_t i = 0; i < count; ++i) {
+      need_point_[i].picked = need_point_[i].region.Pick();
+      need_point_[i].hit = {};
+    }
+    for (size_t i = 0; i < count; ++i) {
+      Search& search = need_point_[i];
+      scratch_.probes[i] = {&search.leaves, views_[search.view].eye(),
+                            search.picked.As<float>()};
+    }
+    ChooseTriangles({scratch_.probes.data(), count});
+    for (size_t i = 0; i < count; ++i) {
+      Search& search = need_point_[i];
+      const bool has_choice = search.leaves.choice != StruckLeaves::kNoChoice;
+      need_quad_.PushIf(has_choice, search);
+      need_line_.PushIf(!has_choice, search);
+    }
+    need_point_.Clear();
+  }
+
+  // Each search's shadow gets the place that it has in `need_quad_`.
+  void CastQuads() {
+    const size_t count = need_quad_.size();
+    std::array<StruckLeaves*, kMaxSearches> leaves;
+    for (size_t i = 0; i < count; ++i) leaves[i] = &need_quad_[i].leaves;
+    TakeQuads({leaves.data(), count}, scratch_.quads.data());
+    scratch_.quad_shadows.Clear();
+    for (size_t i = 0; i < count; ++i) {
+      const Search& search = need_quad_[i];
+      scratch_.quad_shadows.Add(search.frame, scratch_.quads[i], search.picked);
+    }
+    scratch_.quad_shadows.Cast();
+  }
+
+  void SubtractCastQuads() {
+    const QuadShadows& shadows = scratch_.quad_shadows;
+    std::array<size_t, kMaxSearches> open;
+    size_t open_count = 0;
+    for (size_t i = 0; i < need_quad_.size(); ++i) {
+      const bool covers = shadows.CoversBox(i);
+      idle_.PushIf(covers, need_quad_[i]);
+      open[open_count] = i;
+      open_count += size_t{!covers};
+    }
+    std::array<QuadSubtraction, kMaxSearches> subtractions;
+    size_t count = 0;
+    for (const size_t i : absl::MakeSpan(open.data(), open_count)) {
+      Search& search = need_quad_[i];
+      if (!shadows.HoldsPoint(i) || search.start == kFaces) {
+        SubtractAlone(i, search);
+        continue;
+      }
+      if (search.start == kNotYet) StartOnSilhouette(search);
+      subtractions[count++] = search.region.PlanSubtraction(i);
+    }
+    SubtractQuads(shadows, {subtractions.data(), count});
+    for (size_t i = 0; i < count; ++i) {
+      EndStep(0, need_quad_[subtractions[i].shadow]);
+    }
+    need_quad_.Clear();
+  }
+
+  // The rare cases, for the quad's shadow at `place`.
+  void SubtractAlone(size_t place, Search& search) {
     Shadow& shadow = scratch_.shadow;
-    shadow.CastToHold(search.offset, occluders_, search.frame, hit);
-    if (shadow.Covers(search.frame)) return true;
+    if (scratch_.quad_shadows.HoldsPoint(place)) {
+      shadow.Become(scratch_.quad_shadows, place);
+    } else if (search.hit.is_clear()) {
+      return need_line_.Push(search);
+    } else {
+      // The triangle is edge-on, or beside the box. Or it is far larger than
+      // the view, and its rounded planes stop lines outside its corners.
+      shadow.CastBy(occluders_, search.frame, search.hit);
+    }
+    Subtract(shadow, search);
+  }
+
+  void Subtract(Shadow& shadow, Search& search) {
+    if (shadow.Covers(search.frame)) return idle_.Push(search);
     PrepareRegion(shadow, search);
-    search.steps += kStepsPerLine +
-                    kStepsPerSphere * std::ssize(occluders_.smoke) +
-                    search.region.SubtractFromNewest(shadow);
-    if (search.region.empty()) return true;
-    search.picked = search.region.Pick();
-    search.offset = search.frame.Entry(search.picked);
-    return false;
+    EndStep(search.region.SubtractFromNewest(shadow), search);
   }
 
   // Sees to it that subtracting `shadow` hides only what it should, and that
   // the search gets on.
   static void PrepareRegion(Shadow& shadow, Search& search) {
-    using enum Search::Start;
     if (search.start == kFaces) return;
     if (!shadow.HoldsAllBehind() ||
         (search.start == kSilhouette && !shadow.Holds(search.picked))) {
       search.start = kFaces;
       search.region.Reset(FrontFaces(search.frame.box()));
     } else if (search.start == kNotYet) {
-      search.start = kSilhouette;
-      search.region.ResetToSilhouette(search.frame.box());
+      StartOnSilhouette(search);
     }
   }
 
-  bool Sees(Vec3f aim, Result& result) {
-    if (log_ != nullptr) log_->push_back({aim, Explanation::Outcome::kClear});
-    result = {.visible = true, .aim = aim, .origin = result.origin};
-    return true;
+  static void StartOnSilhouette(Search& search) {
+    search.start = kSilhouette;
+    search.region.ResetToSilhouette(search.frame.box());
+  }
+
+  void EndStep(int64_t steps, Search& search) {
+    search.steps +=
+        steps + kStepsPerLine + kStepsPerSphere * std::ssize(occluders_.smoke);
+    const bool is_hidden = search.region.empty();
+    idle_.PushIf(is_hidden, search);
+    need_point_.PushIf(!is_hidden, search);
   }
 
   // Searches take turns, and a Budget follows one query at a time. So each time
@@ -201,11 +349,18 @@ class Scanner {
   }
 
   const Occluders& occluders_;
+  const solids::Subset fixed_ = occluders_.solids.fixed();
+  const solids::Subset added_ = occluders_.solids.added();
   const absl::Span<const SolidView> views_;
   const absl::Span<Result> results_;
   Budget& budget_;
   std::vector<Explanation::Ray>* const log_;
   Scratch& scratch_;
+  // Each search is in one of these.
+  Queue idle_;
+  Queue need_line_;
+  Queue need_quad_;
+  Queue need_point_;
 };
 
 // Takes a visible result, and moves its aim to the largest part that shows.

@@ -3,7 +3,8 @@
 // Keep the region of the box that is not known to be hidden. Cast a line at
 // the middle of one piece of it. If the line arrives, it proves the target
 // visible. If not, take the shadow of what it struck away from the region. Once
-// nothing is left, the target is hidden. Most views take one line or two.
+// nothing is left, the target is hidden. Most views take one line or two, since
+// a triangle that is near one already struck is found without a line.
 //
 // Below, the tolerance is 10⁻⁵ of the largest coordinate of the eye, the box
 // and the occluders concerned, or of a sphere's radius if that is larger.

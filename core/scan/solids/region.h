@@ -4,15 +4,17 @@
 #ifndef HULLCAST_CORE_SCAN_SOLIDS_REGION_H_
 #define HULLCAST_CORE_SCAN_SOLIDS_REGION_H_
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/types/span.h"
 #include "core/geometry/vec3.h"
+#include "core/scan/solids/piece.h"
 #include "core/scan/solids/shadow.h"
+#include "core/scan/solids/subtraction.h"
 
 namespace hullcast::scan {
 
@@ -39,8 +41,7 @@ Vec3d Middle(absl::Span<const Vec3d> polygon);
 // Reusing one saves allocations.
 class Region {
  public:
-  static constexpr uint32_t kMaxCorners = Shadow::kPoints;
-  using Polygon = absl::InlinedVector<Vec3d, kMaxCorners>;
+  using Polygon = absl::InlinedVector<Vec3d, Piece::kMaxCorners>;
 
   void Reset(absl::Span<const Face> faces);
   // Becomes one piece: the silhouette of `box`, in the plane of a front face.
@@ -49,7 +50,7 @@ class Region {
   void ResetToSilhouette(const Box3d& box);
 
   size_t size() const { return pieces_.size(); }
-  bool empty() const { return pieces_.empty(); }
+  bool empty() const { return size() == 0; }
   Polygon piece(size_t i) const;
 
   // Takes `shadow` away from every piece. Returns the steps of work done.
@@ -63,41 +64,22 @@ class Region {
   // holds that piece's middle.
   Vec3d Pick();
   int64_t SubtractFromNewest(Shadow& shadow);
+  // In place of the second, for SubtractQuads() to do. The region must have
+  // begun as a silhouette.
+  QuadSubtraction PlanSubtraction(size_t shadow) {
+    return {&pieces_, FirstOfNewest(), shadow};
+  }
 
  private:
-  // The coordinates along the two axes that follow a piece's own.
-  struct alignas(16) Point {
-    double u;
-    double v;
-  };
+  // A search works on this many of the newest pieces.
+  static constexpr size_t kNewestPieces = 24;
 
-  // Loops run over all of `corners` and ignore the spare ones, since a branch
-  // on the size would be mispredicted.
-  struct Piece {
-    Vec3d InSpace(Point point) const;
-    Shadow::Points InSpace() const;
-    double ApparentSize() const;
-    // Two pieces with fewer corners, if it has more than three.
-    std::array<Piece, 2> Halves() const;
+  size_t FirstOfNewest() const {
+    return size() - std::min(size(), kNewestPieces);
+  }
 
-    std::array<Point, kMaxCorners> corners;
-    uint32_t size;
-    int axis;
-    // The coordinate along `axis`.
-    double depth;
-    // Pick() takes the greatest. It is negative until that needs it.
-    double priority;
-  };
-
-  void Clear();
-  size_t FirstOfNewest() const;
-  int64_t SubtractFromLast(size_t first, size_t max_sides, Shadow& shadow);
-  bool Split(Piece piece, size_t side, size_t max_sides, Shadow& shadow);
-  void Cut(const double* gaps, uint32_t first_out, uint32_t first_in,
-           Piece& piece);
-
-  std::vector<Piece> pieces_;
-  int64_t steps_ = 0;
+  PieceList pieces_;
+  size_t picked_ = 0;
 };
 
 }  // namespace hullcast::scan

@@ -84,7 +84,7 @@ absl::Status ScanAll(const Occluders& occluders, const Settings& settings,
   thread_local std::vector<SolidView> storage(kViewsAtOnce);
   for (size_t first = 0; first < inputs.size(); first += kViewsAtOnce) {
     const absl::Span<const Input> part = inputs.subspan(first, kViewsAtOnce);
-    std::ranges::transform(part, storage.begin(), convert);
+    for (size_t i = 0; i < part.size(); ++i) convert(part[i], storage[i]);
     const absl::Span<const SolidView> views(storage.data(), part.size());
     const absl::Span<Result> answers = results.subspan(first, part.size());
     HULLCAST_RETURN_IF_ERROR(
@@ -149,8 +149,11 @@ absl::Status SolidScene::RunViews(const Settings& settings,
   for (size_t i = 0; i < views.size(); ++i) {
     if (!IsValid(views[i])) return list.InField(i, Validate(views[i]));
   }
-  const auto convert = [](const BoxView& view) {
-    return SolidView{{.start = view.eye}, view.target};
+  const auto convert = [](const BoxView& from, SolidView& to) {
+    // Assigning a whole SolidView would go through a copy, and stall on it.
+    to.ray = {.start = from.eye};
+    to.target = from.target;
+    to.is_self = false;
   };
   return ScanAll(occluders_, settings, views, convert, results, budget);
 }
@@ -159,7 +162,9 @@ absl::Status SolidScene::Cast(const Settings& settings,
                               absl::Span<const View> views,
                               absl::Span<Result> results,
                               Budget& budget) const {
-  const auto convert = [&](const View& view) { return ViewOf(view); };
+  const auto convert = [&](const View& from, SolidView& to) {
+    to = ViewOf(from);
+  };
   return ScanAll(occluders_, settings, views, convert, results, budget);
 }
 

@@ -7,15 +7,11 @@
 #include <limits>
 #include <utility>
 
+#include "core/geometry/tolerances.h"
 #include "core/solids/convex.h"
-#include "hwy/cache_control.h"
 
 namespace hullcast::scan {
 namespace {
-
-// Growing a triangle's shadow by tilting its sides is accurate to first order.
-// That is enough if the eye is this many growths from the triangle's plane.
-constexpr double kLeastEyeHeight = 64;
 
 // No grown plane passes nearer to the eye than this many growths, which keeps
 // its reciprocal distance well conditioned.
@@ -24,12 +20,6 @@ constexpr double kLeastPlaneDistance = 1.0 / 16;
 // How far a cube of half-size 1 reaches along `normal`.
 double CubeSupport(Vec3d normal) {
   return std::abs(normal.x) + std::abs(normal.y) + std::abs(normal.z);
-}
-
-// Tilts a side through the eye, so that it moves outward by the growth where
-// Dot(gauge, x) is 1.
-HalfSpace Tilted(const Frame& frame, Vec3d normal, Vec3d gauge) {
-  return {normal - gauge * (frame.growth() * CubeSupport(normal)), 0};
 }
 
 // The first of `points` that is furthest along `direction`, found without a
@@ -45,87 +35,7 @@ Vec3d Furthest(absl::Span<const Vec3d> points, Vec3d direction) {
   return points[best];
 }
 
-// The plane of a triangle.
-class Facet {
- public:
-  Facet(const Frame& frame, Vec3d a, Vec3d b, Vec3d c)
-      : normal_(Cross(b - a, c - a)),
-        height_(Dot(normal_, a)),
-        thickness_(frame.growth() * CubeSupport(normal_)) {}
-
-  bool IsEdgeOn() const {
-    return std::abs(height_) <= kLeastEyeHeight * thickness_;
-  }
-  // 1 if the corners run clockwise as the eye sees them, and otherwise -1.
-  double winding() const { return std::copysign(1.0, height_); }
-  HalfSpace Beyond() const {
-    return {normal_ * -winding(), thickness_ - std::abs(height_)};
-  }
-  // Growth moves an edge's shadow less than this, per unit of the MaxNorm of
-  // the point that it falls on.
-  double Spread() const { return 2 * thickness_ / std::abs(height_); }
-
- private:
-  Vec3d normal_;
-  double height_;
-  double thickness_;
-};
-
-// A triangle on the far side of one edge of another.
-struct OtherHalf {
-  // It starts at the other's corner of this number.
-  size_t edge;
-  Vec3f corner;
-};
-
-// Meshes list the two halves of a quad one after the other.
-std::optional<OtherHalf> FindOtherHalf(const solids::SolidSet& set,
-                                       uint32_t index,
-                                       const solids::Triangle& triangle) {
-  for (const uint32_t next : {index + 1, index - 1}) {
-    if (next >= set.size() || !set.is_triangle(next)) continue;
-    const solids::Triangle other = set.triangle(next);
-    // A bit for each corner of either that the two share.
-    unsigned ours = 0;
-    unsigned theirs = 0;
-#pragma GCC unroll 9
-    for (unsigned pair = 0; pair < 9; ++pair) {
-      // Bits are quicker to compare than floats.
-      const auto a = std::bit_cast<std::array<uint32_t, 3>>(triangle[pair / 3]);
-      const auto b = std::bit_cast<std::array<uint32_t, 3>>(other[pair % 3]);
-      const unsigned same{((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2])) == 0};
-      ours |= same << pair / 3;
-      theirs |= same << pair % 3;
-    }
-    if (ours != 3 && ours != 5 && ours != 6) continue;
-    // Then the same filters apply to both.
-    if (set.label(next).contents != set.label(index).contents ||
-        set.label(next).submodel != set.label(index).submodel) {
-      continue;
-    }
-    return OtherHalf{static_cast<size_t>(std::countr_one(ours) + 1) % 3,
-                     other[std::countr_one(theirs)]};
-  }
-  return std::nullopt;
-}
-
 }  // namespace
-
-void Shadow::Prefetch(const Occluders& occluders, const Hit& hit) {
-  if (hit.kind != Hit::Kind::kSolid) return;
-  const auto [set, index] = occluders.solids.Locate(hit.number);
-  // The ray kernel has just read the solid itself, but not its neighbours.
-  for (const uint32_t next : {index + 1, index - 1}) {
-    if (next >= set.size() || !set.is_triangle(next)) continue;
-    const auto& record = set.triangles().records()[next - set.solids().size()];
-    const solids::LeafCorners leaf =
-        set.triangles().corners(solids::Leaf::Of(record.leaf));
-#pragma GCC unroll 9
-    for (size_t row = 0; row < 9; ++row) {
-      hwy::Prefetch(leaf.row(0, row) + record.place_in_leaf);
-    }
-  }
-}
 
 bool Shadow::CastBy(const Occluders& occluders, const Frame& frame,
                     const Hit& hit) {
@@ -133,25 +43,17 @@ bool Shadow::CastBy(const Occluders& occluders, const Frame& frame,
     return CastBySmoke(frame, occluders.smoke[hit.number]);
   }
   const auto [set, index] = occluders.solids.Locate(hit.number);
-  return (set.is_triangle(index) &&
-          CastByTriangle(frame, set, index, /*may_pair=*/false)) ||
-         CastByPlanes(frame, set, index);
+  return CastByPlanes(frame, set, index);
 }
 
-void Shadow::CastToHold(Vec3d end, const Occluders& occluders,
-                        const Frame& frame, const Hit& hit) {
-  if (hit.kind == Hit::Kind::kSmoke) {
-    CastBySmoke(frame, occluders.smoke[hit.number]);
-    return;
+void Shadow::Become(const QuadShadows& shadows, size_t i) {
+  Clear();
+  for (uint32_t rest = shadows.cutting_sides(i); rest != 0; rest &= rest - 1) {
+    const int side = std::countr_zero(rest);
+    const auto normal = [&](int axis) { return shadows.normal(i, side, axis); };
+    sides_.push_back(
+        {{normal(0), normal(1), normal(2)}, shadows.offset(i, side)});
   }
-  const auto [set, index] = occluders.solids.Locate(hit.number);
-  const auto holds_end = [&](bool may_pair) {
-    return CastByTriangle(frame, set, index, may_pair) && Holds(end);
-  };
-  if (set.is_triangle(index) && (holds_end(true) || holds_end(false))) return;
-  // The planes of a triangle far larger than the view are rounded by more than
-  // the growth. They then stop lines that pass outside its corners.
-  CastByPlanes(frame, set, index);
 }
 
 bool Shadow::Refine(Vec3d point) {
@@ -208,82 +110,6 @@ void Shadow::AddIfItCuts(const Frame& frame, const HalfSpace& side) {
 bool Shadow::CastBySmoke(const Frame& frame, const Sphere& sphere) {
   Clear();
   return !smoke_.emplace(sphere, frame.eye().As<float>()).IsNegligible();
-}
-
-// False if the eye is too near the triangle's plane.
-bool Shadow::CastByTriangle(const Frame& frame, const solids::SolidSet& set,
-                            uint32_t index, bool may_pair) {
-  Clear();
-  const solids::Triangle triangle = set.triangle(index);
-  const auto relative = [&](size_t i) {
-    return triangle[i].As<double>() - frame.eye();
-  };
-  const Facet first(frame, relative(0), relative(1), relative(2));
-  if (first.IsEdgeOn()) return false;
-  // The plane of one that is wholly before the box would cut off nothing more
-  // than its edges do.
-  const bool is_before = frame.IsBeforeBox(relative(0)) &&
-                         frame.IsBeforeBox(relative(1)) &&
-                         frame.IsBeforeBox(relative(2));
-  if (!is_before) AddIfItCuts(frame, first.Beyond());
-  const double sign = first.winding();
-  if (const auto other =
-          may_pair ? FindOtherHalf(set, index, triangle) : std::nullopt) {
-    const std::array quad = {
-        relative(other->edge), other->corner.As<double>() - frame.eye(),
-        relative((other->edge + 1) % 3), relative((other->edge + 2) % 3)};
-    const Facet second(frame, quad[0], quad[1], quad[2]);
-    const Vec3d diagonal = Cross(quad[1], quad[3]) * sign;
-    // It need not be flat, so long as it looks convex.
-    if (!second.IsEdgeOn() && second.winding() == sign &&
-        ((is_before && frame.IsBeforeBox(quad[1])) ||
-         frame.GreatestGap(second.Beyond()) <= 0) &&
-        Dot(diagonal, quad[0]) > 0 && Dot(diagonal, quad[2]) < 0) {
-      AddEdges(frame, quad, sign, std::max(first.Spread(), second.Spread()));
-      return true;
-    }
-  }
-  AddEdges(frame, std::array{relative(0), relative(1), relative(2)}, sign,
-           first.Spread());
-  return true;
-}
-
-// Takes a polygon that looks convex, and the values of its Facets.
-template <size_t kCount>
-void Shadow::AddEdges(const Frame& frame,
-                      const std::array<Vec3d, kCount>& corners, double winding,
-                      double spread) {
-  const double reach = spread * MaxNorm(frame.box());
-  // A bit for each edge that the box comes near or crosses.
-  unsigned near = 0;
-  std::array<Vec3d, kCount> normals;
-#pragma GCC unroll 4
-  for (size_t i = 0; i < kCount; ++i) {
-    normals[i] = Cross(corners[(i + 1) % kCount], corners[i]) * winding;
-    const HalfSpace well_inside = {normals[i],
-                                   -reach * CubeSupport(normals[i])};
-    near |= unsigned{frame.GreatestGap(well_inside) > 0} << i;
-  }
-  for (unsigned rest = near; rest != 0; rest &= rest - 1) {
-    const size_t i = std::countr_zero(rest);
-    // It is 1 all along the edge.
-    const Vec3d gauge =
-        Cross(normals[i], corners[(i + 1) % kCount] - corners[i]) *
-        (winding / Dot(normals[i], normals[i]));
-    AddIfItCuts(frame, Tilted(frame, normals[i], gauge));
-  }
-  // Sides that have moved outward meet far beyond a corner that looks sharp.
-  // One more side cuts off that spike.
-  for (unsigned rest = near & (near << 1 | near >> (kCount - 1)); rest != 0;
-       rest &= rest - 1) {
-    const size_t i = std::countr_zero(rest);
-    const Vec3d gauge = corners[i] * (1 / Dot(corners[i], corners[i]));
-    const Vec3d next = corners[(i + 1) % kCount];
-    const Vec3d outward = corners[i] * Dot(gauge, next) - next;
-    if (Dot(outward, corners[(i + kCount - 1) % kCount]) < 0) {
-      AddIfItCuts(frame, Tilted(frame, outward, gauge));
-    }
-  }
 }
 
 // False for a patch that faces away.

@@ -3,8 +3,9 @@
 //
 // A shadow is convex, so it is an intersection of half-spaces, its sides. Only
 // those that cut the target's box are listed. A triangle's are all listed at
-// once. A brush has one for each pair of a front and a back plane, and smoke
-// has no end of them, so theirs are found on demand, as cutting planes.
+// once, by quad_shadows.h. A brush has one for each pair of a front and a back
+// plane, and smoke has no end of them, so theirs are found on demand, as
+// cutting planes.
 //
 // A solid is first grown by a cube of half-size growth(). That is more than the
 // ray kernel's skin and the rounding of a line to floats together. So the
@@ -14,7 +15,6 @@
 #ifndef HULLCAST_CORE_SCAN_SOLIDS_SHADOW_H_
 #define HULLCAST_CORE_SCAN_SOLIDS_SHADOW_H_
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -22,68 +22,16 @@
 #include <vector>
 
 #include "absl/types/span.h"
-#include "core/geometry/tolerances.h"
 #include "core/geometry/vec3.h"
+#include "core/scan/solids/frame.h"
 #include "core/scan/solids/half_space.h"
 #include "core/scan/solids/lines.h"
+#include "core/scan/solids/quad_shadows.h"
 #include "core/scan/solids/smoke.h"
 #include "core/scan/solids/view.h"
 #include "core/solids/solid_set.h"
 
 namespace hullcast::scan {
-
-// A view's target, relative to its eye.
-class Frame {
- public:
-  Frame() = default;
-  explicit Frame(const SolidView& view)
-      : eye_(view.eye().As<double>()),
-        box_{view.target.mins.As<double>() - eye_,
-             view.target.maxs.As<double>() - eye_},
-        nearest_(Min(Max(Vec3d{}, box_.mins), box_.maxs)),
-        growth_(kGrowthPerUnit * (MaxNorm(eye_) + MaxNorm(box_))) {}
-
-  Vec3d eye() const { return eye_; }
-  const Box3d& box() const { return box_; }
-  double growth() const { return growth_; }
-
-  bool BoxHoldsEye() const { return Overlap(box_, {}); }
-
-  // Where the line through `point` enters the box, which it must meet. From
-  // within the box, that is `point` itself.
-  Vec3d Entry(Vec3d point) const {
-    const auto share = [](double to_face, double to_point) {
-      return to_face / (to_point == 0 ? 1 : to_point);
-    };
-    const double fraction =
-        std::max({share(nearest_.x, point.x), share(nearest_.y, point.y),
-                  share(nearest_.z, point.z)});
-    return fraction > 0 ? point * fraction : point;
-  }
-
-  // Whether `point` is on the eye's side of a plane that touches the box.
-  bool IsBeforeBox(Vec3d point) const {
-    return Dot(nearest_, point - nearest_) < 0;
-  }
-
-  // The greatest gap that any point of the box has to `side`.
-  double GreatestGap(const HalfSpace& side) const {
-    const auto [x, y, z] = side.normal;
-    return std::max(x * box_.mins.x, x * box_.maxs.x) +
-           std::max(y * box_.mins.y, y * box_.maxs.y) +
-           std::max(z * box_.mins.z, z * box_.maxs.z) - side.offset;
-  }
-
- private:
-  // In units of kFloatRounding, the kernel's skin is 1. Rounding the line, and
-  // the planes of a triangle, each add less than 3/4.
-  static constexpr double kGrowthPerUnit = 2.5 * kFloatRounding;
-
-  Vec3d eye_;
-  Box3d box_;
-  Vec3d nearest_;
-  double growth_ = 0;
-};
 
 // Reusing one saves allocations.
 class Shadow {
@@ -92,17 +40,13 @@ class Shadow {
   Shadow(const Shadow&) = delete;
   Shadow& operator=(const Shadow&) = delete;
 
-  // Starts to load what CastToHold() will read.
-  static void Prefetch(const Occluders& occluders, const Hit& hit);
-
   // Becomes the shadow of the occluder that `hit` names, which must not hold
-  // the eye. False if it can hide nothing, as a patch cannot from behind.
-  [[nodiscard]] bool CastBy(const Occluders& occluders, const Frame& frame,
-                            const Hit& hit);
-  // The same for what stopped the line to `end`. The shadow then holds `end`.
-  // Where a triangle is half of a quad, it may be the shadow of both halves.
-  void CastToHold(Vec3d end, const Occluders& occluders, const Frame& frame,
-                  const Hit& hit);
+  // the eye. It then holds the end of every line that the occluder stops. False
+  // if it can hide nothing, as a patch cannot from behind.
+  bool CastBy(const Occluders& occluders, const Frame& frame, const Hit& hit);
+  // Becomes one of `shadows`, which must not be edge-on. For a triangle, that
+  // is far faster.
+  void Become(const QuadShadows& shadows, size_t i);
 
   // Those that are known so far.
   absl::Span<const HalfSpace> sides() const { return sides_; }
@@ -133,11 +77,6 @@ class Shadow {
   void Clear();
   bool Refine(Vec3d point);
   void AddIfItCuts(const Frame& frame, const HalfSpace& side);
-  bool CastByTriangle(const Frame& frame, const solids::SolidSet& set,
-                      uint32_t index, bool may_pair);
-  template <size_t kCount>
-  void AddEdges(const Frame& frame, const std::array<Vec3d, kCount>& corners,
-                double winding, double spread);
   bool CastBySmoke(const Frame& frame, const Sphere& sphere);
   bool CastByPlanes(const Frame& frame, const solids::SolidSet& set,
                     uint32_t index);

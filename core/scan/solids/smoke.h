@@ -11,6 +11,7 @@
 #include <cmath>
 #include <optional>
 
+#include "core/geometry/tolerances.h"
 #include "core/geometry/vec3.h"
 #include "core/scan/scan.h"
 #include "core/scan/solids/half_space.h"
@@ -63,7 +64,7 @@ class Smoke {
 
  private:
   // More than rounding a line to floats moves it, where it passes the sphere.
-  static constexpr double kMarginPerUnit = 0x1p-20;
+  static constexpr double kMarginPerUnit = 4 * kFloatRounding;
 
   // The point nearest to the centre, between the eye and `end`.
   Vec3d NearestOnLine(Vec3d end) const {

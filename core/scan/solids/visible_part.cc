@@ -8,6 +8,8 @@
 #include <memory>
 #include <vector>
 
+#include "core/geometry/tolerances.h"
+#include "core/scan/solids/quad_shadows.h"
 #include "core/scan/solids/region.h"
 #include "core/scan/solids/shadow.h"
 #include "core/solids/traversal.h"
@@ -25,6 +27,9 @@ constexpr int kMaxHalvings = 14;
 
 // The cosine of 80°.
 constexpr double kLeastCosineInPicture = 0.1736;
+
+// Shadows are cast so many at a time, as the rest may not be needed.
+constexpr size_t kSolidsAtOnce = 16;
 
 constexpr int64_t kStepsPerShadow = 100;
 
@@ -100,7 +105,7 @@ class FrustumQuery final : public solids::Visitor {
  private:
   static constexpr double kLeastSlope = 1e-100;
   // Keeps a flat AABB, whose two fractions differ only by rounding.
-  static constexpr double kSlack = 1e-12;
+  static constexpr double kSlack = kNarrowPhaseError;
 
   const trace::Scene& scene_;
   const SolidView& view_;
@@ -113,6 +118,7 @@ class FrustumQuery final : public solids::Visitor {
 // Memory that a thread keeps from one view to the next.
 struct Scratch {
   std::vector<uint32_t> solids;
+  QuadShadows triangles;
   Shadow shadow;
   Region region;
 };
@@ -163,8 +169,37 @@ class PieceFinder {
 
   bool SubtractSolids(const Face& tile) {
     scratch_.region.Reset({tile});
-    for (const uint32_t number : scratch_.solids) {
+    const absl::Span<const uint32_t> all = scratch_.solids;
+    for (size_t first = 0; first < all.size() && !scratch_.region.empty();
+         first += kSolidsAtOnce) {
+      if (!SubtractSome(all.subspan(first, kSolidsAtOnce))) return false;
+    }
+    return true;
+  }
+
+  bool SubtractSome(absl::Span<const uint32_t> numbers) {
+    QuadShadows& triangles = scratch_.triangles;
+    triangles.Clear();
+    for (const uint32_t number : numbers) {
+      const auto [set, index] = occluders_.solids.Locate(number);
+      if (!set.is_triangle(index)) continue;
+      const solids::Triangle triangle = set.triangle(index);
+      triangles.Add(frame_, {triangle, triangle[0]}, {});
+    }
+    triangles.Cast();
+    size_t next = 0;
+    for (const uint32_t number : numbers) {
       if (scratch_.region.empty()) break;
+      const auto [set, index] = occluders_.solids.Locate(number);
+      if (set.is_triangle(index)) {
+        const size_t i = next++;
+        if (triangles.MissesBox(i)) continue;
+        if (!triangles.IsEdgeOn(i)) {
+          scratch_.shadow.Become(triangles, i);
+          if (!SubtractShadow()) return false;
+          continue;
+        }
+      }
       if (!Subtract({.kind = Hit::Kind::kSolid, .number = number})) {
         return false;
       }
@@ -180,7 +215,11 @@ class PieceFinder {
   }
 
   bool Subtract(const Hit& occluder) {
-    if (!scratch_.shadow.CastBy(occluders_, frame_, occluder)) return true;
+    return !scratch_.shadow.CastBy(occluders_, frame_, occluder) ||
+           SubtractShadow();
+  }
+
+  bool SubtractShadow() {
     return budget_.Spend(kStepsPerShadow +
                          scratch_.region.Subtract(scratch_.shadow));
   }
@@ -238,9 +277,10 @@ class Camera {
 
 bool ForEachVisiblePiece(const Occluders& occluders, const SolidView& view,
                          PieceVisitor visit, Budget& budget) {
-  thread_local Scratch scratch;
+  // On the heap: static thread-local data is taken from every thread's stack.
+  thread_local const auto scratch = std::make_unique<Scratch>();
   budget.StartQuery();
-  PieceFinder finder(occluders, view, visit, scratch, budget);
+  PieceFinder finder(occluders, view, visit, *scratch, budget);
   return std::ranges::all_of(InsetFaces(Frame(view)), [&](const Face& face) {
     return finder.Search(face, kMaxHalvings);
   });
