@@ -4,6 +4,7 @@
 #include <deque>
 #include <optional>
 #include <thread>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -52,7 +53,8 @@ Clock::time_point DeadlineOf(const Message& request) {
 // `size` is what request.ByteSizeLong() last returned.
 grpc::ByteBuffer Serialize(const Message& request, size_t size) {
   grpc_slice memory = grpc_slice_malloc(size);
-  request.SerializeWithCachedSizesToArray(GRPC_SLICE_START_PTR(memory));
+  std::ignore =
+      request.SerializeWithCachedSizesToArray(GRPC_SLICE_START_PTR(memory));
   const grpc::Slice slice(memory, grpc::Slice::STEAL_REF);
   return {&slice, 1};
 }

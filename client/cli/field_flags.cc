@@ -46,7 +46,10 @@ absl::Status Consume(const Field& field, WordList& words,
   pb::Message& part = AddOrMutable(field, message);
   for (int i = 0; i < type->field_count(); ++i) {
     const Field& inner = *type->field(i);
-    if (words.remaining() == 0 && inner.has_optional_keyword()) continue;
+    // An `optional` field is the only member of a synthetic oneof.
+    const bool optional = inner.containing_oneof() != nullptr &&
+                          inner.real_containing_oneof() == nullptr;
+    if (words.remaining() == 0 && optional) continue;
     do {
       HULLCAST_RETURN_IF_ERROR(Consume(inner, words, part));
     } while (inner.is_repeated() && words.remaining() > 0);

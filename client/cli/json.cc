@@ -5,6 +5,7 @@
 #include <cmath>
 #include <optional>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/escaping.h"
@@ -121,7 +122,7 @@ class Printer {
     google::protobuf::StringValue wrapper;
     wrapper.set_value(std::move(text));
     std::string escaped;
-    util::MessageToJsonString(wrapper, &escaped);
+    std::ignore = util::MessageToJsonString(wrapper, &escaped);
     out_ += escaped;
   }
 

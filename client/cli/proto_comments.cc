@@ -1,5 +1,7 @@
 #include "client/cli/proto_comments.h"
 
+#include <tuple>
+
 #include "google/protobuf/descriptor.pb.h"
 #include "google/protobuf/descriptor_database.h"
 
@@ -16,7 +18,7 @@ class CommentedProtos {
  public:
   CommentedProtos() {
     pb::FileDescriptorSet set;
-    set.ParseFromArray(kDescriptorSet, kDescriptorSetSize);
+    std::ignore = set.ParseFromArray(kDescriptorSet, kDescriptorSetSize);
     for (const pb::FileDescriptorProto& file : set.file()) files_.Add(file);
   }
 
@@ -32,9 +34,9 @@ class CommentedProtos {
 std::string CommentOn(const pb::FieldDescriptor& field) {
   static const auto& protos = *new CommentedProtos;
   pb::SourceLocation location;
-  protos.pool()
-      .FindFieldByName(field.full_name())
-      ->GetSourceLocation(&location);
+  std::ignore = protos.pool()
+                    .FindFieldByName(field.full_name())
+                    ->GetSourceLocation(&location);
   return location.leading_comments + location.trailing_comments;
 }
 

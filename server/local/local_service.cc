@@ -66,7 +66,7 @@ class LocalJob final : public RpcJob {
     response_ = {.message = std::string(size, '\0'),
                  .packed = std::move(packed),
                  .packed_field = rpc().packed_field};
-    response.SerializeWithCachedSizesToArray(
+    std::ignore = response.SerializeWithCachedSizesToArray(
         reinterpret_cast<uint8_t*>(response_.message.data()));
     return 0;  // From now on the memory is the caller's.
   }

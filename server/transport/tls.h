@@ -8,6 +8,7 @@
 #include "absl/status/status.h"
 #include "grpc/grpc_security.h"
 #include "grpcpp/security/server_credentials.h"
+#include "grpcpp/version_info.h"
 
 namespace hullcast::server {
 
@@ -19,6 +20,11 @@ namespace hullcast::server {
 // files to use without checking them.
 class TlsCredentials final : public grpc::ServerCredentials {
  public:
+#if GRPC_CPP_VERSION_MAJOR > 1 || GRPC_CPP_VERSION_MINOR >= 64
+  // The base class needs no credentials, since AddPortToServer() makes them.
+  TlsCredentials() : ServerCredentials(nullptr) {}
+#endif
+
   // Fails unless the certificate is valid now and the key is its own. It must
   // succeed once before the server is built.
   absl::Status LoadIdentity(const std::string& certificate_path,

@@ -1,6 +1,7 @@
 #include "server/transport/wire.h"
 
 #include <array>
+#include <tuple>
 #include <utility>
 
 #include "grpc/slice.h"
@@ -40,7 +41,8 @@ absl::Status Parse(const grpc::ByteBuffer& bytes,
 grpc::ByteBuffer Serialize(const google::protobuf::MessageLite& message,
                            size_t size, int tail_number, std::string tail) {
   grpc_slice memory = grpc_slice_malloc(size);
-  message.SerializeWithCachedSizesToArray(GRPC_SLICE_START_PTR(memory));
+  std::ignore =
+      message.SerializeWithCachedSizesToArray(GRPC_SLICE_START_PTR(memory));
   std::array<grpc::Slice, 3> slices = {
       grpc::Slice(memory, grpc::Slice::STEAL_REF)};
   if (tail.empty()) return {slices.data(), 1};
