@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
 #include "core/base/status.h"
 #include "core/engine/outline_store.h"
 
@@ -16,6 +17,30 @@ bool LessWithoutCase(absl::string_view a, absl::string_view b) {
                                               absl::ascii_tolower);
 }
 
+std::string SomeNames(absl::Span<const LoadedMap> maps) {
+  constexpr size_t kMostNames = 8;
+  std::string names = absl::StrJoin(
+      maps.subspan(0, kMostNames), ", ",
+      [](std::string* out, const LoadedMap& map) { *out += map.name; });
+  if (maps.size() <= kMostNames) return names;
+  return absl::StrCat(names, " and ", maps.size() - kMostNames, " more");
+}
+
+absl::StatusOr<const LoadedMap*> FindOnlyMap(const Engine& engine) {
+  const std::vector<LoadedMap>& maps = engine.maps();
+  if (maps.size() != 1) {
+    return Invalid("map: is needed, since ", maps.size(),
+                   " maps are loaded: ", SomeNames(maps));
+  }
+  // The caller may have meant the map that is missing.
+  for (const LoadFailure& failure : engine.failures()) {
+    if (!failure.kept.empty()) continue;
+    return Invalid("map: is needed, since ", SomeNames(maps), " is loaded and ",
+                   failure.name, " failed to load: ", failure.cause);
+  }
+  return &maps.front();
+}
+
 }  // namespace
 
 Engine::Engine(std::vector<LoadedMap> maps, std::vector<LoadFailure> failures)
@@ -24,38 +49,20 @@ Engine::Engine(std::vector<LoadedMap> maps, std::vector<LoadFailure> failures)
 }
 
 absl::StatusOr<const LoadedMap*> Engine::Find(absl::string_view name) const {
-  if (name.empty()) return FindOnlyMap();
+  if (name.empty()) return FindOnlyMap(*this);
   const auto found =
       std::ranges::lower_bound(maps_, name, LessWithoutCase, &LoadedMap::name);
   if (found != maps_.end() && absl::EqualsIgnoreCase(found->name, name)) {
     return &*found;
   }
-  return WhyMissing(name);
-}
-
-absl::StatusOr<const LoadedMap*> Engine::FindOnlyMap() const {
-  if (maps_.size() != 1) {
-    return Invalid("map: is needed, since ", maps_.size(),
-                   " maps are loaded: ", SomeNames());
-  }
-  // The caller may have meant the map that is missing.
-  for (const LoadFailure& failure : failures_) {
-    if (!failure.kept.empty()) continue;
-    return Invalid("map: is needed, since ", SomeNames(), " is loaded and ",
-                   failure.name, " failed to load: ", failure.cause);
-  }
-  return &maps_.front();
-}
-
-absl::Status Engine::WhyMissing(absl::string_view name) const {
   for (const LoadFailure& failure : failures_) {
     if (absl::EqualsIgnoreCase(failure.name, name)) {
       return absl::FailedPreconditionError(absl::StrCat(
           "map: \"", failure.name, "\" failed to load: ", failure.cause));
     }
   }
-  std::string message =
-      absl::StrCat("map: none is named \"", name, "\"; loaded: ", SomeNames());
+  std::string message = absl::StrCat("map: none is named \"", name,
+                                     "\"; loaded: ", SomeNames(maps_));
   const auto unlisted = std::ranges::find_if(failures_, &LoadFailure::unlisted);
   if (unlisted != failures_.end()) {
     absl::StrAppend(&message, "; it may be in a file that failed to load: ",
@@ -65,20 +72,7 @@ absl::Status Engine::WhyMissing(absl::string_view name) const {
 }
 
 void Engine::LimitOutlineCache(size_t bytes) const {
-  if (maps_.empty() || maps_.front().outlines == nullptr) return;
-  maps_.front().outlines->LimitBytes(bytes);
-}
-
-std::string Engine::SomeNames() const {
-  constexpr size_t kMostNames = 8;
-  std::string names;
-  for (size_t i = 0; i < std::min(maps_.size(), kMostNames); ++i) {
-    absl::StrAppend(&names, i == 0 ? "" : ", ", maps_[i].name);
-  }
-  if (maps_.size() > kMostNames) {
-    absl::StrAppend(&names, " and ", maps_.size() - kMostNames, " more");
-  }
-  return names;
+  if (outlines_ != nullptr) outlines_->LimitBytes(bytes);
 }
 
 }  // namespace hullcast

@@ -103,7 +103,9 @@ class Engine {
   //      other map, and is listed in failures().
   //  (2) But a failure in one of the paths itself, rather than in an entry of a
   //      folder, is an error. So is having no map left.
-  static absl::StatusOr<Engine> Open(const LoadOptions& options);
+  static absl::StatusOr<Engine> Open(const LoadOptions& options) {
+    return Load(options, nullptr);
+  }
 
   // Loads every map, keeps none in memory, and returns all the failures.
   static absl::StatusOr<std::vector<LoadFailure>> Check(
@@ -116,7 +118,9 @@ class Engine {
   // Loads the maps again into another engine, which shares this one's cache. A
   // map whose new file is bad keeps its present version. One whose file is gone
   // from its folder is dropped.
-  absl::StatusOr<Engine> Reload(const LoadOptions& options) const;
+  absl::StatusOr<Engine> Reload(const LoadOptions& options) const {
+    return Load(options, this);
+  }
 
   // The map with this name, in any letter case; with no name, the only map. An
   // error is about the field `map`. For a map that did not load, it is
@@ -131,12 +135,14 @@ class Engine {
   const std::vector<LoadFailure>& failures() const { return failures_; }
 
  private:
-  absl::StatusOr<const LoadedMap*> FindOnlyMap() const;
-  absl::Status WhyMissing(absl::string_view name) const;
-  std::string SomeNames() const;
+  // `previous` is null for a first load.
+  static absl::StatusOr<Engine> Load(const LoadOptions& options,
+                                     const Engine* previous);
 
   std::vector<LoadedMap> maps_;
   std::vector<LoadFailure> failures_;
+  // Null for maps made in code, whose hashes need not tell them apart.
+  std::shared_ptr<OutlineStore> outlines_;
 };
 
 }  // namespace hullcast

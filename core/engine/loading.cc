@@ -33,8 +33,8 @@ struct Loaded {
   std::vector<fs::path> hidden;
 };
 
-// What each map that is being loaded has got to. Thread-safe.
-class Stages {
+// The stage that each map has reached while it loads. Thread-safe.
+class ProgressTracker {
  public:
   void Set(const maps::MapSource& source, std::string stage) {
     const std::scoped_lock lock(mutex_);
@@ -85,17 +85,17 @@ std::vector<absl::StatusOr<maps::Map>> LoadInParallel(
       sources.size(), absl::CancelledError("loading was stopped"));
   std::atomic<size_t> next = 0;
   std::atomic<size_t> loaded = 0;
-  Stages stages;
+  ProgressTracker progress;
   const auto work = [&] {
     for (size_t i = next++; i < sources.size() && !options.should_stop();
          i = next++) {
       const absl::Time start = absl::Now();
       const auto on_stage = [&](std::string stage) {
-        stages.Set(sources[i], std::move(stage));
+        progress.Set(sources[i], std::move(stage));
       };
       on_stage("reading");
       results[i] = options.load(sources[i], {options.up, on_stage});
-      stages.Finish(sources[i]);
+      progress.Finish(sources[i]);
       if (results[i].ok()) {
         options.on_loaded(sources[i], {absl::Now() - start, ++loaded,
                                        sources.size(), results[i]->warning});
@@ -110,12 +110,12 @@ std::vector<absl::StatusOr<maps::Map>> LoadInParallel(
   for (std::jthread& thread : threads) {
     thread = TryThread([&] {
       work();
-      stages.FinishThread();
+      progress.FinishThread();
     });
   }
   const auto started = std::ranges::count_if(threads, &std::jthread::joinable);
   if (started == 0) work();
-  stages.ReportUntilFinished(started, options);
+  progress.ReportUntilFinished(started, options);
   threads.clear();
   return results;
 }
@@ -204,8 +204,10 @@ void AddUnrecognized(const Engine& previous, Loaded& loaded) {
   }
 }
 
-absl::StatusOr<Engine> Load(const LoadOptions& options,
-                            const Engine* previous) {
+}  // namespace
+
+absl::StatusOr<Engine> Engine::Load(const LoadOptions& options,
+                                    const Engine* previous) {
   HULLCAST_ASSIGN_OR_RETURN(
       Loaded loaded, LoadAll(options, previous == nullptr ? Purpose::kFirstLoad
                                                           : Purpose::kReload));
@@ -219,22 +221,13 @@ absl::StatusOr<Engine> Load(const LoadOptions& options,
     options.on_failure(failure);
   }
   if (loaded.maps.empty()) return Invalid("no map could be loaded");
-  const std::shared_ptr<OutlineStore> outlines =
-      previous != nullptr && !previous->maps().empty()
-          ? previous->maps().front().outlines
-          : std::make_shared<OutlineStore>();
-  for (LoadedMap& map : loaded.maps) map.outlines = outlines;
-  return Engine(std::move(loaded.maps), std::move(failures));
-}
-
-}  // namespace
-
-absl::StatusOr<Engine> Engine::Open(const LoadOptions& options) {
-  return Load(options, nullptr);
-}
-
-absl::StatusOr<Engine> Engine::Reload(const LoadOptions& options) const {
-  return Load(options, this);
+  Engine engine(std::move(loaded.maps), std::move(failures));
+  if (previous != nullptr) engine.outlines_ = previous->outlines_;
+  if (engine.outlines_ == nullptr) {
+    engine.outlines_ = std::make_shared<OutlineStore>();
+  }
+  for (LoadedMap& map : engine.maps_) map.outlines = engine.outlines_;
+  return engine;
 }
 
 absl::StatusOr<std::vector<LoadFailure>> Engine::Check(
