@@ -21,6 +21,13 @@ bezier::Checker& ThreadChecker() {
   return checker;
 }
 
+template <typename T>
+absl::Status Share(absl::StatusOr<T> made, std::shared_ptr<const T>& shared) {
+  if (!made.ok()) return made.status();
+  shared = std::make_shared<T>(*std::move(made));
+  return absl::OkStatus();
+}
+
 uint32_t CountOf(const bezier::Obstacles* obstacles) {
   return obstacles != nullptr ? obstacles->segments().size() : 0;
 }
@@ -103,13 +110,18 @@ absl::StatusOr<CheckQuery> CheckQuery::Make(const LoadedMap& map,
   CheckQuery query;
   query.options_ = settings.options;
   if (!settings.footprint.empty()) {
-    HULLCAST_ASSIGN_OR_RETURN(bezier::Footprint footprint,
-                              bezier::Footprint::Make(settings.footprint));
-    query.footprint_ =
-        std::make_shared<bezier::Footprint>(std::move(footprint));
+    HULLCAST_RETURN_IF_ERROR(
+        Share(bezier::Footprint::Make(settings.footprint), query.footprint_));
     query.options_.footprint = query.footprint_.get();
   }
-  HULLCAST_RETURN_IF_ERROR(query.MakeLiveObstacles(settings, budget));
+  if (!settings.polygons.empty()) {
+    HULLCAST_RETURN_IF_ERROR(Share(
+        bezier::MakePolygons(settings.polygons, budget), query.polygons_));
+  }
+  if (!settings.discs.empty()) {
+    HULLCAST_RETURN_IF_ERROR(
+        Share(bezier::MakeDiscs(settings.discs, budget), query.discs_));
+  }
   if (map.solids != nullptr || map.voxels != nullptr) {
     HULLCAST_RETURN_IF_ERROR(query.MakeBandScene(map, settings, budget));
     return query;
@@ -122,31 +134,14 @@ absl::StatusOr<CheckQuery> CheckQuery::Make(const LoadedMap& map,
   }
   if (!settings.obstacles.empty()) {
     // The number of curves is not known yet, so guess one for each segment.
-    HULLCAST_ASSIGN_OR_RETURN(
-        bezier::Obstacles obstacles,
+    HULLCAST_RETURN_IF_ERROR(Share(
         bezier::Obstacles::MakeTransient({.segments = settings.obstacles},
-                                         settings.obstacles.size(), budget));
-    query.obstacles_ =
-        std::make_shared<bezier::Obstacles>(std::move(obstacles));
+                                         settings.obstacles.size(), budget),
+        query.obstacles_));
   }
   query.scene_ =
       query.WithLiveObstacles({map.planar.get(), query.obstacles_.get()});
   return query;
-}
-
-absl::Status CheckQuery::MakeLiveObstacles(const Settings& settings,
-                                           Budget& budget) {
-  if (!settings.polygons.empty()) {
-    HULLCAST_ASSIGN_OR_RETURN(bezier::Obstacles polygons,
-                              bezier::MakePolygons(settings.polygons, budget));
-    polygons_ = std::make_shared<bezier::Obstacles>(std::move(polygons));
-  }
-  if (!settings.discs.empty()) {
-    HULLCAST_ASSIGN_OR_RETURN(bezier::Obstacles discs,
-                              bezier::MakeDiscs(settings.discs, budget));
-    discs_ = std::make_shared<bezier::Obstacles>(std::move(discs));
-  }
-  return absl::OkStatus();
 }
 
 bezier::Scene CheckQuery::WithLiveObstacles(bezier::Scene scene) const {
@@ -171,20 +166,24 @@ absl::Status CheckQuery::MakeBandScene(const LoadedMap& map,
   HULLCAST_ASSIGN_OR_RETURN(
       solids::Scene solids,
       solids::Scene::Make(*map.AsSolids(), settings.solids, budget));
-  HULLCAST_ASSIGN_OR_RETURN(
-      bezier::BandScene band,
-      bezier::BandScene::Make(std::move(solids), *settings.heights,
-                              settings.obstacles, budget));
+  HULLCAST_RETURN_IF_ERROR(
+      Share(bezier::BandScene::Make(std::move(solids), *settings.heights,
+                                    settings.obstacles, budget),
+            band_));
   map_ = &map;
-  band_ = std::make_shared<bezier::BandScene>(std::move(band));
   if (map.outlines != nullptr) whole_ = map.outlines->Find(map, *band_);
   return absl::OkStatus();
 }
 
 template <typename Input>
-absl::Status CheckQuery::RunInBand(absl::Span<const Input> inputs,
-                                   absl::Span<bezier::Result> results,
-                                   Budget& budget, ListName list) const {
+absl::Status CheckQuery::RunAll(absl::Span<const Input> inputs,
+                                absl::Span<bezier::Result> results,
+                                Budget& budget, ListName list) const {
+  HULLCAST_RETURN_IF_ERROR(CheckResultCount(inputs.size(), results.size()));
+  if (band_ == nullptr) {
+    return CheckAll(ThreadChecker(), scene_, options_, inputs, results, budget,
+                    list);
+  }
   // Its indices count from the inputs that are left.
   const auto check = [&](const bezier::Scene& scene, size_t first,
                          size_t count) {
@@ -214,16 +213,6 @@ absl::Status CheckQuery::RunInBand(absl::Span<const Input> inputs,
     list.first += count;
   }
   return absl::OkStatus();
-}
-
-template <typename Input>
-absl::Status CheckQuery::RunAll(absl::Span<const Input> inputs,
-                                absl::Span<bezier::Result> results,
-                                Budget& budget, ListName list) const {
-  HULLCAST_RETURN_IF_ERROR(CheckResultCount(inputs.size(), results.size()));
-  if (band_ != nullptr) return RunInBand(inputs, results, budget, list);
-  return CheckAll(ThreadChecker(), scene_, options_, inputs, results, budget,
-                  list);
 }
 
 absl::Status CheckQuery::Run(absl::Span<const bezier::Trajectory> trajectories,
@@ -268,17 +257,14 @@ CheckQuery::Source CheckQuery::SourceOfLive(uint32_t segment,
                                             uint32_t first_live) const {
   const uint32_t index = segment - first_live;
   const uint32_t sides = CountOf(polygons_.get());
-  if (index < sides) {
-    return {segment,
-            {.id = polygons_->owner(index).feature},
-            {},
-            ObstacleKind::kPolygon};
-  }
-  if (index - sides >= CountOf(discs_.get())) return {bezier::kNoSegment};
+  if (index >= sides + CountOf(discs_.get())) return {bezier::kNoSegment};
+  const bool is_side = index < sides;
+  const bezier::Owner owner =
+      is_side ? polygons_->owner(index) : discs_->owner(index - sides);
   return {segment,
-          {.id = discs_->owner(index - sides).feature},
+          {.id = owner.feature},
           {},
-          ObstacleKind::kDisc};
+          is_side ? ObstacleKind::kPolygon : ObstacleKind::kDisc};
 }
 
 CheckQuery::Source CheckQuery::SourceOf(const bezier::Contact& contact) const {

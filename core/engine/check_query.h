@@ -107,7 +107,6 @@ class CheckQuery {
 
   absl::Status MakeBandScene(const LoadedMap& map, const Settings& settings,
                              Budget& budget);
-  absl::Status MakeLiveObstacles(const Settings& settings, Budget& budget);
   // `scene`, with the polygons and discs.
   bezier::Scene WithLiveObstacles(bezier::Scene scene) const;
   Source SourceOfLive(uint32_t segment, uint32_t first_live) const;
@@ -117,10 +116,6 @@ class CheckQuery {
   absl::Status RunAll(absl::Span<const Input> inputs,
                       absl::Span<bezier::Result> results, Budget& budget,
                       ListName list) const;
-  template <typename Input>
-  absl::Status RunInBand(absl::Span<const Input> inputs,
-                         absl::Span<bezier::Result> results, Budget& budget,
-                         ListName list) const;
 
   bezier::Options options_;
   std::shared_ptr<const bezier::Footprint> footprint_;

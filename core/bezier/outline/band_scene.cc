@@ -171,12 +171,6 @@ absl::Status BandScene::CheckNearby(const Options& options,
       .Run();
 }
 
-absl::Status BandScene::CheckWhole(const Outline& whole,
-                                   absl::Span<Result> results,
-                                   Check check) const {
-  return CheckAgainst(whole, 0, results, check);
-}
-
 absl::Status BandScene::CheckAgainst(const Outline& fixed, size_t first,
                                      absl::Span<Result> results,
                                      Check check) const {

@@ -56,7 +56,9 @@ class BandScene {
 
   // `whole` is Outline::MakeWhole() of solids().fixed() in band().
   absl::Status CheckWhole(const Outline& whole, absl::Span<Result> results,
-                          Check check) const;
+                          Check check) const {
+    return CheckAgainst(whole, 0, results, check);
+  }
 
  private:
   class NearbyChecker;

@@ -17,9 +17,13 @@ absl::Status MakeRoom(size_t more, const Layout& layout, Budget& budget) {
 
 }  // namespace
 
-absl::Status Outline::AddSections(NearbySolids solids, Layout& layout,
-                                  std::vector<Feature>& features,
-                                  Budget& budget) {
+absl::StatusOr<Outline> Outline::Make(NearbySolids solids,
+                                      absl::Span<const Segment2> thin_segments,
+                                      std::optional<size_t> curve_count,
+                                      Budget& budget) {
+  if (!budget.Spend(kStepsPerOutline)) return budget.status();
+  Layout layout;
+  std::vector<Feature> features;
   constexpr size_t kUsualSides = 4;
   const solids::Subset& subset = solids.subset();
   const absl::Span<const uint32_t> sorted = solids.Sorted();
@@ -44,17 +48,6 @@ absl::Status Outline::AddSections(NearbySolids solids, Layout& layout,
                  {feature, feature + 1});
     }
   }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<Outline> Outline::Make(NearbySolids solids,
-                                      absl::Span<const Segment2> thin_segments,
-                                      size_t curve_count, Budget& budget) {
-  if (!budget.Spend(kStepsPerOutline)) return budget.status();
-  Layout layout;
-  std::vector<Feature> features;
-  HULLCAST_RETURN_IF_ERROR(
-      AddSections(std::move(solids), layout, features, budget));
   if (!thin_segments.empty()) {
     HULLCAST_RETURN_IF_ERROR(MakeRoom(thin_segments.size(), layout, budget));
     const Owner owner = {static_cast<uint32_t>(features.size())};
@@ -64,7 +57,9 @@ absl::StatusOr<Outline> Outline::Make(NearbySolids solids,
   }
   HULLCAST_ASSIGN_OR_RETURN(
       Obstacles obstacles,
-      Obstacles::MakeTransient(std::move(layout), curve_count, budget));
+      curve_count
+          ? Obstacles::MakeTransient(std::move(layout), *curve_count, budget)
+          : Obstacles::Make(std::move(layout), budget));
   return Outline(std::move(obstacles), std::move(features));
 }
 
@@ -73,13 +68,7 @@ absl::StatusOr<Outline> Outline::MakeWhole(const solids::Subset& subset,
                                            Budget& budget) {
   NearbySolids solids(subset, band, up);
   HULLCAST_RETURN_IF_ERROR(solids.AddAll(budget));
-  Layout layout;
-  std::vector<Feature> features;
-  HULLCAST_RETURN_IF_ERROR(
-      AddSections(std::move(solids), layout, features, budget));
-  HULLCAST_ASSIGN_OR_RETURN(Obstacles obstacles,
-                            Obstacles::Make(std::move(layout), budget));
-  return Outline(std::move(obstacles), std::move(features));
+  return Make(std::move(solids), {}, std::nullopt, budget);
 }
 
 size_t Outline::bytes() const {

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -22,10 +23,12 @@ class Outline {
  public:
   // Segments are numbered in the order of their solids, and `thin_segments`
   // follow. So any two outlines order the segments that they share alike.
-  // `curve_count` is as in Obstacles::MakeTransient().
+  // `curve_count` is as in Obstacles::MakeTransient(). Without it, the outline
+  // is decomposed in full.
   static absl::StatusOr<Outline> Make(NearbySolids solids,
                                       absl::Span<const Segment2> thin_segments,
-                                      size_t curve_count, Budget& budget);
+                                      std::optional<size_t> curve_count,
+                                      Budget& budget);
 
   // Of every solid of `subset` in `band`, decomposed for many curves.
   static absl::StatusOr<Outline> MakeWhole(const solids::Subset& subset,
@@ -55,10 +58,6 @@ class Outline {
 
   Outline(Obstacles obstacles, std::vector<Feature> features)
       : obstacles_(std::move(obstacles)), features_(std::move(features)) {}
-
-  static absl::Status AddSections(NearbySolids solids, Layout& layout,
-                                  std::vector<Feature>& features,
-                                  Budget& budget);
 
   Obstacles obstacles_;
   std::vector<Feature> features_;
