@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "absl/types/span.h"
 #include "core/geometry/vec3.h"
 #include "core/scan/scan.h"
 #include "core/scan/voxels/shape.h"
@@ -59,6 +60,10 @@ void AppendPattern(Method method, const Cylinder& cylinder, Vec3i sight,
 // levels above that, from the top down.
 void AppendEveryVoxel(const Footprint& footprint, Vec3i base, int height,
                       std::vector<Probe>& probes);
+
+// The probe with the most neighbours, near ones counting for more. Requires
+// that there is one.
+Probe MostSurrounded(absl::Span<const Probe> probes);
 
 }  // namespace hullcast::scan
 

@@ -6,40 +6,6 @@
 #include "core/base/status.h"
 
 namespace hullcast::scan {
-namespace {
-
-constexpr int kStepsPerUnit = 50;
-
-}  // namespace
-
-absl::Status Scene::IndexUnits(
-    size_t count, Budget& budget,
-    absl::FunctionRef<Identity(size_t)> identity_of) {
-  HULLCAST_RETURN_IF_ERROR(CheckLength("units", count, kMaxUnits));
-  index_by_id_.reserve(count);
-  for (uint32_t i = 0; i < count; ++i) {
-    if (!budget.Spend(kStepsPerUnit)) return budget.status();
-    const uint32_t id = identity_of(i).id;
-    if (!index_by_id_.emplace(id, i).second) {
-      return Invalid("units[", i, "].id is ", id,
-                     ", and so is an earlier unit's");
-    }
-  }
-  stands_for_.assign(count, kNoUnit);
-  for (uint32_t i = 0; i < count; ++i) {
-    const auto [id, ghost, stands_for] = identity_of(i);
-    if (!stands_for) continue;
-    if (!budget.Spend(kStepsPerUnit)) return budget.status();
-    if (!ghost) return Invalid("units[", i, "].stands_for is only for a ghost");
-    const auto real = index_by_id_.find(*stands_for);
-    if (real == index_by_id_.end() || identity_of(real->second).ghost) {
-      return Invalid("units[", i, "].stands_for is ", *stands_for,
-                     ", and no real unit has that id");
-    }
-    stands_for_[i] = real->second;
-  }
-  return absl::OkStatus();
-}
 
 absl::StatusOr<uint32_t> Scene::IndexOf(uint32_t id,
                                         absl::string_view field) const {

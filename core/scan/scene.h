@@ -10,12 +10,12 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 #include "core/base/batch.h"
 #include "core/base/budget.h"
+#include "core/base/status.h"
 #include "core/geometry/point2.h"
 #include "core/scan/scan.h"
 
@@ -99,11 +99,7 @@ class Scene {
 
   // Checks the units' `id`, `ghost` and `stands_for`, and indexes them.
   template <typename Unit>
-  absl::Status IndexUnits(absl::Span<const Unit> units, Budget& budget) {
-    return IndexUnits(units.size(), budget, [&](size_t i) {
-      return Identity{units[i].id, units[i].ghost, units[i].stands_for};
-    });
-  }
+  absl::Status IndexUnits(absl::Span<const Unit> units, Budget& budget);
 
   // The index of the real unit that a ghost stands for, or kNoUnit.
   uint32_t stands_for(uint32_t unit) const { return stands_for_[unit]; }
@@ -111,18 +107,38 @@ class Scene {
   virtual absl::Status CheckLookFrom(Vec3f point) const = 0;
 
  private:
-  struct Identity {
-    uint32_t id;
-    bool ghost;
-    std::optional<uint32_t> stands_for;
-  };
-
-  absl::Status IndexUnits(size_t count, Budget& budget,
-                          absl::FunctionRef<Identity(size_t)> identity_of);
-
   absl::flat_hash_map<uint32_t, uint32_t> index_by_id_;
   std::vector<uint32_t> stands_for_;
 };
+
+template <typename Unit>
+absl::Status Scene::IndexUnits(absl::Span<const Unit> units, Budget& budget) {
+  constexpr int kStepsPerUnit = 50;
+  HULLCAST_RETURN_IF_ERROR(CheckLength("units", units.size(), kMaxUnits));
+  index_by_id_.reserve(units.size());
+  for (uint32_t i = 0; i < units.size(); ++i) {
+    if (!budget.Spend(kStepsPerUnit)) return budget.status();
+    if (!index_by_id_.emplace(units[i].id, i).second) {
+      return Invalid("units[", i, "].id is ", units[i].id,
+                     ", and so is an earlier unit's");
+    }
+  }
+  stands_for_.assign(units.size(), kNoUnit);
+  for (uint32_t i = 0; i < units.size(); ++i) {
+    const Unit& unit = units[i];
+    if (!unit.stands_for) continue;
+    if (!budget.Spend(kStepsPerUnit)) return budget.status();
+    if (!unit.ghost)
+      return Invalid("units[", i, "].stands_for is only for a ghost");
+    const auto real = index_by_id_.find(*unit.stands_for);
+    if (real == index_by_id_.end() || units[real->second].ghost) {
+      return Invalid("units[", i, "].stands_for is ", *unit.stands_for,
+                     ", and no real unit has that id");
+    }
+    stands_for_[i] = real->second;
+  }
+  return absl::OkStatus();
+}
 
 }  // namespace hullcast::scan
 

@@ -19,7 +19,7 @@
 #include "core/bezier/check.h"
 #include "core/bezier/outline/outline.h"
 #include "core/maps/catalog.h"
-#include "core/scan/voxels/probe_scan.h"
+#include "core/scan/voxels/scene.h"
 #include "core/trace/trace.h"
 #include "tests/fuzz/require.h"
 #include "tests/fuzz/samples.h"

@@ -207,8 +207,8 @@ TEST_F(Situation, ABigUnitsQuartersGoNorthEastNorthWestSouthEastSouthWest) {
   };
   for (const int x : {0, 1}) {
     for (const int y : {0, 1}) {
-      EXPECT_EQ(struck_from_above(15 + x, 15 + y), Struck::kUnit);
-      EXPECT_EQ(struck_from_above(31 * x, 31 * y), Struck::kNothing);
+      EXPECT_EQ(struck_from_above(15 + x, 15 + y), BlockerKind::kUnit);
+      EXPECT_EQ(struck_from_above(31 * x, 31 * y), BlockerKind::kNone);
     }
   }
 }
@@ -216,7 +216,7 @@ TEST_F(Situation, ABigUnitsQuartersGoNorthEastNorthWestSouthEastSouthWest) {
 TEST_F(Situation, AUnitInTheWayIsNotTakenForTheTarget) {
   units.push_back({2, {7, 5, 0}, {.height = 23, .templates = {5}}});
   for (const Method method : kMethods) EXPECT_FALSE(Sees(method));
-  EXPECT_EQ(Look().blocker.body->unit.id, 2);
+  EXPECT_EQ(Look().blocker.unit, 2);
 
   // Nor is one straight above it, in the same column of tiles.
   units[2].tile = {8, 5, 1};

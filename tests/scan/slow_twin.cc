@@ -181,17 +181,17 @@ SlowScan::Contents SlowScan::At(Vec3i voxel) const {
   const Vec3i tile{voxel.x / 16, voxel.y / 16, voxel.z / 24};
   if (std::min({voxel.x, voxel.y, voxel.z}) < 0 ||
       !terrain_.grid.Contains(tile)) {
-    return {Struck::kEdgeOfMap};
+    return {BlockerKind::kMapEdge};
   }
   const Vec3i below = tile - kUp;
   if (voxel.z % 24 < 2 && HasLift(tile) && !HasLift(below)) {
-    return {Struck::kTerrain, tile, kFloor};
+    return {BlockerKind::kTerrain, tile, kFloor};
   }
   for (const Slot slot : kSlots) {
     const PartId id = Tile(tile).parts[slot];
     if (id != kNoPart && !Tile(tile).open[slot] &&
         Solid(terrain_.parts[id].layers[voxel.z % 24 / 2], voxel)) {
-      return {Struck::kTerrain, tile, slot};
+      return {BlockerKind::kTerrain, tile, slot};
     }
   }
   const TileUnit* unit = UnitOn(tile);
@@ -199,13 +199,13 @@ SlowScan::Contents SlowScan::At(Vec3i voxel) const {
     unit = UnitOn(below);
   }
   if (unit == nullptr || unit == observer_ || !InBody(*unit, voxel)) return {};
-  return {.what = Struck::kUnit, .tile = tile, .unit = unit->id};
+  return {.what = BlockerKind::kUnit, .tile = tile, .unit = unit->id};
 }
 
 SlowScan::Contents SlowScan::FirstOnLineTo(Vec3i probe) const {
   for (const Vec3i voxel : StepLine(origin_, probe)) {
     const Contents contents = At(voxel);
-    if (contents.what != Struck::kNothing) return contents;
+    if (contents.what != BlockerKind::kNone) return contents;
   }
   return {};
 }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/geometry/vec3.h"
-#include "core/scan/voxels/probe_scan.h"
+#include "core/scan/voxels/bresenham.h"
 #include "core/scan/voxels/terrain.h"
 #include "core/scan/voxels/terrain_change.h"
 #include "core/scan/voxels/unit.h"
@@ -25,7 +25,7 @@ bool ChangeSlowly(const TerrainChange& change, Terrain& terrain);
 class SlowScan {
  public:
   struct Contents {
-    Struck what = Struck::kNothing;
+    BlockerKind what = BlockerKind::kNone;
     Vec3i tile{};
     Slot slot = kFloor;
     uint32_t unit = 0;
@@ -42,7 +42,7 @@ class SlowScan {
   Contents At(Vec3i voxel) const;
   Contents FirstOnLineTo(Vec3i probe) const;
   bool IsTarget(const Contents& contents) const {
-    return contents.what == Struck::kUnit && contents.unit == target_->id;
+    return contents.what == BlockerKind::kUnit && contents.unit == target_->id;
   }
 
  private:

@@ -131,8 +131,8 @@ SlowScan::Contents ContentsOf(const Impact& impact) {
 
 // Checks each line, and then all that the scan makes of them. Returns what
 // ended it.
-Struck ExpectSameScan(const VoxelScene& scene, const Scan& scan,
-                      const Settings& settings, const SlowScan& slow) {
+BlockerKind ExpectSameScan(const VoxelScene& scene, const Scan& scan,
+                           const Settings& settings, const SlowScan& slow) {
   std::vector<SlowScan::Contents> ends;
   std::vector<Vec3i> clear;
   int covered = 0;
@@ -144,7 +144,7 @@ Struck ExpectSameScan(const VoxelScene& scene, const Scan& scan,
     } else if (slow.IsTarget(slow.At(probe))) {
       ++covered;
     }
-    if (blocker.what == Struck::kNothing) blocker = ends.back();
+    if (blocker.what == BlockerKind::kNone) blocker = ends.back();
   }
   const VoxelView view{&scene, scene.PairingOf(scene.Resolve(scan).value()),
                        slow.origin()};
@@ -159,7 +159,10 @@ Struck ExpectSameScan(const VoxelScene& scene, const Scan& scan,
     ASSERT_EQ(result.origin, slow.origin());
     ASSERT_EQ(result.visible, !clear.empty());
     if (!result.visible) {
-      EXPECT_EQ(ContentsOf(result.blocker), blocker);
+      EXPECT_EQ((SlowScan::Contents{result.blocker.kind,
+                                    result.blocker.tile.value_or(Vec3i{}),
+                                    result.blocker.slot, result.blocker.unit}),
+                blocker);
       EXPECT_EQ(result.exposure, 0);
     } else if (settings.exposure) {
       EXPECT_THAT(clear, testing::Contains(result.aim));
@@ -169,13 +172,13 @@ Struck ExpectSameScan(const VoxelScene& scene, const Scan& scan,
       EXPECT_EQ(result.aim, clear.front());
     }
   });
-  return clear.empty() ? blocker.what : Struck::kNothing;
+  return clear.empty() ? blocker.what : BlockerKind::kNone;
 }
 
 // Returns how many scans ended in each way.
-std::map<Struck, int> CompareOnRandomBattles(int battles, Vec3i size,
-                                             int one_part_in) {
-  std::map<Struck, int> endings;
+std::map<BlockerKind, int> CompareOnRandomBattles(int battles, Vec3i size,
+                                                  int one_part_in) {
+  std::map<BlockerKind, int> endings;
   for (int seed = 0; seed < battles && !testing::Test::HasFailure(); ++seed) {
     Dice dice(seed);
     Terrain terrain = RandomTerrain(dice, size, one_part_in);
@@ -225,18 +228,18 @@ TEST(SlowTwin, StepsTheGamesLines) {
 
 TEST(TargetScan, EqualsTheTwinInCrowdedBattles) {
   auto endings = CompareOnRandomBattles(120, {6, 5, 4}, 7);
-  EXPECT_GT(endings[Struck::kNothing], 1000);
-  EXPECT_GT(endings[Struck::kTerrain], 1000);
-  EXPECT_GT(endings[Struck::kUnit], 50);
-  EXPECT_GT(endings[Struck::kEdgeOfMap], 0);
+  EXPECT_GT(endings[BlockerKind::kNone], 1000);
+  EXPECT_GT(endings[BlockerKind::kTerrain], 1000);
+  EXPECT_GT(endings[BlockerKind::kUnit], 50);
+  EXPECT_GT(endings[BlockerKind::kMapEdge], 0);
 }
 
 TEST(TargetScan, EqualsTheTwinOnTheLongestLines) {
   for (const Vec3i size :
        {Vec3i{kMaxTilesAcross, kMaxTilesAcross, 2}, Vec3i{3, 3, kMaxLevels}}) {
     auto endings = CompareOnRandomBattles(3, size, 60);
-    EXPECT_GT(endings[Struck::kNothing], 20);
-    EXPECT_GT(endings[Struck::kTerrain], 10);
+    EXPECT_GT(endings[BlockerKind::kNone], 20);
+    EXPECT_GT(endings[BlockerKind::kTerrain], 10);
   }
 }
 

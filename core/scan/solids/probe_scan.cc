@@ -10,7 +10,6 @@
 #include "core/scan/probes.h"
 #include "core/scan/solids/lines.h"
 #include "core/scan/solids/shadow.h"
-#include "core/scan/voxels/exposure.h"
 #include "core/solids/limits.h"
 #include "core/trace/sweep.h"
 

@@ -15,13 +15,13 @@ class Beam {
       : origin_(view.origin) {
     Box3i ends{probes.front().offset(), probes.front().offset()};
     for (const Probe probe : probes) {
-      ends = Enclose(ends, {probe.offset(), probe.offset()});
+      ends = Union(ends, {probe.offset(), probe.offset()});
     }
     ends_ = Moved(ends, view.anchor() - origin_);
   }
 
   // The AABB of all the lines.
-  Box3i bounds() const { return Moved(Enclose(ends_, Box3i()), origin_); }
+  Box3i bounds() const { return Moved(Union(ends_, Box3i()), origin_); }
 
   // False only if no line meets `box`. A stepped line's voxels come within half
   // a voxel of the straight line; the other half of the margin is for rounding.
@@ -90,13 +90,9 @@ void Collect(const VoxelView& view, const Beam& beam, const Box3i& tiles,
   Collect(view, beam, upper, solids);
 }
 
-Box3i TilesAround(Box3i voxels, const Grid& grid) {
-  for (int axis = 0; axis < 3; ++axis) {
-    voxels.mins[axis] = std::max(voxels.mins[axis], 0);
-    voxels.maxs[axis] =
-        std::min(voxels.maxs[axis], CornerOf(grid.size)[axis] - 1);
-  }
-  return {TileOf(voxels.mins), TileOf(voxels.maxs)};
+Box3i TilesAround(const Box3i& voxels, const Grid& grid) {
+  return {TileOf(Max(voxels.mins, {})),
+          TileOf(Min(voxels.maxs, CornerOf(grid.size) - Vec3i{1, 1, 1}))};
 }
 
 }  // namespace

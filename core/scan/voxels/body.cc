@@ -67,7 +67,7 @@ absl::StatusOr<Body> SetDown(const VoxelScene& scene, const TileUnit& unit) {
     }
     const Footprint& footprint = footprints[number];
     const Box3i bounds = Moved(footprint.bounds, CornerOf(tile));
-    body.bounds = i == 0 ? bounds : Enclose(body.bounds, bounds);
+    body.bounds = i == 0 ? bounds : Union(body.bounds, bounds);
     body.pieces.push_back({tile, &footprint});
     base = std::max(base, BaseOn(scene, unit, tile));
   }

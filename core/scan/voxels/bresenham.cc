@@ -216,7 +216,7 @@ HWY_INLINE Impact StrikeUnit(const VoxelView& view, const Lines& line,
   const BoxList& boxes = body->FootprintAt(tile).boxes;
   const int32_t hit = FirstHit(line, view.origin, boxes, *extrusion);
   if (TimeOf(hit) >= TimeOf(terrain_hit)) return {};
-  return {.what = Struck::kUnit,
+  return {.what = BlockerKind::kUnit,
           .tile = tile,
           .solid = Moved(boxes[IndexOf(hit)], *extrusion),
           .body = body};
@@ -275,23 +275,23 @@ Impact WalkLine(const VoxelView& view, Probe probe) {
   const VoxelScene& scene = *view.scene;
   const Grid grid = scene.grid();
   const Vec3i origin = view.origin;
-  if (!grid.ContainsVoxel(origin)) return {.what = Struck::kEdgeOfMap};
-  const Vec3i delta = view.anchor() + probe.offset() - origin;
+  if (!grid.ContainsVoxel(origin)) return {.what = BlockerKind::kMapEdge};
+  const Vec3i delta = view.VoxelOf(probe) - origin;
   const Lines line(All(delta));
   TileWalk walk(line, origin, delta);
   do {
     const Vec3i tile = walk.tile();
-    if (!grid.Contains(tile)) return {.what = Struck::kEdgeOfMap};
+    if (!grid.Contains(tile)) return {.what = BlockerKind::kMapEdge};
     const int index = grid.IndexOf(tile);
     const TileShape& shape = scene.ShapeAt(index);
     const Box3i shift{CornerOf(tile), CornerOf(tile)};
     const int32_t hit = FirstHit(line, origin, shape.boxes, shift);
     if (scene.MayHoldBody(index) || view.pairing.target->InColumnOf(tile)) {
       const Impact impact = StrikeUnit(view, line, tile, hit);
-      if (impact.what == Struck::kUnit) return impact;
+      if (impact.what == BlockerKind::kUnit) return impact;
     }
     if (hit != kMiss) {
-      return {.what = Struck::kTerrain,
+      return {.what = BlockerKind::kTerrain,
               .tile = tile,
               .solid = Moved(shape.boxes[IndexOf(hit)], shift),
               .slot = shape.SlotOfBox(IndexOf(hit))};

@@ -27,12 +27,11 @@ struct VoxelView {
 
   // The voxel that probes are offsets from.
   Vec3i anchor() const { return CornerOf(pairing.target->unit.tile); }
+  Vec3i VoxelOf(Probe probe) const { return anchor() + probe.offset(); }
 };
 
-enum class Struck { kNothing, kTerrain, kUnit, kEdgeOfMap };
-
 struct Impact {
-  Struck what = Struck::kNothing;
+  BlockerKind what = BlockerKind::kNone;
   // For terrain and units: where, and a box around the voxel that is all solid.
   Vec3i tile{};
   Box3i solid{};

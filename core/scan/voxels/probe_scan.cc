@@ -1,12 +1,14 @@
-#include "core/scan/voxels/probe_scan.h"
+// VoxelScene's scans. A probe is clear if the first thing on its line is the
+// target itself.
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdlib>
+#include <vector>
 
 #include "core/base/status.h"
 #include "core/scan/voxels/beam.h"
-#include "core/scan/voxels/exposure.h"
+#include "core/scan/voxels/scene.h"
 
 namespace hullcast::scan {
 namespace {
@@ -22,18 +24,27 @@ constexpr int kMostWastedWalks = 32;
 constexpr int kStepsPerWalk = 100;
 constexpr int kStepsPerTile = 20;
 
+Blocker BlockerOf(const Impact& impact) {
+  if (impact.what == BlockerKind::kUnit) {
+    return {
+        .kind = impact.what, .tile = impact.tile, .unit = impact.body->unit.id};
+  }
+  if (impact.what != BlockerKind::kTerrain) return {impact.what};
+  return {impact.what, impact.tile, impact.slot};
+}
+
 // Walks the probes in order until one is clear, and uses them up. What stops
 // one line nearly always stops many of the rest, and those are dropped a vector
 // at a time without being walked.
 absl::Status FindClear(const VoxelView& view, std::vector<Probe>& probes,
-                       VoxelResult& result, Budget& budget) {
+                       Result& result, Budget& budget) {
   const Vec3i sight = view.anchor() - view.origin;
   const int tiles_crossed =
       (std::abs(sight.x) + std::abs(sight.y) + std::abs(sight.z)) / kTileWidth;
   const int walk_steps = kStepsPerWalk + kStepsPerTile * tiles_crossed;
   const auto found = [&](Probe probe) {
     result.visible = true;
-    result.aim = view.anchor() + probe.offset();
+    result.aim = view.VoxelOf(probe).As<float>();
     result.blocker = {};
     return absl::OkStatus();
   };
@@ -47,8 +58,11 @@ absl::Status FindClear(const VoxelView& view, std::vector<Probe>& probes,
     --left;
     const Impact impact = WalkLine(view, probe);
     if (impact.body == view.pairing.target) return found(probe);
-    if (result.blocker.what == Struck::kNothing) result.blocker = impact;
-    if (impact.what == Struck::kTerrain || impact.what == Struck::kUnit) {
+    if (result.blocker.kind == BlockerKind::kNone) {
+      result.blocker = BlockerOf(impact);
+    }
+    if (impact.what == BlockerKind::kTerrain ||
+        impact.what == BlockerKind::kUnit) {
       if (!budget.Spend(left)) return budget.status();
       const size_t kept = DropBlocked(view, impact.solid, next, left);
       if (kept == left) ++wasted;
@@ -63,24 +77,7 @@ absl::Status FindClear(const VoxelView& view, std::vector<Probe>& probes,
   return probes.empty() ? absl::OkStatus() : found(probes.front());
 }
 
-Blocker BlockerOf(const Impact& impact) {
-  switch (impact.what) {
-    case Struck::kTerrain:
-      return {BlockerKind::kTerrain, impact.tile, impact.slot};
-    case Struck::kUnit:
-      return {.kind = BlockerKind::kUnit,
-              .tile = impact.tile,
-              .unit = impact.body->unit.id};
-    case Struck::kEdgeOfMap:
-      return {BlockerKind::kMapEdge};
-    default:
-      return {};
-  }
-}
-
 Vec3f CentreOf(Vec3i voxel) { return voxel.As<float>() + Vec3f{0.5, 0.5, 0.5}; }
-
-}  // namespace
 
 VoxelView ViewOf(const VoxelScene& scene, const View& view, Origin origin) {
   const Pairing pairing = scene.PairingOf(view);
@@ -92,6 +89,7 @@ VoxelView ViewOf(const VoxelScene& scene, const View& view, Origin origin) {
               : WeaponOf(scene, observer, pairing.target->unit.tile)};
 }
 
+// Sets `probes` to all that a scan may cast, in order.
 void ListProbes(const VoxelView& view, Method method,
                 std::vector<Probe>& probes) {
   const Body& target = *view.pairing.target;
@@ -113,12 +111,11 @@ void ListProbes(const VoxelView& view, Method method,
   }
 }
 
-absl::StatusOr<VoxelResult> ScanVoxels(const VoxelScene& scene,
-                                       const Settings& settings,
-                                       const View& view, Budget& budget) {
+absl::Status ScanOne(const VoxelScene& scene, const Settings& settings,
+                     const View& view, Result& result, Budget& budget) {
   const VoxelView voxels = ViewOf(scene, view, settings.origin);
-  VoxelResult result{.origin = voxels.origin};
-  if (view.is_self) return result;
+  result = {.origin = voxels.origin.As<float>()};
+  if (view.is_self) return absl::OkStatus();
 
   // Kept by each thread, so that scans allocate nothing.
   thread_local std::vector<Probe> probes;
@@ -128,23 +125,27 @@ absl::StatusOr<VoxelResult> ScanVoxels(const VoxelScene& scene,
   HULLCAST_RETURN_IF_ERROR(FindClear(voxels, probes, result, budget));
   if (result.visible && settings.exposure) {
     ListProbes(voxels, settings.method, probes);
-    HULLCAST_ASSIGN_OR_RETURN(const Exposure exposure,
-                              MeasureExposure(voxels, probes, budget));
-    result.exposure = exposure.share;
-    result.aim = voxels.anchor() + exposure.best_aim.offset();
+    HULLCAST_ASSIGN_OR_RETURN(const Tally tally,
+                              CastAll(voxels, probes, budget));
+    // A probe that aims beside the body, or at feet sunk in the floor, says
+    // nothing about cover, so it is in neither count.
+    result.exposure =
+        static_cast<float>(tally.clear) / (tally.clear + tally.covered);
+    // This leaves a shot the most room to stray.
+    result.aim = voxels.VoxelOf(MostSurrounded(probes)).As<float>();
   }
-  return result;
+  return absl::OkStatus();
 }
+
+}  // namespace
 
 absl::Status VoxelScene::Cast(const Settings& settings,
                               absl::Span<const View> views,
                               absl::Span<Result> results,
                               Budget& budget) const {
   for (size_t i = 0; i < views.size(); ++i) {
-    HULLCAST_ASSIGN_OR_RETURN(const VoxelResult& result,
-                              ScanVoxels(*this, settings, views[i], budget));
-    results[i] = {result.visible, result.exposure, result.aim.As<float>(),
-                  result.origin.As<float>(), BlockerOf(result.blocker)};
+    HULLCAST_RETURN_IF_ERROR(
+        ScanOne(*this, settings, views[i], results[i], budget));
   }
   return absl::OkStatus();
 }
@@ -163,8 +164,8 @@ absl::StatusOr<Explanation> VoxelScene::Explain(const Settings& settings,
     if (!budget.Spend(kStepsPerProbe)) return budget.status();
     const Impact impact = WalkLine(voxels, probe);
     explanation.rays.push_back(
-        {CentreOf(voxels.anchor() + probe.offset()),
-         impact.what == Struck::kNothing        ? Outcome::kMissed
+        {CentreOf(voxels.VoxelOf(probe)),
+         impact.what == BlockerKind::kNone      ? Outcome::kMissed
          : impact.body == voxels.pairing.target ? Outcome::kClear
                                                 : Outcome::kBlocked});
   }

@@ -92,7 +92,7 @@ Footprint MakeFootprint(const Template& rows) {
       if ((rows[y] & BitAt(x)) == 0) continue;
       const Box3i cell{{x, y, 0}, {x, y, 0}};
       footprint.bounds =
-          footprint.cells.empty() ? cell : Enclose(footprint.bounds, cell);
+          footprint.cells.empty() ? cell : Union(footprint.bounds, cell);
       footprint.cells.push_back(cell.mins);
     }
   }

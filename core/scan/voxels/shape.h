@@ -3,7 +3,6 @@
 #ifndef HULLCAST_CORE_SCAN_VOXELS_SHAPE_H_
 #define HULLCAST_CORE_SCAN_VOXELS_SHAPE_H_
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -74,16 +73,6 @@ struct Footprint {
 };
 
 Footprint MakeFootprint(const Template& rows);
-
-// The smallest AABB that contains both.
-inline Box3i Enclose(const Box3i& a, const Box3i& b) {
-  Box3i both;
-  for (int axis = 0; axis < 3; ++axis) {
-    both.mins[axis] = std::min(a.mins[axis], b.mins[axis]);
-    both.maxs[axis] = std::max(a.maxs[axis], b.maxs[axis]);
-  }
-  return both;
-}
 
 // Each corner of `box` moves by the same corner of `shift`.
 inline Box3i Moved(const Box3i& box, const Box3i& shift) {
