@@ -148,17 +148,6 @@ absl::StatusOr<ScanQuery> ScanQuery::Make(const LoadedMap& map,
                    {settings.method, settings.origin, settings.exposure});
 }
 
-absl::Status ScanQuery::RunViews(absl::Span<const scan::BoxView> views,
-                                 absl::Span<scan::Result> results,
-                                 Budget& budget, ListName list) const {
-  const auto* solids = dynamic_cast<const scan::SolidScene*>(scene_.get());
-  if (solids == nullptr) {
-    return Invalid(list.name,
-                   " are for a map of solids; here, give units and scans");
-  }
-  return solids->RunViews(settings_, views, results, budget, list);
-}
-
 absl::StatusOr<scan::Explanation> ScanQuery::Explain(const scan::Scan& scan,
                                                      Budget& budget) const {
   const absl::StatusOr<scan::View> view = scene_->Resolve(scan);

@@ -114,7 +114,9 @@ class ScanQuery {
   // every real unit blocks them.
   absl::Status RunViews(absl::Span<const scan::BoxView> views,
                         absl::Span<scan::Result> results, Budget& budget,
-                        ListName list = {"views"}) const;
+                        ListName list = {"views"}) const {
+    return scene_->RunViews(settings_, views, results, budget, list);
+  }
 
   // Every one of `observers` against every one of `targets`. This query must
   // outlive the survey.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <variant>
 
 #include "core/base/status.h"
 #include "core/scan/solids/scene.h"
@@ -85,6 +86,11 @@ class Lister {
       AddBody(scene.unit(view.target).id, geometry.target);
     }
     return ListSolids(scene.rays(), geometry.ray);
+  }
+
+  absl::StatusOr<size_t> ListScanned(const scan::VoxelScene& scene,
+                                     const scan::View& view) {
+    return ListTiles(scene, scene.PairingOf(view));
   }
 
   absl::StatusOr<size_t> ListTiles(const scan::VoxelScene& scene,
@@ -198,12 +204,9 @@ absl::StatusOr<size_t> ListShapes(const ScanQuery& query,
   const absl::StatusOr<scan::View> view = query.scene().Resolve(scan);
   if (!view.ok()) return ListName{"scan.scans"}.InField(0, view.status());
   Lister lister(page, budget);
-  if (const auto* voxels =
-          dynamic_cast<const scan::VoxelScene*>(&query.scene())) {
-    return lister.ListTiles(*voxels, voxels->PairingOf(*view));
-  }
-  return lister.ListScanned(
-      dynamic_cast<const scan::SolidScene&>(query.scene()), *view);
+  return std::visit(
+      [&](const auto* scene) { return lister.ListScanned(*scene, *view); },
+      query.scene().back_end());
 }
 
 }  // namespace hullcast

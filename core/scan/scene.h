@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <variant>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -49,6 +50,9 @@ struct Stance {
   int64_t voxels = 0;
 };
 
+class SolidScene;
+class VoxelScene;
+
 // A map at one moment, with everyone on it. Immutable, so threads may share it.
 // The map must outlive it.
 class Scene {
@@ -59,6 +63,15 @@ class Scene {
   absl::Status Run(const Settings& settings, absl::Span<const Scan> scans,
                    absl::Span<Result> results, Budget& budget,
                    ListName list = {"scans"}) const;
+
+  // The same for eyes and boxes, which every real unit blocks. Fails on a voxel
+  // map.
+  absl::Status RunViews(const Settings& settings,
+                        absl::Span<const BoxView> views,
+                        absl::Span<Result> results, Budget& budget,
+                        ListName list = {"views"}) const {
+    return CastViews(settings, views, results, budget, list);
+  }
 
   // An error starts with the name of the field at fault.
   absl::StatusOr<View> Resolve(const Scan& scan) const;
@@ -80,6 +93,13 @@ class Scene {
   virtual absl::StatusOr<Explanation> Explain(const Settings& settings,
                                               const View& view,
                                               Budget& budget) const = 0;
+  virtual absl::Status CastViews(const Settings& settings,
+                                 absl::Span<const BoxView> views,
+                                 absl::Span<Result> results, Budget& budget,
+                                 ListName list) const = 0;
+  // This scene, for those who list its geometry.
+  using BackEnd = std::variant<const SolidScene*, const VoxelScene*>;
+  virtual BackEnd back_end() const = 0;
   virtual Stance StanceOf(uint32_t index) const = 0;
   // The field of a unit that Stance::facing comes from.
   virtual absl::string_view facing_field() const = 0;

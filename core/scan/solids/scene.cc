@@ -141,10 +141,10 @@ SolidView SolidScene::ViewOf(const View& view) const {
   return {ray, target.bounds(), view.is_self};
 }
 
-absl::Status SolidScene::RunViews(const Settings& settings,
-                                  absl::Span<const BoxView> views,
-                                  absl::Span<Result> results, Budget& budget,
-                                  ListName list) const {
+absl::Status SolidScene::CastViews(const Settings& settings,
+                                   absl::Span<const BoxView> views,
+                                   absl::Span<Result> results, Budget& budget,
+                                   ListName list) const {
   HULLCAST_RETURN_IF_ERROR(CheckResultCount(views.size(), results.size()));
   for (size_t i = 0; i < views.size(); ++i) {
     if (!IsValid(views[i])) return list.InField(i, Validate(views[i]));

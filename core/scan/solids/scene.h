@@ -52,18 +52,16 @@ class SolidScene final : public Scene {
   const BoxUnit& unit(uint32_t index) const { return units_[index]; }
   SolidView ViewOf(const View& view) const;
 
-  // Answers each of `views` in the same place of `results`. Every real unit
-  // blocks them.
-  absl::Status RunViews(const Settings& settings,
-                        absl::Span<const BoxView> views,
-                        absl::Span<Result> results, Budget& budget,
-                        ListName list = {"views"}) const;
-
+  absl::Status CastViews(const Settings& settings,
+                         absl::Span<const BoxView> views,
+                         absl::Span<Result> results, Budget& budget,
+                         ListName list) const override;
   absl::Status Cast(const Settings& settings, absl::Span<const View> views,
                     absl::Span<Result> results, Budget& budget) const override;
   absl::StatusOr<Explanation> Explain(const Settings& settings,
                                       const View& view,
                                       Budget& budget) const override;
+  BackEnd back_end() const override { return this; }
   Stance StanceOf(uint32_t index) const override;
   absl::string_view facing_field() const override { return "yaw"; }
   absl::Status CheckHasUp(absl::string_view needed_by) const override;

@@ -77,6 +77,13 @@ class VoxelScene final : public Scene {
   absl::StatusOr<Explanation> Explain(const Settings& settings,
                                       const View& view,
                                       Budget& budget) const override;
+  absl::Status CastViews(const Settings&, absl::Span<const BoxView>,
+                         absl::Span<Result>, Budget&,
+                         ListName list) const override {
+    return Invalid(list.name,
+                   " are for a map of solids; here, give units and scans");
+  }
+  BackEnd back_end() const override { return this; }
   Stance StanceOf(uint32_t index) const override;
   absl::string_view facing_field() const override { return "direction"; }
 
