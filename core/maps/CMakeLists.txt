@@ -2,7 +2,8 @@ pkg_check_modules(libzip REQUIRED IMPORTED_TARGET GLOBAL libzip)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 
 hullcast_library(map_files
-  SOURCES content_hash.cc files.cc map_file.cc settings.cc yaml.cc zip_archive.cc
+  SOURCES content_hash.cc files.cc map_file.cc scanning.cc settings.cc yaml.cc
+          zip_archive.cc
   PUBLIC hullcast::base
   PRIVATE PkgConfig::libzip PkgConfig::xxhash yaml-cpp)
 

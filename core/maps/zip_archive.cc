@@ -3,7 +3,6 @@
 #include <zip.h>
 
 #include <algorithm>
-#include <system_error>
 
 #include "core/base/status.h"
 #include "core/maps/files.h"
@@ -11,11 +10,8 @@
 namespace hullcast::maps {
 
 absl::StatusOr<ZipArchive> ZipArchive::Open(const std::filesystem::path& path) {
-  HULLCAST_RETURN_IF_ERROR(CheckIsFile(path));
   ZipArchive archive;
-  std::error_code failure;
-  archive.packed_size_ = std::filesystem::file_size(path, failure);
-  if (failure) return absl::ErrnoToStatus(failure.value(), "cannot read it");
+  HULLCAST_ASSIGN_OR_RETURN(archive.packed_size_, SizeOfFile(path, SIZE_MAX));
   int code = 0;
   if (zip_t* opened = zip_open(path.c_str(), ZIP_RDONLY, &code)) {
     archive.archive_.reset(opened, zip_discard);

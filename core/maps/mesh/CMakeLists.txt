@@ -19,7 +19,6 @@ hullcast_library(mesh_maps
     octomap.cc
     ply.cc
     rounding.cc
-    scanning.cc
     stl.cc
     triangulation.cc
   PUBLIC hullcast::map_files hullcast::solid_maps absl::flat_hash_map

@@ -23,7 +23,7 @@
 #include "core/maps/mesh/child_process.h"
 #include "core/maps/mesh/dae.h"
 #include "core/maps/mesh/readers.h"
-#include "core/maps/mesh/scanning.h"
+#include "core/maps/scanning.h"
 
 namespace hullcast::maps::mesh {
 namespace {

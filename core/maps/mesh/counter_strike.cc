@@ -10,7 +10,7 @@
 #include "core/maps/files.h"
 #include "core/maps/mesh/builder.h"
 #include "core/maps/mesh/readers.h"
-#include "core/maps/mesh/scanning.h"
+#include "core/maps/scanning.h"
 
 namespace hullcast::maps::mesh {
 namespace {
@@ -64,12 +64,9 @@ absl::StatusOr<Map> ParseAwpy(absl::string_view bytes,
     return Invalid("is version ", header.version,
                    " of awpy's mesh, and only version 1 is read");
   }
-  const uint64_t size = sizeof(header) + header.vertices * sizeof(Vec3f) +
-                        header.triangles * sizeof(Corners);
-  if (bytes.size() != size) {
-    return Invalid("holds ", bytes.size(), " bytes, but its header says ",
-                   size);
-  }
+  HULLCAST_RETURN_IF_ERROR(CheckPromisedSize(
+      bytes, sizeof(header) + header.vertices * sizeof(Vec3f) +
+                 header.triangles * sizeof(Corners)));
   Builder builder(options);
   HULLCAST_RETURN_IF_ERROR(builder.Reserve(header.vertices, header.triangles));
   HULLCAST_RETURN_IF_ERROR(builder.StartPart({}));

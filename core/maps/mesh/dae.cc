@@ -11,7 +11,7 @@
 #include "absl/strings/str_replace.h"
 #include "boost/property_tree/xml_parser.hpp"
 #include "core/base/status.h"
-#include "core/maps/mesh/scanning.h"
+#include "core/maps/scanning.h"
 
 namespace hullcast::maps::mesh {
 namespace {

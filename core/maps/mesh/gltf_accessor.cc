@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
-#include "core/maps/mesh/scanning.h"
+#include "core/maps/scanning.h"
 
 namespace hullcast::maps::mesh {
 
@@ -93,18 +94,11 @@ absl::StatusOr<GltfAccessor> GltfAccessor::Make(
 
 double GltfAccessor::Component(size_t element, int component) const {
   const auto wanted = static_cast<double>(element);
-  size_t low = 0;
-  for (size_t high = sparse_count_; low < high;) {
-    const size_t middle = (low + high) / 2;
-    if (sparse_indices_.At(middle, 0) < wanted) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  const bool replaced =
-      low < sparse_count_ && sparse_indices_.At(low, 0) == wanted;
-  const double value = replaced ? sparse_values_.At(low, component)
+  const auto places = std::views::iota(size_t{0}, sparse_count_);
+  const auto index_at = [&](size_t i) { return sparse_indices_.At(i, 0); };
+  const auto found = std::ranges::lower_bound(places, wanted, {}, index_at);
+  const bool replaced = found != places.end() && index_at(*found) == wanted;
+  const double value = replaced ? sparse_values_.At(*found, component)
                                 : dense_.At(element, component);
   return one_ == 0 ? value : std::max(value / one_, -1.0);
 }

@@ -16,7 +16,7 @@
 #include "core/base/status.h"
 #include "core/maps/files.h"
 #include "core/maps/mesh/builder.h"
-#include "core/maps/mesh/scanning.h"
+#include "core/maps/scanning.h"
 #include "nlohmann/json.hpp"
 
 namespace hullcast::maps::mesh {
@@ -141,11 +141,9 @@ absl::StatusOr<size_t> CheckJson(absl::string_view text) {
     return Invalid("not valid JSON: ",
                    absl::string_view(fault.what()).substr(0, kLongestQuote));
   }
-  const Json version = root.is_object() && root["asset"].is_object() &&
-                               root["asset"]["version"].is_string()
-                           ? root["asset"]["version"]
-                           : Json("");
-  if (!version.get<std::string>().starts_with("2.")) {
+  const Json::json_pointer version("/asset/version");
+  if (!root.contains(version) || !root[version].is_string() ||
+      !root[version].get<std::string>().starts_with("2.")) {
     return Invalid("is not glTF 2: asset.version must be 2.0");
   }
   HULLCAST_RETURN_IF_ERROR(CheckMembers(root, "", 0, KindsOfMembers()));
@@ -160,10 +158,7 @@ absl::StatusOr<absl::string_view> JsonOfGlb(absl::string_view bytes) {
   if (bytes.size() <= kHeaderBytes) return Invalid("is cut short");
   if (LoadValue<uint32_t>(&bytes[4]) != 2) return Invalid("is not glTF 2");
   const auto size = LoadValue<uint32_t>(&bytes[8]);
-  if (size != bytes.size()) {
-    return Invalid("holds ", bytes.size(), " bytes, but its header says ",
-                   size);
-  }
+  HULLCAST_RETURN_IF_ERROR(CheckPromisedSize(bytes, size));
   for (size_t at = kHeaderBytes; at != size;) {
     const size_t left = size - at;
     if (left < kChunkHeaderBytes ||

@@ -17,7 +17,7 @@
 #include "core/base/status.h"
 #include "core/maps/mesh/builder.h"
 #include "core/maps/mesh/readers.h"
-#include "core/maps/mesh/scanning.h"
+#include "core/maps/scanning.h"
 
 namespace hullcast::maps::mesh {
 namespace {

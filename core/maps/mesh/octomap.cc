@@ -16,7 +16,7 @@
 #include "core/maps/mesh/conventions.h"
 #include "core/maps/mesh/readers.h"
 #include "core/maps/mesh/rounding.h"
-#include "core/maps/mesh/scanning.h"
+#include "core/maps/scanning.h"
 #include "core/maps/solid_map.h"
 #include "core/solids/limits.h"
 

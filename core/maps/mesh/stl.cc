@@ -11,7 +11,7 @@
 #include "core/maps/files.h"
 #include "core/maps/mesh/builder.h"
 #include "core/maps/mesh/readers.h"
-#include "core/maps/mesh/scanning.h"
+#include "core/maps/scanning.h"
 
 namespace hullcast::maps::mesh {
 namespace {
@@ -24,11 +24,8 @@ constexpr size_t kFacetBytes = 50;
 absl::Status ReadBinary(absl::string_view bytes, Builder& builder) {
   if (bytes.size() < kHeaderBytes) return Invalid("is cut short, or is no STL");
   const uint64_t count = LoadValue<uint32_t>(&bytes[kHeaderBytes - 4]);
-  if (const uint64_t size = kHeaderBytes + count * kFacetBytes;
-      size != bytes.size()) {
-    return Invalid("holds ", bytes.size(), " bytes, but its header says ",
-                   size);
-  }
+  HULLCAST_RETURN_IF_ERROR(
+      CheckPromisedSize(bytes, kHeaderBytes + count * kFacetBytes));
   HULLCAST_RETURN_IF_ERROR(builder.Reserve(3 * count, count));
   HULLCAST_RETURN_IF_ERROR(builder.StartPart({}));
   for (size_t at = kHeaderBytes; at < bytes.size(); at += kFacetBytes) {

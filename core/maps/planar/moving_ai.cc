@@ -9,9 +9,9 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
-#include "absl/strings/strip.h"
 #include "core/base/status.h"
 #include "core/maps/planar/grid.h"
+#include "core/maps/scanning.h"
 
 namespace hullcast::maps {
 namespace {
@@ -24,14 +24,9 @@ class Lines {
   // Empty at the end.
   absl::string_view Next() {
     while (!rest_.empty()) {
-      const absl::string_view line =
-          rest_.substr(0, rest_.find_first_of("\r\n"));
-      rest_.remove_prefix(line.size());
-      if (!absl::ConsumePrefix(&rest_, "\r\n") && !rest_.empty()) {
-        rest_.remove_prefix(1);
-      }
       ++number_;
-      const absl::string_view trimmed = absl::StripAsciiWhitespace(line);
+      const absl::string_view trimmed =
+          absl::StripAsciiWhitespace(TakeLine(rest_));
       if (!trimmed.empty()) return trimmed;
     }
     return {};

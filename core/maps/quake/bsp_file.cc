@@ -65,36 +65,6 @@ bool Fits(Range range, size_t size) {
          (range.first <= size && range.count <= size - range.first);
 }
 
-// Reads lumps, and keeps the first error.
-class LumpReader {
- public:
-  LumpReader(absl::string_view bytes, const Header& header)
-      : bytes_(bytes), header_(header) {}
-
-  template <typename Records>
-  void Read(int lump, absl::string_view name, Records& records) {
-    constexpr size_t kRecordSize = sizeof(typename Records::value_type);
-    const Range range = header_.lumps[lump];
-    if (!Fits(range, bytes_.size())) {
-      status_.Update(
-          Invalid("the lump of ", name, " runs past the file's end"));
-    } else if (range.count % kRecordSize != 0) {
-      status_.Update(Invalid("the lump of ", name, " has ", range.count,
-                             " bytes, which is no multiple of ", kRecordSize));
-    } else if (range.count > 0) {
-      records.resize(range.count / kRecordSize);
-      std::memcpy(records.data(), bytes_.data() + range.first, range.count);
-    }
-  }
-
-  const absl::Status& status() const { return status_; }
-
- private:
-  absl::string_view bytes_;
-  const Header& header_;
-  absl::Status status_;
-};
-
 template <typename Record, typename IsSound>
 absl::Status CheckEach(const std::vector<Record>& records,
                        absl::string_view name, absl::string_view referent,
@@ -159,20 +129,33 @@ absl::StatusOr<File> Parse(absl::string_view bytes) {
   HULLCAST_ASSIGN_OR_RETURN(const Header header, ParseHeader(bytes));
   File file;
   file.version = header.version;
-  LumpReader reader(bytes, header);
-  reader.Read(0, "entities", file.entities);
-  reader.Read(1, "shaders", file.shaders);
-  reader.Read(2, "planes", file.planes);
-  reader.Read(3, "nodes", file.nodes);
-  reader.Read(4, "leaves", file.leaves);
-  reader.Read(5, "leaf surfaces", file.leaf_surfaces);
-  reader.Read(7, "models", file.models);
-  reader.Read(8, "brushes", file.brushes);
-  reader.Read(9, "brush sides", file.sides);
-  reader.Read(10, "vertices", file.vertices);
-  reader.Read(11, "indexes", file.indexes);
-  reader.Read(13, "surfaces", file.surfaces);
-  HULLCAST_RETURN_IF_ERROR(reader.status());
+  absl::Status status;  // The first error.
+  const auto read = [&](int lump, absl::string_view name, auto& records) {
+    constexpr size_t kRecordSize = sizeof(*records.data());
+    const Range range = header.lumps[lump];
+    if (!Fits(range, bytes.size())) {
+      status.Update(Invalid("the lump of ", name, " runs past the file's end"));
+    } else if (range.count % kRecordSize != 0) {
+      status.Update(Invalid("the lump of ", name, " has ", range.count,
+                            " bytes, which is no multiple of ", kRecordSize));
+    } else if (range.count > 0) {
+      records.resize(range.count / kRecordSize);
+      std::memcpy(records.data(), bytes.data() + range.first, range.count);
+    }
+  };
+  read(0, "entities", file.entities);
+  read(1, "shaders", file.shaders);
+  read(2, "planes", file.planes);
+  read(3, "nodes", file.nodes);
+  read(4, "leaves", file.leaves);
+  read(5, "leaf surfaces", file.leaf_surfaces);
+  read(7, "models", file.models);
+  read(8, "brushes", file.brushes);
+  read(9, "brush sides", file.sides);
+  read(10, "vertices", file.vertices);
+  read(11, "indexes", file.indexes);
+  read(13, "surfaces", file.surfaces);
+  HULLCAST_RETURN_IF_ERROR(status);
   HULLCAST_RETURN_IF_ERROR(CheckReferences(file));
   return file;
 }

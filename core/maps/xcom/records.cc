@@ -58,27 +58,13 @@ scan::Part ToPart(const Record& record, const std::vector<Record>& records,
 
 }  // namespace
 
-uint32_t LittleEndian(absl::string_view bytes, size_t offset, int size) {
-  uint32_t value = 0;
-  for (int i = size - 1; i >= 0; --i) {
-    value = value << 8 | static_cast<uint8_t>(bytes[offset + i]);
-  }
-  return value;
-}
-
 absl::StatusOr<std::vector<scan::Template>> ParseTemplates(
     absl::string_view bytes) {
   constexpr size_t kSize = sizeof(scan::Template);
   HULLCAST_RETURN_IF_ERROR(CheckWhole(bytes, kSize, "template"));
   std::vector<scan::Template> templates(
       std::min<size_t>(bytes.size() / kSize, scan::kMaxTemplates));
-  size_t offset = 0;
-  for (scan::Template& rows : templates) {
-    for (uint16_t& row : rows) {
-      row = LittleEndian(bytes, offset, sizeof(row));
-      offset += sizeof(row);
-    }
-  }
+  std::memcpy(templates.data(), bytes.data(), templates.size() * kSize);
   return templates;
 }
 

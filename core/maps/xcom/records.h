@@ -56,9 +56,6 @@ struct Block {
 
 absl::StatusOr<Block> ParseBlock(absl::string_view bytes);
 
-// The little-endian number of `size` bytes at `offset`, which must be there.
-uint32_t LittleEndian(absl::string_view bytes, size_t offset, int size);
-
 }  // namespace hullcast::maps::xcom
 
 #endif  // HULLCAST_CORE_MAPS_XCOM_RECORDS_H_

@@ -1,5 +1,6 @@
 #include "core/maps/xcom/saved_game.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -8,7 +9,7 @@
 
 #include "absl/strings/escaping.h"
 #include "core/base/status.h"
-#include "core/maps/xcom/records.h"
+#include "core/maps/scanning.h"
 #include "core/maps/yaml.h"
 #include "core/scan/voxels/battle.h"
 
@@ -60,20 +61,19 @@ std::vector<SavedGame::Tile> ReadBinaryTiles(const Field& battle,
   }
   std::vector<SavedGame::Tile> tiles(count);
   for (size_t i = 0; i < count; ++i) {
-    const auto read = [&](int offset, int size) {
-      return LittleEndian(bytes, i * stride + offset, size);
-    };
-    if (std::cmp_greater_equal(read(0, 4), grid.tile_count())) {
+    const char* const record = &bytes[i * stride];
+    const auto index = LoadValue<int32_t>(record);
+    if (index < 0 || index >= grid.tile_count()) {
       encoded.Refuse(absl::StrCat("record ", i, " is outside the map"));
     }
     SavedGame::Tile& tile = tiles[i];
-    tile.position = grid.TileAt(static_cast<int>(read(0, 4)));
-    for (const scan::Slot slot : scan::kSlots) {
-      tile.records[slot] = static_cast<int16_t>(read(kRecordsAt + 2 * slot, 2));
-      tile.sets[slot] = static_cast<int16_t>(read(kSetsAt + 2 * slot, 2));
-    }
-    tile.open[scan::kWestWall] = (read(kFlagsAt, 1) & kWestDoorOpen) != 0;
-    tile.open[scan::kNorthWall] = (read(kFlagsAt, 1) & kNorthDoorOpen) != 0;
+    tile.position = grid.TileAt(index);
+    using BySlot = std::array<int16_t, 4>;
+    std::ranges::copy(LoadValue<BySlot>(record + kRecordsAt),
+                      tile.records.begin());
+    std::ranges::copy(LoadValue<BySlot>(record + kSetsAt), tile.sets.begin());
+    tile.open[scan::kWestWall] = (record[kFlagsAt] & kWestDoorOpen) != 0;
+    tile.open[scan::kNorthWall] = (record[kFlagsAt] & kNorthDoorOpen) != 0;
   }
   return tiles;
 }

@@ -1,16 +1,17 @@
-// Takes values out of the bytes and the text of mesh files.
+// Takes values out of the bytes and the text of map files.
 
-#ifndef HULLCAST_CORE_MAPS_MESH_SCANNING_H_
-#define HULLCAST_CORE_MAPS_MESH_SCANNING_H_
+#ifndef HULLCAST_CORE_MAPS_SCANNING_H_
+#define HULLCAST_CORE_MAPS_SCANNING_H_
 
 #include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
-namespace hullcast::maps::mesh {
+namespace hullcast::maps {
 
 static_assert(std::endian::native == std::endian::little);
 
@@ -21,6 +22,9 @@ T LoadValue(const char* bytes) {
   std::memcpy(&value, bytes, sizeof(T));
   return value;
 }
+
+// Fails unless a file holds exactly the bytes that its header promises.
+absl::Status CheckPromisedSize(absl::string_view bytes, uint64_t promised);
 
 // Says that `word` is not what was `expected`, such as "vertex number".
 absl::Status IsNo(absl::string_view word, absl::string_view expected);
@@ -37,6 +41,6 @@ absl::string_view TakeWord(absl::string_view& text);
 absl::Status OnLine(const absl::Status& status, absl::string_view text,
                     absl::string_view rest);
 
-}  // namespace hullcast::maps::mesh
+}  // namespace hullcast::maps
 
-#endif  // HULLCAST_CORE_MAPS_MESH_SCANNING_H_
+#endif  // HULLCAST_CORE_MAPS_SCANNING_H_

@@ -1,4 +1,4 @@
-#include "core/maps/mesh/scanning.h"
+#include "core/maps/scanning.h"
 
 #include <algorithm>
 
@@ -8,7 +8,7 @@
 #include "absl/strings/strip.h"
 #include "core/base/status.h"
 
-namespace hullcast::maps::mesh {
+namespace hullcast::maps {
 namespace {
 
 template <typename IsEnd>
@@ -20,6 +20,12 @@ absl::string_view TakeUntil(absl::string_view& text, IsEnd is_end) {
 }
 
 }  // namespace
+
+absl::Status CheckPromisedSize(absl::string_view bytes, uint64_t promised) {
+  if (bytes.size() == promised) return absl::OkStatus();
+  return Invalid("holds ", bytes.size(), " bytes, but its header says ",
+                 promised);
+}
 
 absl::Status IsNo(absl::string_view word, absl::string_view expected) {
   if (word.empty()) return Invalid("is cut short: it has no ", expected);
@@ -57,4 +63,4 @@ absl::Status OnLine(const absl::Status& status, absl::string_view text,
   return Prefixed(status, "line ", line, ": ");
 }
 
-}  // namespace hullcast::maps::mesh
+}  // namespace hullcast::maps
