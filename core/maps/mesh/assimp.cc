@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <string>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -23,7 +24,6 @@
 #include "core/maps/mesh/child_process.h"
 #include "core/maps/mesh/dae.h"
 #include "core/maps/mesh/readers.h"
-#include "core/maps/scanning.h"
 
 namespace hullcast::maps::mesh {
 namespace {
@@ -41,6 +41,10 @@ struct Scene {
     std::vector<Vec3f> vertices;
     // For each face, the number of its corners and then their vertices.
     std::vector<uint32_t> faces;
+
+    auto members() {
+      return std::tie(name, material, skinned, triangle_count, vertices, faces);
+    }
   };
 
   // The first is the root, and each comes after its parent.
@@ -49,66 +53,33 @@ struct Scene {
     uint32_t parent = 0;
     Transform transform;
     std::vector<uint32_t> meshes;
+
+    auto members() { return std::tie(name, parent, transform, meshes); }
   };
 
   Conventions conventions;
   std::vector<Mesh> meshes;
   std::vector<Node> nodes;
+
+  auto members() { return std::tie(conventions, meshes, nodes); }
 };
 
-// Writes or reads every member of `scene`, as `io` does.
-template <typename Io>
-void Transfer(Scene& scene, Io& io) {
-  io.Value(scene.conventions);
-  io.Size(scene.meshes);
-  for (Scene::Mesh& mesh : scene.meshes) {
-    io.List(mesh.name);
-    io.List(mesh.material);
-    io.Value(mesh.skinned);
-    io.Value(mesh.triangle_count);
-    io.List(mesh.vertices);
-    io.List(mesh.faces);
-  }
-  io.Size(scene.nodes);
-  for (Scene::Node& node : scene.nodes) {
-    io.List(node.name);
-    io.Value(node.parent);
-    io.Value(node.transform);
-    io.List(node.meshes);
+// Serialises or deserialises `value`: `copy(pointer, size)` either takes those
+// bytes or fills them.
+template <typename T>
+void Transfer(T& value, const auto& copy) {
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    copy(reinterpret_cast<char*>(&value), sizeof(value));
+  } else if constexpr (requires { value.members(); }) {
+    std::apply([&](auto&... each) { (Transfer(each, copy), ...); },
+               value.members());
+  } else {
+    size_t size = value.size();
+    Transfer(size, copy);
+    value.resize(size);
+    for (auto& item : value) Transfer(item, copy);
   }
 }
-
-struct Writer {
-  void Value(const auto& value) {
-    bytes.append(reinterpret_cast<const char*>(&value), sizeof(value));
-  }
-  void Size(const auto& list) { Value(list.size()); }
-  void List(const auto& list) {
-    Size(list);
-    for (const auto& item : list) Value(item);
-  }
-
-  std::string bytes;
-};
-
-struct Reader {
-  template <typename T>
-  void Value(T& value) {
-    value = LoadValue<T>(next);
-    next += sizeof(T);
-  }
-  void Size(auto& list) {
-    size_t size = 0;
-    Value(size);
-    list.resize(size);
-  }
-  void List(auto& list) {
-    Size(list);
-    for (auto& item : list) Value(item);
-  }
-
-  const char* next;
-};
 
 // Keeps the first message that tells of lost geometry.
 class LossLog : public Assimp::LogStream {
@@ -313,9 +284,9 @@ absl::StatusOr<std::string> Import(const std::string& file, bool is_dae) {
     scene.meshes.push_back(MeshOf(*mesh, *imported));
   }
   AddNodes(*imported->mRootNode, 0, scene);
-  Writer writer;
-  Transfer(scene, writer);
-  return std::move(writer.bytes);
+  std::string reply;
+  Transfer(scene, [&](char* from, size_t size) { reply.append(from, size); });
+  return reply;
 }
 
 absl::StatusOr<Scene> ReadScene(const std::filesystem::path& path) {
@@ -328,8 +299,10 @@ absl::StatusOr<Scene> ReadScene(const std::filesystem::path& path) {
       const std::string reply,
       RunInChildProcess(limits, [&] { return Import(bytes, is_dae); }));
   Scene scene;
-  Reader reader = {reply.data()};
-  Transfer(scene, reader);
+  size_t taken = 0;
+  Transfer(scene, [&](char* to, size_t size) {
+    taken += reply.copy(to, size, taken);
+  });
   return scene;
 }
 
