@@ -8,7 +8,7 @@ hullcast_library(map_files
   PRIVATE PkgConfig::libzip PkgConfig::xxhash yaml-cpp)
 
 hullcast_library(solid_maps
-  SOURCES solid_map.cc world_hash.cc
+  SOURCES solid_map.cc
   PUBLIC hullcast::map_files hullcast::solids)
 
 add_subdirectory(mesh)

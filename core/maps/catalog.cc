@@ -31,7 +31,7 @@ absl::StatusOr<Map> LoadMapFile(const fs::path& path,
 std::vector<Format> AllFormats() {
   std::vector<Format> formats = {{kMapFileExtension, ListOne<LoadMapFile>}};
   for (const auto& family :
-       {QuakeFormats(), MeshFormats(), PlanarFormats(), XcomFormats()}) {
+       {QuakeFormats(), mesh::MeshFormats(), PlanarFormats(), XcomFormats()}) {
     formats.insert(formats.end(), family.begin(), family.end());
   }
   return formats;

@@ -8,7 +8,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "core/maps/catalog.h"
-#include "core/maps/mesh/readers.h"
+#include "core/maps/mesh/formats.h"
 #include "core/maps/quake/bsp_file.h"
 #include "core/maps/quake/bsp_map.h"
 #include "core/maps/quake/entities.h"

@@ -4,7 +4,7 @@
 #include <limits>
 #include <vector>
 
-#include "core/maps/quake/package.h"
+#include "core/maps/catalog.h"
 #include "core/solids/limits.h"
 #include "core/trace/sweep.h"
 #include "gtest/gtest.h"
@@ -514,7 +514,7 @@ TEST(Trace, AgreesWithItsTwinOnRealMaps) {
   for (const char* name : {"quake/plat23.bsp", "quake/atcshd.bsp"}) {
     HULLCAST_REQUIRE_DATA(test::DataPath(name));
     ASSERT_OK_AND_ASSIGN(const maps::Map map,
-                         maps::LoadBspFile(test::DataPath(name)));
+                         maps::LoadMap(test::DataPath(name)));
     for (unsigned seed = 0; seed < 16; ++seed) {
       ExpectAgreementIn(*map.solids, seed, 200);
     }

@@ -23,7 +23,7 @@
 #include "core/maps/mesh/builder.h"
 #include "core/maps/mesh/child_process.h"
 #include "core/maps/mesh/dae.h"
-#include "core/maps/mesh/readers.h"
+#include "core/maps/mesh/formats.h"
 
 namespace hullcast::maps::mesh {
 namespace {

@@ -7,9 +7,8 @@
 #include "core/base/status.h"
 #include "core/maps/files.h"
 #include "core/maps/mesh/builder.h"
-#include "core/maps/mesh/readers.h"
 
-namespace hullcast::maps {
+namespace hullcast::maps::mesh {
 namespace {
 
 namespace fs = std::filesystem;
@@ -19,7 +18,7 @@ template <auto Parse, auto Read = ReadFile>
 absl::StatusOr<Map> LoadWhole(const fs::path& path,
                               const ReadOptions& options) {
   HULLCAST_ASSIGN_OR_RETURN(const std::string bytes,
-                            Read(path, mesh::kMaxMeshFileBytes));
+                            Read(path, kMaxMeshFileBytes));
   return Parse(bytes, options);
 }
 
@@ -43,16 +42,16 @@ Sources ListIfItStartsWith(const fs::path& path) {
 }  // namespace
 
 std::vector<Format> MeshFormats() {
-  return {{".glb", ListOne<mesh::LoadGltf>},
-          {".gltf", ListOne<mesh::LoadGltf>},
-          {".obj", ListOne<LoadWhole<mesh::ParseObj, ReadTextFile>>},
-          {".stl", ListOne<LoadWhole<mesh::ParseStl>>},
-          {".ply", ListOne<LoadWhole<mesh::ParsePly>>},
-          {".dae", ListOne<mesh::LoadWithAssimp>},
-          {".fbx", ListOne<mesh::LoadWithAssimp>},
-          {".tri", ListOne<mesh::LoadTri>},
-          {".mesh", ListIfItStartsWith<mesh::ParseAwpy, mesh::kAwpyMagic>},
-          {".bt", ListIfItStartsWith<mesh::ParseOctomap, mesh::kOctomapMagic>}};
+  return {{".glb", ListOne<LoadGltf>},
+          {".gltf", ListOne<LoadGltf>},
+          {".obj", ListOne<LoadWhole<ParseObj, ReadTextFile>>},
+          {".stl", ListOne<LoadWhole<ParseStl>>},
+          {".ply", ListOne<LoadWhole<ParsePly>>},
+          {".dae", ListOne<LoadWithAssimp>},
+          {".fbx", ListOne<LoadWithAssimp>},
+          {".tri", ListOne<LoadTri>},
+          {".mesh", ListIfItStartsWith<ParseAwpy, kAwpyMagic>},
+          {".bt", ListIfItStartsWith<ParseOctomap, kOctomapMagic>}};
 }
 
-}  // namespace hullcast::maps
+}  // namespace hullcast::maps::mesh

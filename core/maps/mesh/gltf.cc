@@ -11,9 +11,9 @@
 
 #include "core/base/status.h"
 #include "core/maps/mesh/builder.h"
+#include "core/maps/mesh/formats.h"
 #include "core/maps/mesh/gltf_accessor.h"
 #include "core/maps/mesh/gltf_file.h"
-#include "core/maps/mesh/readers.h"
 
 namespace hullcast::maps::mesh {
 namespace {

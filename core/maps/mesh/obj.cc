@@ -16,7 +16,7 @@
 #include "absl/strings/strip.h"
 #include "core/base/status.h"
 #include "core/maps/mesh/builder.h"
-#include "core/maps/mesh/readers.h"
+#include "core/maps/mesh/formats.h"
 #include "core/maps/scanning.h"
 
 namespace hullcast::maps::mesh {

@@ -14,7 +14,7 @@
 #include "absl/strings/numbers.h"
 #include "core/base/status.h"
 #include "core/maps/mesh/conventions.h"
-#include "core/maps/mesh/readers.h"
+#include "core/maps/mesh/formats.h"
 #include "core/maps/mesh/rounding.h"
 #include "core/maps/scanning.h"
 #include "core/maps/solid_map.h"

@@ -10,7 +10,7 @@
 #include "core/base/status.h"
 #include "core/maps/files.h"
 #include "core/maps/mesh/builder.h"
-#include "core/maps/mesh/readers.h"
+#include "core/maps/mesh/formats.h"
 #include "core/maps/scanning.h"
 
 namespace hullcast::maps::mesh {

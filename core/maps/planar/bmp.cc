@@ -1,5 +1,3 @@
-#include "core/maps/planar/bmp.h"
-
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -10,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "core/base/status.h"
+#include "core/maps/planar/image.h"
 
 namespace hullcast::maps {
 namespace {

@@ -10,10 +10,7 @@
 #include "core/bezier/obstacles.h"
 #include "core/maps/content_hash.h"
 #include "core/maps/files.h"
-#include "core/maps/planar/geojson.h"
-#include "core/maps/planar/moving_ai.h"
 #include "core/maps/planar/ros.h"
-#include "core/maps/planar/wkt.h"
 
 namespace hullcast::maps {
 namespace {

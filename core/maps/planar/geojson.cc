@@ -1,5 +1,3 @@
-#include "core/maps/planar/geojson.h"
-
 #include <algorithm>
 #include <array>
 #include <bitset>
@@ -13,6 +11,7 @@
 #include "absl/strings/match.h"
 #include "core/base/status.h"
 #include "core/maps/files.h"
+#include "core/maps/planar/formats.h"
 #include "core/maps/planar/shapes.h"
 #include "nlohmann/json.hpp"
 

@@ -17,7 +17,6 @@
 #include "absl/strings/strip.h"
 #include "core/base/status.h"
 #include "core/maps/files.h"
-#include "core/maps/planar/bmp.h"
 
 namespace hullcast::maps {
 namespace {

@@ -27,6 +27,14 @@ struct Pixel {
 absl::StatusOr<Grid> DecodeImage(absl::string_view bytes,
                                  absl::FunctionRef<bool(Pixel)> is_blocked);
 
+// DecodeImage() for a Windows BMP of 1, 4, 8, 24 or 32 bits a pixel, plain or
+// with 8-bit run-length encoding. Every pixel must be in the file.
+//
+// stb_image will not do: it invents the pixels that a damaged file lacks, and
+// refuses run lengths, which GraphicsMagick uses for every grey image.
+absl::StatusOr<Grid> DecodeBmp(absl::string_view bytes,
+                               absl::FunctionRef<bool(Pixel)> is_blocked);
+
 }  // namespace hullcast::maps
 
 #endif  // HULLCAST_CORE_MAPS_PLANAR_IMAGE_H_

@@ -1,5 +1,3 @@
-#include "core/maps/planar/moving_ai.h"
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -10,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "core/base/status.h"
+#include "core/maps/planar/formats.h"
 #include "core/maps/planar/grid.h"
 #include "core/maps/scanning.h"
 

@@ -1,5 +1,3 @@
-#include "core/maps/planar/wkt.h"
-
 #include <algorithm>
 #include <string>
 #include <system_error>
@@ -13,6 +11,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "core/base/status.h"
+#include "core/maps/planar/formats.h"
 #include "core/maps/planar/shapes.h"
 
 namespace hullcast::maps {

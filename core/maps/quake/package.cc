@@ -1,4 +1,6 @@
-#include "core/maps/quake/package.h"
+// Quake's packages: ZIP archives, and the same trees unpacked. A package's maps
+// are its files `maps/NAME.bsp`, in any letter case. A `NAME.ent` beside a
+// `.bsp`, packaged or not, replaces its entities.
 
 #include <algorithm>
 #include <map>
@@ -9,6 +11,7 @@
 #include "core/base/status.h"
 #include "core/maps/files.h"
 #include "core/maps/quake/bsp_map.h"
+#include "core/maps/quake/formats.h"
 #include "core/maps/zip_archive.h"
 
 namespace hullcast::maps {
@@ -51,7 +54,17 @@ absl::StatusOr<fs::path> FindEntry(const fs::path& folder,
   return found == entries.end() ? fs::path() : *found;
 }
 
-}  // namespace
+absl::StatusOr<Map> LoadBspFile(const fs::path& path,
+                                const ReadOptions& options) {
+  HULLCAST_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
+  HULLCAST_ASSIGN_OR_RETURN(
+      const fs::path ent,
+      FindEntry(path.parent_path(), path.filename().replace_extension(".ent")));
+  if (ent.empty()) return ParseBspMap(bytes, "", options.settings);
+  const absl::StatusOr<std::string> entities = ReadFile(ent);
+  if (!entities.ok()) return Prefixed(entities.status(), "its .ent file: ");
+  return ParseBspMap(bytes, *entities, options.settings);
+}
 
 absl::StatusOr<std::vector<MapSource>> ListArchive(const fs::path& path) {
   HULLCAST_ASSIGN_OR_RETURN(const auto archive, ZipArchive::Open(path));
@@ -116,16 +129,14 @@ absl::StatusOr<std::vector<MapSource>> ListUnpacked(const fs::path& path) {
   return sources;
 }
 
-absl::StatusOr<Map> LoadBspFile(const fs::path& path,
-                                const ReadOptions& options) {
-  HULLCAST_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
-  HULLCAST_ASSIGN_OR_RETURN(
-      const fs::path ent,
-      FindEntry(path.parent_path(), path.filename().replace_extension(".ent")));
-  if (ent.empty()) return ParseBspMap(bytes, "", options.settings);
-  const absl::StatusOr<std::string> entities = ReadFile(ent);
-  if (!entities.ok()) return Prefixed(entities.status(), "its .ent file: ");
-  return ParseBspMap(bytes, *entities, options.settings);
+}  // namespace
+
+std::vector<Format> QuakeFormats() {
+  return {{".bsp", ListOne<LoadBspFile>},
+          {".pk3", ListArchive},
+          {".dpk", ListArchive},
+          {".pk3dir", ListUnpacked},
+          {".dpkdir", ListUnpacked}};
 }
 
 }  // namespace hullcast::maps
