@@ -23,11 +23,15 @@ constexpr int kVersion = 1;
 constexpr size_t kMaxMapFileBytes = size_t{1} << 20;
 constexpr size_t kMaxLayers = 1024;
 
-absl::Status Read(const fs::path& path,
-                  absl::FunctionRef<void(const Field&)> read) {
+template <typename Value>
+absl::StatusOr<Value> Read(const fs::path& path, Value (*read)(const Field&)) {
   HULLCAST_ASSIGN_OR_RETURN(const std::string text,
                             ReadTextFile(path, kMaxMapFileBytes));
-  return CatchYaml(text, 1, read);
+  return ReadYaml(text, 1, read);
+}
+
+std::string ReadSource(const Field& file) {
+  return absl::StrReplaceAll(file["source"].Text(), {{"\\", "/"}});
 }
 
 // The index among `choices` of the field's text, in any letter case.
@@ -135,18 +139,12 @@ Settings ReadSettings(const Field& file) {
 }  // namespace
 
 absl::StatusOr<fs::path> ReadMapFileSource(const fs::path& path) {
-  std::string source;
-  HULLCAST_RETURN_IF_ERROR(Read(path, [&](const Field& file) {
-    source = absl::StrReplaceAll(file["source"].Text(), {{"\\", "/"}});
-  }));
+  HULLCAST_ASSIGN_OR_RETURN(const std::string source, Read(path, ReadSource));
   return path.parent_path() / std::string(absl::StripSuffix(source, "/"));
 }
 
 absl::StatusOr<Settings> ReadMapFileSettings(const fs::path& path) {
-  Settings settings;
-  HULLCAST_RETURN_IF_ERROR(
-      Read(path, [&](const Field& file) { settings = ReadSettings(file); }));
-  return settings;
+  return Read(path, ReadSettings);
 }
 
 }  // namespace hullcast::maps

@@ -7,11 +7,13 @@
 #include <initializer_list>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "core/base/status.h"
 #include "core/geometry/vec3.h"
 #include "yaml-cpp/yaml.h"
 
@@ -64,6 +66,15 @@ class Field {
 // Runs `read` on the last document of `text`, which may have `most` of them.
 absl::Status CatchYaml(absl::string_view text, int most,
                        absl::FunctionRef<void(const Field&)> read);
+
+// The same, for a `read` that returns a value.
+template <typename Read, typename Value = std::invoke_result_t<Read, Field>>
+absl::StatusOr<Value> ReadYaml(absl::string_view text, int most, Read read) {
+  Value value;
+  HULLCAST_RETURN_IF_ERROR(
+      CatchYaml(text, most, [&](const Field& file) { value = read(file); }));
+  return value;
+}
 
 }  // namespace hullcast::maps
 

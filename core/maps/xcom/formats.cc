@@ -66,11 +66,9 @@ absl::StatusOr<Map> LoadSavedGame(const fs::path& path,
                                   const xcom::GameData& data,
                                   const Settings& settings) {
   HULLCAST_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
-  HULLCAST_ASSIGN_OR_RETURN(const auto game, xcom::ParseSavedGame(text));
-  HULLCAST_ASSIGN_OR_RETURN(auto terrain, xcom::RestoreTerrain(game, data));
   scan::Roster roster = RosterOf(data.rules());
-  HULLCAST_ASSIGN_OR_RETURN(roster.units,
-                            xcom::RestoreUnits(game, data.rules()));
+  HULLCAST_ASSIGN_OR_RETURN(auto terrain,
+                            xcom::RestoreSavedGame(text, data, roster));
   return MakeVoxelMap(std::move(terrain), std::move(roster), settings);
 }
 

@@ -11,22 +11,14 @@
 #include "core/scan/voxels/battle.h"
 
 namespace hullcast::maps::xcom {
-namespace {
 
 namespace fs = std::filesystem;
-
-bool Exists(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(path, ignored);
-}
-
-}  // namespace
 
 fs::path Resolve(const fs::path& folder, const fs::path& relative) {
   fs::path path = folder.empty() ? "." : folder;
   for (const fs::path& name : relative) {
     fs::path next = path / name;
-    if (!Exists(next)) {
+    if (std::error_code ignored; !fs::exists(next, ignored)) {
       for (const fs::path& entry :
            ListFolder(path).value_or(std::vector<fs::path>())) {
         if (absl::EqualsIgnoreCase(entry.filename().native(), name.native())) {

@@ -47,18 +47,18 @@ std::string ReadPath(const Field& field) {
 }
 
 Layout ReadLayout(const Field& file) {
+  Layout layout;
   // Before the keys are checked, since a later version may have new ones.
   if (const Field version = file["version"]) {
-    if (version.IntIn(1, std::numeric_limits<int>::max()) > kLayoutVersion) {
-      version.Refuse(absl::StrCat(version.Int(),
+    layout.version = version.IntIn(1, std::numeric_limits<int>::max());
+    if (layout.version > kLayoutVersion) {
+      version.Refuse(absl::StrCat(layout.version,
                                   " needs a later Hullcast: this one reads up "
                                   "to version ",
                                   kLayoutVersion));
     }
   }
   file.AllowOnly({"version", "data", "save", "terrain", "size", "blocks"});
-  Layout layout;
-  if (const Field version = file["version"]) layout.version = version.Int();
   const Field data = file["data"];
   for (const Field& folder : data.IsList() ? data.Items() : std::vector{data}) {
     layout.data.push_back(ReadPath(folder));
@@ -202,10 +202,7 @@ absl::Status Place(const Placement& placement, const GameData& data,
 }  // namespace
 
 absl::StatusOr<Layout> ParseLayout(absl::string_view text) {
-  Layout layout;
-  HULLCAST_RETURN_IF_ERROR(CatchYaml(
-      text, 1, [&](const Field& file) { layout = ReadLayout(file); }));
-  return layout;
+  return ReadYaml(text, 1, ReadLayout);
 }
 
 absl::StatusOr<scan::Terrain> Assemble(const Layout& layout,

@@ -1,11 +1,14 @@
 #include "core/maps/xcom/saved_game.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/escaping.h"
 #include "core/base/status.h"
@@ -25,6 +28,27 @@ constexpr int kFlagsAt = 22;
 constexpr int kLeastTileBytes = 23;
 constexpr int kWestDoorOpen = 1 << 3;
 constexpr int kNorthDoorOpen = 1 << 4;
+
+struct SavedGame {
+  struct Tile {
+    Vec3i position;
+    // All by slot. A set is a position in `data_sets`; -1 is an empty slot.
+    std::array<int, 4> records{};
+    std::array<int, 4> sets{};
+    std::array<bool, 4> open{};
+  };
+  struct Unit {
+    // All but its build, which the rules give.
+    scan::SavedUnit saved;
+    std::string armor{};
+  };
+
+  Vec3i size;
+  std::vector<std::string> data_sets;
+  std::vector<Tile> tiles;
+  // Only those that take up space.
+  std::vector<Unit> units;
+};
 
 void CheckFieldWidths(const Field& battle) {
   static constexpr std::array<std::pair<const char*, char>, 6> kWidths{
@@ -186,15 +210,11 @@ absl::Status RestoreTile(const SavedGame::Tile& tile,
 
 }  // namespace
 
-absl::StatusOr<SavedGame> ParseSavedGame(absl::string_view text) {
-  SavedGame game;
-  HULLCAST_RETURN_IF_ERROR(CatchYaml(
-      text, 2, [&](const Field& file) { game = ReadSavedGame(file); }));
-  return game;
-}
-
-absl::StatusOr<scan::Terrain> RestoreTerrain(const SavedGame& game,
-                                             const GameData& data) {
+absl::StatusOr<scan::Terrain> RestoreSavedGame(absl::string_view text,
+                                               const GameData& data,
+                                               scan::Roster& roster) {
+  HULLCAST_ASSIGN_OR_RETURN(const SavedGame game,
+                            ReadYaml(text, 2, ReadSavedGame));
   HULLCAST_ASSIGN_OR_RETURN(scan::Terrain terrain,
                             data.StartTerrain(game.size));
   HULLCAST_ASSIGN_OR_RETURN(const auto sets,
@@ -203,22 +223,17 @@ absl::StatusOr<scan::Terrain> RestoreTerrain(const SavedGame& game,
     HULLCAST_RETURN_IF_ERROR(
         Prefixed(RestoreTile(tile, sets, terrain), "tile "));
   }
-  return terrain;
-}
-
-absl::StatusOr<std::vector<scan::SavedUnit>> RestoreUnits(const SavedGame& game,
-                                                          const Rules& rules) {
-  std::vector<scan::SavedUnit> units;
   for (const auto& [saved, armor] : game.units) {
     // The game parks units that have yet to appear off the map.
-    if (!scan::Grid{game.size}.Contains(saved.unit.tile)) continue;
-    const auto type = DressUnit(rules, saved.type, armor);
+    if (!terrain.grid.Contains(saved.unit.tile)) continue;
+    const auto type = DressUnit(data.rules(), saved.type, armor);
     if (!type.ok()) {
       return Prefixed(type.status(), "unit ", saved.unit.id, ": ");
     }
-    units.emplace_back(saved).unit.build = type->BuildWhen(saved.kneeling);
+    roster.units.emplace_back(saved).unit.build =
+        type->BuildWhen(saved.kneeling);
   }
-  return units;
+  return terrain;
 }
 
 }  // namespace hullcast::maps::xcom
