@@ -9,8 +9,8 @@ add_custom_command(
   VERBATIM)
 
 add_executable(hullcast
-  arguments.cc envelope.cc field_flags.cc global_flags.cc json.cc json_lines.cc json_reader.cc
-  load.cc local_backend.cc main.cc proto_comments.cc request_flags.cc requests.cc scalars.cc
+  arguments.cc envelope.cc field_flags.cc global_flags.cc json.cc json_reader.cc
+  load.cc local_backend.cc main.cc request_flags.cc requests.cc scalars.cc
   words.cc descriptors.cc
   # One file for each command.
   aim.cc

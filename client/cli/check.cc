@@ -3,7 +3,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "client/cli/arcs.h"
 #include "client/cli/command.h"
 #include "client/cli/field_flags.h"
 #include "client/cli/text.h"
@@ -18,10 +17,6 @@ using Request = v1::BezierCheckRequest;
 absl::Status AddCurve(absl::string_view text, Request& request) {
   if (request.trajectories().empty()) request.add_trajectories();
   return SetField("curves", text, *request.mutable_trajectories(0));
-}
-
-absl::Status AddObstacle(absl::string_view text, Request& request) {
-  return SetField("obstacles", text, request);
 }
 
 absl::Status SetHeadings(absl::string_view text, Request& request) {
@@ -42,14 +37,6 @@ absl::Status SetFootprint(absl::string_view text, Request& request) {
   HULLCAST_RETURN_IF_ERROR(SetField("polygons", text, holder));
   *request.mutable_footprint() = holder.polygons(0).points();
   return absl::OkStatus();
-}
-
-absl::Status AddPolygon(absl::string_view text, Request& request) {
-  return SetField("polygons", text, request);
-}
-
-absl::Status AddDisc(absl::string_view text, Request& request) {
-  return SetField("discs", text, request);
 }
 
 // These two are for v1::Contact and v1::Nearest.
@@ -149,12 +136,12 @@ Command CheckCommand() {
              Applying(SetFootprint), /*is_list=*/false},
             {"polygon", "'X,Y X,Y X,Y ...'",
              "A blocked area, besides the map's. May be repeated.",
-             Applying(AddPolygon), /*is_list=*/true},
+             Setting("polygons"), /*is_list=*/true},
             {"disc", "'X,Y RADIUS'", "A round obstacle. May be repeated.",
-             Applying(AddDisc), /*is_list=*/true},
+             Setting("discs"), /*is_list=*/true},
             {"obstacle", "'X,Y X,Y'",
              "A segment, besides the map's. May be repeated.",
-             Applying(AddObstacle), /*is_list=*/true}}},
+             Setting("obstacles"), /*is_list=*/true}}},
       Print);
 }
 

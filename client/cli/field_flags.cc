@@ -1,5 +1,6 @@
 #include "client/cli/field_flags.h"
 
+#include <tuple>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -7,11 +8,16 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "client/cli/json.h"
-#include "client/cli/proto_comments.h"
 #include "client/cli/scalars.h"
 #include "client/cli/words.h"
 #include "client/common/usage.h"
 #include "core/base/status.h"
+#include "google/protobuf/descriptor.pb.h"
+#include "google/protobuf/descriptor_database.h"
+
+// Defined by the file that embed.cmake writes.
+extern const unsigned char kDescriptorSet[];
+extern const int kDescriptorSetSize;
 
 namespace hullcast::cli {
 namespace {
@@ -94,6 +100,20 @@ absl::Status SetField(absl::string_view name, absl::string_view text,
                       pb::Message& message) {
   return SetField(*message.GetDescriptor()->FindFieldByName(std::string(name)),
                   text, message);
+}
+
+std::string CommentOn(const Field& field) {
+  static const pb::DescriptorPool* const commented = [] {
+    pb::FileDescriptorSet set;
+    std::ignore = set.ParseFromArray(kDescriptorSet, kDescriptorSetSize);
+    auto* files = new pb::SimpleDescriptorDatabase;
+    for (const pb::FileDescriptorProto& file : set.file()) files->Add(file);
+    return new pb::DescriptorPool(files);
+  }();
+  pb::SourceLocation location;
+  std::ignore = commented->FindFieldByName(field.full_name())
+                    ->GetSourceLocation(&location);
+  return location.leading_comments + location.trailing_comments;
 }
 
 std::string DescribeField(const Field& field) {

@@ -26,6 +26,16 @@ absl::Status SetField(const google::protobuf::FieldDescriptor& field,
 absl::Status SetField(absl::string_view name, absl::string_view text,
                       google::protobuf::Message& message);
 
+// The same, as the action of a flag that is another name for the field.
+inline auto Setting(absl::string_view name) {
+  return [name](absl::string_view text, google::protobuf::Message& message) {
+    return SetField(name, text, message);
+  };
+}
+
+// The comment above `field` in its .proto file, which generated code drops.
+std::string CommentOn(const google::protobuf::FieldDescriptor& field);
+
 // The field's entry in a help text, with its comment from the proto.
 std::string DescribeField(const google::protobuf::FieldDescriptor& field);
 

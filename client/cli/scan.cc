@@ -6,11 +6,9 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
-#include "client/cli/arcs.h"
 #include "client/cli/command.h"
 #include "client/cli/field_flags.h"
 #include "client/cli/json.h"
-#include "client/cli/proto_comments.h"
 #include "client/cli/text.h"
 #include "client/cli/words.h"
 #include "core/base/status.h"
@@ -81,10 +79,6 @@ absl::Status AddTarget(absl::string_view text, Request& request) {
 
 absl::Status AddBystander(absl::string_view text, Request& request) {
   return AddUnit(text, request).status();
-}
-
-absl::Status AddChange(absl::string_view text, Request& request) {
-  return SetField("changes", text, request);
 }
 
 absl::Status SetSurvey(absl::string_view text, Request& request) {
@@ -194,7 +188,7 @@ Command ScanCommand() {
                        "A door or damage. PART is floor, west_wall, north_wall "
                        "or object; ACTION is open_door, close_door, destroy, "
                        "remove or replace. May be repeated.",
-                       Applying(AddChange), /*is_list=*/true},
+                       Setting("changes"), /*is_list=*/true},
                       SurveyFlag("observers", "ID,..."),
                       SurveyFlag("targets", "ID,..."),
                       SurveyFlag("range", "DISTANCE"),
