@@ -16,7 +16,6 @@
 #include "client/cli/requests.h"
 #include "client/common/usage.h"
 #include "client/draw/model.h"
-#include "client/draw/one_query.h"
 #include "client/draw/pictures.h"
 #include "core/base/status.h"
 

@@ -42,8 +42,7 @@ absl::StatusOr<Flight> FetchFlight(const Job& job,
                                    const v1::Arc& arc) {
   *request.add_arcs() = arc;
   request.set_report_legs(true);
-  HULLCAST_ASSIGN_OR_RETURN(const auto response, job.client.Call(request));
-  HULLCAST_RETURN_IF_ERROR(CheckUnchanged(job.map, response.map_hash()));
+  HULLCAST_ASSIGN_OR_RETURN(const auto response, job.Ask(request));
   const v1::TraceResult& result = response.results(0);
   std::vector<Stop> stops = {StartOf(FromProto(arc.start()), result)};
   int strikes = 0;

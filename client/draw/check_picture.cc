@@ -18,11 +18,9 @@ namespace {
 
 using Points = std::vector<Point2>;
 
-Points FromProto(const google::protobuf::RepeatedPtrField<v1::Point>& points) {
+Points PointsOf(const google::protobuf::RepeatedPtrField<v1::Point>& points) {
   Points converted;
-  for (const v1::Point& point : points) {
-    converted.push_back(draw::FromProto(point));
-  }
+  for (const v1::Point& point : points) converted.push_back(FromProto(point));
   return converted;
 }
 
@@ -49,14 +47,10 @@ Panel PanelFor(const Job& job, const v1::BezierCheckRequest& request,
                const v1::ExplainCheckResponse& work) {
   Rect content;
   for (const v1::Curve& curve : request.trajectories(0).curves()) {
-    for (const Point2 point : FromProto(curve.control_points())) {
-      content = content.Including(point);
-    }
+    content = Including(content, PointsOf(curve.control_points()));
   }
   for (const v1::Polygon& pose : work.poses()) {
-    for (const Point2 corner : FromProto(pose.corners())) {
-      content = content.Including(corner);
-    }
+    content = Including(content, PointsOf(pose.corners()));
   }
   content = content.Grown(
       std::max(request.clearance(), DistanceShown(result.nearest())));
@@ -76,9 +70,8 @@ void DrawPolygons(
     Panel& panel) {
   Path path;
   for (const v1::Polygon& polygon : polygons) {
-    const Points corners = panel.ToPixels(FromProto(polygon.corners()));
-    Rect bounds;
-    for (const Point2 corner : corners) bounds = bounds.Including(corner);
+    const Points corners = panel.ToPixels(PointsOf(polygon.corners()));
+    const Rect bounds = Including({}, corners);
     // The hull method goes on halving long after there is nothing to see.
     if (bounds.LongerSide() >= 1 &&
         Overlap(bounds, {{0, 0}, panel.frame().size})) {
@@ -94,8 +87,8 @@ void DrawSegments(
     Panel& panel) {
   Path path;
   for (const v1::Segment& segment : segments) {
-    const Point2 a = draw::FromProto(segment.a());
-    const Point2 b = draw::FromProto(segment.b());
+    const Point2 a = FromProto(segment.a());
+    const Point2 b = FromProto(segment.b());
     if (Overlap(Rect::Around(a, b), panel.frame().world)) {
       path.AddLine(panel.ToPixels({a, b}));
     }
@@ -115,9 +108,8 @@ absl::Status DrawBand(const Job& job, const v1::BezierCheckRequest& check,
   }
   settings.set_world_only(check.world_only());
   *settings.mutable_placements() = check.placements();
-  HULLCAST_ASSIGN_OR_RETURN(
-      const Model model,
-      FetchModel(job.client, job.map, panel.frame().world, request));
+  HULLCAST_ASSIGN_OR_RETURN(const Model model,
+                            FetchModel(job, panel.frame().world, request));
   DrawPlan(model, job.map,
            {check.heights().low(), check.heights().high(), true}, panel);
   return absl::OkStatus();
@@ -129,7 +121,7 @@ void DrawTrajectory(const v1::BezierCheckRequest& request, Panel& panel) {
   Path gaps;
   Points whole;
   for (const v1::Curve& curve : request.trajectories(0).curves()) {
-    const Points points = FromProto(curve.control_points());
+    const Points points = PointsOf(curve.control_points());
     const Points line = Flattened(points);
     if (points.size() > 2) controls.AddLine(panel.ToPixels(points));
     if (!whole.empty() && whole.back() != line.front()) {
@@ -151,12 +143,11 @@ void DrawTrajectory(const v1::BezierCheckRequest& request, Panel& panel) {
 void DrawNearest(const v1::Nearest& nearest, Panel& panel) {
   const double distance = DistanceShown(nearest);
   if (distance == 0) return;
-  const Point2 point = draw::FromProto(nearest.point());
+  const Point2 point = FromProto(nearest.point());
   Path path;
   path.AddCircle(panel.frame().ToPixels(point), distance * panel.frame().scale);
   if (nearest.has_obstacle_point()) {
-    path.AddLine(
-        panel.ToPixels({point, draw::FromProto(nearest.obstacle_point())}));
+    path.AddLine(panel.ToPixels({point, FromProto(nearest.obstacle_point())}));
   }
   panel.Draw(pens::kDistance, path);
   panel.Mark(pens::kNearest, {point}, 4);
@@ -169,7 +160,7 @@ void DrawNearest(const v1::Nearest& nearest, Panel& panel) {
 void DrawLiveObstacles(const v1::BezierCheckRequest& request, Panel& panel) {
   for (const auto& polygon : request.polygons()) {
     panel.Draw(pens::kLivePolygon,
-               Path().AddPolygon(panel.ToPixels(FromProto(polygon.points()))));
+               Path().AddPolygon(panel.ToPixels(PointsOf(polygon.points()))));
   }
   Path discs;
   const auto add_disc = [&](Point2 centre, double radius) {
@@ -181,7 +172,7 @@ void DrawLiveObstacles(const v1::BezierCheckRequest& request, Panel& panel) {
                     std::max(radius * panel.frame().scale, kLeastPixels));
   };
   for (const v1::Disc& disc : request.discs()) {
-    add_disc(draw::FromProto(disc.centre()), disc.radius());
+    add_disc(FromProto(disc.centre()), disc.radius());
   }
   const std::string& packed = request.packed_discs();
   std::vector<v1::DiscRecord> records(packed.size() / v1::DiscRecord::kBytes);
@@ -202,7 +193,7 @@ void DrawSweptArea(const v1::BezierCheckRequest& request,
   };
   Points before;
   for (const v1::Polygon& polygon : work.poses()) {
-    const Points pose = FromProto(polygon.corners());
+    const Points pose = PointsOf(polygon.corners());
     // After one way round a half turn, it jumps back to take the other.
     if (before.empty() || Dot(pose[1] - pose[0], before[1] - before[0]) < 0) {
       before = pose;
@@ -222,7 +213,7 @@ void DrawSweptArea(const v1::BezierCheckRequest& request,
   panel.Draw(pens::kSweptArea, area);
   panel.Draw(pens::kFootprint,
              Path()
-                 .AddPolygon(panel.ToPixels(FromProto(work.poses(0).corners())))
+                 .AddPolygon(panel.ToPixels(PointsOf(work.poses(0).corners())))
                  .AddPolygon(panel.ToPixels(before)));
 }
 
@@ -232,10 +223,9 @@ void DrawFirstPose(const v1::BezierCheckRequest& request,
   const v1::Contact& contact = result.contacts(0);
   const Point2 forward = {std::cos(contact.heading()),
                           std::sin(contact.heading())};
-  Points corners = FromProto(request.footprint());
+  Points corners = PointsOf(request.footprint());
   for (Point2& corner : corners) {
-    corner =
-        draw::FromProto(contact.point()) + bezier::RotateOutOf(forward, corner);
+    corner = FromProto(contact.point()) + bezier::RotateOutOf(forward, corner);
   }
   panel.Draw(pens::kFootprintAtContact,
              Path().AddPolygon(panel.ToPixels(corners)));
@@ -243,8 +233,8 @@ void DrawFirstPose(const v1::BezierCheckRequest& request,
 
 // A footprint's contact is marked on the obstacle, and a disc's at its centre.
 Point2 MarkOf(const v1::Contact& contact) {
-  return draw::FromProto(contact.has_obstacle_point() ? contact.obstacle_point()
-                                                      : contact.point());
+  return FromProto(contact.has_obstacle_point() ? contact.obstacle_point()
+                                                : contact.point());
 }
 
 void DrawContacts(const v1::CheckResult& result, Panel& panel) {
@@ -273,10 +263,8 @@ absl::StatusOr<std::string> Draw(const Job& job,
                                  const v1::BezierCheckResponse& response) {
   v1::ExplainCheckRequest question;
   *question.mutable_check() = request;
-  HULLCAST_ASSIGN_OR_RETURN(const auto work, job.client.Call(question));
-  HULLCAST_RETURN_IF_ERROR(CheckUnchanged(job.map, work.map_hash()));
-  HULLCAST_ASSIGN_OR_RETURN(const Walls walls,
-                            Walls::Fetch(job.client, job.map));
+  HULLCAST_ASSIGN_OR_RETURN(const auto work, job.Ask(question));
+  HULLCAST_ASSIGN_OR_RETURN(const Walls walls, Walls::Fetch(job));
 
   const v1::CheckResult& result = response.results(0);
   Panel panel = PanelFor(job, request, result, work);

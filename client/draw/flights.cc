@@ -270,8 +270,7 @@ void OutlineFromAbove(const Model& model, absl::Span<const Identity> solids,
 absl::StatusOr<Mover> FetchMover(const Job& job, v1::GetShapesRequest request) {
   request.set_map(job.map.name());
   request.set_first(UINT32_MAX);  // No shapes are wanted yet.
-  HULLCAST_ASSIGN_OR_RETURN(const auto response, job.client.Call(request));
-  HULLCAST_RETURN_IF_ERROR(CheckUnchanged(job.map, response.map_hash()));
+  HULLCAST_ASSIGN_OR_RETURN(const auto response, job.Ask(request));
   Mover mover = {InPlanAxes(job.map, response.acceleration()),
                  InPlanAxes(job.map, response.box())};
   if (request.trace().has_capsule()) {
@@ -332,8 +331,7 @@ absl::StatusOr<std::string> DrawFlights(const Job& job,
   const Rect near = footprint.Grown(side.frame().world.LongerSide() * 0.75)
                         .Including(plan.frame().world.low)
                         .Including(plan.frame().world.high);
-  HULLCAST_ASSIGN_OR_RETURN(const Model model,
-                            FetchModel(job.client, job.map, near, request));
+  HULLCAST_ASSIGN_OR_RETURN(const Model model, FetchModel(job, near, request));
 
   const std::vector<Identity> struck = StruckBy(flights);
   DrawPlan(model, job.map, {profile.low.y, profile.high.y}, plan);

@@ -32,8 +32,7 @@ Panel PanelFor(const Job& job, std::string title, const Rect& content) {
 }
 
 absl::StatusOr<Panel> DrawPlanar(const Job& job) {
-  HULLCAST_ASSIGN_OR_RETURN(const Walls walls,
-                            Walls::Fetch(job.client, job.map));
+  HULLCAST_ASSIGN_OR_RETURN(const Walls walls, Walls::Fetch(job));
   const Rect whole = {FromProto(job.map.low()), FromProto(job.map.high())};
   Panel panel = PanelFor(job, "", job.region.value_or(whole));
   walls.Draw(panel);
@@ -91,8 +90,7 @@ uint32_t TilesAcross(const v1::Unit& unit,
 absl::Status MarkUnits(const Job& job, Panel& panel) {
   v1::GetBattleRequest request;
   request.set_map(job.map.name());
-  HULLCAST_ASSIGN_OR_RETURN(const auto battle, job.client.Call(request));
-  HULLCAST_RETURN_IF_ERROR(CheckUnchanged(job.map, battle.map_hash()));
+  HULLCAST_ASSIGN_OR_RETURN(const auto battle, job.Ask(request));
   const Vec3d voxels = FromProto(job.map.bounds().maxs());
   const double tile_width = voxels.x / job.map.size().x();
   const double tile_height = voxels.z / job.map.size().z();
@@ -130,7 +128,7 @@ absl::StatusOr<Panel> DrawSolid(const Job& job) {
                           ? PanelFor(job, title, *job.region).frame().world
                           : FromAbove(InPlanAxes(job.map, job.map.bounds()));
   HULLCAST_ASSIGN_OR_RETURN(const Model model,
-                            FetchModel(job.client, job.map, wanted, request));
+                            FetchModel(job, wanted, request));
   const Storey storey = {.high = job.below};
   Panel panel =
       PanelFor(job, title,

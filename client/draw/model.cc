@@ -122,9 +122,9 @@ double GrainOf(const v1::MapInfo& map) {
   return size > 0 ? size * kShareOfMesh : 1;
 }
 
-absl::StatusOr<Model> FetchModel(const client::Client& client,
-                                 const v1::MapInfo& map, const Rect& region,
+absl::StatusOr<Model> FetchModel(const Job& job, const Rect& region,
                                  v1::GetShapesRequest request) {
+  const v1::MapInfo& map = job.map;
   request.set_map(map.name());
   SetCorner(UpOf(map), region.low, -Rect::kInfinity,
             *request.mutable_region()->mutable_mins());
@@ -133,8 +133,7 @@ absl::StatusOr<Model> FetchModel(const client::Client& client,
   Model model;
   model.grain = GrainOf(map);
   do {
-    HULLCAST_ASSIGN_OR_RETURN(const auto response, client.Call(request));
-    HULLCAST_RETURN_IF_ERROR(CheckUnchanged(map, response.map_hash()));
+    HULLCAST_ASSIGN_OR_RETURN(const auto response, job.Ask(request));
     for (const v1::Shape& shape : response.shapes()) Add(shape, map, model);
     request.set_first(response.next());
   } while (request.first() != 0);

@@ -11,8 +11,8 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "client/client.h"
 #include "client/draw/pens.h"
+#include "client/draw/pictures.h"
 #include "core/geometry/point2.h"
 #include "core/geometry/up_axis.h"
 #include "core/geometry/vec3.h"
@@ -102,12 +102,8 @@ struct Model {
 double GrainOf(const v1::MapInfo& map);
 
 // Every page of the shapes that `request` asks for, above and below `region`.
-absl::StatusOr<Model> FetchModel(const client::Client& client,
-                                 const v1::MapInfo& map, const Rect& region,
+absl::StatusOr<Model> FetchModel(const Job& job, const Rect& region,
                                  v1::GetShapesRequest request);
-
-// Fails unless `hash` is the map's, so that no picture mixes two versions.
-absl::Status CheckUnchanged(const v1::MapInfo& map, uint64_t hash);
 
 }  // namespace hullcast::draw
 

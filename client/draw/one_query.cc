@@ -1,9 +1,10 @@
-#include "client/draw/one_query.h"
+// Picks one query out of a request.
 
 #include <algorithm>
 #include <cstring>
 #include <utility>
 
+#include "client/draw/pictures.h"
 #include "core/base/status.h"
 #include "hullcast/v1/records.h"
 

@@ -1,11 +1,11 @@
-#include "client/draw/outlines.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
 #include <utility>
 #include <vector>
+
+#include "client/draw/raster.h"
 
 namespace hullcast::draw {
 namespace {

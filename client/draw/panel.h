@@ -115,6 +115,11 @@ std::string Element(const Pen& pen, const Path& path, int zoom = 1);
 
 void AddSymbol(Symbol symbol, Point2 centre, double radius, Path& path);
 
+inline Rect Including(Rect bounds, absl::Span<const Point2> points) {
+  for (const Point2 point : points) bounds = bounds.Including(point);
+  return bounds;
+}
+
 inline bool Overlap(const Rect& a, const Rect& b) {
   return a.low.x <= b.high.x && b.low.x <= a.high.x && a.low.y <= b.high.y &&
          b.low.y <= a.high.y;

@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "client/draw/outlines.h"
 #include "client/draw/raster.h"
 
 namespace hullcast::draw {

@@ -74,6 +74,9 @@ void LookThrough(
     absl::FunctionRef<void(size_t, absl::Span<const Crossing>)> visit,
     double left = -Rect::kInfinity, double right = Rect::kInfinity);
 
+// Draws each stretch of equal samples as a polygon, true to within a pixel.
+void DrawOutlines(const Raster& raster, Panel& panel);
+
 }  // namespace hullcast::draw
 
 #endif  // HULLCAST_CLIENT_DRAW_RASTER_H_

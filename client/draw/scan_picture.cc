@@ -8,7 +8,6 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
-#include "client/draw/outlines.h"
 #include "client/draw/pictures.h"
 #include "client/draw/plan.h"
 #include "client/draw/raster.h"
@@ -29,8 +28,7 @@ absl::StatusOr<Casting> Cast(const Job& job, const v1::TargetScanRequest& scan,
   v1::ExplainScanRequest request;
   *request.mutable_scan() = scan;
   request.mutable_scan()->set_method(method);
-  HULLCAST_ASSIGN_OR_RETURN(auto lines, job.client.Call(request));
-  HULLCAST_RETURN_IF_ERROR(CheckUnchanged(job.map, lines.map_hash()));
+  HULLCAST_ASSIGN_OR_RETURN(auto lines, job.Ask(request));
   if (lines.probes().empty()) {
     return Invalid(
         "the observer is the target, or stands for it, so there is nothing to "
@@ -182,7 +180,7 @@ void DrawVisibleParts(const v1::MapInfo& map, const Casting& casting,
     }
     path.AddPolygon(panel.ToPixels(corners));
   }
-  if (!path.data().empty()) panel.Draw(pens::kVisiblePart, path);
+  panel.Draw(pens::kVisiblePart, path);
 }
 
 void DrawProbes(const v1::MapInfo& map, const Casting& casting,
@@ -253,8 +251,8 @@ absl::StatusOr<std::string> Draw(const Job& job,
   *wanted.mutable_scan() = request;
   HULLCAST_ASSIGN_OR_RETURN(
       const Model model,
-      FetchModel(job.client, job.map,
-                 around.Including(shown.low).Including(shown.high), wanted));
+      FetchModel(job, around.Including(shown.low).Including(shown.high),
+                 wanted));
 
   const v1::ScanResult& result = response.results(0);
   const bool is_visible = result.visibility() == v1::VISIBILITY_VISIBLE;

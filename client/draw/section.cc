@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "client/draw/outlines.h"
+#include "client/draw/raster.h"
 
 namespace hullcast::draw {
 namespace {

@@ -77,16 +77,14 @@ Line Thinned(const Line& line, const Frame& frame, double least_step) {
 
 }  // namespace
 
-absl::StatusOr<Walls> Walls::Fetch(const client::Client& client,
-                                   const v1::MapInfo& map) {
+absl::StatusOr<Walls> Walls::Fetch(const Job& job) {
   v1::GetSegmentsRequest request;
-  request.set_map(map.name());
+  request.set_map(job.map.name());
   request.set_count(1 << 16);
   Walls walls;
-  while (walls.segments.size() < map.segment_count()) {
+  while (walls.segments.size() < job.map.segment_count()) {
     request.set_first(walls.segments.size());
-    HULLCAST_ASSIGN_OR_RETURN(const auto page, client.Call(request));
-    HULLCAST_RETURN_IF_ERROR(CheckUnchanged(map, page.map_hash()));
+    HULLCAST_ASSIGN_OR_RETURN(const auto page, job.Ask(request));
     for (const v1::Segment& segment : page.segments()) {
       walls.segments.push_back(
           {FromProto(segment.a()), FromProto(segment.b())});

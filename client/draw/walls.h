@@ -7,15 +7,14 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/client.h"
 #include "client/draw/panel.h"
+#include "client/draw/pictures.h"
 
 namespace hullcast::draw {
 
 struct Walls {
   // Every page of GetSegments, as one.
-  static absl::StatusOr<Walls> Fetch(const client::Client& client,
-                                     const v1::MapInfo& map);
+  static absl::StatusOr<Walls> Fetch(const Job& job);
 
   // Draws the blocked areas and the thin walls that are in view.
   void Draw(Panel& panel) const;
