@@ -7,7 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "client/draw/pictures.h"
 #include "client/draw/plan.h"
-#include "client/draw/walls.h"
+#include "client/draw/planar_map.h"
 #include "core/base/status.h"
 #include "core/bezier/piece.h"
 #include "core/bezier/segment_frame.h"
@@ -194,7 +194,7 @@ void DrawSweptArea(const v1::BezierCheckRequest& request,
   Points before;
   for (const v1::Polygon& polygon : work.poses()) {
     const Points pose = PointsOf(polygon.corners());
-    // After one way round a half turn, it jumps back to take the other.
+    // A rotation by 180° is listed both ways round, so the poses jump back.
     if (before.empty() || Dot(pose[1] - pose[0], before[1] - before[0]) < 0) {
       before = pose;
     }
@@ -264,7 +264,7 @@ absl::StatusOr<std::string> Draw(const Job& job,
   v1::ExplainCheckRequest question;
   *question.mutable_check() = request;
   HULLCAST_ASSIGN_OR_RETURN(const auto work, job.Ask(question));
-  HULLCAST_ASSIGN_OR_RETURN(const Walls walls, Walls::Fetch(job));
+  HULLCAST_ASSIGN_OR_RETURN(const PlanarMap planar, PlanarMap::Fetch(job));
 
   const v1::CheckResult& result = response.results(0);
   Panel panel = PanelFor(job, request, result, work);
@@ -279,7 +279,7 @@ absl::StatusOr<std::string> Draw(const Job& job,
     HULLCAST_RETURN_IF_ERROR(DrawBand(job, request, panel));
   } else {
     panel.set_title(summary);
-    walls.Draw(panel);
+    planar.Draw(panel);
   }
   DrawPolygons(pens::kCell, work.cells(), panel);
   DrawPolygons(pens::kHull, work.hulls(), panel);
@@ -291,7 +291,7 @@ absl::StatusOr<std::string> Draw(const Job& job,
   DrawSegments(pens::kTouched, work.touched(), panel);
   DrawTrajectory(request, panel);
   DrawContacts(result, panel);
-  walls.DrawNames(panel);
+  planar.DrawNames(panel);
   return Page(job.heading, {&panel, 1});
 }
 

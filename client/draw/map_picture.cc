@@ -9,7 +9,7 @@
 #include "absl/strings/match.h"
 #include "client/draw/pictures.h"
 #include "client/draw/plan.h"
-#include "client/draw/walls.h"
+#include "client/draw/planar_map.h"
 #include "core/base/status.h"
 
 namespace hullcast::draw {
@@ -32,11 +32,11 @@ Panel PanelFor(const Job& job, std::string title, const Rect& content) {
 }
 
 absl::StatusOr<Panel> DrawPlanar(const Job& job) {
-  HULLCAST_ASSIGN_OR_RETURN(const Walls walls, Walls::Fetch(job));
+  HULLCAST_ASSIGN_OR_RETURN(const PlanarMap planar, PlanarMap::Fetch(job));
   const Rect whole = {FromProto(job.map.low()), FromProto(job.map.high())};
   Panel panel = PanelFor(job, "", job.region.value_or(whole));
-  walls.Draw(panel);
-  walls.DrawNames(panel);
+  planar.Draw(panel);
+  planar.DrawNames(panel);
   return panel;
 }
 
@@ -129,13 +129,13 @@ absl::StatusOr<Panel> DrawSolid(const Job& job) {
                           : FromAbove(InPlanAxes(job.map, job.map.bounds()));
   HULLCAST_ASSIGN_OR_RETURN(const Model model,
                             FetchModel(job, wanted, request));
-  const Storey storey = {.high = job.below};
+  const HeightRange range = {.high = job.below};
   Panel panel =
       PanelFor(job, title,
                job.region                  ? *job.region
-               : job.map.brush_count() > 0 ? FloorBounds(model, job.map, storey)
+               : job.map.brush_count() > 0 ? FloorBounds(model, job.map, range)
                                            : wanted);
-  DrawPlan(model, job.map, storey, panel);
+  DrawPlan(model, job.map, range, panel);
   MarkSpawns(job, panel);
   LabelSubmodels(job, panel);
   if (job.map.unit_count() > 0) HULLCAST_RETURN_IF_ERROR(MarkUnits(job, panel));

@@ -52,7 +52,7 @@ void AddBox(const Box3d& box, Model& model) {
 
 void Add(const v1::Shape& shape, const v1::MapInfo& map, Model& model) {
   constexpr Vec3d kFar = {Rect::kInfinity, Rect::kInfinity, Rect::kInfinity};
-  model.shapes.push_back({Identity::Of(shape.solid()),
+  model.shapes.push_back({SolidId::Of(shape.solid()),
                           shape.material(),
                           shape.volume(),
                           {kFar, -kFar}});

@@ -48,11 +48,11 @@ inline Rect FromAbove(const Box3d& box) {
 }
 
 // What a trace or a scan calls a shape.
-struct Identity {
-  static Identity Of(const v1::Solid& solid) {
+struct SolidId {
+  static SolidId Of(const v1::Solid& solid) {
     return {solid.kind(), solid.id(), solid.submodel()};
   }
-  friend bool operator==(const Identity&, const Identity&) = default;
+  friend bool operator==(const SolidId&, const SolidId&) = default;
 
   v1::SolidKind kind;
   uint32_t id;
@@ -68,7 +68,7 @@ struct Shape {
   // How it looks where a view cuts through it.
   const Pen& pen() const;
 
-  Identity identity;
+  SolidId identity;
   v1::Material material;
   v1::VolumeKind volume;
   Box3d bounds;

@@ -12,7 +12,7 @@ namespace {
 
 // In samples. It is just more than the steps of a slanting edge.
 constexpr double kTolerance = 1.1;
-// Outlines that are no longer than this, in samples, are specks.
+// Outlines no longer than this, in samples, are dropped as noise.
 constexpr int kSpeck = 6;
 
 struct Step {
@@ -45,11 +45,11 @@ void Simplify(absl::Span<const Point2> line, std::vector<Point2>& kept) {
   Simplify(line.subspan(furthest), kept);
 }
 
-// Walks round stretches with the inside on the right, so that holes wind the
-// other way.
-class Tracer {
+// Follows the borders of regions of equal samples, with the inside on the
+// right, so that holes wind the other way.
+class ContourTracer {
  public:
-  explicit Tracer(const Raster& raster)
+  explicit ContourTracer(const Raster& raster)
       : raster_(raster), traced_(raster.samples.size()) {}
 
   // Whether an outline that is still to be traced runs along the sample's top.
@@ -115,7 +115,7 @@ class Tracer {
 void DrawOutlines(const Raster& raster, Panel& panel) {
   using PenPath = std::pair<const Pen*, Path>;
   std::vector<PenPath> paths;
-  Tracer tracer(raster);
+  ContourTracer tracer(raster);
   const Sample* sample = raster.samples.data();
   for (int y = 0; y < raster.height; ++y) {
     for (int x = 0; x < raster.width; ++x, ++sample) {
@@ -127,7 +127,7 @@ void DrawOutlines(const Raster& raster, Panel& panel) {
                        : paths.emplace_back(sample->pen, Path()).second);
     }
   }
-  // Floors go first, so that their edges do not eat into thin walls.
+  // Floors go first, so that their edges do not cover thin solids.
   for (const bool is_named : {false, true}) {
     for (const auto& [pen, path] : paths) {
       if (pen->name.empty() == is_named) continue;

@@ -69,7 +69,8 @@ class Panel {
 
   // `path` has `zoom` units to a pixel.
   void Draw(const Pen& pen, const Path& path, int zoom = 1);
-  // The same for lines, on a white edge that lifts them off any background.
+  // The same for lines, on a white edge that keeps them visible on any
+  // background.
   void DrawEdged(const Pen& pen, const Path& path);
   // All that is within `radius` of the lines.
   void DrawBand(const Pen& pen, const Path& path, double radius);

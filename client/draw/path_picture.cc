@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "client/draw/flights.h"
 #include "client/draw/pictures.h"
+#include "client/draw/sweep_picture.h"
 
 namespace hullcast::draw {
 namespace {
@@ -34,8 +34,8 @@ double ProgressAt(const Place& place) {
   return 2.0 * place.curve() + (place.in_gap() ? 1 : 0) + place.t();
 }
 
-std::vector<Stop> PointsAlong(const v1::Path& path) {
-  std::vector<Stop> points;
+std::vector<Waypoint> PointsAlong(const v1::Path& path) {
+  std::vector<Waypoint> points;
   for (int i = 0; i < path.curves_size(); ++i) {
     const int degree = path.curves(i).control_points_size() - 1;
     const int chords = degree <= 1
@@ -46,15 +46,16 @@ std::vector<Stop> PointsAlong(const v1::Path& path) {
       const double t = static_cast<double>(chord) / chords;
       points.push_back({.time = 2 * i + t,
                         .position = PointOn(path.curves(i), t),
-                        .role = Stop::Role::kOnCurve});
+                        .role = Waypoint::Role::kOnCurve});
     }
   }
   return points;
 }
 
-void Insert(const Stop& stop, std::vector<Stop>& stops) {
-  stops.insert(std::ranges::upper_bound(stops, stop.time, {}, &Stop::time),
-               stop);
+void Insert(const Waypoint& waypoint, std::vector<Waypoint>& waypoints) {
+  waypoints.insert(
+      std::ranges::upper_bound(waypoints, waypoint.time, {}, &Waypoint::time),
+      waypoint);
 }
 
 // The two requests share the numbers of the settings that both have.
@@ -75,27 +76,27 @@ absl::StatusOr<std::string> Draw(const Job& job,
                                  const v1::BezierTraceRequest& request,
                                  const v1::BezierTraceResponse& response) {
   const v1::PathResult& result = response.results(0);
-  std::vector<Stop> stops = PointsAlong(request.paths(0));
+  std::vector<Waypoint> waypoints = PointsAlong(request.paths(0));
   if (result.has_started_in()) {
-    stops.front().solid = Identity::Of(result.started_in());
+    waypoints.front().solid = SolidId::Of(result.started_in());
   }
-  Stop end = {ProgressAt(result), FromProto(result.position()),
-              FromProto(result.normal())};
+  Waypoint end = {ProgressAt(result), FromProto(result.position()),
+                  FromProto(result.normal())};
   if (result.has_normal() || result.outcome() == v1::OUTCOME_ALL_SOLID) {
-    end.solid = Identity::Of(result.struck());
+    end.solid = SolidId::Of(result.struck());
   }
-  Insert(end, stops);
+  Insert(end, waypoints);
   if (const v1::LeastGap& nearest = result.nearest(); nearest.distance() > 0) {
     Insert({.time = ProgressAt(nearest),
             .position = FromProto(nearest.position()),
             .normal = FromProto(nearest.direction()),
-            .role = Stop::Role::kNearest},
-           stops);
+            .role = Waypoint::Role::kNearest},
+           waypoints);
   }
-  return DrawFlights(job, {.settings = SettingsOf(request),
-                           .start = stops.front().position,
-                           .flights = {{stops}},
-                           .is_curve = true});
+  return DrawSweeps(job, {.settings = SettingsOf(request),
+                          .start = waypoints.front().position,
+                          .sweeps = {{waypoints}},
+                          .is_curve = true});
 }
 
 }  // namespace hullcast::draw

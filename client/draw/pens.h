@@ -111,7 +111,7 @@ inline constexpr Pen kStruckBeyond{"solid struck, further back", kArea,
 inline constexpr Pen kStruckOutline{"outline of the solid struck", kArea,
                                     "none", "#f0921c", 2};
 inline constexpr Pen kGoal{"target", kDiamond, "#12a150", "#fff", 1.2};
-inline constexpr Pen kTurn{"the section turns", kLine, "none",
+inline constexpr Pen kBend{"the section turns", kLine, "none",
                            "#8d95a1",           1,     kDashed};
 
 // Trajectories.

@@ -25,15 +25,16 @@ struct Spot {
 
 class SpotChooser {
  public:
-  SpotChooser(const Model& model, const v1::MapInfo& map, const Storey& storey)
+  SpotChooser(const Model& model, const v1::MapInfo& map,
+              const HeightRange& range)
       : model_(model),
-        storey_(storey),
-        floor_pen_(storey.must_be_clear ? &pens::kPlainFloor : kFloor),
+        range_(range),
+        floor_pen_(range.must_be_clear ? &pens::kPlainFloor : kFloor),
         is_sealed_(map.brush_count() > 0) {}
 
   Spot operator()(absl::Span<const Crossing> column) const {
-    const Pen* solid = SolidInStorey(column);
-    if (storey_.must_be_clear && solid != nullptr) return {solid};
+    const Pen* solid = SolidInRange(column);
+    if (range_.must_be_clear && solid != nullptr) return {solid};
     // A clip brush may be a lid over the real floor, and the sky a bottom.
     Spot fallback = {solid};
     float ceiling = HUGE_VALF;
@@ -57,7 +58,7 @@ class SpotChooser {
   }
 
  private:
-  // In a Quake map, lower gaps are the builder's waste: nobody fits in them.
+  // In a Quake map, no player fits in a lower gap.
   static constexpr float kHeadroom = 24;
 
   const Shape& ShapeOf(const Crossing& crossing) const {
@@ -69,17 +70,17 @@ class SpotChooser {
     const bool is_back =
         ShapeOf(crossing).identity.kind == v1::SOLID_KIND_PATCH &&
         crossing.face->normal.z < 0;
-    if (is_back || top > storey_.high || ceiling < storey_.low) return false;
+    if (is_back || top > range_.high || ceiling < range_.low) return false;
     return is_sealed_ ? std::isfinite(ceiling) && ceiling - top >= kHeadroom
                       : ceiling > top;
   }
 
-  const Pen* SolidInStorey(absl::Span<const Crossing> column) const {
+  const Pen* SolidInRange(absl::Span<const Crossing> column) const {
     const Pen* pen = nullptr;
     for (const Crossing& crossing : column) {
       const Shape& shape = ShapeOf(crossing);
       if (shape.material == v1::MATERIAL_VOLUME ||
-          -crossing.enter < storey_.low || -crossing.leave > storey_.high) {
+          -crossing.enter < range_.low || -crossing.leave > range_.high) {
         continue;
       }
       // Doors and bodies show in front of solid, and solid in front of clip.
@@ -107,21 +108,21 @@ class SpotChooser {
   }
 
   const Model& model_;
-  const Storey& storey_;
+  const HeightRange& range_;
   const Pen* floor_pen_;
   // A compiled Quake map is closed at the top, so what is open above is roof.
   const bool is_sealed_;
 };
 
 std::vector<Spot> ChooseSpots(const Model& model, const v1::MapInfo& map,
-                              const Storey& storey, const Frame& frame) {
-  const SpotChooser choose(model, map, storey);
+                              const HeightRange& range, const Frame& frame) {
+  const SpotChooser choose(model, map, range);
   std::vector<Spot> spots(static_cast<size_t>(frame.size.x * frame.size.y) *
                           kSamplesPerPixel * kSamplesPerPixel);
-  LookThrough(model, kFromAbove, frame,
-              [&](size_t i, absl::Span<const Crossing> column) {
-                spots[i] = choose(column);
-              });
+  Rasterize(model, kFromAbove, frame,
+            [&](size_t i, absl::Span<const Crossing> column) {
+              spots[i] = choose(column);
+            });
   return spots;
 }
 
@@ -158,7 +159,7 @@ Sample Shade(const Spot& spot, Ramp ramp) {
 }
 
 // From above, upright patches and triangles have no area, so they are lines.
-void DrawUprights(const Model& model, const Storey& storey,
+void DrawUprights(const Model& model, const HeightRange& range,
                   absl::Span<const Spot> spots, int width, Panel& panel) {
   constexpr float kUpright = 0.05F;
   const Frame& frame = panel.frame();
@@ -180,7 +181,7 @@ void DrawUprights(const Model& model, const Storey& storey,
     const size_t i =
         static_cast<size_t>(sample.y) * width + static_cast<size_t>(sample.x);
     if (i >= spots.size() || drawn[i] || spots[i].floor > shape.bounds.maxs.z ||
-        shape.bounds.mins.z > storey.high || shape.bounds.maxs.z < storey.low) {
+        shape.bounds.mins.z > range.high || shape.bounds.maxs.z < range.low) {
       continue;
     }
     drawn[i] = true;
@@ -200,10 +201,9 @@ Panel PanelFromAbove(std::string title, const Job& job, const Rect& content,
       {.up = UpOf(job.map) == UpAxis::kY ? "z" : "y", .unit = UnitOf(job.map)}};
 }
 
-void DrawPlan(const Model& model, const v1::MapInfo& map, const Storey& storey,
-              Panel& panel) {
-  const std::vector<Spot> spots =
-      ChooseSpots(model, map, storey, panel.frame());
+void DrawPlan(const Model& model, const v1::MapInfo& map,
+              const HeightRange& range, Panel& panel) {
+  const std::vector<Spot> spots = ChooseSpots(model, map, range, panel.frame());
   const std::optional<Ramp> ramp = RampOf(spots);
   if (ramp) panel.set_ramp({ramp->low, ramp->high, NameOf(UpOf(map))});
   Raster raster(panel.frame());
@@ -211,17 +211,17 @@ void DrawPlan(const Model& model, const v1::MapInfo& map, const Storey& storey,
     return Shade(spot, ramp.value_or(Ramp{}));
   });
   DrawOutlines(raster, panel);
-  DrawUprights(model, storey, spots, raster.width, panel);
+  DrawUprights(model, range, spots, raster.width, panel);
 }
 
 Rect FloorBounds(const Model& model, const v1::MapInfo& map,
-                 const Storey& storey) {
+                 const HeightRange& range) {
   constexpr int kPixels = 128;
   constexpr int kSamples = kPixels * kSamplesPerPixel;
   const Rect whole = FromAbove(InPlanAxes(map, map.bounds()));
   const Frame frame = Frame::Around(whole, {kPixels, kPixels}, true);
   const double spacing = 1 / (frame.scale * kSamplesPerPixel);
-  const std::vector<Spot> spots = ChooseSpots(model, map, storey, frame);
+  const std::vector<Spot> spots = ChooseSpots(model, map, range, frame);
   Rect bounds;
   for (int y = 0; y < kSamples; ++y) {
     for (int x = 0; x < kSamples; ++x) {

@@ -13,7 +13,7 @@ namespace hullcast::draw {
 
 // The heights that matter. Each spot shows the highest floor below `high` whose
 // open space reaches above `low`, and is solid if there is none.
-struct Storey {
+struct HeightRange {
   double low = -Rect::kInfinity;
   double high = Rect::kInfinity;
   // Anything at all between the two makes a spot solid, and the floors beneath
@@ -29,12 +29,12 @@ inline absl::string_view UnitOf(const v1::MapInfo& map) {
 Panel PanelFromAbove(std::string title, const Job& job, const Rect& content,
                      Point2 size);
 
-void DrawPlan(const Model& model, const v1::MapInfo& map, const Storey& storey,
-              Panel& panel);
+void DrawPlan(const Model& model, const v1::MapInfo& map,
+              const HeightRange& range, Panel& panel);
 
 // Roughly where a plan has floors, which leaves out a box of sky around them.
 Rect FloorBounds(const Model& model, const v1::MapInfo& map,
-                 const Storey& storey);
+                 const HeightRange& range);
 
 }  // namespace hullcast::draw
 

@@ -24,9 +24,10 @@ struct Projection {
   std::pair<int, int> rows;
 };
 
-class Scanner {
+class Rasterizer {
  public:
-  Scanner(const Camera& camera, const Frame& frame, double left, double right)
+  Rasterizer(const Camera& camera, const Frame& frame, double left,
+             double right)
       : camera_(camera),
         frame_(frame),
         width_(static_cast<int>(frame.size.x) * kSamplesPerPixel),
@@ -153,13 +154,14 @@ class Scanner {
 
 }  // namespace
 
-void LookThrough(
+void Rasterize(
     const Model& model, const Camera& camera, const Frame& frame,
     absl::FunctionRef<void(size_t, absl::Span<const Crossing>)> visit,
     double left, double right) {
-  Scanner scanner(camera, frame, left, right);
-  for (const Face& face : model.faces) scanner.Add(face, model.CornersOf(face));
-  scanner.Scan(visit);
+  Rasterizer rasterizer(camera, frame, left, right);
+  for (const Face& face : model.faces)
+    rasterizer.Add(face, model.CornersOf(face));
+  rasterizer.Scan(visit);
 }
 
 }  // namespace hullcast::draw

@@ -46,7 +46,8 @@ struct Crossing {
   const Face* face;
 };
 
-// A stretch of one pen. Samples that differ in `detail` get a line between.
+// What shows at one sample. Neighbours that differ in `detail` get a line
+// between.
 struct Sample {
   const Pen* pen = nullptr;
   int32_t detail = 0;
@@ -69,12 +70,12 @@ struct Raster {
 // Calls `visit` with the index in a Raster of each sample whose line of sight
 // meets something, and all that it meets, nearest first. Only the samples from
 // `left` to `right` in the frame's world are visited.
-void LookThrough(
+void Rasterize(
     const Model& model, const Camera& camera, const Frame& frame,
     absl::FunctionRef<void(size_t, absl::Span<const Crossing>)> visit,
     double left = -Rect::kInfinity, double right = Rect::kInfinity);
 
-// Draws each stretch of equal samples as a polygon, true to within a pixel.
+// Draws each region of equal samples as a polygon, true to within a pixel.
 void DrawOutlines(const Raster& raster, Panel& panel);
 
 }  // namespace hullcast::draw

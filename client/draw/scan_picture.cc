@@ -18,13 +18,14 @@ namespace {
 
 constexpr double kHeight = 420;
 
-struct Casting {
+struct ExplainedScan {
   v1::ScanMethod method;
   v1::ExplainScanResponse lines;
 };
 
-absl::StatusOr<Casting> Cast(const Job& job, const v1::TargetScanRequest& scan,
-                             v1::ScanMethod method) {
+absl::StatusOr<ExplainedScan> Explain(const Job& job,
+                                      const v1::TargetScanRequest& scan,
+                                      v1::ScanMethod method) {
   v1::ExplainScanRequest request;
   *request.mutable_scan() = scan;
   request.mutable_scan()->set_method(method);
@@ -35,18 +36,18 @@ absl::StatusOr<Casting> Cast(const Job& job, const v1::TargetScanRequest& scan,
         "draw");
   }
   if (method == v1::SCAN_METHOD_UNSPECIFIED) method = v1::SCAN_METHOD_EXACT;
-  return Casting{method, std::move(lines)};
+  return ExplainedScan{method, std::move(lines)};
 }
 
 // In the map's axes.
-Box3d BoundsOf(absl::Span<const Casting> castings) {
-  const Vec3d first = FromProto(castings[0].lines.probes(0).point());
+Box3d BoundsOf(absl::Span<const ExplainedScan> scans) {
+  const Vec3d first = FromProto(scans[0].lines.probes(0).point());
   Box3d bounds = {first, first};
-  for (const Casting& casting : castings) {
-    if (casting.lines.has_target()) {
-      bounds = Union(bounds, FromProto(casting.lines.target()));
+  for (const ExplainedScan& scan : scans) {
+    if (scan.lines.has_target()) {
+      bounds = Union(bounds, FromProto(scan.lines.target()));
     }
-    for (const v1::Probe& probe : casting.lines.probes()) {
+    for (const v1::Probe& probe : scan.lines.probes()) {
       bounds =
           Union(bounds, {FromProto(probe.point()), FromProto(probe.point())});
     }
@@ -102,20 +103,20 @@ void DrawView(const Model& model, const Camera& camera, uint32_t target,
       }
     }
   };
-  LookThrough(model, camera, panel.frame(), choose);
+  Rasterize(model, camera, panel.frame(), choose);
   DrawOutlines(surfaces, panel);
   DrawOutlines(hidden, panel);
 }
 
-struct Ball {
+struct Sphere {
   Vec3d centre;
   double radius;
 };
 
 // In plan axes. A weapon passes through smoke, so none is drawn for it.
-std::vector<Ball> SmokeOf(const v1::MapInfo& map,
-                          const v1::TargetScanRequest& request) {
-  std::vector<Ball> smoke;
+std::vector<Sphere> SmokeOf(const v1::MapInfo& map,
+                            const v1::TargetScanRequest& request) {
+  std::vector<Sphere> smoke;
   if (request.origin() == v1::SCAN_ORIGIN_WEAPON) return smoke;
   for (const v1::Sphere& sphere : request.smoke()) {
     smoke.push_back({InPlanAxes(map, sphere.centre()), sphere.radius()});
@@ -123,7 +124,7 @@ std::vector<Ball> SmokeOf(const v1::MapInfo& map,
   return smoke;
 }
 
-void DrawSmokeFromAbove(absl::Span<const Ball> smoke, Panel& panel) {
+void DrawSmokeFromAbove(absl::Span<const Sphere> smoke, Panel& panel) {
   const Frame& frame = panel.frame();
   for (const auto& [centre, radius] : smoke) {
     const Point2 place = FromAbove(centre);
@@ -133,13 +134,13 @@ void DrawSmokeFromAbove(absl::Span<const Ball> smoke, Panel& panel) {
   }
 }
 
-// Veils each sample whose line meets smoke before the middle of the target.
-void DrawSmokeInView(absl::Span<const Ball> smoke, const Camera& camera,
+// Shades each sample whose line meets smoke before the middle of the target.
+void DrawSmokeInView(absl::Span<const Sphere> smoke, const Camera& camera,
                      Panel& panel) {
   const Frame& frame = panel.frame();
   Raster veil(frame);
   const double step = 1 / (frame.scale * kSamplesPerPixel);
-  for (const Ball& ball : smoke) {
+  for (const Sphere& ball : smoke) {
     const Vec3d centre = camera.Locate(ball.centre);
     const auto distance_to = [&](Vec3d end) {
       const double share = Dot(centre, end) / Dot(end, end);
@@ -164,10 +165,10 @@ void DrawSmokeInView(absl::Span<const Ball> smoke, const Camera& camera,
 
 // These come from the server, so a part that is thinner than a sample shows
 // too.
-void DrawVisibleParts(const v1::MapInfo& map, const Casting& casting,
+void DrawVisibleParts(const v1::MapInfo& map, const ExplainedScan& scan,
                       const Camera& camera, Panel& panel) {
   Path path;
-  for (const v1::Face& part : casting.lines.visible_parts()) {
+  for (const v1::Face& part : scan.lines.visible_parts()) {
     std::vector<Point2> corners;
     for (int i = 0; i + 2 < part.corners_size(); i += 3) {
       Vec3d corner = SwapPlanAxes(
@@ -183,18 +184,18 @@ void DrawVisibleParts(const v1::MapInfo& map, const Casting& casting,
   panel.Draw(pens::kVisiblePart, path);
 }
 
-void DrawProbes(const v1::MapInfo& map, const Casting& casting,
+void DrawProbes(const v1::MapInfo& map, const ExplainedScan& scan,
                 const Camera& camera, Panel& panel) {
   constexpr std::pair<v1::ProbeOutcome, const Pen*> kPens[] = {
       {v1::PROBE_OUTCOME_CLEAR, &pens::kClearProbe},
       {v1::PROBE_OUTCOME_BLOCKED, &pens::kBlockedProbe},
       {v1::PROBE_OUTCOME_MISSED, &pens::kMissedProbe}};
-  const double radius = casting.lines.probes_size() > 200 ? 3 : 4;
+  const double radius = scan.lines.probes_size() > 200 ? 3 : 4;
   // Probes that are one behind another get one mark, and a clear one wins.
   std::vector<Point2> marked;
   for (const auto& [outcome, pen] : kPens) {
     const size_t first = marked.size();
-    for (const v1::Probe& probe : casting.lines.probes()) {
+    for (const v1::Probe& probe : scan.lines.probes()) {
       const Vec3d point = InPlanAxes(map, probe.point());
       if (probe.outcome() != outcome || camera.Locate(point).z <= 0) continue;
       const Point2 place = camera.Project(point);
@@ -207,18 +208,18 @@ void DrawProbes(const v1::MapInfo& map, const Casting& casting,
   }
 }
 
-std::string Summary(const Casting& casting) {
-  const auto& probes = casting.lines.probes();
+std::string Summary(const ExplainedScan& scan) {
+  const auto& probes = scan.lines.probes();
   const auto clear =
       std::ranges::count(probes, v1::PROBE_OUTCOME_CLEAR, &v1::Probe::outcome);
-  if (casting.lines.has_target()) {
+  if (scan.lines.has_target()) {
     return absl::StrFormat("EXACT: %s, after %d line%s",
                            clear > 0 ? "visible" : "hidden", probes.size(),
                            probes.size() == 1 ? "" : "s");
   }
   return absl::StrFormat(
       "%s: %s, %d of %d probes clear",
-      absl::StripPrefix(v1::ScanMethod_Name(casting.method), "SCAN_METHOD_"),
+      absl::StripPrefix(v1::ScanMethod_Name(scan.method), "SCAN_METHOD_"),
       clear > 0 ? "visible" : "hidden", clear, probes.size());
 }
 
@@ -227,15 +228,15 @@ std::string Summary(const Casting& casting) {
 absl::StatusOr<std::string> Draw(const Job& job,
                                  const v1::TargetScanRequest& request,
                                  const v1::TargetScanResponse& response) {
-  std::vector<Casting> castings;
-  HULLCAST_ASSIGN_OR_RETURN(castings.emplace_back(),
-                            Cast(job, request, request.method()));
+  std::vector<ExplainedScan> scans;
+  HULLCAST_ASSIGN_OR_RETURN(scans.emplace_back(),
+                            Explain(job, request, request.method()));
   if (job.versus) {
-    HULLCAST_ASSIGN_OR_RETURN(castings.emplace_back(),
-                              Cast(job, request, *job.versus));
+    HULLCAST_ASSIGN_OR_RETURN(scans.emplace_back(),
+                              Explain(job, request, *job.versus));
   }
-  const Vec3d eye = InPlanAxes(job.map, castings[0].lines.origin());
-  const Box3d probed = SwapPlanAxes(UpOf(job.map), BoundsOf(castings));
+  const Vec3d eye = InPlanAxes(job.map, scans[0].lines.origin());
+  const Box3d probed = SwapPlanAxes(UpOf(job.map), BoundsOf(scans));
   const Vec3d middle = Centre(probed);
   const double size =
       std::max(MaxNorm(probed.maxs - probed.mins), 4 * GrainOf(job.map));
@@ -265,7 +266,7 @@ absl::StatusOr<std::string> Draw(const Job& job,
   DrawPlan(model, job.map,
            {std::min(eye.z, probed.mins.z), std::max(eye.z, probed.maxs.z)},
            plan);
-  const std::vector<Ball> smoke = SmokeOf(job.map, request);
+  const std::vector<Sphere> smoke = SmokeOf(job.map, request);
   DrawSmokeFromAbove(smoke, plan);
   plan.DrawEdged(
       is_visible ? pens::kClearLine : pens::kBlockedLine,
@@ -288,11 +289,11 @@ absl::StatusOr<std::string> Draw(const Job& job,
              {"right", "up, at the target", UnitOf(job.map)});
   DrawView(model, camera, request.scans(0).target(), size, view);
   if (!smoke.empty()) DrawSmokeInView(smoke, camera, view);
-  for (const Casting& casting : castings) {
+  for (const ExplainedScan& scan : scans) {
     Panel& panel = panels.emplace_back(view);
-    panel.set_title(Summary(casting));
-    DrawVisibleParts(job.map, casting, camera, panel);
-    DrawProbes(job.map, casting, camera, panel);
+    panel.set_title(Summary(scan));
+    DrawVisibleParts(job.map, scan, camera, panel);
+    DrawProbes(job.map, scan, camera, panel);
   }
   if (is_visible) panels[1].Mark(pens::kAim, {camera.Project(aim)}, 6.5);
   return Page(job.heading, panels);

@@ -22,7 +22,7 @@ int Prominence(const Pen* pen) {
 class SampleChooser {
  public:
   SampleChooser(const Model& model, const Camera& camera, const Box3d& box,
-                absl::Span<const Identity> struck, double horizon)
+                absl::Span<const SolidId> struck, double horizon)
       : model_(model), struck_(struck), horizon_(horizon) {
     const Vec3d half = (box.maxs - box.mins) * 0.5;
     const double reach =
@@ -62,7 +62,7 @@ class SampleChooser {
 
  private:
   const Model& model_;
-  absl::Span<const Identity> struck_;
+  absl::Span<const SolidId> struck_;
   // Depths: how far back things show, and what the box sweeps.
   double horizon_;
   double nearest_;
@@ -114,7 +114,7 @@ Section::Section(absl::Span<const Vec3d> points, bool y_down) {
 }
 
 void Section::Draw(const Model& model, const Box3d& box,
-                   absl::Span<const Identity> struck, Panel& panel) const {
+                   absl::Span<const SolidId> struck, Panel& panel) const {
   const Frame& frame = panel.frame();
   Raster raster(frame);
   Path cuts;
@@ -122,7 +122,7 @@ void Section::Draw(const Model& model, const Box3d& box,
   for (const Leg& leg : legs_) {
     const SampleChooser choose(model, leg.camera, box, struck,
                                frame.world.LongerSide() / 4);
-    LookThrough(
+    Rasterize(
         model, leg.camera, frame,
         [&](size_t i, absl::Span<const Crossing> line) {
           raster.samples[i] = choose(line);
@@ -141,19 +141,19 @@ void Section::Draw(const Model& model, const Box3d& box,
   panel.Draw(pens::kStruckOutline, struck_cuts);
 }
 
-void Section::DrawTurns(Panel& panel) const {
+void Section::DrawBends(Panel& panel) const {
   // The cosine of an angle too small to be worth marking.
   constexpr double kStraight = 0.999;
   const Rect& world = panel.frame().world;
-  Path turns;
+  Path bends;
   for (size_t i = 1; i < legs_.size(); ++i) {
     const Leg& leg = legs_[i];
     if (Dot(leg.camera.across, legs_[i - 1].camera.across) < kStraight) {
-      turns.AddLine(
+      bends.AddLine(
           panel.ToPixels({{leg.left, world.low.y}, {leg.left, world.high.y}}));
     }
   }
-  panel.Draw(pens::kTurn, turns);
+  panel.Draw(pens::kBend, bends);
 }
 
 }  // namespace hullcast::draw

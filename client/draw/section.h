@@ -13,8 +13,9 @@
 
 namespace hullcast::draw {
 
-// An upright sheet that passes through some points in turn, unfolded. Across it
-// runs the distance from the first, as seen from above; up it runs the height.
+// An upright sheet that passes through some points in order, unfolded. Across
+// it runs the distance from the first, as seen from above; up it runs the
+// height.
 class Section {
  public:
   // Requires two points or more. `y_down` is as in the map's plan.
@@ -26,10 +27,10 @@ class Section {
   // Draws what the sheet cuts, with the `struck` solids picked out; what `box`
   // would meet beside it; and faintly what is behind.
   void Draw(const Model& model, const Box3d& box,
-            absl::Span<const Identity> struck, Panel& panel) const;
+            absl::Span<const SolidId> struck, Panel& panel) const;
 
-  // Marks where the sheet turns.
-  void DrawTurns(Panel& panel) const;
+  // Marks where the sheet bends.
+  void DrawBends(Panel& panel) const;
 
  private:
   struct Leg {

@@ -1,7 +1,7 @@
 // Which of a map's axes points up, and the frames that follow from it.
 //
 // The upright frame has z up. It is the map's own frame on a z-up map, and a
-// quarter turn about x on a y-up one:
+// rotation by 90° about x on a y-up one:
 //
 //   y-up map (x, y, z)  ->  upright (x, -z, y)  ->  y-up map (x, y, z)
 //

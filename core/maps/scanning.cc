@@ -27,7 +27,7 @@ absl::Status CheckPromisedSize(absl::string_view bytes, uint64_t promised) {
                  promised);
 }
 
-absl::Status IsNo(absl::string_view word, absl::string_view expected) {
+absl::Status NotA(absl::string_view word, absl::string_view expected) {
   if (word.empty()) return Invalid("is cut short: it has no ", expected);
   return Invalid("\"", absl::CHexEscape(word.substr(0, 20)), "\" is no ",
                  expected);
@@ -35,7 +35,7 @@ absl::Status IsNo(absl::string_view word, absl::string_view expected) {
 
 absl::StatusOr<double> ParseNumber(absl::string_view word) {
   double value = 0;
-  if (!absl::SimpleAtod(word, &value)) return IsNo(word, "number");
+  if (!absl::SimpleAtod(word, &value)) return NotA(word, "number");
   return value;
 }
 

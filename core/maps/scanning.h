@@ -27,7 +27,7 @@ T LoadValue(const char* bytes) {
 absl::Status CheckPromisedSize(absl::string_view bytes, uint64_t promised);
 
 // Says that `word` is not what was `expected`, such as "vertex number".
-absl::Status IsNo(absl::string_view word, absl::string_view expected);
+absl::Status NotA(absl::string_view word, absl::string_view expected);
 
 absl::StatusOr<double> ParseNumber(absl::string_view word);
 

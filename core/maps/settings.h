@@ -39,11 +39,13 @@ struct Settings {
       {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 
   // A direction in the file, in the axes of the map as served.
-  Vec3d Turned(Vec3d v) const {
+  Vec3d InServedAxes(Vec3d v) const {
     return {Dot(axes[0], v), Dot(axes[1], v), Dot(axes[2], v)};
   }
   // A point in the file, in the coordinates of the map as served.
-  Vec3d Served(Vec3d point) const { return Turned(point - origin) * scale; }
+  Vec3d Served(Vec3d point) const {
+    return InServedAxes(point - origin) * scale;
+  }
 
   bool MovesPoints() const {
     return origin != Vec3d{} || axes != kOwnAxes || scale != 1;

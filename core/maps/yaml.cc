@@ -30,7 +30,7 @@ constexpr absl::string_view kMergeKey = "<<";
 
 // Measures a document before it is built, with every alias counted in full, so
 // that a small file cannot stand for a vast one.
-class Gauge : public YAML::EventHandler {
+class SizeChecker : public YAML::EventHandler {
  public:
   using Mark = YAML::Mark;
   using Anchor = YAML::anchor_t;
@@ -100,10 +100,11 @@ class Gauge : public YAML::EventHandler {
 };
 
 // Hands text to the parser. That holds back all of a `[...]` which might be a
-// key, so the gauge alone would hear of a vast one too late.
-class Feed : public std::streambuf {
+// key, so the checker alone would see a huge one too late.
+class LookaheadLimiter : public std::streambuf {
  public:
-  Feed(std::string& text, const Gauge& gauge) : rest_(text), gauge_(gauge) {}
+  LookaheadLimiter(std::string& text, const SizeChecker& checker)
+      : rest_(text), checker_(checker) {}
 
  private:
   int_type underflow() override {
@@ -112,7 +113,8 @@ class Feed : public std::streambuf {
     const std::span<char> chunk =
         rest_.first(std::min(rest_.size(), kChunkBytes));
     rest_ = rest_.subspan(chunk.size());
-    if (std::exchange(values_, gauge_.values()) != gauge_.values()) marks_ = 0;
+    if (std::exchange(values_, checker_.values()) != checker_.values())
+      marks_ = 0;
     marks_ += std::ranges::count_if(
         chunk, [](char c) { return absl::StrContains("[]{},:?-&*!'\"", c); });
     if (marks_ > kMaxYamlLookahead) {
@@ -126,9 +128,9 @@ class Feed : public std::streambuf {
   }
 
   std::span<char> rest_;
-  const Gauge& gauge_;
+  const SizeChecker& checker_;
   size_t values_ = 0;
-  // Read since the gauge last moved.
+  // Read since the checker last counted a value.
   size_t marks_ = 0;
 };
 
@@ -298,20 +300,20 @@ absl::Status CatchYaml(absl::string_view text, int most,
   // yaml-cpp takes a lone CR for text, so a comment would swallow the file.
   std::string lines = WithLfLineEnds(text);
   try {
-    Gauge gauge;
-    Feed feed(lines, gauge);
-    std::istream stream(&feed);
+    SizeChecker checker;
+    LookaheadLimiter limiter(lines, checker);
+    std::istream stream(&limiter);
     YAML::Parser parser(stream);
     // A closing "---" starts one more document, an empty one. A stray comma
     // starts them without end.
-    for (int count = 0; parser.HandleNextDocument(gauge); ++count) {
-      if (count > most || gauge.last_filled() >= most) {
+    for (int count = 0; parser.HandleNextDocument(checker); ++count) {
+      if (count > most || checker.last_filled() >= most) {
         return Invalid("has stray text, or more than ", most, " YAML document",
                        most == 1 ? "" : "s");
       }
     }
     const std::vector<YAML::Node> documents = YAML::LoadAll(lines);
-    read({documents.empty() ? YAML::Node() : documents[gauge.last_filled()],
+    read({documents.empty() ? YAML::Node() : documents[checker.last_filled()],
           "the file"});
     return absl::OkStatus();
   } catch (const YAML::Exception& fault) {

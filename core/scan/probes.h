@@ -13,7 +13,7 @@
 
 namespace hullcast::scan {
 
-// An offset of less than kBias voxels each way, packed into one vector lane.
+// An offset of less than kBias voxels each way, packed into one SIMD lane.
 class Probe {
  public:
   static constexpr int kBitsPerAxis = 10;

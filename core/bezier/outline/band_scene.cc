@@ -51,7 +51,7 @@ class BandScene::NearbyChecker {
         list_(list),
         decompose_(decompose),
         // A first guess at how far away the nearest solid is.
-        first_step_(GrainOf(scene.solids_.fixed().set, scene.up_) / 4) {}
+        first_step_(CellSizeOf(scene.solids_.fixed().set, scene.up_) / 4) {}
 
   absl::Status Run() {
     const double reach =

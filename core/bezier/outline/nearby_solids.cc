@@ -45,7 +45,7 @@ Rect PlanBounds(const solids::SolidSet& set, UpAxis up) {
   return FromAbove(set.bounds(), up);
 }
 
-double GrainOf(const solids::SolidSet& set, UpAxis up) {
+double CellSizeOf(const solids::SolidSet& set, UpAxis up) {
   constexpr double kSolidsPerSquare = 64;
   const double count = std::max<double>(set.size(), 1);
   return PlanBounds(set, up).LongerSide() * std::sqrt(kSolidsPerSquare / count);
@@ -62,7 +62,7 @@ NearbySolids::NearbySolids(const solids::Subset& subset, Band band, UpAxis up)
       band_(band),
       up_(up),
       bounds_(PlanBounds(subset.set, up)),
-      grain_(GrainOf(subset.set, up)) {}
+      cell_size_(CellSizeOf(subset.set, up)) {}
 
 absl::Status NearbySolids::Add(Trajectory trajectory, double reach,
                                int max_depth, Budget& budget) {
@@ -74,14 +74,14 @@ absl::Status NearbySolids::Add(Trajectory trajectory, double reach,
                                             4 * MaxNorm(subset_.set.bounds()));
     Cover(curve.whole, curve.origin(), reach + error,
           std::min(max_depth, kMostHalvings), budget);
-    return Conclude(budget).ok();
+    return CheckLimits(budget).ok();
   });
-  return Conclude(budget);
+  return CheckLimits(budget);
 }
 
 absl::Status NearbySolids::AddAll(Budget& budget) {
   Search(bounds_, 0, budget);
-  return Conclude(budget);
+  return CheckLimits(budget);
 }
 
 template <int kSize>
@@ -93,7 +93,7 @@ void NearbySolids::Cover(const Piece<kSize>& piece, Point2 origin, double reach,
       (reach <= searched_reach_ && searched_.Contains(box))) {
     return;
   }
-  if (halvings_left > 0 && box.LongerSide() > std::max(grain_, reach)) {
+  if (halvings_left > 0 && box.LongerSide() > std::max(cell_size_, reach)) {
     for (const Piece<kSize>& half : piece.Halves()) {
       Cover(half, origin, reach, halvings_left - 1, budget);
     }
@@ -102,11 +102,12 @@ void NearbySolids::Cover(const Piece<kSize>& piece, Point2 origin, double reach,
   // Where it mostly overlaps the latest search, widen that one: the next
   // pieces are then likely to be inside it.
   const Rect both = searched_.Including(box.low).Including(box.high);
-  const bool widens = !searched_.empty() && both.LongerSide() <= 2 * grain_ &&
+  const bool widens = !searched_.empty() &&
+                      both.LongerSide() <= 2 * cell_size_ &&
                       AreaOf(both) <= AreaOf(searched_) + AreaOf(box);
   // Errors differ a little from one curve to the next.
   constexpr double kSlack = 0x1p-10;
-  Search(widens ? both : box, reach + grain_ * kSlack, budget);
+  Search(widens ? both : box, reach + cell_size_ * kSlack, budget);
 }
 
 void NearbySolids::Search(const Rect& box, double reach, Budget& budget) {
@@ -124,7 +125,7 @@ void NearbySolids::Search(const Rect& box, double reach, Budget& budget) {
           return;
         }
         // The corners of a wide reach's box may hold much that is out of reach.
-        if (reach > grain_ &&
+        if (reach > cell_size_ &&
             GapBetween(box, FromAbove(set.bounds(solid), up_)) > reach) {
           return;
         }
@@ -133,7 +134,7 @@ void NearbySolids::Search(const Rect& box, double reach, Budget& budget) {
 }
 
 // Each solid gives at least one segment.
-absl::Status NearbySolids::Conclude(const Budget& budget) const {
+absl::Status NearbySolids::CheckLimits(const Budget& budget) const {
   HULLCAST_RETURN_IF_ERROR(budget.status());
   return CheckOutlineSize(size());
 }

@@ -28,7 +28,7 @@ Rect PlanBounds(const solids::SolidSet& set, UpAxis up);
 
 // The side of a square that would hold a few of `set`'s solids, if they were
 // spread evenly.
-double GrainOf(const solids::SolidSet& set, UpAxis up);
+double CellSizeOf(const solids::SolidSet& set, UpAxis up);
 
 // The distance between two rectangles: 0 if they overlap.
 double GapBetween(const Rect& a, const Rect& b);
@@ -57,13 +57,13 @@ class NearbySolids {
   void Cover(const Piece<kSize>& piece, Point2 origin, double reach,
              int halvings_left, Budget& budget);
   void Search(const Rect& box, double reach, Budget& budget);
-  absl::Status Conclude(const Budget& budget) const;
+  absl::Status CheckLimits(const Budget& budget) const;
 
   solids::Subset subset_;
   Band band_;
   UpAxis up_;
   Rect bounds_;
-  double grain_;
+  double cell_size_;
   // The latest search. Paths that fan out from one place repeat each other.
   Rect searched_;
   double searched_reach_ = 0;

@@ -118,7 +118,7 @@ Transform TransformOf(const aiMatrix4x4& m) {
           {m.a4, m.b4, m.c4}};
 }
 
-// Assimp turns a DAE to y-up metres with the transform of its root.
+// Assimp converts a DAE to y-up metres with the transform of its root.
 Conventions ConventionsOfDae(const aiScene& scene) {
   const aiMatrix4x4& root = scene.mRootNode->mTransformation;
   const Vec3d up = {root.b1, root.b2, root.b3};

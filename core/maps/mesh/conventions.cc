@@ -10,8 +10,8 @@ absl::StatusOr<std::optional<UpAxis>> ServedUp(const Conventions& own,
                                                const ReadOptions& options) {
   if (options.settings.up) return options.settings.up;
   if (!own.up && !options.default_up) return std::optional<UpAxis>();
-  const Vec3d up =
-      options.settings.Turned(own.up ? *own.up : UpVector(*options.default_up));
+  const Vec3d up = options.settings.InServedAxes(
+      own.up ? *own.up : UpVector(*options.default_up));
   for (const UpAxis axis : {UpAxis::kY, UpAxis::kZ}) {
     if (up == UpVector(axis)) return std::optional(axis);
   }

@@ -52,7 +52,7 @@ absl::Status NormalizeUpAxis(std::string& text) {
   if (text.empty() || text == "X_UP" || text == "Y_UP" || text == "Z_UP") {
     return absl::OkStatus();
   }
-  return IsNo(text, "<up_axis>");
+  return NotA(text, "<up_axis>");
 }
 
 bool HoldsFaces(absl::string_view tag) {

@@ -70,7 +70,7 @@ class ObjReader {
     if (keyword == "call") return Invalid("the files of `call` are not read");
     return std::ranges::count(kPassedOver, keyword) > 0
                ? absl::OkStatus()
-               : IsNo(keyword, "OBJ keyword");
+               : NotA(keyword, "OBJ keyword");
   }
 
   absl::StatusOr<Map> Finish() && {
@@ -110,7 +110,7 @@ class ObjReader {
     for (int i = 0; i < std::ssize(values); ++i) {
       double value = 0;
       if (!absl::SimpleAtod(values[i], &value) || !std::isfinite(value)) {
-        return IsNo(values[i], "coordinate");
+        return NotA(values[i], "coordinate");
       }
       if (i < 3) vertex[i] = value;
     }
@@ -131,7 +131,7 @@ class ObjReader {
     for (const absl::string_view corner : corners) {
       int index = 0;
       if (!absl::SimpleAtoi(corner.substr(0, corner.find('/')), &index)) {
-        return IsNo(corner, "vertex number");
+        return NotA(corner, "vertex number");
       }
       // A number before the first vertex wraps round, to one after the last.
       faces.push_back(index < 0 ? builder_.vertex_count() + index : index - 1);

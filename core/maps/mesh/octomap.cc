@@ -42,7 +42,7 @@ absl::StatusOr<Header> TakeHeader(absl::string_view& bytes) {
     const absl::string_view key = TakeWord(line);
     const absl::string_view value = TakeWord(line);
     if (key == "size" && !absl::SimpleAtoi(value, &header.nodes)) {
-      return IsNo(value, "size");
+      return NotA(value, "size");
     }
     if (key == "res") {
       HULLCAST_ASSIGN_OR_RETURN(header.resolution, ParseNumber(value));
@@ -131,7 +131,7 @@ void Merge(std::vector<Box3i>& boxes) {
 // Boxes that fill all space around `inner`, out to the limit on coordinates.
 // They come in shells of growing size, since the tolerances of a query grow
 // with the coordinates of the solids that it comes near. They are cut along
-// the file's axes, so that a turned map has the same boxes, turned.
+// the file's axes, so that a rotated map has the same boxes, rotated.
 std::vector<Box3f> Surroundings(Box3f inner, const Settings& settings) {
   constexpr Vec3f kLimit = Vec3f{1, 1, 1} * solids::kMaxMagnitude;
   constexpr float kGrowth = 4;
@@ -143,7 +143,7 @@ std::vector<Box3f> Surroundings(Box3f inner, const Settings& settings) {
                          Min(inner.maxs + reach, kLimit)};
     Box3f rest = outer;
     for (const Vec3d in_file : Settings::kOwnAxes) {
-      const Vec3d way = settings.Turned(in_file);
+      const Vec3d way = settings.InServedAxes(in_file);
       int axis = 0;
       while (way[axis] == 0) ++axis;
       Box3f below = rest;

@@ -67,7 +67,7 @@ absl::StatusOr<const Type*> FindType(absl::string_view word) {
   for (const Type& type : kTypes) {
     if (word == type.name || word == type.other_name) return &type;
   }
-  return IsNo(word, "PLY type");
+  return NotA(word, "PLY type");
 }
 
 absl::Status ReadProperty(absl::string_view line, Element& element) {
@@ -139,19 +139,19 @@ class PlyReader {
       is_text_ = format_ == "ascii";
       is_big_endian_ = format_ == "binary_big_endian";
       if (!is_text_ && !is_big_endian_ && format_ != "binary_little_endian") {
-        return IsNo(format_, "PLY format");
+        return NotA(format_, "PLY format");
       }
     } else if (keyword == "element") {
       elements_.push_back({.name = TakeKeyword(line)});
       const absl::string_view count = TakeWord(line);
       if (!absl::SimpleAtoi(count, &elements_.back().count)) {
-        return IsNo(count, "count");
+        return NotA(count, "count");
       }
     } else if (keyword == "property" && !elements_.empty()) {
       return ReadProperty(line, elements_.back());
     } else if (!keyword.empty() && keyword != "comment" &&
                keyword != "obj_info") {
-      return IsNo(keyword, "PLY keyword");
+      return NotA(keyword, "PLY keyword");
     }
     return absl::OkStatus();
   }

@@ -42,7 +42,7 @@ absl::Status Expect(absl::string_view& text,
   for (const absl::string_view keyword : keywords) {
     const absl::string_view word = TakeWord(text);
     if (!absl::EqualsIgnoreCase(word, keyword)) {
-      return IsNo(word, absl::StrCat("`", keyword, "`"));
+      return NotA(word, absl::StrCat("`", keyword, "`"));
     }
   }
   return absl::OkStatus();
@@ -78,7 +78,7 @@ absl::Status ReadText(absl::string_view& text, Builder& builder) {
       HULLCAST_RETURN_IF_ERROR(ReadFacet(text, builder));
     }
     if (!absl::EqualsIgnoreCase(word, "endsolid")) {
-      return IsNo(word, "`facet` or `endsolid`");
+      return NotA(word, "`facet` or `endsolid`");
     }
     TakeLine(text);
   }

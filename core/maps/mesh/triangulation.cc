@@ -17,7 +17,7 @@ absl::Status Triangulate(absl::Span<const uint32_t> corners,
     normal = normal +
              Cross(at(face[i - 1]) - at(face[0]), at(face[i]) - at(face[0]));
   }
-  const auto turn = [&](Vec3d a, Vec3d b, Vec3d c) {
+  const auto orientation = [&](Vec3d a, Vec3d b, Vec3d c) {
     return Dot(Cross(b - a, c - a), normal);
   };
   const auto ear_at = [&](size_t i) -> std::array<uint32_t, 3> {
@@ -29,10 +29,10 @@ absl::Status Triangulate(absl::Span<const uint32_t> corners,
     const Vec3d c = at(ear[2]);
     const auto is_within = [&](uint32_t index) {
       const Vec3d p = at(index);
-      return p != a && p != b && p != c && turn(a, b, p) >= 0 &&
-             turn(b, c, p) >= 0 && turn(c, a, p) >= 0;
+      return p != a && p != b && p != c && orientation(a, b, p) >= 0 &&
+             orientation(b, c, p) >= 0 && orientation(c, a, p) >= 0;
     };
-    return turn(a, b, c) >= 0 && std::ranges::none_of(face, is_within);
+    return orientation(a, b, c) >= 0 && std::ranges::none_of(face, is_within);
   };
   while (face.size() >= 3) {
     size_t i = 0;

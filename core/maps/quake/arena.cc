@@ -98,7 +98,7 @@ class ArenaBuilder {
     AddBrush(ramp, quake::kSolid);
   }
 
-  // A round patch: four quarter turns, each a quadratic with its middle control
+  // A round patch: four quadrants, each a quadratic with its middle control
   // point at the corner of a square.
   absl::Status AddPillar() {
     constexpr Vec3d kCentre = {384, -640, 0};

@@ -63,7 +63,7 @@ std::optional<solids::Spawn> SpawnOf(const Entity& entity);
 solids::VolumeKind TriggerKind(absl::string_view class_name);
 
 struct Motion {
-  // Takes the model from where it is stored to where it rests. It turns about
+  // Takes the model from where it is stored to where it rests. It rotates about
   // the stored origin.
   solids::Pose rest{};
   // Takes it from rest to its other position.

@@ -60,19 +60,20 @@ absl::StatusOr<Grid> RefineColumns(const Grid& control) {
 }
 
 Grid Transposed(const Grid& grid) {
-  Grid turned(grid.front().size(), Column(grid.size()));
+  Grid transposed(grid.front().size(), Column(grid.size()));
   for (size_t i = 0; i < grid.size(); ++i) {
-    for (size_t j = 0; j < turned.size(); ++j) turned[j][i] = grid[i][j];
+    for (size_t j = 0; j < transposed.size(); ++j)
+      transposed[j][i] = grid[i][j];
   }
-  return turned;
+  return transposed;
 }
 
 bool IsFlatAndConvex(const solids::Polygon& quad) {
   const Vec3d normal = Normalized(Cross(quad[1] - quad[0], quad[2] - quad[0]));
   for (int i = 0; i < 4; ++i) {
-    const Vec3d turn =
+    const Vec3d cross =
         Cross(quad[(i + 1) % 4] - quad[i], quad[(i + 2) % 4] - quad[i]);
-    if (Dot(turn, normal) <= 0) return false;
+    if (Dot(cross, normal) <= 0) return false;
   }
   return std::abs(Dot(normal, quad[3] - quad[0])) <= kSame;
 }

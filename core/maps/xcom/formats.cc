@@ -56,7 +56,7 @@ uint64_t HashOf(const scan::Terrain& terrain, const scan::Roster& roster) {
 scan::Roster RosterOf(const xcom::Rules& rules) {
   scan::Roster roster;
   for (const auto& [name, rule] : rules.units) {
-    auto type = xcom::DressUnit(rules, name, rule.armor);
+    auto type = xcom::UnitTypeOf(rules, name, rule.armor);
     if (type.ok()) roster.types.push_back(*std::move(type));
   }
   return roster;

@@ -126,9 +126,9 @@ absl::Status AddRuleset(absl::string_view text, Rules& rules) {
   });
 }
 
-absl::StatusOr<scan::UnitType> DressUnit(const Rules& rules,
-                                         const std::string& type,
-                                         const std::string& armor) {
+absl::StatusOr<scan::UnitType> UnitTypeOf(const Rules& rules,
+                                          const std::string& type,
+                                          const std::string& armor) {
   const auto unit = rules.units.find(type);
   if (unit == rules.units.end()) {
     return Invalid("the rules have no unit type \"", type, "\"");

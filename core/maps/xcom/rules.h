@@ -71,9 +71,9 @@ absl::Status AddRuleset(absl::string_view text, Rules& rules);
 
 // The body of a `type` of unit in `armor`, or in its usual one if that is
 // empty.
-absl::StatusOr<scan::UnitType> DressUnit(const Rules& rules,
-                                         const std::string& type,
-                                         const std::string& armor);
+absl::StatusOr<scan::UnitType> UnitTypeOf(const Rules& rules,
+                                          const std::string& type,
+                                          const std::string& armor);
 
 }  // namespace hullcast::maps::xcom
 

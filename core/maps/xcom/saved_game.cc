@@ -226,7 +226,7 @@ absl::StatusOr<scan::Terrain> RestoreSavedGame(absl::string_view text,
   for (const auto& [saved, armor] : game.units) {
     // The game parks units that have yet to appear off the map.
     if (!terrain.grid.Contains(saved.unit.tile)) continue;
-    const auto type = DressUnit(data.rules(), saved.type, armor);
+    const auto type = UnitTypeOf(data.rules(), saved.type, armor);
     if (!type.ok()) {
       return Prefixed(type.status(), "unit ", saved.unit.id, ": ");
     }

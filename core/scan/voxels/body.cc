@@ -44,13 +44,14 @@ int HeightBelowTop(const VoxelScene& scene, const TileUnit& unit, int drop,
 // The nearest of the eight directions. No offset of whole tiles lies half-way
 // between two, and no offset at all counts as north.
 int DirectionOf(Vec3i offset) {
-  const double turns = std::atan2(offset.x, -offset.y) / (2 * std::numbers::pi);
-  return static_cast<int>(std::lround(8 * turns) + 8) % 8;
+  const double revolutions =
+      std::atan2(offset.x, -offset.y) / (2 * std::numbers::pi);
+  return static_cast<int>(std::lround(8 * revolutions) + 8) % 8;
 }
 
 }  // namespace
 
-absl::StatusOr<Body> SetDown(const VoxelScene& scene, const TileUnit& unit) {
+absl::StatusOr<Body> PlaceUnit(const VoxelScene& scene, const TileUnit& unit) {
   HULLCAST_RETURN_IF_ERROR(CheckUnit(unit));
   const std::vector<Footprint>& footprints = scene.battle().footprints();
   const bool big = unit.build.size == 2;

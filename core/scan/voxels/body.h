@@ -58,9 +58,9 @@ struct Body {
   }
 };
 
-// Checks `unit` and sets it on the scene's terrain. An error starts with the
+// Checks `unit` and places it on the scene's terrain. An error starts with the
 // name of the field at fault.
-absl::StatusOr<Body> SetDown(const VoxelScene& scene, const TileUnit& unit);
+absl::StatusOr<Body> PlaceUnit(const VoxelScene& scene, const TileUnit& unit);
 
 // The z just beneath `unit` when it stands at the ground level of `tile`.
 int BaseOn(const VoxelScene& scene, const TileUnit& unit, Vec3i tile);

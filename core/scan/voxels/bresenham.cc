@@ -66,7 +66,7 @@ HWY_INLINE Boxes BoxesAt(const Box3i& box, Vec3i origin) {
 }
 
 // A line is in a box from `enter` until just before `leave`, if at all.
-struct Passage {
+struct Interval {
   Floats enter;
   Floats leave;
 };
@@ -99,16 +99,16 @@ class Lines {
     return hn::MulAdd(step, All(kTicksPerStep), ticks_[axis]);
   }
 
-  HWY_INLINE Passage Through(const Boxes& boxes) const {
-    Passage passage{All(0), end()};
+  HWY_INLINE Interval Through(const Boxes& boxes) const {
+    Interval interval{All(0), end()};
     HWY_UNROLL(3)
     for (int axis = 0; axis < 3; ++axis) {
       const Floats low = TimeAt(axis, boxes.low[axis]);
       const Floats high = TimeAt(axis, boxes.high[axis]);
-      passage.enter = hn::Max(passage.enter, hn::Min(low, high));
-      passage.leave = hn::Min(passage.leave, hn::Max(low, high));
+      interval.enter = hn::Max(interval.enter, hn::Min(low, high));
+      interval.leave = hn::Min(interval.leave, hn::Max(low, high));
     }
-    return passage;
+    return interval;
   }
 
  private:
@@ -144,11 +144,11 @@ HWY_INLINE int32_t FirstHit(const Lines& line, Vec3i origin,
       boxes.low[axis] += LoadBytes(&group.mins[axis][place]);
       boxes.high[axis] += LoadBytes(&group.maxs[axis][place]);
     }
-    const Passage passage = line.Through(boxes);
-    const auto meets = hn::Lt(passage.enter, passage.leave);
+    const Interval interval = line.Through(boxes);
+    const auto meets = hn::Lt(interval.enter, interval.leave);
     if (hn::AllFalse(kFloats, meets)) continue;
     const auto times =
-        hn::ConvertTo(kInts, hn::IfThenElseZero(meets, passage.enter));
+        hn::ConvertTo(kInts, hn::IfThenElseZero(meets, interval.enter));
     const auto hits = hn::IfThenElse(
         hn::RebindMask(kInts, meets),
         hn::Or(hn::ShiftLeft<kIndexBits>(times), hn::Iota(kInts, i)),
@@ -248,25 +248,24 @@ HWY_INLINE size_t Filter(const VoxelView& view, Probe* probes, size_t count,
   return kept;
 }
 
-struct Meeting {
+struct Hits {
   // When each line first meets any box, or its end().
   Floats first;
   // Whether each line ends inside a box.
   Mask ends_inside;
 };
 
-HWY_INLINE Meeting Meet(const Lines& lines, const std::vector<Box3i>& boxes,
-                        Vec3i origin) {
-  Meeting meeting{lines.end(), hn::FirstN(kFloats, 0)};
+HWY_INLINE Hits Intersect(const Lines& lines, const std::vector<Box3i>& boxes,
+                          Vec3i origin) {
+  Hits hits{lines.end(), hn::FirstN(kFloats, 0)};
   for (const Box3i& box : boxes) {
     const auto [enter, leave] = lines.Through(BoxesAt(box, origin));
     const Mask meets = hn::Lt(enter, leave);
-    meeting.first =
-        hn::Min(meeting.first, hn::IfThenElse(meets, enter, lines.end()));
-    meeting.ends_inside =
-        hn::Or(meeting.ends_inside, hn::And(meets, hn::Eq(leave, lines.end())));
+    hits.first = hn::Min(hits.first, hn::IfThenElse(meets, enter, lines.end()));
+    hits.ends_inside =
+        hn::Or(hits.ends_inside, hn::And(meets, hn::Eq(leave, lines.end())));
   }
-  return meeting;
+  return hits;
 }
 
 }  // namespace
@@ -319,8 +318,8 @@ Tally KeepClear(const VoxelView& view, const Solids& solids, Probe* probes,
   Tally tally;
   tally.clear = Filter(
       view, probes, count, [&](const Lines& lines, Mask in_use) HWY_ATTR {
-        const Meeting target = Meet(lines, solids.target, view.origin);
-        const Meeting others = Meet(lines, solids.others, view.origin);
+        const Hits target = Intersect(lines, solids.target, view.origin);
+        const Hits others = Intersect(lines, solids.others, view.origin);
         const Mask clear = hn::And(in_use, hn::Lt(target.first, others.first));
         const Mask on_body =
             hn::And(in_use, hn::AndNot(others.ends_inside, target.ends_inside));

@@ -90,7 +90,7 @@ absl::Status VoxelScene::ChangeTerrain(absl::Span<const TerrainChange> changes,
 }
 
 absl::Status VoxelScene::AddUnit(const TileUnit& unit) {
-  HULLCAST_ASSIGN_OR_RETURN(const Body& body, SetDown(*this, unit));
+  HULLCAST_ASSIGN_OR_RETURN(const Body& body, PlaceUnit(*this, unit));
   const Body* added = &bodies_.emplace_back(body);
   if (unit.ghost) return absl::OkStatus();
   for (const Body::Piece& piece : body.pieces) {

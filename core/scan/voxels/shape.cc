@@ -23,7 +23,7 @@ bool IsSolid(absl::Span<const Template> layers, const Box3i& box) {
   return true;
 }
 
-// Grows a side at a time, in turn, since a stout box hides more than a thin
+// Grows the six sides round-robin, since a compact box hides more than a thin
 // one.
 Box3i GrowFrom(absl::Span<const Template> layers, Vec3i seed) {
   Box3i box{seed, seed};

@@ -23,7 +23,8 @@ class BoxList {
  public:
   static constexpr int kGroupSize = 16;
 
-  // Unused lanes repeat the last box, so that a whole vector can be loaded.
+  // Unused SIMD lanes repeat the last box, so that a whole vector can be
+  // loaded.
   struct Group {
     std::array<std::array<uint8_t, kGroupSize>, 3> mins;
     std::array<std::array<uint8_t, kGroupSize>, 3> maxs;

@@ -21,8 +21,9 @@ absl::Status Refusal(const TerrainChange& change, const char* cause) {
 
 // The successor takes the slot that it names, which is how a door swings from
 // the west wall to the north one.
-absl::Status TurnInto(const Battle& battle, PartId successor,
-                      const TerrainChange& change, TileParts& tile) {
+absl::Status ReplaceWithSuccessor(const Battle& battle, PartId successor,
+                                  const TerrainChange& change,
+                                  TileParts& tile) {
   if (successor == kUnknownPart) {
     return Refusal(change,
                    "turns into a record that its data set lacks, or that has "
@@ -49,7 +50,7 @@ absl::Status Apply(const Battle& battle, const TerrainChange& change,
     case Action::kOpenDoor:
       if (part.hinged_door) {
         HULLCAST_RETURN_IF_ERROR(
-            TurnInto(battle, part.when_opened, change, tile));
+            ReplaceWithSuccessor(battle, part.when_opened, change, tile));
       } else if (slides) {
         tile.open[slot] = true;
       } else {
@@ -63,7 +64,7 @@ absl::Status Apply(const Battle& battle, const TerrainChange& change,
     case Action::kDestroy:
       if (part.grav_lift) break;
       HULLCAST_RETURN_IF_ERROR(
-          TurnInto(battle, part.when_destroyed, change, tile));
+          ReplaceWithSuccessor(battle, part.when_destroyed, change, tile));
       break;
     case Action::kReplace:
       Put(change.replacement, slot, tile);

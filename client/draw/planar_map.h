@@ -1,7 +1,7 @@
-// A planar map.
+// A planar map's segments and blocked areas, and how to draw them.
 
-#ifndef HULLCAST_CLIENT_DRAW_WALLS_H_
-#define HULLCAST_CLIENT_DRAW_WALLS_H_
+#ifndef HULLCAST_CLIENT_DRAW_PLANAR_MAP_H_
+#define HULLCAST_CLIENT_DRAW_PLANAR_MAP_H_
 
 #include <cstdint>
 #include <vector>
@@ -12,11 +12,11 @@
 
 namespace hullcast::draw {
 
-struct Walls {
+struct PlanarMap {
   // Every page of GetSegments, as one.
-  static absl::StatusOr<Walls> Fetch(const Job& job);
+  static absl::StatusOr<PlanarMap> Fetch(const Job& job);
 
-  // Draws the blocked areas and the thin walls that are in view.
+  // Draws the blocked areas and the lone segments that are in view.
   void Draw(Panel& panel) const;
   // Names the features that are large enough, where there is room.
   void DrawNames(Panel& panel) const;
@@ -29,4 +29,4 @@ struct Walls {
 
 }  // namespace hullcast::draw
 
-#endif  // HULLCAST_CLIENT_DRAW_WALLS_H_
+#endif  // HULLCAST_CLIENT_DRAW_PLANAR_MAP_H_

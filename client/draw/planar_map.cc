@@ -1,4 +1,4 @@
-#include "client/draw/walls.h"
+#include "client/draw/planar_map.h"
 
 #include <algorithm>
 #include <cmath>
@@ -77,28 +77,28 @@ Line Thinned(const Line& line, const Frame& frame, double least_step) {
 
 }  // namespace
 
-absl::StatusOr<Walls> Walls::Fetch(const Job& job) {
+absl::StatusOr<PlanarMap> PlanarMap::Fetch(const Job& job) {
   v1::GetSegmentsRequest request;
   request.set_map(job.map.name());
   request.set_count(1 << 16);
-  Walls walls;
-  while (walls.segments.size() < job.map.segment_count()) {
-    request.set_first(walls.segments.size());
+  PlanarMap planar;
+  while (planar.segments.size() < job.map.segment_count()) {
+    request.set_first(planar.segments.size());
     HULLCAST_ASSIGN_OR_RETURN(const auto page, job.Ask(request));
     for (const v1::Segment& segment : page.segments()) {
-      walls.segments.push_back(
+      planar.segments.push_back(
           {FromProto(segment.a()), FromProto(segment.b())});
     }
-    walls.areas.insert(walls.areas.end(), page.areas().begin(),
-                       page.areas().end());
-    walls.features.insert(walls.features.end(), page.features().begin(),
-                          page.features().end());
-    walls.unbounded_area = page.unbounded_area();
+    planar.areas.insert(planar.areas.end(), page.areas().begin(),
+                        page.areas().end());
+    planar.features.insert(planar.features.end(), page.features().begin(),
+                           page.features().end());
+    planar.unbounded_area = page.unbounded_area();
   }
-  return walls;
+  return planar;
 }
 
-void Walls::Draw(Panel& panel) const {
+void PlanarMap::Draw(Panel& panel) const {
   const Frame& frame = panel.frame();
   std::map<uint32_t, std::vector<Segment2>> by_area;
   size_t in_view = 0;
@@ -135,7 +135,7 @@ void Walls::Draw(Panel& panel) const {
   panel.Draw(pens::kThinWall, thin);
 }
 
-void Walls::DrawNames(Panel& panel) const {
+void PlanarMap::DrawNames(Panel& panel) const {
   constexpr size_t kMostNames = 200;
   const Frame& frame = panel.frame();
   struct Name {
@@ -155,7 +155,7 @@ void Walls::DrawNames(Panel& panel) const {
         size < std::min(WidthOf(feature.name()) * 1.2, frame.size.x / 4)) {
       continue;
     }
-    // The middle of a bent wall's bounds may be nowhere near it.
+    // The middle of a polyline's bounds may be nowhere near it.
     const auto [a, b] =
         areas[feature.first_segment()] != 0
             ? Segment2{bounds.low, bounds.high}

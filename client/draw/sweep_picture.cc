@@ -1,4 +1,4 @@
-#include "client/draw/flights.h"
+#include "client/draw/sweep_picture.h"
 
 #include <algorithm>
 #include <cmath>
@@ -18,7 +18,7 @@ namespace {
 constexpr Point2 kPlanSize = {420, 400};
 constexpr Point2 kSideSize = {540, 400};
 
-// Takes a point on the leg that follows a flight's stop to a panel's world.
+// Takes a point on the leg that follows a sweep's waypoint to a panel's world.
 using View = std::function<Point2(size_t leg, Vec3d point)>;
 
 struct Mover {
@@ -33,14 +33,14 @@ struct Mover {
   std::optional<Capsule> capsule{};
 };
 
-// The first place after the start where a flight strikes something or ends.
-size_t FirstEvent(const Flight& flight) {
-  return std::ranges::find(flight.stops.begin() + 1, flight.stops.end(),
-                           Stop::Role::kEvent, &Stop::role) -
-         flight.stops.begin();
+// The first place after the start where a sweep strikes something or ends.
+size_t FirstEvent(const Sweep& sweep) {
+  return std::ranges::find(sweep.waypoints.begin() + 1, sweep.waypoints.end(),
+                           Waypoint::Role::kEvent, &Waypoint::role) -
+         sweep.waypoints.begin();
 }
 
-std::vector<Vec3d> Parabola(const Stop& from, const Stop& to,
+std::vector<Vec3d> Parabola(const Waypoint& from, const Waypoint& to,
                             Vec3d acceleration) {
   constexpr int kChords = 40;
   acceleration = to.acceleration.value_or(acceleration);
@@ -55,23 +55,23 @@ std::vector<Vec3d> Parabola(const Stop& from, const Stop& to,
   return points;
 }
 
-// The flights as one view shows them.
-class Sketch {
+// The sweeps as one view shows them.
+class SweepView {
  public:
-  Sketch(const Flights& flights, const Mover& mover, View view)
-      : flights_(flights), mover_(mover), view_(std::move(view)) {}
+  SweepView(const SweepPicture& picture, const Mover& mover, View view)
+      : picture_(picture), mover_(mover), view_(std::move(view)) {}
 
   // All that the box sweeps.
   Rect Content() const {
-    Rect bounds = BoxAt(0, flights_.start);
+    Rect bounds = BoxAt(0, picture_.start);
     const auto include = [&](const Rect& more) {
       bounds = bounds.Including(more.low).Including(more.high);
     };
-    if (flights_.target) include(BoxAt(0, *flights_.target));
-    for (const Flight& flight : flights_.flights) {
-      for (size_t leg = 0; leg + 1 < flight.stops.size(); ++leg) {
+    if (picture_.target) include(BoxAt(0, *picture_.target));
+    for (const Sweep& sweep : picture_.sweeps) {
+      for (size_t leg = 0; leg + 1 < sweep.waypoints.size(); ++leg) {
         for (const Vec3d point :
-             Parabola(flight.stops[leg], flight.stops[leg + 1],
+             Parabola(sweep.waypoints[leg], sweep.waypoints[leg + 1],
                       mover_.acceleration)) {
           include(BoxAt(leg, point));
         }
@@ -82,30 +82,31 @@ class Sketch {
 
   void Draw(Panel& panel) const {
     panel.DrawEdged(mover_.capsule ? pens::kStartCapsule : pens::kStartBox,
-                    BodyPath(panel, 0, flights_.start));
-    for (const Flight& flight : flights_.flights) DrawPath(flight, panel);
-    if (flights_.target) {
-      panel.Mark(pens::kGoal, {view_(0, *flights_.target)}, 7);
+                    BodyPath(panel, 0, picture_.start));
+    for (const Sweep& sweep : picture_.sweeps) DrawPath(sweep, panel);
+    if (picture_.target) {
+      panel.Mark(pens::kGoal, {view_(0, *picture_.target)}, 7);
     }
-    panel.Mark(pens::kStart, {view_(0, flights_.start)}, 4);
-    for (const Flight& flight : flights_.flights) {
-      for (size_t i = 1; i < flight.stops.size(); ++i) {
-        DrawStop(flight.stops[i], i - 1, panel);
+    panel.Mark(pens::kStart, {view_(0, picture_.start)}, 4);
+    for (const Sweep& sweep : picture_.sweeps) {
+      for (size_t i = 1; i < sweep.waypoints.size(); ++i) {
+        DrawWaypoint(sweep.waypoints[i], i - 1, panel);
       }
     }
   }
 
-  // Later stops crowd together, and so do the strikes of many blocked arcs.
+  // Later waypoints crowd together, and so do the strikes of many blocked arcs.
   void LabelTimes(Panel& panel) const {
-    constexpr size_t kMostStops = 4;
-    for (const Flight& flight : flights_.flights) {
-      if (flight.intended && flights_.flights.size() > kMostStops) continue;
+    constexpr size_t kMostWaypoints = 4;
+    for (const Sweep& sweep : picture_.sweeps) {
+      if (sweep.intended && picture_.sweeps.size() > kMostWaypoints) continue;
       size_t events = 1;
-      for (size_t i = 1; i < flight.stops.size() && events < kMostStops; ++i) {
-        if (flight.stops[i].role != Stop::Role::kEvent) continue;
+      for (size_t i = 1; i < sweep.waypoints.size() && events < kMostWaypoints;
+           ++i) {
+        if (sweep.waypoints[i].role != Waypoint::Role::kEvent) continue;
         ++events;
-        panel.Label(view_(i - 1, flight.stops[i].position),
-                    absl::StrFormat("%.3g s", flight.stops[i].time));
+        panel.Label(view_(i - 1, sweep.waypoints[i].position),
+                    absl::StrFormat("%.3g s", sweep.waypoints[i].time));
       }
     }
   }
@@ -147,8 +148,8 @@ class Sketch {
         {panel.frame().ToPixels(low), panel.frame().ToPixels(high)});
   }
 
-  void AddLeg(const Stop& from, const Stop& to, size_t leg, const Panel& panel,
-              Path& path) const {
+  void AddLeg(const Waypoint& from, const Waypoint& to, size_t leg,
+              const Panel& panel, Path& path) const {
     std::vector<Point2> line;
     for (const Vec3d point : Parabola(from, to, mover_.acceleration)) {
       line.push_back(view_(leg, point));
@@ -156,47 +157,47 @@ class Sketch {
     path.AddLine(panel.ToPixels(line));
   }
 
-  void DrawPath(const Flight& flight, Panel& panel) const {
+  void DrawPath(const Sweep& sweep, Panel& panel) const {
     const size_t flown =
-        flights_.is_curve ? FirstEvent(flight) : flight.stops.size();
+        picture_.is_curve ? FirstEvent(sweep) : sweep.waypoints.size();
     Path path;
     Path rest;
-    for (size_t leg = 0; leg + 1 < flight.stops.size(); ++leg) {
-      AddLeg(flight.stops[leg], flight.stops[leg + 1], leg, panel,
+    for (size_t leg = 0; leg + 1 < sweep.waypoints.size(); ++leg) {
+      AddLeg(sweep.waypoints[leg], sweep.waypoints[leg + 1], leg, panel,
              leg < flown ? path : rest);
     }
-    panel.DrawEdged(flights_.is_curve ? pens::kPath
-                    : flight.intended ? pens::kBlockedArc
+    panel.DrawEdged(picture_.is_curve ? pens::kPath
+                    : sweep.intended  ? pens::kBlockedArc
                                       : pens::kArc,
                     path);
-    if (flight.intended) {
-      AddLeg(flight.stops.back(), *flight.intended, 0, panel, rest);
+    if (sweep.intended) {
+      AddLeg(sweep.waypoints.back(), *sweep.intended, 0, panel, rest);
     }
     panel.Draw(pens::kUnflown, rest);
   }
 
-  const Pen& BodyPen(const Stop& stop) const {
-    if (stop.role == Stop::Role::kNearest) return pens::kNearestBody;
+  const Pen& BodyPen(const Waypoint& waypoint) const {
+    if (waypoint.role == Waypoint::Role::kNearest) return pens::kNearestBody;
     if (mover_.capsule) {
-      return stop.solid ? pens::kStrikeCapsule : pens::kEndCapsule;
+      return waypoint.solid ? pens::kStrikeCapsule : pens::kEndCapsule;
     }
-    return stop.solid ? pens::kStrikeBox : pens::kEndBox;
+    return waypoint.solid ? pens::kStrikeBox : pens::kEndBox;
   }
 
-  void DrawStop(const Stop& stop, size_t leg, Panel& panel) const {
-    if (stop.role == Stop::Role::kOnCurve) return;
-    const Point2 place = view_(leg, stop.position);
-    panel.Draw(BodyPen(stop), BodyPath(panel, leg, stop.position));
+  void DrawWaypoint(const Waypoint& waypoint, size_t leg, Panel& panel) const {
+    if (waypoint.role == Waypoint::Role::kOnCurve) return;
+    const Point2 place = view_(leg, waypoint.position);
+    panel.Draw(BodyPen(waypoint), BodyPath(panel, leg, waypoint.position));
 
     const Frame& frame = panel.frame();
-    const Rect box = BoxAt(leg, stop.position);
+    const Rect box = BoxAt(leg, waypoint.position);
     panel.Reserve(
         Rect::Around(frame.ToPixels(box.low), frame.ToPixels(box.high)));
     // An arrow that is shorter the more it points at the viewer.
     constexpr double kLength = 38;
     const Point2 tail = frame.ToPixels(place);
-    const Point2 tip = frame.ToPixels(
-        view_(leg, stop.position + stop.normal * (kLength / frame.scale)));
+    const Point2 tip = frame.ToPixels(view_(
+        leg, waypoint.position + waypoint.normal * (kLength / frame.scale)));
     if (const double length = Length(tip - tail); length > kLength / 4) {
       panel.Reserve(Rect::Around(tail, tip).Grown(3));
       const Point2 back = (tail - tip) * (7 / length);
@@ -206,45 +207,46 @@ class Sketch {
                                          .AddLine({tip + back + aside, tip,
                                                    tip + back - aside}));
     }
-    panel.Mark(stop.role == Stop::Role::kNearest ? pens::kNearest
-               : stop.solid                      ? pens::kStrike
-                                                 : pens::kEnd,
+    panel.Mark(waypoint.role == Waypoint::Role::kNearest ? pens::kNearest
+               : waypoint.solid                          ? pens::kStrike
+                                                         : pens::kEnd,
                {place}, 4);
   }
 
-  const Flights& flights_;
+  const SweepPicture& picture_;
   const Mover& mover_;
   View view_;
 };
 
 // The points that the view from the side is cut through.
-std::vector<Vec3d> Route(const Flights& flights) {
-  if (flights.flights.empty()) {
-    return {flights.start, flights.target.value_or(flights.start)};
+std::vector<Vec3d> Route(const SweepPicture& picture) {
+  if (picture.sweeps.empty()) {
+    return {picture.start, picture.target.value_or(picture.start)};
   }
-  const Flight& first = flights.flights.front();
-  if (first.intended) return {flights.start, first.intended->position};
-  if (flights.target) return {flights.start, first.stops.back().position};
+  const Sweep& first = picture.sweeps.front();
+  if (first.intended) return {picture.start, first.intended->position};
+  if (picture.target) return {picture.start, first.waypoints.back().position};
   std::vector<Vec3d> route;
-  route.reserve(first.stops.size());
-  for (const Stop& stop : first.stops) route.push_back(stop.position);
+  route.reserve(first.waypoints.size());
+  for (const Waypoint& waypoint : first.waypoints)
+    route.push_back(waypoint.position);
   return route;
 }
 
-std::vector<Identity> StruckBy(const Flights& flights) {
-  std::vector<Identity> struck;
-  for (const Flight& flight : flights.flights) {
-    // What it starts in and, of a bouncing flight, only the first strike.
-    for (const Stop& stop :
-         {flight.stops[0], flight.stops[FirstEvent(flight)]}) {
-      if (stop.solid) struck.push_back(*stop.solid);
+std::vector<SolidId> StruckBy(const SweepPicture& picture) {
+  std::vector<SolidId> struck;
+  for (const Sweep& sweep : picture.sweeps) {
+    // What it starts in and, of a bouncing sweep, only the first strike.
+    for (const Waypoint& waypoint :
+         {sweep.waypoints[0], sweep.waypoints[FirstEvent(sweep)]}) {
+      if (waypoint.solid) struck.push_back(*waypoint.solid);
     }
   }
   return struck;
 }
 
 // Each convex piece of those solids, whatever is over it.
-void OutlineFromAbove(const Model& model, absl::Span<const Identity> solids,
+void OutlineFromAbove(const Model& model, absl::Span<const SolidId> solids,
                       Panel& panel) {
   Path path;
   std::vector<Point2> corners;
@@ -283,40 +285,40 @@ absl::StatusOr<Mover> FetchMover(const Job& job, v1::GetShapesRequest request) {
 }
 
 // Its `settings` go back to the server, and so stay in the map's axes.
-Flights WithPlanAxes(UpAxis up, Flights flights) {
+SweepPicture WithPlanAxes(UpAxis up, SweepPicture picture) {
   const auto swap = [&](Vec3d& vector) { vector = SwapPlanAxes(up, vector); };
-  swap(flights.start);
-  if (flights.target) swap(*flights.target);
-  for (Flight& flight : flights.flights) {
-    if (flight.intended) swap(flight.intended->position);
-    for (Stop& stop : flight.stops) {
-      swap(stop.position);
-      swap(stop.normal);
-      if (stop.acceleration) swap(*stop.acceleration);
+  swap(picture.start);
+  if (picture.target) swap(*picture.target);
+  for (Sweep& sweep : picture.sweeps) {
+    if (sweep.intended) swap(sweep.intended->position);
+    for (Waypoint& waypoint : sweep.waypoints) {
+      swap(waypoint.position);
+      swap(waypoint.normal);
+      if (waypoint.acceleration) swap(*waypoint.acceleration);
     }
   }
-  return flights;
+  return picture;
 }
 
 }  // namespace
 
-absl::StatusOr<std::string> DrawFlights(const Job& job,
-                                        const Flights& in_map_axes) {
-  const Flights flights = WithPlanAxes(UpOf(job.map), in_map_axes);
+absl::StatusOr<std::string> DrawSweeps(const Job& job,
+                                       const SweepPicture& in_map_axes) {
+  const SweepPicture picture = WithPlanAxes(UpOf(job.map), in_map_axes);
   v1::GetShapesRequest request;
-  *request.mutable_trace() = flights.settings;
+  *request.mutable_trace() = picture.settings;
   HULLCAST_ASSIGN_OR_RETURN(const Mover mover, FetchMover(job, request));
 
-  const Section section(Route(flights), IsLeftHanded(job.map));
-  const Sketch above(flights, mover, [](size_t /*leg*/, Vec3d point) {
+  const Section section(Route(picture), IsLeftHanded(job.map));
+  const SweepView above(picture, mover, [](size_t /*leg*/, Vec3d point) {
     return FromAbove(point);
   });
-  const Sketch aside(flights, mover, [&](size_t leg, Vec3d point) {
-    return section.camera(flights.target ? 0 : leg).Project(point);
+  const SweepView aside(picture, mover, [&](size_t leg, Vec3d point) {
+    return section.camera(picture.target ? 0 : leg).Project(point);
   });
   const Rect footprint = above.Content();
   const Rect profile = aside.Content();
-  // Even a flight that goes nowhere is shown among its surroundings.
+  // Even a sweep that goes nowhere is shown among its surroundings.
   const double margin = std::max(
       std::max(footprint.LongerSide(), profile.LongerSide()) * 0.18,
       FromAbove(InPlanAxes(job.map, job.map.bounds())).LongerSide() / 100);
@@ -333,14 +335,14 @@ absl::StatusOr<std::string> DrawFlights(const Job& job,
                         .Including(plan.frame().world.high);
   HULLCAST_ASSIGN_OR_RETURN(const Model model, FetchModel(job, near, request));
 
-  const std::vector<Identity> struck = StruckBy(flights);
+  const std::vector<SolidId> struck = StruckBy(picture);
   DrawPlan(model, job.map, {profile.low.y, profile.high.y}, plan);
   OutlineFromAbove(model, struck, plan);
   above.Draw(plan);
   section.Draw(model, mover.box, struck, side);
-  if (!flights.is_curve) section.DrawTurns(side);
+  if (!picture.is_curve) section.DrawBends(side);
   aside.Draw(side);
-  if (!flights.is_curve) aside.LabelTimes(side);
+  if (!picture.is_curve) aside.LabelTimes(side);
   return Page(job.heading, {std::move(plan), std::move(side)});
 }
 

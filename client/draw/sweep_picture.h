@@ -1,8 +1,8 @@
 // Arcs and paths from above and from the side, for ParabolicTrace, AimArc and
 // BezierTrace alike.
 
-#ifndef HULLCAST_CLIENT_DRAW_FLIGHTS_H_
-#define HULLCAST_CLIENT_DRAW_FLIGHTS_H_
+#ifndef HULLCAST_CLIENT_DRAW_SWEEP_PICTURE_H_
+#define HULLCAST_CLIENT_DRAW_SWEEP_PICTURE_H_
 
 #include <optional>
 #include <string>
@@ -14,8 +14,8 @@
 
 namespace hullcast::draw {
 
-// A place where a flight starts, strikes something or ends.
-struct Stop {
+// A place where a sweep starts, strikes something or ends.
+struct Waypoint {
   // The last two are the end of a chord or a leg, and a curve's least gap.
   enum class Role { kEvent, kOnCurve, kNearest };
 
@@ -24,34 +24,35 @@ struct Stop {
   // Zero if nothing is struck.
   Vec3d normal{};
   // What it strikes, starts in or is held in.
-  std::optional<Identity> solid{};
+  std::optional<SolidId> solid{};
   Role role = Role::kEvent;
   // On the way to it, if that is not the request's.
   std::optional<Vec3d> acceleration{};
 };
 
-struct Flight {
+// The path of a body.
+struct Sweep {
   // Two or more, with a parabola between each two.
-  std::vector<Stop> stops;
+  std::vector<Waypoint> waypoints;
   // For one that was blocked: where it would have come to.
-  std::optional<Stop> intended{};
+  std::optional<Waypoint> intended{};
 };
 
-struct Flights {
-  // Has the settings that they were flown with, and no arcs.
+struct SweepPicture {
+  // Has the settings that they were traced with, and no arcs.
   v1::ParabolicTraceRequest settings;
   Vec3d start;
   // Without a `target` there is at most one.
-  std::vector<Flight> flights{};
+  std::vector<Sweep> sweeps{};
   std::optional<Vec3d> target{};
-  // One flight along chords, whose times only order its stops. What follows its
-  // one event after the start was not flown.
+  // One sweep along chords, whose times only order its waypoints. What follows
+  // its one event after the start was not travelled.
   bool is_curve = false;
 };
 
-absl::StatusOr<std::string> DrawFlights(const Job& job,
-                                        const Flights& in_map_axes);
+absl::StatusOr<std::string> DrawSweeps(const Job& job,
+                                       const SweepPicture& in_map_axes);
 
 }  // namespace hullcast::draw
 
-#endif  // HULLCAST_CLIENT_DRAW_FLIGHTS_H_
+#endif  // HULLCAST_CLIENT_DRAW_SWEEP_PICTURE_H_
