@@ -428,6 +428,19 @@ absl::Status Validate(Trajectory trajectory) {
   return absl::OkStatus();
 }
 
+absl::Status Validate(const Motion& motion, const Options& options) {
+  HULLCAST_RETURN_IF_ERROR(Validate(motion.curves));
+  if (!motion.headings.empty() &&
+      motion.headings.size() != motion.curves.size()) {
+    return Invalid("headings must have one list for each curve, or none");
+  }
+  for (size_t i = 0; i < motion.headings.size(); ++i) {
+    HULLCAST_RETURN_IF_ERROR(Prefixed(
+        ValidateHeadings(motion.headings[i], options), "curves[", i, "]."));
+  }
+  return absl::OkStatus();
+}
+
 double ToleranceOf(const Options& options) {
   return options.footprint != nullptr && options.tolerance == 0
              ? kDefaultFootprintTolerance * options.footprint->radius()
@@ -469,16 +482,7 @@ absl::Status Checker::CheckMotion(const Scene& scene, const Options& options,
                                   Result& result) {
   result.verdict = Verdict::kPossible;  // In case an error is overlooked.
   HULLCAST_RETURN_IF_ERROR(Validate(options));
-  HULLCAST_RETURN_IF_ERROR(Validate(motion.curves));
-  if (!motion.headings.empty() &&
-      motion.headings.size() != motion.curves.size()) {
-    return Invalid(
-        "there must be one list of headings for each curve, or none");
-  }
-  for (size_t i = 0; i < motion.headings.size(); ++i) {
-    HULLCAST_RETURN_IF_ERROR(Prefixed(
-        ValidateHeadings(motion.headings[i], options), "curves[", i, "]."));
-  }
+  HULLCAST_RETURN_IF_ERROR(Validate(motion, options));
   budget.StartQuery();
   if (workspace_->log != nullptr && options.footprint != nullptr) {
     workspace_->log->AddPoses(*options.footprint, motion, budget);

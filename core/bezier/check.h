@@ -207,6 +207,7 @@ struct Result {
 // Errors name the field.
 absl::Status Validate(const Options& options);
 absl::Status Validate(Trajectory trajectory);
+absl::Status Validate(const Motion& motion, const Options& options);
 
 // The bounds of the control points that are InRange().
 Rect BoundsOf(Trajectory trajectory);

@@ -4,7 +4,6 @@
 #include <array>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "core/base/status.h"
 #include "core/bezier/footprint.h"
 #include "core/bezier/live_obstacles.h"
@@ -51,12 +50,13 @@ absl::Status CheckAll(bezier::Checker& checker, const bezier::Scene& scene,
                       absl::Span<bezier::Result> results, Budget& budget,
                       ListName list) {
   for (size_t i = 0; i < trajectories.size(); ++i) {
-    const absl::Status status = checker.CheckMotion(
-        scene, options, bezier::Motion{trajectories[i]}, budget, results[i]);
+    const bezier::Motion motion = {trajectories[i]};
+    const absl::Status status =
+        checker.CheckMotion(scene, options, motion, budget, results[i]);
     if (status.ok()) continue;
-    return absl::StartsWith(status.message(), "curves")
-               ? list.InField(i, status)
-               : list.In(i, status);
+    // The checker validates first, so an invalid motion is why it failed.
+    HULLCAST_RETURN_IF_ERROR(list.InField(i, Validate(motion, options)));
+    return list.In(i, status);
   }
   return absl::OkStatus();
 }
