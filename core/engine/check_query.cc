@@ -171,8 +171,11 @@ absl::Status CheckQuery::MakeBandScene(const LoadedMap& map,
                                     settings.obstacles, budget),
             band_));
   map_ = &map;
-  if (map.outlines != nullptr) whole_ = map.outlines->Find(map, *band_);
-  return absl::OkStatus();
+  batch_size_ = settings.batch_size;
+  if (map.outlines != nullptr) {
+    whole_ = map.outlines->FindOrBuild(map, *band_, batch_size_, budget);
+  }
+  return budget.status();
 }
 
 template <typename Input>
@@ -196,8 +199,10 @@ absl::Status CheckQuery::RunAll(absl::Span<const Input> inputs,
   OutlineStore* const store = map_->outlines.get();
   TrajectoryViews views;
   while (!inputs.empty()) {
-    // It may have been built since the last look.
-    if (const auto whole = store ? store->Find(*map_, *band_) : nullptr) {
+    // It may have been built since the last look, unless Make() has just
+    // looked.
+    const bool looks = store && (list.first > 0 || batch_size_ == 0);
+    if (const auto whole = looks ? store->Find(*map_, *band_) : nullptr) {
       return band_->CheckWhole(*whole, results, check);
     }
     const size_t count = std::min(inputs.size(), TrajectoryViews::kSize);

@@ -56,6 +56,10 @@ class CheckQuery {
     // Blocked areas and discs to add: see core/bezier/live_obstacles.h.
     std::vector<bezier::Polygon> polygons{};
     std::vector<bezier::Disc> discs{};
+
+    // How many trajectories the query will be run on in all, if that is known.
+    // With `heights`, it makes a large batch faster. No result depends on it.
+    size_t batch_size = 0;
   };
 
   enum class ObstacleKind : uint32_t { kOther = 0, kPolygon = 1, kDisc = 2 };
@@ -126,8 +130,9 @@ class CheckQuery {
   bezier::Scene scene_;
   std::shared_ptr<const bezier::Obstacles> obstacles_;
 
-  // With `heights`. `whole_` is set if it was cached when the query was made.
+  // With `heights`. `whole_` is set if Make() found or built it.
   const LoadedMap* map_ = nullptr;
+  size_t batch_size_ = 0;
   std::shared_ptr<const bezier::BandScene> band_;
   std::shared_ptr<const bezier::Outline> whole_;
 };

@@ -1,10 +1,11 @@
 // The outlines of whole bands of heights, for all the maps of an Engine.
 //
-// No request builds or waits for one. A request that finds none cuts the solids
-// near its paths, and reports that work. Once a band's reported work would have
-// paid for its whole outline, a background thread builds it. So a band that is
-// used briefly costs no build, and a cache that is too small cannot thrash:
-// each rebuild must be paid for again.
+// A request that finds none cuts the solids near its paths, and reports that
+// work. Once a band's reported work would have paid for its whole outline, a
+// background thread builds it. So a band that is used briefly costs no build,
+// and a cache that is too small cannot thrash: each rebuild must be paid for
+// again. Only a batch that is large enough to pay for the outline alone builds
+// it on its own thread, and no request waits for another's build.
 
 #ifndef HULLCAST_CORE_ENGINE_OUTLINE_STORE_H_
 #define HULLCAST_CORE_ENGINE_OUTLINE_STORE_H_
@@ -32,6 +33,13 @@ class OutlineStore {
   std::shared_ptr<const bezier::Outline> Find(const maps::Map& map,
                                               const bezier::BandScene& scene);
 
+  // The same, at the start of a batch of `batch_size` paths. It builds the
+  // outline, now or in the background, if that pays. If `budget` is interrupted
+  // it gives null, and the budget has failed.
+  std::shared_ptr<const bezier::Outline> FindOrBuild(
+      const maps::Map& map, const bezier::BandScene& scene, size_t batch_size,
+      Budget& budget);
+
   // Records the Budget steps that were spent for want of that outline.
   void ReportWork(const maps::Map& map, const bezier::BandScene& scene,
                   int64_t steps);
@@ -58,8 +66,13 @@ class OutlineStore {
   static constexpr size_t kMaxAccounts = 1024;
 
   static Key KeyOf(const maps::Map& map, const bezier::BandScene& scene);
-  void Build(const solids::World& world, UpAxis up, const Key& key,
-             Budget& budget);
+  // Adds `steps` to a band's account, and returns the sum.
+  int64_t Credit(const Key& key, int64_t steps);
+  void BuildInBackground(const maps::Map& map, UpAxis up, Key key);
+  // Null if it cannot be made.
+  std::shared_ptr<const bezier::Outline> Build(const solids::World& world,
+                                               UpAxis up, const Key& key,
+                                               Budget& budget);
 
   mutable std::mutex mutex_;
   LruCache<Key, std::shared_ptr<const bezier::Outline>> outlines_{kMaxBytes};

@@ -175,7 +175,9 @@ absl::StatusOr<CheckQuery> MakeQuery(const Request& request,
   CheckQuery::Settings settings = {
       .heights = IfSet(
           request.has_heights(),
-          bezier::Band{request.heights().low(), request.heights().high()})};
+          bezier::Band{request.heights().low(), request.heights().high()}),
+      .batch_size = request.trajectories_size() +
+                    request.packed().size() / layout.record_size()};
   HULLCAST_ASSIGN_OR_RETURN(settings.options, DecodeOptions(request));
   HULLCAST_ASSIGN_OR_RETURN(settings.solids, DecodeSolids(request));
   HULLCAST_ASSIGN_OR_RETURN(

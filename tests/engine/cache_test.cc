@@ -127,6 +127,40 @@ TEST(OutlineStore, ABandInHeavyUseIsCachedAndItsAnswersStayTheSame) {
   }
 }
 
+TEST(OutlineStore, ALargeBatchBuildsItsOutlineAtOnce) {
+  const LoadedMap plain = Uncached(Jumble(1, 600));
+  const LoadedMap map = WithCache(plain);
+  const std::vector<Cubic> cubics = RandomCubics(300);
+  CheckQuery::Settings settings = {.heights = bezier::Band{50, 90},
+                                   .batch_size = cubics.size()};
+  Budget budget;
+  ASSERT_OK(CheckQuery::Make(map, settings, budget));
+  EXPECT_EQ(map.outlines->bytes(), 0);
+  settings.batch_size = 100'000;
+  ASSERT_OK(CheckQuery::Make(map, settings, budget));
+  EXPECT_GT(map.outlines->bytes(), 0);
+  EXPECT_EQ(Check(map, settings, cubics), Check(plain, settings, cubics));
+}
+
+TEST(OutlineStore, ABatchsBuildHeedsItsInterruptButNotItsLimitPerQuery) {
+  struct Expired : Interrupt {
+    absl::Status Check() const override {
+      return absl::DeadlineExceededError("too late");
+    }
+  } expired;
+  const LoadedMap plain = Uncached(Jumble(1, 600));
+  const CheckQuery::Settings settings = {.heights = bezier::Band{50, 90},
+                                         .batch_size = 100'000};
+  Budget interrupted(&expired);
+  EXPECT_TRUE(FailsWith(
+      CheckQuery::Make(WithCache(plain), settings, interrupted), "too late"));
+  const LoadedMap map = WithCache(plain);
+  Budget small(nullptr, 60'000);
+  EXPECT_OK(CheckQuery::Make(map, settings, small));
+  EXPECT_GT(small.spent(), 60'000);
+  EXPECT_GT(map.outlines->bytes(), 0);
+}
+
 TEST(OutlineStore, GlassIsCachedApartForThoseWhoPassThroughIt) {
   constexpr uint32_t kGlass = 3;
   solids::World::Parts parts = {.rules = {.up = UpAxis::kZ, .glass = kGlass}};
