@@ -157,6 +157,23 @@ TEST_F(MeshFormats, DaeThatAssimpWouldMisreadIsRefusedByName) {
   EXPECT_TRUE(FailsWith(with(brep), "<brep>"));
 }
 
+TEST_F(MeshFormats, AMatrixThatIsNotAffineIsRefused) {
+  const auto dae = [&](const std::string& last_row) {
+    return LoadMap(
+        WriteSample("dae", {{"<scale>", "<matrix>1 0 0 0 0 1 0 0 0 0 1 0 " +
+                                            last_row + "</matrix><scale>"}}));
+  };
+  EXPECT_OK(dae("0 0 0 1"));
+  EXPECT_OK(dae("0 -1e-9 0 0,99999994"));
+  EXPECT_TRUE(FailsWith(dae("5 0 0 1"), "<matrix> has the last row 5 0 0 1"));
+  EXPECT_TRUE(FailsWith(dae("0 0 0 2"), "<matrix> has the last row 0 0 0 2"));
+  EXPECT_TRUE(
+      FailsWith(LoadMap(folder.Write("a.gltf", R"({"asset": {"version": "2.0"},
+          "scenes": [{"nodes": [0]}],
+          "nodes": [{"matrix": [1,0,0,5, 0,1,0,0, 0,0,1,0, 0,0,0,1]}]})")),
+                "node 0: its matrix has the last row 5 0 0 1"));
+}
+
 TEST_F(MeshFormats, DaeIsTheSameHoweverItIsSpelt) {
   const auto hash = [&](const std::string& from, const std::string& to) {
     return LoadMap(WriteSample("dae", {{from, to}})).value().hash;

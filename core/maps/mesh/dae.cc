@@ -11,6 +11,7 @@
 #include "absl/strings/str_replace.h"
 #include "boost/property_tree/xml_parser.hpp"
 #include "core/base/status.h"
+#include "core/maps/mesh/transform.h"
 #include "core/maps/scanning.h"
 
 namespace hullcast::maps::mesh {
@@ -30,13 +31,24 @@ absl::StatusOr<double> ParseDecimal(absl::string_view word) {
   return ParseNumber(absl::StrReplaceAll(word, {{",", "."}}));
 }
 
+template <size_t kCount>
+absl::StatusOr<std::array<double, kCount>> ParseDecimals(
+    absl::string_view text) {
+  std::array<double, kCount> values{};
+  for (double& value : values) {
+    HULLCAST_ASSIGN_OR_RETURN(value, ParseDecimal(TakeWord(text)));
+  }
+  return values;
+}
+
+absl::Status CheckMatrix(absl::string_view text) {
+  HULLCAST_ASSIGN_OR_RETURN(const auto m, ParseDecimals<16>(text));
+  return CheckLastRow({m[12], m[13], m[14]}, m[15]);
+}
+
 // Assimp assumes an axis of length 1, and any other stretches the node.
 absl::Status NormalizeRotation(std::string& text) {
-  std::array<double, 4> values{};
-  absl::string_view rest = text;
-  for (double& value : values) {
-    HULLCAST_ASSIGN_OR_RETURN(value, ParseDecimal(TakeWord(rest)));
-  }
+  HULLCAST_ASSIGN_OR_RETURN(const auto values, ParseDecimals<4>(text));
   const auto [x, y, z, degrees] = values;
   const double length = std::hypot(x, y, z);
   if (length == 0 && degrees != 0) return Invalid("has no axis");
@@ -118,6 +130,9 @@ class Preparer {
   absl::Status VisitInNode(absl::string_view tag, Element& element) {
     if (tag == "rotate") {
       return Prefixed(NormalizeRotation(element.data()), "a <rotate> ");
+    }
+    if (tag == "matrix") {
+      return Prefixed(CheckMatrix(element.data()), "a <matrix> ");
     }
     if (tag == "skew") {
       return Invalid("<skew> is not read; export transforms as matrices");

@@ -125,6 +125,11 @@ class SceneReader {
       if (seen[index]) return Invalid("node ", index, " is in the scene twice");
       seen[index] = true;
       const tinygltf::Node& node = model_.nodes[index];
+      if (const std::vector<double>& m = node.matrix; !m.empty()) {
+        HULLCAST_RETURN_IF_ERROR(
+            Prefixed(CheckLastRow({m[3], m[7], m[11]}, m[15]), "node ", index,
+                     ": its matrix "));
+      }
       HULLCAST_ASSIGN_OR_RETURN(
           const uint32_t number,
           builder_.AddNode({node.name, {}, parent, TransformOf(node)}));

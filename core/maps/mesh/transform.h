@@ -2,7 +2,9 @@
 #define HULLCAST_CORE_MAPS_MESH_TRANSFORM_H_
 
 #include <array>
+#include <cmath>
 
+#include "core/base/status.h"
 #include "core/geometry/vec3.h"
 
 namespace hullcast::maps::mesh {
@@ -45,6 +47,16 @@ struct Transform {
   std::array<Vec3d, 3> columns = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
   Vec3d translation{};
 };
+
+// Refuses a 4×4 matrix that has this last row and so is no Transform. That is
+// usually one that was written transposed.
+inline absl::Status CheckLastRow(Vec3d xyz, double w) {
+  constexpr double kRounding = 1e-6;
+  if (Length(xyz) <= kRounding && std::abs(w - 1) <= kRounding)
+    return absl::OkStatus();
+  return Invalid("has the last row ", xyz.x, " ", xyz.y, " ", xyz.z, " ", w,
+                 ", which must be 0 0 0 1");
+}
 
 }  // namespace hullcast::maps::mesh
 
