@@ -186,6 +186,15 @@ TEST_F(MeshFormats, DaeIsTheSameHoweverItIsSpelt) {
             hash("<scale>", "<rotate>0 0 1 90</rotate><scale>"));
 }
 
+TEST_F(MeshFormats, FbxWithADanglingConnectionIsRefused) {
+  for (const std::string ends : {"9,2", "1,9"}) {
+    EXPECT_TRUE(FailsWith(
+        LoadMap(WriteSample("fbx",
+                            {{",1,2\n}", ",1,2\n C: \"OO\"," + ends + "\n}"}})),
+        "object for connection does not exist"));
+  }
+}
+
 TEST_F(MeshFormats, FbxNodeThatInheritsScaleInAnotherWayIsRefused) {
   const auto with_child = [&](const char* scale, int type, int degrees) {
     const std::string child = absl::StrCat(

@@ -88,9 +88,13 @@ class LossLog : public Assimp::LogStream {
 
   void write(const char* message) override {
     constexpr absl::string_view kSignsOfLoss[] = {
-        "unable to find geometry", "unable to resolve reference to instanced",
-        "unable to resolve mesh",  "ignoring unrecognized geometry",
-        "failed to read",          "ignoring unsupported"};
+        "unable to find geometry",
+        "unable to resolve reference to instanced",
+        "unable to resolve mesh",
+        "ignoring unrecognized geometry",
+        "failed to read",
+        "ignoring unsupported",
+        "for connection does not exist"};
     const std::string text = absl::AsciiStrToLower(message);
     if (first_.empty() && std::ranges::any_of(kSignsOfLoss, [&](auto sign) {
           return absl::StrContains(text, sign);
