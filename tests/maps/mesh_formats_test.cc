@@ -11,6 +11,7 @@
 #include "assimp/scene.h"
 #include "core/maps/files.h"
 #include "core/maps/mesh/child_process.h"
+#include "gmock/gmock.h"
 #include "tests/maps/map_test.h"
 
 namespace hullcast::maps {
@@ -193,6 +194,43 @@ TEST_F(MeshFormats, FbxWithADanglingConnectionIsRefused) {
                             {{",1,2\n}", ",1,2\n C: \"OO\"," + ends + "\n}"}})),
         "object for connection does not exist"));
   }
+}
+
+TEST_F(MeshFormats, FbxWhoseLastPolygonHasNoEndIsRefused) {
+  constexpr char kCause[] = "is not ended by a negative index";
+  EXPECT_TRUE(
+      FailsWith(LoadMap(WriteSample("fbx", {{"2,-4", "2,3"}})), kCause));
+  EXPECT_TRUE(FailsWith(LoadMap(WriteSample("fbx", {{"-3,0,2,-4", "2,0,2,3"}})),
+                        "ignoring empty geometry"));
+
+  const auto in_two_materials = [&](const std::string& last) {
+    return LoadMap(WriteSample(
+        "fbx", {{"*6", "*9"},
+                {"2,-4\n  }", "2,-4,1,2," + last + R"(
+        }
+        LayerElementMaterial: 0 {
+          MappingInformationType: "ByPolygon"
+          ReferenceInformationType: "IndexToDirect"
+          Materials: *3 {
+            a: 0,1,1
+          }
+        }
+        Layer: 0 {
+          LayerElement: {
+            Type: "LayerElementMaterial"
+            TypedIndex: 0
+          }
+        })"},
+                {" Model: 2", R"( Material: 3, "Material::oak", "" {
+          }
+          Material: 4, "Material::ash", "" {
+          }
+          Model: 2)"},
+                {",1,2\n}", ",1,2\n C: \"OO\",3,2\n C: \"OO\",4,2\n}"}}));
+  };
+  ASSERT_OK_AND_ASSIGN(const Map whole, in_two_materials("-4"));
+  EXPECT_THAT(whole.node_names->texts, testing::IsSupersetOf({"oak", "ash"}));
+  EXPECT_TRUE(FailsWith(in_two_materials("3"), kCause));
 }
 
 TEST_F(MeshFormats, FbxNodeThatInheritsScaleInAnotherWayIsRefused) {

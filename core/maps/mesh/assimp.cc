@@ -96,9 +96,13 @@ class LossLog : public Assimp::LogStream {
         "ignoring unsupported",
         "for connection does not exist"};
     const std::string text = absl::AsciiStrToLower(message);
-    if (first_.empty() && std::ranges::any_of(kSignsOfLoss, [&](auto sign) {
-          return absl::StrContains(text, sign);
-        })) {
+    const auto says = [&](auto sign) { return absl::StrContains(text, sign); };
+    // A mesh whose only polygon has no end is called empty too, but without the
+    // earlier message.
+    has_empty_mesh_ |= says("mesh with no faces");
+    if (first_.empty() &&
+        (std::ranges::any_of(kSignsOfLoss, says) ||
+         (says("ignoring empty geometry") && !has_empty_mesh_))) {
       const absl::string_view line = message;
       first_ = std::string(
           absl::StripAsciiWhitespace(line.substr(line.find(':') + 1)));
@@ -107,6 +111,7 @@ class LossLog : public Assimp::LogStream {
 
  private:
   std::string& first_;
+  bool has_empty_mesh_ = false;
 };
 
 class NoFiles : public Assimp::DefaultIOSystem {
@@ -253,6 +258,22 @@ absl::Status CheckInheritance(const aiNode& node, const Transform& parent,
   return absl::OkStatus();
 }
 
+// In FBX a negative index ends each polygon. Assimp silently drops the corners
+// after the last such index, but keeps a vertex for each of them.
+absl::Status CheckPolygonsEnd(const aiScene& scene) {
+  for (const aiMesh* mesh : absl::MakeSpan(scene.mMeshes, scene.mNumMeshes)) {
+    if (mesh->mPrimitiveTypes == aiPrimitiveType_LINE) continue;
+    size_t corners = 0;
+    for (const aiFace& face : absl::MakeSpan(mesh->mFaces, mesh->mNumFaces)) {
+      corners += face.mNumIndices;
+    }
+    if (corners >= mesh->mNumVertices) continue;
+    return Invalid("the last polygon of \"", TextOf(mesh->mName),
+                   "\" is not ended by a negative index");
+  }
+  return absl::OkStatus();
+}
+
 // Runs in the child process.
 absl::StatusOr<std::string> Import(const std::string& file, bool is_dae) {
   std::string prepared;
@@ -277,9 +298,6 @@ absl::StatusOr<std::string> Import(const std::string& file, bool is_dae) {
                    is_dae ? "DAE: " : "FBX: ", importer.GetErrorString());
   }
   if (!loss.empty()) return Invalid("part of it cannot be read: ", loss);
-  if (!is_dae) {
-    HULLCAST_RETURN_IF_ERROR(CheckInheritance(*imported->mRootNode, {}, {}));
-  }
   Scene scene;
   scene.conventions =
       is_dae ? ConventionsOfDae(*imported) : ConventionsOfFbx(*imported);
@@ -288,6 +306,17 @@ absl::StatusOr<std::string> Import(const std::string& file, bool is_dae) {
     scene.meshes.push_back(MeshOf(*mesh, *imported));
   }
   AddNodes(*imported->mRootNode, 0, scene);
+  if (!is_dae) {
+    HULLCAST_RETURN_IF_ERROR(CheckInheritance(*imported->mRootNode, {}, {}));
+    if (imported->mNumMaterials > 1) {
+      // Splitting meshes by material discards the vertices that are checked.
+      importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_MATERIALS, false);
+      imported =
+          importer.ReadFileFromMemory(bytes.data(), bytes.size(), 0, "fbx");
+      if (imported == nullptr) return Invalid(importer.GetErrorString());
+    }
+    HULLCAST_RETURN_IF_ERROR(CheckPolygonsEnd(*imported));
+  }
   std::string reply;
   Transfer(scene, [&](char* from, size_t size) { reply.append(from, size); });
   return reply;
