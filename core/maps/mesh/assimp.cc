@@ -20,7 +20,6 @@
 #include "assimp/scene.h"
 #include "core/base/status.h"
 #include "core/maps/files.h"
-#include "core/maps/mesh/builder.h"
 #include "core/maps/mesh/child_process.h"
 #include "core/maps/mesh/dae.h"
 #include "core/maps/mesh/formats.h"
@@ -355,8 +354,10 @@ absl::Status AddMesh(const Scene::Mesh& mesh, uint32_t node, Builder& builder) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Conventions> AddScene(const std::filesystem::path& path,
-                                     Builder& builder) {
+}  // namespace
+
+absl::StatusOr<Conventions> ReadWithAssimp(const std::filesystem::path& path,
+                                           Builder& builder) {
   HULLCAST_ASSIGN_OR_RETURN(const Scene scene, ReadScene(path));
   if (const double gravity = scene.conventions.gravity.value_or(0);
       !(gravity > 0 && std::isfinite(gravity))) {
@@ -386,16 +387,6 @@ absl::StatusOr<Conventions> AddScene(const std::filesystem::path& path,
     }
   }
   return scene.conventions;
-}
-
-}  // namespace
-
-absl::StatusOr<Map> LoadWithAssimp(const std::filesystem::path& path,
-                                   const ReadOptions& options) {
-  Builder builder(options);
-  HULLCAST_ASSIGN_OR_RETURN(const Conventions conventions,
-                            AddScene(path, builder));
-  return std::move(builder).Build(conventions);
 }
 
 }  // namespace hullcast::maps::mesh

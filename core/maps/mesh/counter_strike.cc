@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
-#include <utility>
 #include <vector>
 
 #include "core/base/status.h"
 #include "core/maps/files.h"
-#include "core/maps/mesh/builder.h"
 #include "core/maps/mesh/formats.h"
 #include "core/maps/scanning.h"
 
@@ -28,8 +26,8 @@ struct AwpyHeader {
 }  // namespace
 
 // Reads a piece at a time, so that the file adds nothing to the peak of memory.
-absl::StatusOr<Map> LoadTri(const std::filesystem::path& path,
-                            const ReadOptions& options) {
+absl::StatusOr<Conventions> ReadTri(const std::filesystem::path& path,
+                                    Builder& builder) {
   constexpr size_t kTriangleBytes = sizeof(solids::Triangle);
   constexpr size_t kTrianglesPerPiece = 4096;
   HULLCAST_ASSIGN_OR_RETURN(const size_t size,
@@ -39,7 +37,6 @@ absl::StatusOr<Map> LoadTri(const std::filesystem::path& path,
                    " bytes are not a multiple of ", kTriangleBytes);
   }
   size_t left = size / kTriangleBytes;
-  Builder builder(options);
   HULLCAST_RETURN_IF_ERROR(builder.Reserve(3 * left, left));
   HULLCAST_RETURN_IF_ERROR(builder.StartPart({}));
   std::ifstream file(path, std::ios::binary);
@@ -52,11 +49,11 @@ absl::StatusOr<Map> LoadTri(const std::filesystem::path& path,
           {a.As<double>(), b.As<double>(), c.As<double>()}));
     }
   }
-  return std::move(builder).Build(kCounterStrike);
+  return kCounterStrike;
 }
 
-absl::StatusOr<Map> ParseAwpy(absl::string_view bytes,
-                              const ReadOptions& options) {
+absl::StatusOr<Conventions> ReadAwpy(absl::string_view bytes,
+                                     Builder& builder) {
   using Corners = std::array<uint32_t, 3>;
   if (bytes.size() < sizeof(AwpyHeader)) return Invalid("is cut short");
   const auto header = LoadValue<AwpyHeader>(bytes.data());
@@ -67,7 +64,6 @@ absl::StatusOr<Map> ParseAwpy(absl::string_view bytes,
   HULLCAST_RETURN_IF_ERROR(CheckPromisedSize(
       bytes, sizeof(header) + header.vertices * sizeof(Vec3f) +
                  header.triangles * sizeof(Corners)));
-  Builder builder(options);
   HULLCAST_RETURN_IF_ERROR(builder.Reserve(header.vertices, header.triangles));
   HULLCAST_RETURN_IF_ERROR(builder.StartPart({}));
   const char* next = bytes.data() + sizeof(header);
@@ -78,7 +74,7 @@ absl::StatusOr<Map> ParseAwpy(absl::string_view bytes,
   for (uint32_t i = 0; i < header.triangles; ++i, next += sizeof(Corners)) {
     HULLCAST_RETURN_IF_ERROR(builder.AddFace(LoadValue<Corners>(next)));
   }
-  return std::move(builder).Build(kCounterStrike);
+  return kCounterStrike;
 }
 
 }  // namespace hullcast::maps::mesh

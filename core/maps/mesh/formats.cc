@@ -2,11 +2,11 @@
 
 #include <fstream>
 #include <string>
+#include <utility>
 
 #include "absl/strings/match.h"
 #include "core/base/status.h"
 #include "core/maps/files.h"
-#include "core/maps/mesh/builder.h"
 
 namespace hullcast::maps::mesh {
 namespace {
@@ -20,6 +20,15 @@ absl::StatusOr<Map> LoadWhole(const fs::path& path,
   HULLCAST_ASSIGN_OR_RETURN(const std::string bytes,
                             Read(path, kMaxMeshFileBytes));
   return Parse(bytes, options);
+}
+
+// `Read` frees what it has parsed before the index needs the memory.
+template <auto Read, typename Input = fs::path>
+absl::StatusOr<Map> Build(const Input& input, const ReadOptions& options) {
+  Builder builder(options);
+  HULLCAST_ASSIGN_OR_RETURN(const Conventions conventions,
+                            Read(input, builder));
+  return std::move(builder).Build(conventions);
 }
 
 // For an extension that other programs use too.
@@ -42,16 +51,17 @@ Sources ListIfItStartsWith(const fs::path& path) {
 }  // namespace
 
 std::vector<Format> MeshFormats() {
-  return {{".glb", ListOne<LoadGltf>},
-          {".gltf", ListOne<LoadGltf>},
-          {".obj", ListOne<LoadWhole<ParseObj, ReadTextFile>>},
-          {".stl", ListOne<LoadWhole<ParseStl>>},
-          {".ply", ListOne<LoadWhole<ParsePly>>},
-          {".dae", ListOne<LoadWithAssimp>},
-          {".fbx", ListOne<LoadWithAssimp>},
-          {".tri", ListOne<LoadTri>},
-          {".mesh", ListIfItStartsWith<ParseAwpy, kAwpyMagic>},
-          {".bt", ListIfItStartsWith<ParseOctomap, kOctomapMagic>}};
+  return {
+      {".glb", ListOne<Build<ReadGltf>>},
+      {".gltf", ListOne<Build<ReadGltf>>},
+      {".obj", ListOne<LoadWhole<ParseObj, ReadTextFile>>},
+      {".stl", ListOne<LoadWhole<Build<ReadStl, std::string>>>},
+      {".ply", ListOne<LoadWhole<Build<ReadPly, std::string>>>},
+      {".dae", ListOne<Build<ReadWithAssimp>>},
+      {".fbx", ListOne<Build<ReadWithAssimp>>},
+      {".tri", ListOne<Build<ReadTri>>},
+      {".mesh", ListIfItStartsWith<Build<ReadAwpy, std::string>, kAwpyMagic>},
+      {".bt", ListIfItStartsWith<ParseOctomap, kOctomapMagic>}};
 }
 
 }  // namespace hullcast::maps::mesh

@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "core/maps/format.h"
+#include "core/maps/mesh/builder.h"
 
 namespace hullcast::maps::mesh {
 
@@ -22,23 +23,21 @@ inline constexpr absl::string_view kOctomapMagic =
 
 absl::StatusOr<Map> ParseObj(absl::string_view text,
                              const ReadOptions& options = {});
-absl::StatusOr<Map> ParseStl(absl::string_view bytes,
-                             const ReadOptions& options);
-absl::StatusOr<Map> ParsePly(absl::string_view bytes,
-                             const ReadOptions& options);
-absl::StatusOr<Map> ParseAwpy(absl::string_view bytes,
-                              const ReadOptions& options);
 absl::StatusOr<Map> ParseOctomap(absl::string_view bytes,
                                  const ReadOptions& options);
 
-absl::StatusOr<Map> LoadTri(const std::filesystem::path& path,
-                            const ReadOptions& options);
+// These add a file's faces to `builder`, and return what it says of its axes.
+absl::StatusOr<Conventions> ReadStl(absl::string_view bytes, Builder& builder);
+absl::StatusOr<Conventions> ReadPly(absl::string_view bytes, Builder& builder);
+absl::StatusOr<Conventions> ReadAwpy(absl::string_view bytes, Builder& builder);
+absl::StatusOr<Conventions> ReadTri(const std::filesystem::path& path,
+                                    Builder& builder);
 // glTF or GLB.
-absl::StatusOr<Map> LoadGltf(const std::filesystem::path& path,
-                             const ReadOptions& options);
+absl::StatusOr<Conventions> ReadGltf(const std::filesystem::path& path,
+                                     Builder& builder);
 // DAE or FBX.
-absl::StatusOr<Map> LoadWithAssimp(const std::filesystem::path& path,
-                                   const ReadOptions& options);
+absl::StatusOr<Conventions> ReadWithAssimp(const std::filesystem::path& path,
+                                           Builder& builder);
 
 }  // namespace hullcast::maps::mesh
 

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "core/base/status.h"
-#include "core/maps/mesh/builder.h"
 #include "core/maps/mesh/formats.h"
 #include "core/maps/mesh/gltf_accessor.h"
 #include "core/maps/mesh/gltf_file.h"
@@ -300,8 +299,10 @@ class SceneReader {
   uint64_t triangle_count_ = 0;
 };
 
-// Frees the model before the builder's index needs the memory.
-absl::Status ReadScene(const std::filesystem::path& path, Builder& builder) {
+}  // namespace
+
+absl::StatusOr<Conventions> ReadGltf(const std::filesystem::path& path,
+                                     Builder& builder) {
   HULLCAST_ASSIGN_OR_RETURN(const tinygltf::Model model, ReadGltfFile(path));
   if (model.defaultScene < 0 && model.scenes.size() != 1) {
     return Invalid("has ", model.scenes.size(),
@@ -309,16 +310,9 @@ absl::Status ReadScene(const std::filesystem::path& path, Builder& builder) {
   }
   const int scene = std::max(model.defaultScene, 0);
   HULLCAST_RETURN_IF_ERROR(CheckIndex(model.scenes, scene, "scene"));
-  return SceneReader(model, builder).Read(model.scenes[scene]);
-}
-
-}  // namespace
-
-absl::StatusOr<Map> LoadGltf(const std::filesystem::path& path,
-                             const ReadOptions& options) {
-  Builder builder(options);
-  HULLCAST_RETURN_IF_ERROR(ReadScene(path, builder));
-  return std::move(builder).Build({UpVector(UpAxis::kY), kEarthGravity});
+  HULLCAST_RETURN_IF_ERROR(
+      SceneReader(model, builder).Read(model.scenes[scene]));
+  return Conventions{UpVector(UpAxis::kY), kEarthGravity};
 }
 
 }  // namespace hullcast::maps::mesh

@@ -15,7 +15,6 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "core/base/status.h"
-#include "core/maps/mesh/builder.h"
 #include "core/maps/mesh/formats.h"
 #include "core/maps/scanning.h"
 

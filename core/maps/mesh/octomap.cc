@@ -13,7 +13,6 @@
 
 #include "absl/strings/numbers.h"
 #include "core/base/status.h"
-#include "core/maps/mesh/conventions.h"
 #include "core/maps/mesh/formats.h"
 #include "core/maps/mesh/rounding.h"
 #include "core/maps/scanning.h"

@@ -5,7 +5,6 @@
 #include <array>
 #include <cmath>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -14,7 +13,6 @@
 #include "absl/strings/strip.h"
 #include "core/base/status.h"
 #include "core/maps/files.h"
-#include "core/maps/mesh/builder.h"
 #include "core/maps/mesh/formats.h"
 #include "core/maps/scanning.h"
 
@@ -246,12 +244,10 @@ class PlyReader {
 
 }  // namespace
 
-absl::StatusOr<Map> ParsePly(absl::string_view bytes,
-                             const ReadOptions& options) {
-  Builder builder(options);
+absl::StatusOr<Conventions> ReadPly(absl::string_view bytes, Builder& builder) {
   HULLCAST_RETURN_IF_ERROR(
       PlyReader(absl::StripPrefix(bytes, kByteOrderMark), builder).Read());
-  return std::move(builder).Build({});
+  return Conventions{};
 }
 
 }  // namespace hullcast::maps::mesh

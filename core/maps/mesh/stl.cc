@@ -2,14 +2,12 @@
 // short, and rounds it to floats before `origin` can apply.
 
 #include <initializer_list>
-#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "core/base/status.h"
 #include "core/maps/files.h"
-#include "core/maps/mesh/builder.h"
 #include "core/maps/mesh/formats.h"
 #include "core/maps/scanning.h"
 
@@ -87,9 +85,7 @@ absl::Status ReadText(absl::string_view& text, Builder& builder) {
 
 }  // namespace
 
-absl::StatusOr<Map> ParseStl(absl::string_view bytes,
-                             const ReadOptions& options) {
-  Builder builder(options);
+absl::StatusOr<Conventions> ReadStl(absl::string_view bytes, Builder& builder) {
   const absl::string_view text = absl::StripPrefix(bytes, kByteOrderMark);
   // Binary files often start with "solid" too, but they hold a NUL byte.
   if (absl::StartsWithIgnoreCase(absl::StripLeadingAsciiWhitespace(text),
@@ -101,7 +97,7 @@ absl::StatusOr<Map> ParseStl(absl::string_view bytes,
   } else {
     HULLCAST_RETURN_IF_ERROR(ReadBinary(bytes, builder));
   }
-  return std::move(builder).Build({});
+  return Conventions{};
 }
 
 }  // namespace hullcast::maps::mesh
