@@ -5,7 +5,6 @@
 #include <iostream>
 #include <sstream>
 #include <type_traits>
-#include <vector>
 
 #include "absl/flags/flag.h"
 #include "absl/strings/match.h"

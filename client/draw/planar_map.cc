@@ -1,9 +1,7 @@
 #include "client/draw/planar_map.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
-#include <string>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"

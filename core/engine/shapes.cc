@@ -154,19 +154,11 @@ class Lister {
     if (!Wants({corner.As<float>(), (corner + scan::kTileSize).As<float>()})) {
       return;
     }
-    const scan::BoxList& terrain = scene.ShapeAt(tile).boxes;
-    for (int i = 0; i < terrain.size(); ++i) {
-      Add({.box = scan::SpaceOf(scan::Moved(terrain[i], corner))});
-    }
-    const scan::Body* body =
-        pairing.target != nullptr ? scene.BodyIn(tile, pairing) : nullptr;
-    if (body == nullptr) return;
-    const auto extrusion = body->ExtrusionIn(tile);
-    const scan::BoxList& footprint = body->FootprintAt(tile).boxes;
-    for (int i = 0; extrusion && i < footprint.size(); ++i) {
-      AddBody(body->unit.id,
-              scan::SpaceOf(scan::Moved(footprint[i], *extrusion)));
-    }
+    const auto add = [&](const Box3i& box, const scan::Body* body) {
+      if (body != nullptr) return AddBody(body->unit.id, scan::SpaceOf(box));
+      Add({.box = scan::SpaceOf(box)});
+    };
+    scene.ForEachBoxIn(tile, pairing, add);
   }
 
   const ShapePage& page_;

@@ -1,7 +1,6 @@
 #include "core/geometry/integer_polynomial.h"
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <utility>

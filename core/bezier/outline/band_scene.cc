@@ -36,29 +36,14 @@ absl::Status Validate(Band band) {
 
 }  // namespace
 
-class BandScene::NearbyChecker {
- public:
-  NearbyChecker(const BandScene& scene, const Options& options,
-                absl::Span<const Trajectory> trajectories,
-                absl::Span<Result> results, Check check, Budget& budget,
-                ListName list, bool decompose)
-      : scene_(scene),
-        options_(options),
-        trajectories_(trajectories),
-        results_(results),
-        check_(check),
-        budget_(budget),
-        list_(list),
-        decompose_(decompose),
-        // A first guess at how far away the nearest solid is.
-        first_step_(CellSizeOf(scene.solids_.fixed().set, scene.up_) / 4) {}
-
+// The arguments of one CheckNearby(), and its steps.
+struct BandScene::NearbyChecker {
   absl::Status Run() {
     const double reach =
-        std::max(ReachOf(options_), WantsNearest(options_) ? first_step_ : 0);
-    for (size_t first = 0; first < trajectories_.size();) {
+        std::max(ReachOf(options), WantsNearest(options) ? first_step : 0);
+    for (size_t first = 0; first < trajectories.size();) {
       HULLCAST_ASSIGN_OR_RETURN(const size_t end,
-                                CheckGroup(first, trajectories_.size(), reach));
+                                CheckGroup(first, trajectories.size(), reach));
       for (; first < end; ++first) {
         HULLCAST_RETURN_IF_ERROR(WidenUntilFinal(first, reach));
       }
@@ -66,7 +51,6 @@ class BandScene::NearbyChecker {
     return absl::OkStatus();
   }
 
- private:
   // Checks some trajectories from `first` and before `limit` against one
   // outline, and returns the index after the last.
   absl::StatusOr<size_t> CheckGroup(size_t first, size_t limit, double reach) {
@@ -74,13 +58,13 @@ class BandScene::NearbyChecker {
     const absl::StatusOr<Outline> outline = MakeOutline(end, limit, reach);
     if (!outline.ok()) {
       // Whether a trajectory is within the limits must not depend on others.
-      if (end > first + 1 && budget_.status().ok()) {
+      if (end > first + 1 && budget.status().ok()) {
         return CheckGroup(first, first + 1, reach);
       }
-      return list_.In(end - 1, outline.status());
+      return list.In(end - 1, outline.status());
     }
-    HULLCAST_RETURN_IF_ERROR(scene_.CheckAgainst(
-        *outline, first, results_.subspan(first, end - first), check_));
+    HULLCAST_RETURN_IF_ERROR(scene.CheckAgainst(
+        *outline, first, results.subspan(first, end - first), check));
     return end;
   }
 
@@ -89,56 +73,58 @@ class BandScene::NearbyChecker {
                                       double reach) {
     // The hull method answers for the hulls at its greatest depth.
     const int max_depth =
-        options_.method == Method::kHull && options_.footprint == nullptr
-            ? options_.max_depth
+        options.method == Method::kHull && options.footprint == nullptr
+            ? options.max_depth
             : kMaxHalvings;
-    NearbySolids solids(scene_.solids_.fixed(), scene_.band_, scene_.up_);
+    NearbySolids solids(scene.solids_.fixed(), scene.band_, scene.up_);
     size_t curve_count = 0;
     while (next < limit && solids.size() < kSolidsPerGroup) {
-      const Trajectory trajectory = trajectories_[next++];
+      const Trajectory trajectory = trajectories[next++];
       // The check itself reports what is wrong.
       if (!bezier::Validate(trajectory).ok()) break;
-      budget_.StartQuery();
+      budget.StartQuery();
       HULLCAST_RETURN_IF_ERROR(
-          solids.Add(trajectory, reach, max_depth, budget_));
+          solids.Add(trajectory, reach, max_depth, budget));
       curve_count += trajectory.size();
     }
-    if (decompose_) curve_count = std::numeric_limits<size_t>::max();
-    return Outline::Make(std::move(solids), {}, curve_count, budget_);
+    if (decompose) curve_count = std::numeric_limits<size_t>::max();
+    return Outline::Make(std::move(solids), {}, curve_count, budget);
   }
 
   // The nearest solid may be out of reach, so this checks again, twice as far
   // out each time, until the nearest that it found is within reach.
   absl::Status WidenUntilFinal(size_t index, double reach) {
-    if (ReachNeeded(options_, results_[index]) <= reach) {
+    if (ReachNeeded(options, results[index]) <= reach) {
       return absl::OkStatus();
     }
-    const Rect map = PlanBounds(scene_.solids_.fixed().set, scene_.up_);
-    const Point2 start = trajectories_[index].front().front();
-    const double to_map = GapBetween(BoundsOf(trajectories_[index]), map);
+    const Rect map = PlanBounds(scene.solids_.fixed().set, scene.up_);
+    const Point2 start = trajectories[index].front().front();
+    const double to_map = GapBetween(BoundsOf(trajectories[index]), map);
     const double to_everything =
         2 * (GapBetween({start, start}, map) + map.LongerSide());
-    double step = std::max(first_step_, to_everything * 0x1p-40);
+    double step = std::max(first_step, to_everything * 0x1p-40);
     while (reach <
-           std::min(ReachNeeded(options_, results_[index]), to_everything)) {
+           std::min(ReachNeeded(options, results[index]), to_everything)) {
       do {
         step *= 2;
       } while (to_map + step <= reach);
-      reach = std::min(ReachNeeded(options_, results_[index]), to_map + step);
+      reach = std::min(ReachNeeded(options, results[index]), to_map + step);
       HULLCAST_RETURN_IF_ERROR(CheckGroup(index, index + 1, reach).status());
     }
     return absl::OkStatus();
   }
 
-  const BandScene& scene_;
-  const Options& options_;
-  const absl::Span<const Trajectory> trajectories_;
-  const absl::Span<Result> results_;
-  const Check check_;
-  Budget& budget_;
-  const ListName list_;
-  const bool decompose_;
-  const double first_step_;
+  const BandScene& scene;
+  const Options& options;
+  const absl::Span<const Trajectory> trajectories;
+  const absl::Span<Result> results;
+  const Check check;
+  Budget& budget;
+  const ListName list;
+  const bool decompose;
+  // A first guess at how far away the nearest solid is.
+  const double first_step =
+      CellSizeOf(scene.solids_.fixed().set, scene.up_) / 4;
 };
 
 absl::StatusOr<BandScene> BandScene::Make(solids::Scene solids, Band band,
@@ -166,8 +152,8 @@ absl::Status BandScene::CheckNearby(const Options& options,
                                     absl::Span<Result> results, Check check,
                                     Budget& budget, ListName list,
                                     bool decompose) const {
-  return NearbyChecker(*this, options, trajectories, results, check, budget,
-                       list, decompose)
+  return NearbyChecker{*this, options, trajectories, results,
+                       check, budget,  list,         decompose}
       .Run();
 }
 

@@ -61,7 +61,7 @@ class BandScene {
   }
 
  private:
-  class NearbyChecker;
+  struct NearbyChecker;
 
   BandScene(solids::Scene solids, Band band, UpAxis up)
       : solids_(std::move(solids)), band_(band), up_(up) {}

@@ -11,9 +11,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdint>
-#include <cstdio>
 #include <fstream>
-#include <new>
 
 #include "absl/cleanup/cleanup.h"
 #include "core/base/status.h"

@@ -5,7 +5,6 @@
 // of its children. The inner children follow, depth first.
 
 #include <algorithm>
-#include <cmath>
 #include <optional>
 #include <tuple>
 #include <utility>

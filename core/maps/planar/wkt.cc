@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <string>
 #include <system_error>
 #include <utility>
 #include <vector>
@@ -9,7 +8,6 @@
 #include "absl/strings/charconv.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
-#include "absl/strings/strip.h"
 #include "core/base/status.h"
 #include "core/maps/planar/formats.h"
 #include "core/maps/planar/shapes.h"

@@ -48,25 +48,6 @@ class Beam {
   Box3i ends_;
 };
 
-void CollectTile(const VoxelView& view, const Beam& beam, Vec3i tile,
-                 Solids& solids) {
-  const auto collect = [&](const BoxList& boxes, const Box3i& shift,
-                           std::vector<Box3i>& into) {
-    for (int i = 0; i < boxes.size(); ++i) {
-      const Box3i box = Moved(boxes[i], shift);
-      if (beam.MayMeet(box)) into.push_back(box);
-    }
-  };
-  collect(view.scene->ShapeAt(tile).boxes,
-          Box3i{CornerOf(tile), CornerOf(tile)}, solids.others);
-  const Body* body = view.scene->BodyIn(tile, view.pairing);
-  if (body == nullptr) return;
-  if (const auto extrusion = body->ExtrusionIn(tile)) {
-    collect(body->FootprintAt(tile).boxes, *extrusion,
-            body == view.pairing.target ? solids.target : solids.others);
-  }
-}
-
 // Bisects the range of tiles, and culls the halves outside the frustum.
 void Collect(const VoxelView& view, const Beam& beam, const Box3i& tiles,
              Solids& solids) {
@@ -79,7 +60,12 @@ void Collect(const VoxelView& view, const Beam& beam, const Box3i& tiles,
   int axis = span.y > span.x ? 1 : 0;
   if (span.z > span[axis]) axis = 2;
   if (span[axis] == 0) {
-    CollectTile(view, beam, tiles.mins, solids);
+    const auto collect = [&](const Box3i& box, const Body* body) {
+      if (!beam.MayMeet(box)) return;
+      (body == view.pairing.target ? solids.target : solids.others)
+          .push_back(box);
+    };
+    view.scene->ForEachBoxIn(tiles.mins, view.pairing, collect);
     return;
   }
   Box3i lower = tiles;

@@ -72,6 +72,23 @@ class VoxelScene final : public Scene {
   // that is whoever stands on it, or else a head from the tile below.
   const Body* BodyIn(Vec3i tile, const Pairing& pairing) const;
 
+  // Calls `visit(box, body)` for each box of voxels in `tile`: the terrain's,
+  // with a null body, and then those of BodyIn() if the pairing has a target.
+  void ForEachBoxIn(Vec3i tile, const Pairing& pairing,
+                    const auto& visit) const {
+    const BoxList& terrain = ShapeAt(tile).boxes;
+    for (int i = 0; i < terrain.size(); ++i)
+      visit(Moved(terrain[i], CornerOf(tile)), nullptr);
+    const Body* body =
+        pairing.target != nullptr ? BodyIn(tile, pairing) : nullptr;
+    const auto extrusion =
+        body != nullptr ? body->ExtrusionIn(tile) : std::nullopt;
+    if (!extrusion) return;
+    const BoxList& footprint = body->FootprintAt(tile).boxes;
+    for (int i = 0; i < footprint.size(); ++i)
+      visit(Moved(footprint[i], *extrusion), body);
+  }
+
   absl::Status Cast(const Settings& settings, absl::Span<const View> views,
                     absl::Span<Result> results, Budget& budget) const override;
   absl::StatusOr<Explanation> Explain(const Settings& settings,
