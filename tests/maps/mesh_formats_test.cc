@@ -187,6 +187,10 @@ TEST_F(MeshFormats, DaeIsTheSameHoweverItIsSpelt) {
             hash("<scale>", "<rotate>0 0 1 90</rotate><scale>"));
 }
 
+TEST_F(MeshFormats, AnEmptyFbxIsCalledEmpty) {
+  EXPECT_TRUE(FailsWith(LoadMap(folder.Write("a.fbx", "")), "a.fbx: is empty"));
+}
+
 TEST_F(MeshFormats, FbxWithADanglingConnectionIsRefused) {
   for (const std::string ends : {"9,2", "1,9"}) {
     EXPECT_TRUE(FailsWith(

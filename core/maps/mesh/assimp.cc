@@ -324,6 +324,7 @@ absl::StatusOr<Scene> ReadScene(const std::filesystem::path& path) {
   const bool is_dae = ExtensionOf(path) == ".dae";
   HULLCAST_ASSIGN_OR_RETURN(const std::string bytes,
                             is_dae ? ReadTextFile(path) : ReadFile(path));
+  if (bytes.empty()) return Invalid("is empty");
   const ChildLimits limits = {.cpu_seconds = 10 + (bytes.size() >> 20),
                               .bytes = (size_t{256} << 20) + 64 * bytes.size()};
   HULLCAST_ASSIGN_OR_RETURN(
