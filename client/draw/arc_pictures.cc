@@ -27,8 +27,9 @@ Waypoint FirstWaypoint(const v1::TraceResult& result) {
 
 Waypoint StartOf(Vec3d start, const v1::TraceResult& result) {
   Waypoint waypoint = {0, start};
-  if (result.has_started_in())
+  if (result.has_started_in()) {
     waypoint.solid = SolidId::Of(result.started_in());
+  }
   return waypoint;
 }
 

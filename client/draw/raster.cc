@@ -159,8 +159,9 @@ void Rasterize(
     absl::FunctionRef<void(size_t, absl::Span<const Crossing>)> visit,
     double left, double right) {
   Rasterizer rasterizer(camera, frame, left, right);
-  for (const Face& face : model.faces)
+  for (const Face& face : model.faces) {
     rasterizer.Add(face, model.CornersOf(face));
+  }
   rasterizer.Scan(visit);
 }
 

@@ -228,8 +228,9 @@ std::vector<Vec3d> Route(const SweepPicture& picture) {
   if (picture.target) return {picture.start, first.waypoints.back().position};
   std::vector<Vec3d> route;
   route.reserve(first.waypoints.size());
-  for (const Waypoint& waypoint : first.waypoints)
+  for (const Waypoint& waypoint : first.waypoints) {
     route.push_back(waypoint.position);
+  }
   return route;
 }
 

@@ -83,12 +83,14 @@ std::shared_ptr<const bezier::Outline> OutlineStore::FindOrBuild(
     Budget own(&interrupt, std::min(2 * saving, Budget::kStepsPerQuery));
     auto built = Build(*map.AsSolids(), scene.up(), key, own);
     // So that a request that timed out is quicker the next time.
-    if (!budget.status().ok())
+    if (!budget.status().ok()) {
       BuildInBackground(map, scene.up(), std::move(key));
+    }
     return built;
   }
-  if (account >= ExpectedSteps(map))
+  if (account >= ExpectedSteps(map)) {
     BuildInBackground(map, scene.up(), std::move(key));
+  }
   return nullptr;
 }
 

@@ -113,8 +113,9 @@ class LookaheadLimiter : public std::streambuf {
     const std::span<char> chunk =
         rest_.first(std::min(rest_.size(), kChunkBytes));
     rest_ = rest_.subspan(chunk.size());
-    if (std::exchange(values_, checker_.values()) != checker_.values())
+    if (std::exchange(values_, checker_.values()) != checker_.values()) {
       marks_ = 0;
+    }
     marks_ += std::ranges::count_if(
         chunk, [](char c) { return absl::StrContains("[]{},:?-&*!'\"", c); });
     if (marks_ > kMaxYamlLookahead) {

@@ -148,8 +148,9 @@ absl::Status Scene::IndexUnits(absl::Span<const Unit> units, Budget& budget) {
     const Unit& unit = units[i];
     if (!unit.stands_for) continue;
     if (!budget.Spend(kStepsPerUnit)) return budget.status();
-    if (!unit.ghost)
+    if (!unit.ghost) {
       return Invalid("units[", i, "].stands_for is only for a ghost");
+    }
     const auto real = index_by_id_.find(*unit.stands_for);
     if (real == index_by_id_.end() || units[real->second].ghost) {
       return Invalid("units[", i, "].stands_for is ", *unit.stands_for,

@@ -52,8 +52,9 @@ struct Transform {
 // usually one that was written transposed.
 inline absl::Status CheckLastRow(Vec3d xyz, double w) {
   constexpr double kRounding = 1e-6;
-  if (Length(xyz) <= kRounding && std::abs(w - 1) <= kRounding)
+  if (Length(xyz) <= kRounding && std::abs(w - 1) <= kRounding) {
     return absl::OkStatus();
+  }
   return Invalid("has the last row ", xyz.x, " ", xyz.y, " ", xyz.z, " ", w,
                  ", which must be 0 0 0 1");
 }

@@ -62,8 +62,9 @@ absl::StatusOr<Grid> RefineColumns(const Grid& control) {
 Grid Transposed(const Grid& grid) {
   Grid transposed(grid.front().size(), Column(grid.size()));
   for (size_t i = 0; i < grid.size(); ++i) {
-    for (size_t j = 0; j < transposed.size(); ++j)
+    for (size_t j = 0; j < transposed.size(); ++j) {
       transposed[j][i] = grid[i][j];
+    }
   }
   return transposed;
 }

@@ -77,16 +77,18 @@ class VoxelScene final : public Scene {
   void ForEachBoxIn(Vec3i tile, const Pairing& pairing,
                     const auto& visit) const {
     const BoxList& terrain = ShapeAt(tile).boxes;
-    for (int i = 0; i < terrain.size(); ++i)
+    for (int i = 0; i < terrain.size(); ++i) {
       visit(Moved(terrain[i], CornerOf(tile)), nullptr);
+    }
     const Body* body =
         pairing.target != nullptr ? BodyIn(tile, pairing) : nullptr;
     const auto extrusion =
         body != nullptr ? body->ExtrusionIn(tile) : std::nullopt;
     if (!extrusion) return;
     const BoxList& footprint = body->FootprintAt(tile).boxes;
-    for (int i = 0; i < footprint.size(); ++i)
+    for (int i = 0; i < footprint.size(); ++i) {
       visit(Moved(footprint[i], *extrusion), body);
+    }
   }
 
   absl::Status Cast(const Settings& settings, absl::Span<const View> views,
