@@ -1,17 +1,17 @@
-// The pilot of a flight that bounces, as a grenade does.
+// The controller of a flight that bounces, as a grenade does.
 
 #ifndef HULLCAST_CORE_TRACE_BOUNCE_H_
 #define HULLCAST_CORE_TRACE_BOUNCE_H_
 
 #include <optional>
 
-#include "core/trace/pilot.h"
+#include "core/trace/controller.h"
 
 namespace hullcast::trace {
 
-class Bouncer : public Pilot {
+class Bouncer : public Controller {
  public:
-  using Pilot::Pilot;
+  using Controller::Controller;
 
   void Start() {}
   bool Advance(const Result& result);

@@ -8,7 +8,7 @@
 #include <cstdint>
 
 #include "absl/container/inlined_vector.h"
-#include "core/trace/pilot.h"
+#include "core/trace/controller.h"
 
 namespace hullcast::trace {
 

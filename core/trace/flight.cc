@@ -17,14 +17,14 @@ constexpr size_t kMostLegsKept = 128;
 
 // Flies a group of flights. Each round traces, as one batch, all the moves that
 // have the acceleration and skin of the one that has waited longest.
-template <typename Pilot>
+template <typename Controller>
 class Group {
  public:
   absl::Status Follow(const Scene& scene, const FlightOptions& options,
                       absl::Span<const Arc> arcs, absl::Span<Flight> flights,
                       Budget& budget) {
-    pilots_.clear();
-    pilots_.reserve(arcs.size());
+    controllers_.clear();
+    controllers_.reserve(arcs.size());
     waiting_.clear();
     for (size_t i = 0; i < arcs.size(); ++i) {
       flights[i].strikes.clear();
@@ -33,8 +33,9 @@ class Group {
       if (flights[i].legs.capacity() > kMostLegsKept) {
         flights[i].legs.shrink_to_fit();
       }
-      pilots_.emplace_back(scene, options, arcs[i], flights[i], budget).Start();
-      waiting_.push_back(&pilots_.back());
+      controllers_.emplace_back(scene, options, arcs[i], flights[i], budget)
+          .Start();
+      waiting_.push_back(&controllers_.back());
     }
     results_.resize(std::max(results_.size(), arcs.size()));
     Mover mover = scene.mover();
@@ -56,31 +57,31 @@ class Group {
     moving_.clear();
     arcs_.clear();
     size_t kept = 0;
-    for (Pilot* pilot : waiting_) {
-      const Move& move = pilot->move();
+    for (Controller* controller : waiting_) {
+      const Move& move = controller->move();
       if (move.acceleration == mover.acceleration && move.skin == mover.skin) {
-        moving_.push_back(pilot);
+        moving_.push_back(controller);
         arcs_.push_back(move.arc);
       } else {
-        waiting_[kept++] = pilot;
+        waiting_[kept++] = controller;
       }
     }
     waiting_.resize(kept);
   }
 
-  std::vector<Pilot> pilots_;
-  std::vector<Pilot*> waiting_;
+  std::vector<Controller> controllers_;
+  std::vector<Controller*> waiting_;
   // One of each for every move of the round.
-  std::vector<Pilot*> moving_;
+  std::vector<Controller*> moving_;
   std::vector<Arc> arcs_;
   std::vector<Result> results_;
 };
 
-template <typename Pilot>
+template <typename Controller>
 absl::Status FollowWith(const Scene& scene, const FlightOptions& options,
                         absl::Span<const Arc> arcs, absl::Span<Flight> flights,
                         Budget& budget) {
-  thread_local Group<Pilot> group;
+  thread_local Group<Controller> group;
   for (size_t first = 0; first < arcs.size(); first += kFlightsPerGroup) {
     const absl::Span<const Arc> some = arcs.subspan(first, kFlightsPerGroup);
     const absl::Span<Flight> theirs = flights.subspan(first, some.size());

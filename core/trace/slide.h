@@ -1,4 +1,4 @@
-// The pilot of a flight that slides until it lands, as a player does.
+// The controller of a flight that slides until it lands, as a player does.
 //
 // At each strike the velocity and the acceleration lose the parts that go into
 // the surfaces in contact. What is left of the acceleration is constant until
@@ -11,13 +11,13 @@
 #include <optional>
 
 #include "core/trace/contact_set.h"
-#include "core/trace/pilot.h"
+#include "core/trace/controller.h"
 
 namespace hullcast::trace {
 
-class Slider : public Pilot {
+class Slider : public Controller {
  public:
-  using Pilot::Pilot;
+  using Controller::Controller;
 
   void Start();
   bool Advance(const Result& result);

@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "core/base/budget.h"
-#include "core/trace/pilot.h"
+#include "core/trace/controller.h"
 
 namespace hullcast::trace {
 

@@ -1,9 +1,9 @@
-// What bouncing and sliding share. A pilot is a state machine that steers one
-// flight: it asks for a move, is told the result, and asks for the next. That
-// lets Follow() trace the moves of many flights as one batch.
+// What bouncing and sliding share. A controller is a state machine that steers
+// one flight: it asks for a move, is told the result, and asks for the next.
+// That lets Follow() trace the moves of many flights as one batch.
 
-#ifndef HULLCAST_CORE_TRACE_PILOT_H_
-#define HULLCAST_CORE_TRACE_PILOT_H_
+#ifndef HULLCAST_CORE_TRACE_CONTROLLER_H_
+#define HULLCAST_CORE_TRACE_CONTROLLER_H_
 
 #include <algorithm>
 
@@ -23,11 +23,11 @@ struct Move {
 //
 //   void Start();                       // Sets the first move.
 //   bool Advance(const Result& result); // Sets the next. False at the end.
-class Pilot {
+class Controller {
  public:
   // All the arguments but `arc` must outlive it.
-  Pilot(const Scene& scene, const FlightOptions& options, const Arc& arc,
-        Flight& flight, Budget& budget)
+  Controller(const Scene& scene, const FlightOptions& options, const Arc& arc,
+             Flight& flight, Budget& budget)
       : scene_(scene),
         options_(options),
         flight_(flight),
@@ -85,4 +85,4 @@ class Pilot {
 
 }  // namespace hullcast::trace
 
-#endif  // HULLCAST_CORE_TRACE_PILOT_H_
+#endif  // HULLCAST_CORE_TRACE_CONTROLLER_H_
