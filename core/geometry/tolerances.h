@@ -16,7 +16,16 @@ inline constexpr float kFloatRounding = 0x1p-22F;
 // test of an AABB, or comparing a corner with a plane stored as floats.
 inline constexpr float kFloatTestError = 0x1p-19F;
 
-// The error of clipping polygons in double precision.
+// The error of a point, a velocity or a speed that has been rounded to float a
+// few times.
+inline constexpr float kFloatVectorError = 0x1p-20F;
+
+// The error of testing a box against a triangle's bevel in float, the rounding
+// of that bevel included.
+inline constexpr float kBevelError = 0x1p-20F;
+
+// The error of clipping a polygon or a velocity, or of finding a gap, in double
+// precision.
 inline constexpr double kClippingError = 0x1p-44;
 
 // The error of the narrow phase, which is in double precision.

@@ -10,6 +10,7 @@
 
 #include "absl/base/attributes.h"
 #include "core/base/status.h"
+#include "core/geometry/tolerances.h"
 #include "core/trace/ground.h"
 #include "core/trace/landing.h"
 #include "core/trace/launches.h"
@@ -87,8 +88,9 @@ std::optional<Vec3d> LiftOff(const Scene& scene, const Aim& aim,
       MaxNorm(arc.velocity) + MaxNorm(scene.acceleration()) * arc.time;
   const double reach = std::min<double>(MaxNorm(aim.start) + speed * arc.time,
                                         scene.mover().scene_reach);
-  const double skin = scene.mover().skin +
-                      kPointRounding * (reach + MaxNorm(scene.mover().box));
+  const double skin =
+      scene.mover().skin +
+      double{kFloatVectorError} * (reach + MaxNorm(scene.mover().box));
   if (std::abs(depth) > skin) return std::nullopt;
   return normal * depth;
 }
@@ -256,7 +258,7 @@ class Aimer {
 
   // For an arc that meets the target at `time`.
   double ArrivalDistance(const Attempt& attempt, float time) const {
-    const double rounding = kPointRounding * MaxNorm(attempt.point);
+    const double rounding = double{kFloatVectorError} * MaxNorm(attempt.point);
     if (const auto distance = scene_->world().rules().arrival_distance) {
       return std::max<double>(*distance, rounding);
     }

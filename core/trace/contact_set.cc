@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/geometry/tolerances.h"
+
 namespace hullcast::trace {
 namespace {
 
-// Relative to a vector's size: the errors of arithmetic in double, and of
-// rounding to float.
-constexpr double kDoubleError = 0x1p-44;
-constexpr double kFloatError = 0x1p-20;
 // A body is still against a surface within this many skins of where it struck.
 constexpr float kSkinsInContact = 2;
 
@@ -24,7 +22,7 @@ bool ClearsAll(Vec3d v, const Normals& normals, double slack) {
 // on a convex cone. That runs along one surface or along the crease of two, or
 // is zero, and the nearest of those is the longest.
 Vec3d ProjectOnCone(Vec3d v, const Normals& normals) {
-  const double slack = kDoubleError * MaxNorm(v);
+  const double slack = kClippingError * MaxNorm(v);
   if (ClearsAll(v, normals, 0)) return v;
   Vec3d best;
   const auto consider = [&](Vec3d each) {
@@ -51,7 +49,8 @@ Vec3f RoundOutward(Vec3d v, const Normals& normals) {
   if (ClearsAll(rounded.As<double>(), normals, 0)) return rounded;
   Vec3d outward;
   for (const Vec3d n : normals) {
-    if (Dot(n, v) <= kFloatError * MaxNorm(v)) outward = outward + n;
+    if (Dot(n, v) <= double{kFloatVectorError} * MaxNorm(v))
+      outward = outward + n;
   }
   for (int i = 0; i < kMaxTries; ++i) {
     rounded = (v + outward * std::ldexp(MaxNorm(v), i - 24)).As<float>();
@@ -95,7 +94,8 @@ void ContactSet::Constrain(Move& move) {
     return std::ranges::count(along, n) > 0;
   };
   for (const Vec3d n : all) {
-    if (Dot(n, velocity) <= kFloatError * MaxNorm(move.arc.velocity)) {
+    if (Dot(n, velocity) <=
+        double{kFloatVectorError} * MaxNorm(move.arc.velocity)) {
       along.push_back(n);
     }
   }
@@ -115,9 +115,9 @@ void ContactSet::Constrain(Move& move) {
   }
 
   for (Surface& surface : surfaces_) {
-    surface.bears =
-        acceleration != pull && is_along(surface.normal) &&
-        Dot(surface.normal, acceleration) <= kFloatError * MaxNorm(pull);
+    surface.bears = acceleration != pull && is_along(surface.normal) &&
+                    Dot(surface.normal, acceleration) <=
+                        double{kFloatVectorError} * MaxNorm(pull);
   }
   move.arc.velocity = RoundOutward(velocity, all);
   move.acceleration = RoundOutward(acceleration, along);

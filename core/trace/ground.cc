@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "core/geometry/tolerances.h"
 #include "core/trace/normal.h"
 #include "core/trace/sweep.h"
 #include "core/trace/trace.h"
@@ -94,7 +95,8 @@ bool FindLifts(const Scene& scene, absl::Span<Spot> spots, Budget& budget) {
   const double rise = GreatestRise(scene.mover(), up.As<double>());
   const double step = std::min(rise, foot + body.DepthAlong(-up.As<double>()));
   const auto rounding_at = [&](const Spot& spot) {
-    return kPointRounding * (MaxNorm(spot.point) + MaxNorm(box) + spot.hover);
+    return double{kFloatVectorError} *
+           (MaxNorm(spot.point) + MaxNorm(box) + spot.hover);
   };
 
   Drops boxes(scene, scene.mover());

@@ -11,9 +11,6 @@
 
 namespace hullcast::trace {
 
-// How far rounding to float may move a point, relative to its coordinates.
-inline constexpr double kPointRounding = 0x1p-20;
-
 // A point that may be on the ground.
 struct Spot {
   Vec3d point{};

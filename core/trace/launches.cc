@@ -4,13 +4,14 @@
 #include <cmath>
 
 #include "absl/container/inlined_vector.h"
+#include "core/geometry/tolerances.h"
 
 namespace hullcast::trace {
 namespace {
 
 // A target at the very edge of the range may be rounded out of it. This much
 // more speed, relatively, brings it back.
-constexpr double kSpeedRounding = 0x1p-20;
+constexpr double kSpeedRounding = kFloatVectorError;
 
 }  // namespace
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/geometry/tolerances.h"
 #include "core/solids/traversal.h"
 #include "core/trace/contact.h"
 
@@ -13,7 +14,7 @@ namespace {
 // A curve is searched in so many pieces, whose AABBs are tighter than its own.
 constexpr int kPieces = 8;
 // Keys are floats, and must stay lower bounds.
-constexpr double kKeyError = 0x1p-22;
+constexpr double kKeyError = kFloatRounding;
 
 // Visits the solids in order of their distance from a piece's AABB.
 class NearestFirst final : public solids::Visitor {

@@ -10,8 +10,6 @@
 namespace hullcast::trace {
 namespace {
 
-// Well above the error of a gap, which is found in double precision.
-constexpr double kTouchingPerUnit = 0x1p-44;
 // The least skin and the least tolerance, in units of the rounding.
 constexpr double kLeastSkin = 2;
 constexpr double kLeastTolerance = 1.0 / 64;
@@ -39,7 +37,7 @@ void PathSweep::Begin(const SweepContext& context, const Path& path) {
   path_ = path;
   const double size = MaxNorm(context_->mover.box);
   const double reach = std::max<double>(path.reach, kLeastReach);
-  touching_ = kTouchingPerUnit * (reach + size) + path.error;
+  touching_ = kClippingError * (reach + size) + path.error;
   rounding_ =
       kFloatRounding *
           (std::min<double>(reach, context_->mover.scene_reach) + size) +
