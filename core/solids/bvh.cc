@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <limits>
 #include <numeric>
 #include <utility>
 
 #include "absl/container/inlined_vector.h"
+#include "core/solids/huge_pages.h"
 
 namespace hullcast::solids {
 namespace {
@@ -18,15 +20,27 @@ constexpr int kMaxSahDepth = 48;
 // So few triangles are not split further.
 constexpr int kSmallLeaf = 4;
 // The cost of testing a leaf, where that of testing a node is 1.
-constexpr float kLeafCost = 1.5F;
+constexpr float kLeafCost = 3;
 // So few convex solids of a request, such as its obstacles, get no SAH.
 constexpr size_t kFewItems = 64;
+// A map's brushes differ so much in size that sorting them by their sides too,
+// and not only by their centres, finds better splits. It takes over twice as
+// long, so it is done for no more than this many.
+constexpr size_t kMostSortedBySides = 1 << 15;
 constexpr int64_t kStepsPerItem = 50;
 constexpr int kItemsPerProgressReport = 1 << 14;
 
 float HalfArea(const Box3f& box) {
   const Vec3f size = box.maxs - box.mins;
   return size.x * size.y + size.y * size.z + size.z * size.x;
+}
+
+// The cost of so many items in the SAH. It grows more slowly than their count,
+// since wide nodes and leaves test many at once. This is the power 3/4, by
+// operations that round alike on every machine.
+float WeightOf(size_t count) {
+  const auto items = static_cast<float>(count);
+  return std::sqrt(items * std::sqrt(items));
 }
 
 BvhItem Merged(const BvhItem& a, const BvhItem& b) {
@@ -119,19 +133,28 @@ class BvhBuilder {
         progress_(progress) {}
 
   Bvh Build() && {
-    for (int axis = 0; axis < 3; ++axis) {
-      if (!Afford(items_.size())) return {};
-      orders_[axis] = SortedAlong(axis);
+    const bool sorts_by_sides = budget_ == nullptr &&
+                                items_.size() <= kMostSortedBySides &&
+                                first_triangle_ == std::ssize(items_);
+    for (const Anchor anchor : {Anchor::kCentre, Anchor::kMin, Anchor::kMax}) {
+      if (anchor != Anchor::kCentre && !sorts_by_sides) break;
+      for (int axis = 0; axis < 3; ++axis) {
+        if (!Afford(items_.size())) return {};
+        orders_.push_back(SortedAlong(axis, anchor));
+      }
     }
     areas_.resize(items_.size());
+    weights_.resize(items_.size());
+    for (size_t i = 0; i < weights_.size(); ++i) weights_[i] = WeightOf(i);
     goes_left_.resize(items_.size());
     spare_.resize(items_.size());
     branches_.reserve(2 * first_triangle_ + items_.size() - first_triangle_);
     Divide(0, static_cast<int>(items_.size()), 0);
     if (budget_ != nullptr && !budget_->status().ok()) return {};
     const int root = static_cast<int>(branches_.size()) - 1;
-    bvh_.leaf_items.reserve(items_.size() - first_triangle_);
+    ReserveOnHugePages(bvh_.leaf_items, items_.size() - first_triangle_);
     AddNode(root, 1);
+    MoveToHugePages(bvh_.nodes);
     return std::move(bvh_);
   }
 
@@ -159,9 +182,12 @@ class BvhBuilder {
     std::array<float, kNodeWidth> cost{};
   };
 
-  // The first `middle - begin` items in the order of `axis` go left.
+  // The point of an item's AABB by which it is sorted.
+  enum class Anchor { kCentre, kMin, kMax };
+
+  // The first `middle - begin` items in one of the orders go left.
   struct Split {
-    int axis = 0;
+    size_t order = 0;
     int middle = 0;
   };
 
@@ -171,11 +197,14 @@ class BvhBuilder {
            budget_->Spend(kStepsPerItem * static_cast<int64_t>(items));
   }
 
-  // The items by their centres, and then by their indices.
-  std::vector<int> SortedAlong(int axis) const {
+  // The items by their anchors, and then by their indices.
+  std::vector<int> SortedAlong(int axis, Anchor anchor) const {
     std::vector<uint64_t> keys(items_.size());
     for (size_t i = 0; i < keys.size(); ++i) {
-      keys[i] = KeyAlong(axis, items_[i].bounds, i);
+      Box3f box = items_[i].bounds;
+      if (anchor == Anchor::kMin) box.maxs = box.mins;
+      if (anchor == Anchor::kMax) box.mins = box.maxs;
+      keys[i] = KeyAlong(axis, box, i);
     }
     SortByUpperHalf(keys);
     return {keys.begin(), keys.end()};
@@ -185,8 +214,8 @@ class BvhBuilder {
     const int half = std::midpoint(begin, end);
     Split best = {0, half};
     float least = kInfinity;
-    for (int axis = 0; axis < 3; ++axis) {
-      const std::vector<int>& order = orders_[axis];
+    for (size_t n = 0; n < orders_.size(); ++n) {
+      const std::vector<int>& order = orders_[n];
       Box3f right = items_[order[end - 1]].bounds;
       for (int i = end - 1; i > begin; --i) {
         right = Union(right, items_[order[i]].bounds);
@@ -194,11 +223,12 @@ class BvhBuilder {
       }
       Box3f left = items_[order[begin]].bounds;
       for (int i = begin + 1; i < end; ++i) {
-        const float cost = HalfArea(left) * (i - begin) + areas_[i] * (end - i);
+        const float cost = HalfArea(left) * weights_[i - begin] +
+                           areas_[i] * weights_[end - i];
         // Equal costs, as of equal boxes, divide in the middle.
         if (cost < least || (cost == least && i <= half)) {
           least = cost;
-          best = {axis, i};
+          best = {n, i};
         }
         left = Union(left, items_[order[i]].bounds);
       }
@@ -206,13 +236,13 @@ class BvhBuilder {
     return best;
   }
 
-  // Applies `split` to the other two orders, and keeps each half sorted.
+  // Applies `split` to the other orders, and keeps each half sorted.
   void Partition(int begin, int end, Split split) {
     for (int i = begin; i < end; ++i) {
-      goes_left_[orders_[split.axis][i]] = i < split.middle;
+      goes_left_[orders_[split.order][i]] = i < split.middle;
     }
-    for (const int step : {1, 2}) {
-      std::vector<int>& order = orders_[(split.axis + step) % 3];
+    for (size_t step = 1; step < orders_.size(); ++step) {
+      std::vector<int>& order = orders_[(split.order + step) % orders_.size()];
       int* left = &order[begin];
       int* right = spare_.data();
       // Writing to both halves avoids a branch that cannot be predicted.
@@ -316,6 +346,7 @@ class BvhBuilder {
     const Leaf leaf = {static_cast<uint32_t>(bvh_.leaf_items.size()),
                        static_cast<uint32_t>(branch.end - branch.begin)};
     bvh_.leaf_items.insert(bvh_.leaf_items.end(), items, items + leaf.count);
+    std::sort(bvh_.leaf_items.begin() + leaf.first, bvh_.leaf_items.end());
     return leaf.ref();
   }
 
@@ -347,8 +378,9 @@ class BvhBuilder {
   Budget* budget_;
   ProgressCallback progress_;
   // The items, sorted along each axis within each branch.
-  std::array<std::vector<int>, 3> orders_;
+  absl::InlinedVector<std::vector<int>, 3> orders_;
   std::vector<float> areas_;
+  std::vector<float> weights_;  // WeightOf() each count.
   std::vector<uint8_t> goes_left_;
   std::vector<int> spare_;
   std::vector<Branch> branches_;

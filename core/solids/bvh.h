@@ -24,8 +24,10 @@ using BvhRef = int32_t;
 // A range of Bvh::leaf_items.
 struct Leaf {
   static constexpr uint32_t kFlag = uint32_t{1} << 30;
+  // The refs of leaves are those below this.
+  static constexpr BvhRef kRefLimit = -BvhRef{kFlag};
 
-  static constexpr bool Is(BvhRef ref) { return ref < -BvhRef{kFlag}; }
+  static constexpr bool Is(BvhRef ref) { return ref < kRefLimit; }
   static constexpr Leaf Of(BvhRef ref) {
     const uint32_t bits = ~ref & ~kFlag;
     return {bits / kNodeWidth, bits % kNodeWidth + 1};
@@ -63,7 +65,7 @@ struct BvhItem {
 struct Bvh {
   // The root is first. Empty if there are no items.
   std::vector<Node> nodes;
-  // The indices of the items in leaves.
+  // The indices of the items in leaves, in rising order within each.
   std::vector<uint32_t> leaf_items;
   // The most nodes on any path from the root.
   int depth = 0;

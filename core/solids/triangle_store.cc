@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/solids/huge_pages.h"
+
 namespace hullcast::solids {
 
 bool TriangleStore::Add(const Triangle& triangle, uint32_t face,
@@ -29,7 +31,9 @@ void TriangleStore::Reserve(size_t more) {
 
 void TriangleStore::Arrange(const Bvh& bvh, size_t first_item) {
   if (records_.empty()) return;
-  std::vector<float> arranged(coordinates_.size() + kNodeWidth);
+  std::vector<float> arranged;
+  ReserveOnHugePages(arranged, coordinates_.size() + kNodeWidth);
+  arranged.resize(coordinates_.size() + kNodeWidth);
   for (const Node& node : bvh.nodes) {
     for (const BvhRef ref : node.children) {
       if (!Leaf::Is(ref)) continue;
@@ -46,7 +50,7 @@ void TriangleStore::Arrange(const Bvh& bvh, size_t first_item) {
     }
   }
   coordinates_ = std::move(arranged);
-  records_.shrink_to_fit();
+  MoveToHugePages(records_);
 }
 
 }  // namespace hullcast::solids
