@@ -34,7 +34,16 @@ template <typename V, typename M>
 HWY_INLINE V KeepLanes(V values, M wanted) {
   namespace hn = hwy::HWY_NAMESPACE;
   constexpr hn::DFromV<V> kTag;
-  if constexpr (hn::MaxLanes(kTag) > 8) return hn::Compress(values, wanted);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  // The form that zeroes the other lanes waits, on AMD's processors, for
+  // whatever last wrote its register.
+  if constexpr (hn::MaxLanes(kTag) > 8) {
+    const hn::RebindToSigned<decltype(kTag)> di;
+    auto bits = hn::BitCast(di, values);
+    bits.raw = _mm512_mask_compress_epi32(bits.raw, wanted.raw, bits.raw);
+    return hn::BitCast(kTag, bits);
+  }
+#endif
   uint8_t bits[8] = {};
   hn::StoreMaskBits(kTag, wanted, bits);
   return hn::TableLookupLanes(

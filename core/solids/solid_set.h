@@ -61,6 +61,21 @@ struct Solid {
   uint32_t plane_count = 0;
 };
 
+// Plane `index` of `solid`, from the storage of its SolidSet.
+inline Plane PlaneOf(const Solid& solid, size_t index, const PlaneBlock* blocks,
+                     const uint32_t* surface_flags) {
+  const size_t block = solid.first_block + index / kBlockWidth;
+  const size_t lane = index % kBlockWidth;
+  const auto& [normal, distance] = blocks[block];
+  return {{normal[0][lane], normal[1][lane], normal[2][lane]},
+          distance[lane],
+          surface_flags[block * kBlockWidth + lane]};
+}
+
+inline Label LabelOfTriangle(uint32_t face, MeshPart part) {
+  return {SolidKind::kTriangle, face, part.submodel, part.contents};
+}
+
 // Add the solids, call Index() once, and from then on only read.
 class SolidSet {
  public:
@@ -85,9 +100,8 @@ class SolidSet {
 
   Label label(size_t solid) const {
     if (!is_triangle(solid)) return solids_[solid].label;
-    const MeshPart owner = triangles_.part(solid - solids_.size());
-    return {SolidKind::kTriangle, triangles_.face(solid - solids_.size()),
-            owner.submodel, owner.contents};
+    const size_t i = solid - solids_.size();
+    return LabelOfTriangle(triangles_.face(i), triangles_.part(i));
   }
   Box3f bounds(size_t solid) const {
     return is_triangle(solid) ? BoundsOf(triangle(solid))
@@ -108,12 +122,8 @@ class SolidSet {
   }
   Plane plane(size_t solid, size_t index) const {
     if (is_triangle(solid)) return PlaneOf(triangle(solid), index);
-    const size_t block = solids_[solid].first_block + index / kBlockWidth;
-    const size_t lane = index % kBlockWidth;
-    const auto& [normal, distance] = blocks_[block];
-    return {{normal[0][lane], normal[1][lane], normal[2][lane]},
-            distance[lane],
-            surface_flags_[block * kBlockWidth + lane]};
+    return PlaneOf(solids_[solid], index, blocks_.data(),
+                   surface_flags_.data());
   }
 
   // For a triangle or another facet.

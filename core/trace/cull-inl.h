@@ -28,6 +28,20 @@ using F = hn::Vec<Floats>;
 
 HWY_INLINE F All(float value) { return hn::Set(Floats(), value); }
 
+// The most arcs that are under way at once.
+inline constexpr size_t kMaxVisits = 96;
+
+// Arcs, by their slots in the packet, and the ref that each visits next. A
+// whole SIMD vector may be written past the end.
+struct alignas(64) Visits {
+  int32_t slots[kMaxVisits + solids::kNodeWidth];
+  solids::BvhRef refs[kMaxVisits + solids::kNodeWidth];
+  size_t size = 0;
+};
+
+// The time of a triangle that an arc cannot touch.
+inline constexpr float kCulledTime = std::numeric_limits<float>::max();
+
 // The times at which the box may overlap each AABB.
 struct Interval {
   // The slab test for one axis, of the arc in `slot`.
@@ -74,40 +88,66 @@ class TriangleCull {
         centre_(Centre(mover.box).As<float>()),
         half_size_(mover.box.maxs - centre_) {}
 
-  struct Outcome {
-    hn::Mask<Floats> may_touch;
-    F not_before;
-  };
-
-  // Tests the arc in `slot` against the triangles from `first` on.
+  // For each place in each visited leaf, gives a time before which the arc does
+  // not touch that triangle, or kCulledTime.
   template <bool kIsRay>
-  HWY_INLINE Outcome Test(size_t slot, solids::LeafCorners leaf,
-                          size_t first) const {
+  HWY_NOINLINE void Run(const solids::TriangleStore& triangles,
+                        const Visits& leaves, float* times) const {
     const Floats d;
-    leaf.rows += first;
-    Interval within = {All(0), All(packet_.cutoff[slot]),
-                       hn::FirstN(d, leaf.count - first)};
-    F size = All(0);
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; ++axis) {
-      const F a = hn::LoadU(d, leaf.row(0, axis));
-      const F b = hn::LoadU(d, leaf.row(1, axis));
-      const F c = hn::LoadU(d, leaf.row(2, axis));
-      const F mins = hn::Min(hn::Min(a, b), c);
-      const F maxs = hn::Max(hn::Max(a, b), c);
-      within.Clip<kIsRay>(mins, maxs, packet_.axes[axis], slot);
-      size = hn::Max(size, maxs - mins);
+    // SIMD stores may alias anything, so members would be read again and again.
+    const TriangleCull cull = *this;
+    const float* coordinates = triangles.coordinates().data();
+    const size_t size = leaves.size;
+    const auto for_each_vector = [&](const auto& test) HWY_ATTR {
+      for (size_t n = 0; n < size; ++n) {
+        const auto [first, count] = solids::Leaf::Of(leaves.refs[n]);
+        const float* rows =
+            coordinates + solids::TriangleStore::kFloatsPerTriangle * first;
+        for (size_t lane = 0; lane < solids::kNodeWidth; lane += hn::Lanes(d)) {
+          const size_t place = n * solids::kNodeWidth + lane;
+          F time = All(kCulledTime);
+          if (lane == 0 || lane < count) {
+            Corners corners;
+#pragma GCC unroll 9
+            for (size_t row = 0; row < 9; ++row) {
+              corners[row / 3][row % 3] =
+                  hn::LoadU(d, rows + row * count + lane);
+            }
+            time = test(leaves.slots[n], corners, count - lane, place);
+          }
+          hn::Store(time, d, times + place);
+        }
+      }
+    };
+    const auto unless = [](auto misses, F time) HWY_ATTR {
+      return hn::IfThenElse(misses, All(kCulledTime), time);
+    };
+    if constexpr (kIsRay) {
+      for_each_vector([&](size_t slot, const Corners& corners, size_t count,
+                          size_t) HWY_ATTR {
+        const Overlap overlap = cull.TestAabbs<true>(slot, corners, count);
+        return unless(cull.RayMisses(slot, corners, overlap), overlap.enter);
+      });
+    } else {
+      // In one loop, the processor would wait on one long chain.
+      Overlap overlaps[kMaxVisits * solids::kNodeWidth / hn::MaxLanes(d)];
+      for_each_vector([&](size_t slot, const Corners& corners, size_t count,
+                          size_t place) HWY_ATTR {
+        return (overlaps[place / hn::Lanes(d)] =
+                    cull.TestAabbs<false>(slot, corners, count))
+            .enter;
+      });
+      for_each_vector([&](size_t slot, const Corners& corners, size_t,
+                          size_t place) HWY_ATTR {
+        const Overlap& overlap = overlaps[place / hn::Lanes(d)];
+        return unless(cull.BoxMisses(slot, corners, overlap), overlap.enter);
+      });
     }
-    const F padding =
-        hn::MulAdd(size, All(kErrorPerUnit), All(2 * packet_.padding[slot]));
-    return {hn::AndNot(kIsRay ? RayMisses(slot, leaf, size, padding)
-                              : BoxMisses(slot, leaf, within, padding),
-                       within.IsNotEmpty()),
-            within.enter};
   }
 
  private:
   using Vectors = F[3];
+  using Corners = Vectors[3];
 
   // Covers the rounding of these tests and of the planes, for each unit of a
   // triangle's size. The arc's padding covers the same for its own coordinates.
@@ -115,27 +155,52 @@ class TriangleCull {
   // Beyond this an arc goes so far that the products here might overflow.
   static constexpr float kMaxPadding = 0x1p17F;
 
+  // When the box may overlap each triangle's AABB.
+  struct Overlap {
+    F enter;  // kCulledTime if never.
+    F leave;
+    F size;  // The AABB's longest side.
+  };
+
+  template <bool kIsStraight>
+  HWY_INLINE Overlap TestAabbs(size_t slot, const Corners& corners,
+                               size_t count) const {
+    Interval within = {All(0), All(packet_.cutoff[slot]),
+                       hn::FirstN(Floats(), count)};
+    F size = All(0);
+    const auto& [a, b, c] = corners;
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; ++axis) {
+      const F mins = hn::Min(hn::Min(a[axis], b[axis]), c[axis]);
+      const F maxs = hn::Max(hn::Max(a[axis], b[axis]), c[axis]);
+      within.Clip<kIsStraight>(mins, maxs, packet_.axes[axis], slot);
+      size = axis == 0 ? maxs - mins : hn::Max(size, maxs - mins);
+    }
+    return {hn::IfThenElse(within.IsNotEmpty(), within.enter, All(kCulledTime)),
+            within.leave, size};
+  }
+
+  HWY_INLINE F Padding(size_t slot, const Overlap& overlap) const {
+    const F padding = All(packet_.padding[slot]);
+    return hn::MulAdd(overlap.size, All(kErrorPerUnit), padding + padding);
+  }
+
   // Shears space so that the ray is a point in a plane, as in Woop's watertight
   // test. The ray misses if it is well on opposite sides of two edges.
-  HWY_INLINE hn::Mask<Floats> RayMisses(size_t slot, solids::LeafCorners leaf,
-                                        F size, F padding) const {
-    const Floats d;
-    const size_t k = packet_.main_axis[slot];
-    const size_t across[2] = {k == 2 ? 0 : k + 1, k == 0 ? 2 : k - 1};
-    const auto start = [&](size_t axis) HWY_ATTR {
-      return All(static_cast<float>(packet_.centre[axis][slot]));
-    };
+  HWY_INLINE hn::Mask<Floats> RayMisses(size_t slot, const Corners& corners,
+                                        const Overlap& overlap) const {
     F sheared[3][2];
 #pragma GCC unroll 2
     for (int n = 0; n < 2; ++n) {
-      const size_t axis = across[n];
-      const F slope = All(static_cast<float>(packet_.velocity[axis][slot]) *
-                          packet_.axes[k].scale[slot]);
+      const auto& shear = packet_.shear[n];
 #pragma GCC unroll 3
       for (int i = 0; i < 3; ++i) {
-        sheared[i][n] =
-            hn::NegMulAdd(slope, hn::LoadU(d, leaf.row(i, k)) - start(k),
-                          hn::LoadU(d, leaf.row(i, axis)) - start(axis));
+        F sum = All(shear[3][slot]);
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; ++axis) {
+          sum = hn::MulAdd(corners[i][axis], All(shear[axis][slot]), sum);
+        }
+        sheared[i][n] = sum;
       }
     }
     const auto side = [&](int from, int to) HWY_ATTR {
@@ -146,7 +211,8 @@ class TriangleCull {
     const F b = side(1, 2);
     const F c = side(2, 0);
     // The shear at most doubles the padding, and an edge along both axes.
-    const F slack = All(8) * padding * (size + padding);
+    const F padding = Padding(slot, overlap);
+    const F slack = All(8) * padding * (overlap.size + padding);
     return hn::Min(hn::Max(hn::Max(a, b), c),
                    hn::Neg(hn::Min(hn::Min(a, b), c))) > slack;
   }
@@ -154,71 +220,90 @@ class TriangleCull {
   // While the box may overlap a triangle's AABB, its path lies within a segment
   // grown by the sag of the parabola. So it is enough to separate the triangle
   // from a larger box that moves along that segment.
-  HWY_INLINE hn::Mask<Floats> BoxMisses(size_t slot, solids::LeafCorners leaf,
-                                        const Interval& within,
-                                        F padding) const {
+  HWY_INLINE hn::Mask<Floats> BoxMisses(size_t slot, const Corners& corners,
+                                        const Overlap& overlap) const {
     const Arc& arc = packet_.arcs[slot];
-    const F time = (within.enter + within.leave) * All(0.5F);
-    const F half_span = within.leave - time;
+    const F padding = Padding(slot, overlap);
+    const F time =
+        (hn::Min(overlap.enter, overlap.leave) + overlap.leave) * All(0.5F);
+    const F half_span = overlap.leave - time;
     const F sag = half_span * half_span * All(0.25F);
     const F fall = hn::MulAdd(time * time, All(0.5F), sag);
-    Swept swept;
-    Vectors edges[3];
+    // The box moves through the origin, from -half_step to half_step.
+    Vectors half_step;
+    Vectors half_size;
+    Corners relative;
+    Vectors edges[2];
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; ++axis) {
       const F a = All(acceleration_[axis]);
       const F v = All(arc.velocity[axis]);
       const F middle = hn::MulAdd(
-          a, fall, hn::MulAdd(v, time, All(arc.start[axis] + centre_[axis])));
-      swept.half_step[axis] = hn::MulAdd(a, time, v) * half_span;
-      swept.half_size[axis] =
+          a, fall,
+          hn::MulAdd(v, time, All(arc.start[axis]) + All(centre_[axis])));
+      half_step[axis] = hn::MulAdd(a, time, v) * half_span;
+      half_size[axis] =
           hn::MulAdd(hn::Abs(a), sag, padding + All(half_size_[axis]));
 #pragma GCC unroll 3
       for (int i = 0; i < 3; ++i) {
-        const F corner = hn::LoadU(Floats(), leaf.row(i, axis));
-        edges[i][axis] =
-            hn::LoadU(Floats(), leaf.row((i + 1) % 3, axis)) - corner;
-        swept.corners[i][axis] = corner - middle;
+        if (i < 2) edges[i][axis] = corners[i + 1][axis] - corners[i][axis];
+        relative[i][axis] = corners[i][axis] - middle;
       }
     }
-    auto is_apart = swept.IsApartAlong(edges[0], edges[1]);
+    Vectors normal;
+    Cross(edges[0], edges[1], normal);
+    // The rounding of this axis does no harm, since all three corners are
+    // projected onto it. The least normal float covers products that underflow.
+    const F tiny = All(std::numeric_limits<float>::min());
+    const F approach = Dot(normal, half_step);
+    const F a = Dot(normal, relative[0]);
+    const F b = Dot(normal, relative[1]);
+    const F c = Dot(normal, relative[2]);
+    auto is_apart =
+        hn::Max(hn::Min(hn::Min(a, b), c), hn::Neg(hn::Max(hn::Max(a, b), c))) >
+        Radius(normal, half_size, hn::Abs(approach) + tiny);
+
+    // Across an edge and the step, the step has no extent, and the third corner
+    // lies `approach` from the edge. Rounding makes both untrue by less than
+    // half of the slack.
+    const F step =
+        hn::Max(hn::Max(hn::Abs(half_step[0]), hn::Abs(half_step[1])),
+                hn::Abs(half_step[2]));
+    const F half_width = approach * All(0.5F);
+    const F slack = hn::MulAdd(overlap.size * step, All(4) * padding,
+                               hn::Abs(half_width) + tiny);
+    Vectors across[3];
+    Cross(edges[0], half_step, across[0]);
+    Cross(edges[1], half_step, across[1]);
+    for (int axis = 0; axis < 3; ++axis) {
+      across[2][axis] = hn::Neg(across[0][axis] + across[1][axis]);
+    }
 #pragma GCC unroll 3
-    for (const Vectors& edge : edges) {
-      is_apart = hn::Or(is_apart, swept.IsApartAlong(edge, swept.half_step));
+    for (int i = 0; i < 3; ++i) {
+      is_apart =
+          hn::Or(is_apart, hn::Abs(Dot(across[i], relative[i]) - half_width) >
+                               Radius(across[i], half_size, slack));
     }
     return hn::And(is_apart, padding < All(kMaxPadding));
   }
 
-  // A triangle, and a box that moves through the origin.
-  struct Swept {
-    static HWY_INLINE F Dot(const Vectors& a, const Vectors& b) {
-      return hn::MulAdd(a[2], b[2], hn::MulAdd(a[1], b[1], a[0] * b[0]));
+  static HWY_INLINE F Dot(const Vectors& a, const Vectors& b) {
+    return hn::MulAdd(a[2], b[2], hn::MulAdd(a[1], b[1], a[0] * b[0]));
+  }
+  static HWY_INLINE void Cross(const Vectors& u, const Vectors& v,
+                               Vectors& product) {
+    product[0] = hn::MulSub(u[1], v[2], u[2] * v[1]);
+    product[1] = hn::MulSub(u[2], v[0], u[0] * v[2]);
+    product[2] = hn::MulSub(u[0], v[1], u[1] * v[0]);
+  }
+  // How far a box reaches along `axis`, plus `more`.
+  static HWY_INLINE F Radius(const Vectors& axis, const Vectors& half_size,
+                             F more) {
+    for (int i = 0; i < 3; ++i) {
+      more = hn::MulAdd(hn::Abs(axis[i]), half_size[i], more);
     }
-
-    // Whether the cross product of `u` and `v` is a separating axis. Its
-    // rounding does no harm, since all three corners are projected onto it.
-    HWY_INLINE hn::Mask<Floats> IsApartAlong(const Vectors& u,
-                                             const Vectors& v) const {
-      const Vectors axis = {hn::MulSub(u[1], v[2], u[2] * v[1]),
-                            hn::MulSub(u[2], v[0], u[0] * v[2]),
-                            hn::MulSub(u[0], v[1], u[1] * v[0])};
-      // The least normal float covers products that underflow.
-      F radius = hn::Abs(Dot(axis, half_step)) +
-                 All(std::numeric_limits<float>::min());
-      for (int i = 0; i < 3; ++i) {
-        radius = hn::MulAdd(hn::Abs(axis[i]), half_size[i], radius);
-      }
-      const F a = Dot(axis, corners[0]);
-      const F b = Dot(axis, corners[1]);
-      const F c = Dot(axis, corners[2]);
-      return hn::Max(hn::Min(hn::Min(a, b), c),
-                     hn::Neg(hn::Max(hn::Max(a, b), c))) > radius;
-    }
-
-    Vectors corners[3];
-    Vectors half_size;
-    Vectors half_step;
-  };
+    return more;
+  }
 
   const ArcPacket& packet_;
   Vec3f acceleration_;

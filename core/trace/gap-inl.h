@@ -67,6 +67,16 @@ inline double SecondsOf(Time time) {
   return std::bit_cast<double>(BitsOf(time));
 }
 
+// What the gaps need of a Mover.
+struct Shape {
+  explicit Shape(const Mover& mover)
+      : half_size(mover.box.maxs.As<double>() - Centre(mover.box)),
+        half_acceleration(mover.acceleration.As<double>() * 0.5) {}
+
+  Vec3d half_size;
+  Vec3d half_acceleration;
+};
+
 // The gap a·t² + b·t + c, where `a` includes the nudge and `b` is not -0.
 struct Gap {
   // Whether it is open at the start, and stays so until the horizon. Moving
@@ -78,6 +88,15 @@ struct Gap {
     return drift + hn::Min(c * hn::Set(D(), 0.5), margin) > zero;
   }
   HWY_INLINE hn::Mask<D> StartsOpen() const { return c > hn::Zero(D()); }
+  // When it closes, given its Roots::first_fall. kNever if it stays open, and
+  // -kNever if it is not open at the start.
+  HWY_INLINE V Entry(V first_fall, V horizon, V margin) const {
+    const V never = hn::Set(D(), kNever);
+    return hn::IfThenElse(
+        StartsOpen(),
+        hn::IfThenElse(StaysOpen(horizon, margin), never, first_fall),
+        hn::Neg(never));
+  }
   // See ArcPacket::is_tight.
   HWY_INLINE hn::Mask<D> IsTight(V margin) const {
     return hn::And(StartsOpen(), c < margin + margin);
@@ -115,7 +134,8 @@ HWY_INLINE Roots Solve(const Gap& gap, bool is_straight, PlaneIndices planes) {
   const auto approaches = b < zero;
   const V fall = WithPlanes(hn::IfThenElse(approaches, near, far), planes);
   return {fall, hn::IfThenElse(approaches, far, near),
-          hn::IfThenElse(a < zero, fall, hn::Set(d, kNever))};
+          is_straight ? hn::Set(d, kNever)
+                      : hn::IfThenElse(a < zero, fall, hn::Set(d, kNever))};
 }
 
 // `later`, or the end of an opening that holds `now` if that is later still.

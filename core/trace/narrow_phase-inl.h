@@ -14,9 +14,12 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <utility>
 
 #include "core/solids/limits.h"
+#include "core/trace/cull-inl.h"
 #include "core/trace/gap-inl.h"
+#include "core/trace/reduce-inl.h"
 #include "core/trace/sweep.h"
 #include "hwy/cache_control.h"
 #include "hwy/highway.h"
@@ -33,94 +36,108 @@ class ConvexPhase {
         packet_(packet),
         solids_(subset.set.solids().data()),
         blocks_(subset.set.blocks().data()),
-        half_size_(mover.box.maxs.As<double>() - Centre(mover.box)),
-        half_acceleration_(mover.acceleration.As<double>() * 0.5),
+        shape_(mover),
         is_point_(mover.box.mins == mover.box.maxs),
         is_straight_(mover.acceleration == Vec3f{}) {}
 
-  // Starts to test the arc in `slot` against solid `index` of the set. An arc
-  // may have one test under way.
-  HWY_INLINE void Begin(uint32_t slot, uint32_t index) {
-    const solids::Solid& solid = solids_[index];
-    if (IsLeftOut(solid.label, mover_, subset_, packet_.arcs[slot])) return;
-    const uint32_t blocks = BlocksOf(solid);
-    if (HWY_UNLIKELY(blocks_used_ + blocks > kMaxBlocks)) FinishAll();
-    Test& test = tests_[test_count_++];
-    test.slot = slot;
-    test.solid = &solid;
-    test.gaps = {gaps_ + blocks_used_, blocks};
-    test.index = index;
-    ForEachBlock(blocks, [&](uint32_t block) HWY_ATTR {
-      const solids::PlaneBlock& planes = blocks_[solid.first_block + block];
-      hwy::Prefetch(&planes.normal);
-      hwy::Prefetch(&planes.distance);
-      sources_[blocks_used_ + block] = {&planes, slot,
-                                        block * solids::kBlockWidth};
-    });
-    blocks_used_ += blocks;
+  // Starts to test each arc against its solid. If they are many, it finishes
+  // some.
+  HWY_NOINLINE void Begin(const Visits& visits) {
+    // Stores may alias these members, which would be read again and again.
+    const solids::Solid* solids = solids_;
+    const solids::PlaneBlock* blocks = blocks_;
+    const bool is_filtered = subset_.passes != 0;
+    const size_t size = visits.size;
+    size_t count = 0;
+    size_t extras = 0;
+    uint64_t is_patch = 0;
+    for (size_t n = 0; n < size; ++n) {
+      const auto slot = static_cast<uint32_t>(visits.slots[n]);
+      const uint32_t index = ~visits.refs[n];
+      const solids::Solid& solid = solids[index];
+      const solids::Label& label = solid.label;
+      if (HWY_UNLIKELY(is_filtered || label.submodel != 0 ||
+                       label.kind == solids::SolidKind::kObstacle) &&
+          IsLeftOut(label, mover_, subset_, packet_.arcs[slot])) {
+        continue;
+      }
+      const solids::PlaneBlock* planes = blocks + solid.first_block;
+      const uint32_t plane_count = solid.plane_count;
+      if (HWY_UNLIKELY(plane_count > 2 * solids::kBlockWidth ||
+                       count == kPacketSize)) {
+        // Makes room for this solid, and one extra block of each later one.
+        if (count == kPacketSize ||
+            extras + BlocksOf(solid) + kPacketSize > kMaxExtraBlocks) {
+          test_count_ = std::exchange(count, 0);
+          extra_count_ = std::exchange(extras, 0);
+          is_patch_ = std::exchange(is_patch, 0);
+          FinishAll();
+        }
+      }
+      hwy::Prefetch(&planes->normal);
+      hwy::Prefetch(&planes->distance);
+      const auto test = static_cast<uint32_t>(count++);
+      tests_[test] = {planes, slot, index, static_cast<uint32_t>(extras)};
+      is_patch |= uint64_t{label.kind == solids::SolidKind::kPatch} << test;
+      // Most solids have one block or two, which a branch could not predict.
+      extras_[extras] = {test, 1};
+      extras += plane_count > solids::kBlockWidth;
+      for (uint32_t block = 2;
+           HWY_UNLIKELY(block * solids::kBlockWidth < plane_count); ++block) {
+        extras_[extras++] = {test, block};
+      }
+    }
+    test_count_ = count;
+    extra_count_ = extras;
+    is_patch_ = is_patch;
   }
 
-  // Records the outcome of each test in the packet. Every step runs over all
-  // tests before the next, so the processor never waits on one long chain.
+  // Records the outcome of each test in the packet.
   HWY_INLINE void FinishAll() {
-    for (size_t i = 0; i < blocks_used_; ++i) {
-      Measure(sources_[i], packet_.skin[sources_[i].slot], gaps_[i]);
+    if (test_count_ == 0) return;
+    if (is_straight_) {
+      is_point_ ? SolveAll<true, true>() : SolveAll<true, false>();
+    } else {
+      is_point_ ? SolveAll<false, true>() : SolveAll<false, false>();
     }
-    for (size_t i = 0; i < blocks_used_; ++i) SolveBlock(sources_[i], gaps_[i]);
-    const absl::Span<Test> tests(tests_, test_count_);
-    for (Test& test : tests) test.entry = Entry(test);
-    for (Test& test : tests) test.strike = PastOpenings(test, test.entry);
-    for (const Test& test : tests) Finish(test);
-    test_count_ = blocks_used_ = 0;
+    FindStrikes();
+    test_count_ = 0;
   }
 
  private:
-  // For one block of planes.
-  struct alignas(64) Gaps {
-    // The gap beyond the skin is a·t² + b·t + c.
-    double a[solids::kBlockWidth];
-    double b[solids::kBlockWidth];
-    double c[solids::kBlockWidth];
-    // When a gap that is open at the start closes. kNever if it never does,
-    // -kNever if it is not open, and otherwise 0 until it is solved.
-    Time entry[solids::kBlockWidth];
-    // Apart from that, it is open from `rise` to `fall`.
-    double rise[solids::kBlockWidth];
-    Time fall[solids::kBlockWidth];
-  };
-  // The planes and the arc that one Gaps is for.
-  struct Source {
+  static constexpr size_t kLanes = hn::MaxLanes(D());
+  static constexpr size_t kMaxExtraBlocks =
+      solids::kMaxPlanesPerSolid / solids::kBlockWidth + kPacketSize;
+
+  // One arc and one solid.
+  struct Test {
     const solids::PlaneBlock* planes;
     uint32_t slot;
-    uint32_t first_plane;
-  };
-  static constexpr size_t kMaxBlocks =
-      solids::kMaxPlanesPerSolid / solids::kBlockWidth;
-
-  struct Test {
-    uint32_t slot;
     uint32_t index;
-    const solids::Solid* solid;
-    absl::Span<Gaps> gaps;
-    Time entry;
-    Time strike;
+    // The place in `extras_` of the solid's second block, and then the others.
+    uint32_t first_extra;
+  };
+  // A block of a solid's planes, other than its first.
+  struct ExtraBlock {
+    uint32_t test;
+    uint32_t block;
+  };
+  // Of a block: each plane's gap is open from `rise` to `fall`, apart from any
+  // time that it is open from the start.
+  struct alignas(64) Openings {
+    double rise[solids::kBlockWidth];
+    Time fall[solids::kBlockWidth];
   };
 
   static uint32_t BlocksOf(const solids::Solid& solid) {
     return (solid.plane_count + solids::kBlockWidth - 1) / solids::kBlockWidth;
   }
-
-  // Calls `visit` with each number below `count`, which is not 0. Most solids
-  // have one block or two, and visiting a lone one twice costs less than a
-  // branch that cannot be predicted.
-  template <typename Visit>
-  static HWY_INLINE void ForEachBlock(size_t count, const Visit& visit) {
-    visit(0);
-    visit(count - 1);
-    for (size_t i = 2; HWY_UNLIKELY(i < count); ++i) visit(i - 1);
+  const Openings& OpeningsOf(const Test& test, size_t block) const {
+    return block == 0 ? openings_[&test - tests_]
+                      : extra_openings_[test.first_extra + block - 1];
   }
 
-  static HWY_INLINE Vec3d Vector(const double (&columns)[3][kPacketSize],
+  static HWY_INLINE Vec3d Vector(const double (&columns)[3][kPacketCapacity],
                                  size_t i) {
     return {columns[0][i], columns[1][i], columns[2][i]};
   }
@@ -131,133 +148,175 @@ class ConvexPhase {
     const D d;
     return x * hn::Set(d, v.x) + y * hn::Set(d, v.y) + z * hn::Set(d, v.z);
   }
-  static HWY_INLINE Time Latest(V times) {
-    return hn::GetLane(hn::MaxOfLanes(D(), times));
+  // The same, but never -0, for a `v` that holds floats. Their products are
+  // exact, so fusing them changes nothing.
+  static HWY_INLINE V ExactDots(V x, V y, V z, const Vec3d& v) {
+    const D d;
+    return hn::MulAdd(z, hn::Set(d, v.z),
+                      hn::MulAdd(y, hn::Set(d, v.y),
+                                 hn::MulAdd(x, hn::Set(d, v.x), hn::Zero(d))));
   }
 
-  // Finds the quadratic of each plane's gap, less `skin`.
-  HWY_INLINE void Measure(const Source& source, double skin, Gaps& gaps) {
+  // Solves the quadratic of each plane's gap, less `skin`. Returns times whose
+  // latest is when the last of the gaps that are open at the start closes.
+  template <bool kIsStraight, bool kIsPoint>
+  HWY_INLINE static V SolveBlock(const Shape& shape, ArcPacket& packet,
+                                 const Test& test, uint32_t block, double skin,
+                                 Openings& openings) {
     const D d;
-    const auto& [normal, distance] = *source.planes;
-    const size_t slot = source.slot;
-    const V zero = hn::Zero(d);
-    const V horizon = hn::Set(d, packet_.horizon[slot]);
-    const V margin = hn::Set(d, packet_.margin[slot]);
-    auto is_tight = zero < zero;
-    for (size_t lane = 0; lane < solids::kBlockWidth; lane += hn::Lanes(d)) {
+    const hn::RebindToUnsigned<D> du;
+    const auto& [normal, distance] = test.planes[block];
+    const size_t slot = test.slot;
+    const V horizon = hn::Set(d, packet.horizon[slot]);
+    const V margin = hn::Set(d, packet.margin[slot]);
+    auto is_tight = hn::FirstN(d, 0);
+    V latest = hn::Set(d, -kNever);
+#pragma GCC unroll 2
+    for (size_t lane = 0; lane < solids::kBlockWidth; lane += kLanes) {
       const V x = Load(normal[0] + lane);
       const V y = Load(normal[1] + lane);
       const V z = Load(normal[2] + lane);
       V pushed_out = Load(distance + lane);
-      if (!is_point_) {
-        pushed_out += Dots(hn::Abs(x), hn::Abs(y), hn::Abs(z), half_size_);
+      if (!kIsPoint) {
+        pushed_out += Dots(hn::Abs(x), hn::Abs(y), hn::Abs(z), shape.half_size);
       }
-      // Adding zero turns -0 into 0.
       Gap gap = {hn::Set(d, kNudge),
-                 Dots(x, y, z, Vector(packet_.velocity, slot)) + zero,
-                 Dots(x, y, z, Vector(packet_.centre, slot)) - pushed_out};
-      if (!is_straight_) gap.a += Dots(x, y, z, half_acceleration_);
-      hn::Store(gap.a, d, gaps.a + lane);
-      hn::Store(gap.b, d, gaps.b + lane);
-      hn::Store(gap.c - hn::Set(d, skin), d, gaps.c + lane);
-      const V entry =
-          hn::IfThenElse(gap.StartsOpen(),
-                         hn::IfThenElseZero(gap.StaysOpen(horizon, margin),
-                                            hn::Set(d, kNever)),
-                         hn::Set(d, -kNever));
-      hn::Store(entry, d, gaps.entry + lane);
-      is_tight = hn::Or(is_tight, gap.IsTight(margin));
-    }
-    if (HWY_UNLIKELY(!hn::AllFalse(d, is_tight))) packet_.is_tight[slot] = 1;
-  }
-
-  HWY_INLINE void SolveBlock(const Source& source, Gaps& gaps) const {
-    const D d;
-    const hn::RebindToUnsigned<D> du;
-    for (size_t lane = 0; lane < solids::kBlockWidth; lane += hn::Lanes(d)) {
+                 ExactDots(x, y, z, Vector(packet.velocity, slot)),
+                 Dots(x, y, z, Vector(packet.centre, slot)) - pushed_out};
+      if (!kIsStraight) gap.a += ExactDots(x, y, z, shape.half_acceleration);
       const Roots roots =
-          Solve({hn::Load(d, gaps.a + lane), hn::Load(d, gaps.b + lane),
-                 hn::Load(d, gaps.c + lane)},
-                is_straight_,
-                hn::Iota(du, 0) + hn::Set(du, source.first_plane + lane));
-      const V entry = hn::Load(d, gaps.entry + lane);
-      hn::Store(roots.rise, d, gaps.rise + lane);
-      hn::Store(roots.fall, d, gaps.fall + lane);
-      hn::Store(hn::IfThenElse(entry == hn::Zero(d), roots.first_fall, entry),
-                d, gaps.entry + lane);
+          Solve({gap.a, gap.b, gap.c - hn::Set(d, skin)}, kIsStraight,
+                hn::Iota(du, lane) + hn::Set(du, block * solids::kBlockWidth));
+      hn::Store(roots.rise, d, openings.rise + lane);
+      hn::Store(roots.fall, d, openings.fall + lane);
+      const V entry = gap.Entry(roots.first_fall, horizon, margin);
+      latest = lane == 0 ? entry : hn::Max(latest, entry);
+      is_tight = lane == 0 ? gap.IsTight(margin)
+                           : hn::Or(is_tight, gap.IsTight(margin));
+    }
+    if (HWY_UNLIKELY(!hn::AllFalse(d, is_tight))) packet.is_tight[slot] = 1;
+    return latest;
+  }
+
+  template <bool kIsStraight, bool kIsPoint>
+  HWY_NOINLINE void SolveAll() {
+    const Shape shape = shape_;
+    ArcPacket& packet = packet_;
+    const auto solve = [&](const Test& test, uint32_t block,
+                           Openings& openings) HWY_ATTR {
+      return SolveBlock<kIsStraight, kIsPoint>(
+          shape, packet, test, block, packet.skin[test.slot], openings);
+    };
+    for (size_t i = 0, size = test_count_; i < size; ++i) {
+      times_[i] = solve(tests_[i], 0, openings_[i]);
+    }
+    for (size_t i = 0, size = extra_count_; i < size; ++i) {
+      const auto [test, block] = extras_[i];
+      times_[test] =
+          hn::Max(times_[test], solve(tests_[test], block, extra_openings_[i]));
     }
   }
 
-  // When the last of the gaps that are open at the start closes, or -kNever if
-  // the arc starts in the solid.
-  static HWY_INLINE Time Entry(const Test& test) {
+  // `later`, or the ends of the openings that hold `time`.
+  static HWY_INLINE V PastOpenings(const Openings& openings, V time, V later) {
     const D d;
-    V entry = hn::Set(d, -kNever);
-    ForEachBlock(test.gaps.size(), [&](size_t block) HWY_ATTR {
-      for (size_t lane = 0; lane < solids::kBlockWidth; lane += hn::Lanes(d)) {
-        entry = hn::Max(entry, hn::Load(d, test.gaps[block].entry + lane));
-      }
-    });
-    return Latest(entry);
+    const V now = hn::Max(time, hn::Zero(d));
+    for (size_t lane = 0; lane < solids::kBlockWidth; lane += kLanes) {
+      later = PastOpening(hn::Load(d, openings.rise + lane),
+                          hn::Load(d, openings.fall + lane), now, later);
+    }
+    return later;
   }
 
-  // The end of the last opening that holds `time`, or `time` if none does.
-  static HWY_INLINE Time PastOpenings(const Test& test, Time time) {
+  // Every step runs over all tests before the next, so the processor never
+  // waits on one long chain.
+  HWY_NOINLINE void FindStrikes() {
     const D d;
-    const V now = hn::Max(hn::Set(d, time), hn::Zero(d));
-    V later = hn::Set(d, time);
-    ForEachBlock(test.gaps.size(), [&](size_t block) HWY_ATTR {
-      const Gaps& gaps = test.gaps[block];
-      for (size_t lane = 0; lane < solids::kBlockWidth; lane += hn::Lanes(d)) {
-        later = PastOpening(hn::Load(d, gaps.rise + lane),
-                            hn::Load(d, gaps.fall + lane), now, later);
+    const size_t size = test_count_;
+    const auto reduce = [&](Time* latest) HWY_ATTR {
+      for (size_t i = 0; i < size; i += kLanes) {
+        hn::Store(
+            GreatestOfEach(d, [&](size_t n) HWY_ATTR { return times_[i + n]; }),
+            d, latest + i);
       }
-    });
-    return Latest(later);
+    };
+    std::fill_n(times_ + size, kLanes - 1, hn::Zero(d));
+    // -kNever if the arc starts in the solid.
+    alignas(64) Time entries[kPacketSize];
+    reduce(entries);
+    for (size_t i = 0; i < size; ++i) {
+      const V entry = hn::Set(d, entries[i]);
+      times_[i] = PastOpenings(openings_[i], entry, entry);
+    }
+    for (size_t i = 0, count = extra_count_; i < count; ++i) {
+      const size_t test = extras_[i].test;
+      times_[test] = PastOpenings(extra_openings_[i], hn::Set(d, entries[test]),
+                                  times_[test]);
+    }
+    alignas(64) Time strikes[kPacketSize];
+    reduce(strikes);
+
+    uint64_t is_unsettled = 0;
+    for (size_t i = 0; i < size; i += kLanes) {
+      const V entry = hn::Load(d, entries + i);
+      const V strike = hn::Load(d, strikes + i);
+      is_unsettled |= (BitsOfMask(d, entry == hn::Set(d, -kNever)) |
+                       (BitsOfMask(d, strike < hn::Set(d, kNever)) &
+                        (BitsOfMask(d, strike != entry) | is_patch_ >> i)))
+                      << i;
+    }
+    for (; is_unsettled != 0; is_unsettled &= is_unsettled - 1) {
+      const int i = std::countr_zero(is_unsettled);
+      strikes[i] =
+          Settle(tests_[i], (is_patch_ >> i & 1) != 0, entries[i], strikes[i]);
+    }
+    ArcPacket& packet = packet_;
+    const uint32_t first_number = subset_.first_number;
+    for (size_t i = 0; i < size; ++i) {
+      RecordStrike(first_number + tests_[i].index, strikes[i], tests_[i].slot,
+                   packet);
+    }
   }
 
   // The first time from `time` on when no gap is open, or any time after the
   // arc's first strike so far.
   HWY_NOINLINE Time FirstClosed(const Test& test, Time time) const {
     while (SecondsOf(time) <= packet_.time[test.slot]) {
-      const Time later = PastOpenings(test, time);
+      const V start = hn::Set(D(), time);
+      V ends = start;
+      for (uint32_t i = 0; i < BlocksOf(solids_[test.index]); ++i) {
+        ends = PastOpenings(OpeningsOf(test, i), start, ends);
+      }
+      const Time later = hn::GetLane(hn::MaxOfLanes(D(), ends));
       if (later == time) break;
       time = later;
     }
     return time;
   }
 
-  HWY_INLINE void Finish(const Test& test) {
-    const size_t slot = test.slot;
-    Time strike = test.strike;
-    // One branch on these two, since either alone would be hard to predict.
-    const bool is_patch = test.solid->label.kind == solids::SolidKind::kPatch;
-    const int matters =
-        BitsOf(strike) <= std::bit_cast<int64_t>(packet_.time[slot]);
-    const int is_plain = int{std::bit_cast<int64_t>(strike) ==
-                             std::bit_cast<int64_t>(test.entry)} &
-                         int{!is_patch};
-    if (HWY_UNLIKELY(test.entry == -kNever && !is_patch)) {
-      strike = LeaveAndReturn(test);
-    } else if (HWY_UNLIKELY(matters > is_plain)) {
-      if (strike != test.entry) strike = FirstClosed(test, strike);
-      if (is_patch) {
-        strike =
-            is_point_ ? PointOnPatch(test, strike) : BoxOnPatch(test, strike);
-      }
-    }
-    RecordStrike(subset_.first_number + test.index, strike, slot, packet_);
+  // For a patch, an arc that starts in the solid, or one that was in an opening
+  // at `entry` and left that at `strike`.
+  HWY_INLINE Time Settle(const Test& test, bool is_patch, Time entry,
+                         Time strike) {
+    if (entry == -kNever && !is_patch) return LeaveAndReturn(test);
+    if (SecondsOf(strike) > packet_.time[test.slot]) return strike;
+    if (strike != entry) strike = FirstClosed(test, strike);
+    if (!is_patch) return strike;
+    return is_point_ ? PointOnPatch(test, strike)
+                     : BoxOnPatch(test, entry, strike);
   }
 
   // The plane by which the arc next leaves the bare solid, and when.
   HWY_NOINLINE Time NextExit(const Test& test, double from) {
-    const Source* sources = sources_ + (test.gaps.data() - gaps_);
-    Gaps gaps;
+    Openings gaps;
     Time exit = kNever;
-    for (uint32_t plane = 0; plane < test.solid->plane_count; ++plane) {
+    for (uint32_t plane = 0; plane < solids_[test.index].plane_count; ++plane) {
       if (plane % solids::kBlockWidth == 0) {
-        Measure(sources[plane / solids::kBlockWidth], kNoSkin, gaps);
-        SolveBlock(sources[plane / solids::kBlockWidth], gaps);
+        const uint32_t block = plane / solids::kBlockWidth;
+        is_straight_ ? SolveBlock<true, false>(shape_, packet_, test, block,
+                                               kNoSkin, gaps)
+                     : SolveBlock<false, false>(shape_, packet_, test, block,
+                                                kNoSkin, gaps);
       }
       const double rise = gaps.rise[plane % solids::kBlockWidth];
       if (rise >= from && rise < gaps.fall[plane % solids::kBlockWidth]) {
@@ -271,7 +330,7 @@ class ConvexPhase {
   Time StrikeAfter(const Test& test, Time exit) const {
     if (exit > packet_.horizon[test.slot]) return kNever;
     const uint32_t plane = PlaneOf(exit);
-    return FirstClosed(test, test.gaps[plane / solids::kBlockWidth]
+    return FirstClosed(test, OpeningsOf(test, plane / solids::kBlockWidth)
                                  .fall[plane % solids::kBlockWidth]);
   }
 
@@ -285,14 +344,13 @@ class ConvexPhase {
 
   bool StandsStill(size_t slot) const {
     return packet_.horizon[slot] == 0 ||
-           (Vector(packet_.velocity, slot) == Vec3d{} &&
-            half_acceleration_ == Vec3d{});
+           (Vector(packet_.velocity, slot) == Vec3d{} && is_straight_);
   }
 
   // A moving box passes through a patch that it overlaps or meets from behind.
   // One that stands still is held by it.
-  Time BoxOnPatch(const Test& test, Time strike) {
-    if (test.entry == -kNever && StandsStill(test.slot)) {
+  Time BoxOnPatch(const Test& test, Time entry, Time strike) {
+    if (entry == -kNever && StandsStill(test.slot)) {
       return LeaveAndReturn(test);
     }
     while (SecondsOf(strike) <= packet_.time[test.slot] &&
@@ -310,7 +368,7 @@ class ConvexPhase {
     const solids::Plane back =
         subset_.set.plane(test.index, solids::kBackPlane);
     const Vec3d normal = back.normal.As<double>();
-    const double a = Dot(normal, half_acceleration_);
+    const double a = Dot(normal, shape_.half_acceleration);
     const double b = Dot(normal, Vector(packet_.velocity, slot));
     const double c = Dot(normal, Vector(packet_.centre, slot)) - back.distance;
     double t = SecondsOf(strike);
@@ -327,15 +385,19 @@ class ConvexPhase {
   ArcPacket& packet_;
   const solids::Solid* solids_;
   const solids::PlaneBlock* blocks_;
-  Vec3d half_size_;
-  Vec3d half_acceleration_;
+  Shape shape_;
   bool is_point_;
   bool is_straight_;
   size_t test_count_ = 0;
-  size_t blocks_used_ = 0;
+  size_t extra_count_ = 0;
+  uint64_t is_patch_ = 0;  // A bit for each test.
   Test tests_[kPacketSize];
-  Source sources_[kMaxBlocks];
-  Gaps gaps_[kMaxBlocks];
+  ExtraBlock extras_[kMaxExtraBlocks + 1];
+  // For each test, times that are yet to be reduced to the latest.
+  V times_[kPacketSize + kLanes];
+  // Of each test's first block, and of the extra blocks.
+  Openings openings_[kPacketSize];
+  Openings extra_openings_[kMaxExtraBlocks];
 };
 
 }  // namespace hullcast::trace::HWY_NAMESPACE

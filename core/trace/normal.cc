@@ -87,8 +87,7 @@ Vec3f NormalAtEdge(const Scene& scene, const Mover& mover,
   const auto [set, struck] = scene.Locate(packet.struck[i]);
   if (const auto own = contact.FaceAhead(set, struck)) return own->normal;
   if (const ArcPacket::FaceStrike& face = packet.first_face[i];
-      face.time == packet.time[i] &&
-      bevel == Vec3f{face.normal[0], face.normal[1], face.normal[2]}) {
+      face.time == packet.time[i] && bevel == face.normal()) {
     return bevel;
   }
   // This shortcut would cost a triangle more than it saves.

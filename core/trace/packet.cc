@@ -20,7 +20,7 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 // Each SIMD lane is an arc.
-using D = hn::CappedTag<float, kPacketSize>;
+using D = hn::CappedTag<float, kPacketCapacity>;
 using V = hn::Vec<D>;
 
 // Stands in for a speed of zero, so that its reciprocal is finite.
@@ -33,33 +33,53 @@ constexpr float kFarBeyondScene = 8;
 
 // The arcs, one array for each number.
 struct alignas(64) Columns {
-  float start[3][kPacketSize];
-  float velocity[3][kPacketSize];
-  float horizon[kPacketSize];
-  float reach[kPacketSize];
-  float margin[kPacketSize];
-  float skin[kPacketSize];
+  float start[3][kPacketCapacity];
+  float velocity[3][kPacketCapacity];
+  float horizon[kPacketCapacity];
+  float reach[kPacketCapacity];
+  float margin[kPacketCapacity];
+  float skin[kPacketCapacity];
 };
 
 HWY_INLINE V All(float value) { return hn::Set(D(), value); }
 HWY_INLINE V Load(const float* values) { return hn::Load(D(), values); }
 HWY_INLINE void Store(V values, float* to) { hn::Store(values, D(), to); }
 
-HWY_INLINE V MaxNorms(const float (&vectors)[3][kPacketSize], size_t i) {
+HWY_INLINE V MaxNorms(const float (&vectors)[3][kPacketCapacity], size_t i) {
   return hn::Max(
       hn::Max(hn::Abs(Load(vectors[0] + i)), hn::Abs(Load(vectors[1] + i))),
       hn::Abs(Load(vectors[2] + i)));
 }
 
-HWY_INLINE auto MainAxes(const Columns& columns, size_t i) {
-  const hn::RebindToUnsigned<D> du;
+// Shears the two other axes along the one on which the ray is fastest.
+HWY_INLINE void PrepareShear(const Mover& mover, const Columns& columns,
+                             size_t i, ArcPacket& packet) {
   const V speed = MaxNorms(columns.velocity, i);
-  const auto is_main = [&](int axis) HWY_ATTR {
-    return hn::RebindMask(du,
-                          hn::Abs(Load(columns.velocity[axis] + i)) == speed);
-  };
-  return hn::IfThenZeroElse(
-      is_main(0), hn::IfThenElse(is_main(1), hn::Set(du, 1), hn::Set(du, 2)));
+  V v[3];
+  V scale[3];
+  for (int axis = 0; axis < 3; ++axis) {
+    v[axis] = Load(columns.velocity[axis] + i);
+    scale[axis] = Load(packet.axes[axis].scale + i);
+  }
+  const auto is_x = hn::Abs(v[0]) == speed;
+  const auto is_y = hn::AndNot(is_x, hn::Abs(v[1]) == speed);
+  const decltype(is_x) is_main[3] = {is_x, is_y, hn::Not(hn::Or(is_x, is_y))};
+  const V per_speed =
+      hn::IfThenElse(is_x, scale[0], hn::IfThenElse(is_y, scale[1], scale[2]));
+#pragma GCC unroll 2
+  for (int n = 0; n < 2; ++n) {
+    V constant = All(0);
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; ++axis) {
+      const V factor = hn::IfThenElse(
+          is_main[axis], hn::Neg(v[(axis + n + 1) % 3]) * per_speed,
+          hn::IfThenElseZero(is_main[(axis + 2 - n) % 3], All(1)));
+      Store(factor, packet.shear[n][axis] + i);
+      constant -=
+          factor * (Load(columns.start[axis] + i) + All(mover.box.mins[axis]));
+    }
+    Store(constant, packet.shear[n][3] + i);
+  }
 }
 
 // Bounds every coordinate of each path until its horizon.
@@ -134,10 +154,11 @@ HWY_INLINE void PrepareSlabTest(const Mover& mover, const Columns& columns,
   Store(apex_time, paths.apex_time + i);
 }
 
-// Copies `count` values to double precision, and adds `offset`.
+// Copies `count` values to double precision, and adds `offset`. Adding -0
+// changes nothing, not even the sign of a zero.
 HWY_INLINE void Widen(const float* from, size_t count, double* to,
-                      double offset = 0) {
-  const hn::CappedTag<double, kPacketSize> d;
+                      double offset = -0.0) {
+  const hn::CappedTag<double, kPacketCapacity> d;
   const hn::Rebind<float, decltype(d)> narrow;
   for (size_t i = 0; i < count; i += hn::Lanes(d)) {
     hn::Store(hn::PromoteTo(d, hn::Load(narrow, from + i)) + hn::Set(d, offset),
@@ -155,7 +176,7 @@ void FillPacket(const Mover& mover, absl::Span<const Arc> arcs,
   Columns columns;
   // The lanes beyond the last arc get zeros.
   const size_t last = (count - 1) / hn::Lanes(D()) * hn::Lanes(D());
-  Store(All(0), columns.horizon + last);
+  Store(All(0), packet.duration + last);
   for (int axis = 0; axis < 3; ++axis) {
     Store(All(0), columns.start[axis] + last);
     Store(All(0), columns.velocity[axis] + last);
@@ -166,13 +187,14 @@ void FillPacket(const Mover& mover, absl::Span<const Arc> arcs,
       columns.start[axis][i] = arcs[i].start[axis];
       columns.velocity[axis][i] = arcs[i].velocity[axis];
     }
-    columns.horizon[i] = std::abs(arcs[i].duration);  // Not -0.
+    packet.duration[i] = arcs[i].duration;
     packet.first_face[i].time = std::numeric_limits<double>::max();
     packet.first_face[i].solid = solids::kNoSolid;
   }
 
   const hn::RebindToUnsigned<D> du;
   for (size_t i = 0; i < count; i += hn::Lanes(D())) {
+    Store(hn::Abs(Load(packet.duration + i)), columns.horizon + i);  // Not -0.
     const V reach = ClampHorizons(mover, arcs, i, columns);
     const V extent = reach + All(MaxNorm(mover.box));
     const V margin =
@@ -183,9 +205,10 @@ void FillPacket(const Mover& mover, absl::Span<const Arc> arcs,
         skin + All(kFloatTestError) * (extent + skin) + All(kLeastPadding);
     for (int axis = 0; axis < 3; ++axis) {
       PrepareSlabTest(mover, columns, axis, i, padding, packet.axes[axis]);
+      Store(Load(columns.start[axis] + i), packet.start[axis] + i);
     }
     Store(padding, packet.padding + i);
-    hn::Store(MainAxes(columns, i), du, packet.main_axis + i);
+    if (mover.is_ray()) PrepareShear(mover, columns, i, packet);
     Store(margin, columns.margin + i);
     Store(skin, columns.skin + i);
     Store(Load(columns.horizon + i), packet.cutoff + i);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
 #include <vector>
 
 #include "core/geometry/tolerances.h"
@@ -71,40 +70,19 @@ class Stretches {
   // Shows each path the solids of `subset` that it may meet.
   bool Traverse(const solids::Subset& subset) {
     PacketTraversal traversal(subset, packet_, size_);
-    Visits all;
-    all.size = size_;
-    std::iota(all.slots, std::end(all.slots), 0);
-    std::ranges::fill(all.refs, subset.root);
-    Visits nodes;
-    Visits solids;
-    size_t leaf_count = 0;
-    int32_t at_leaves[kPacketSize];
-    while (SplitVisits(all, nodes, solids) || leaf_count > 0) {
-      if (!Spend(kStepsPerVisit * static_cast<int64_t>(all.size))) return false;
-      all.size = 0;
-      for (size_t i = 0; i < solids.size; ++i) {
-        const solids::BvhRef ref = solids.refs[i];
-        if (solids::Leaf::Is(ref)) {
-          leaves_[solids.slots[i]] = solids::Leaf::Of(ref);
-          Prefetch(subset.set, solids::Leaf::Of(ref));
-          at_leaves[leaf_count++] = solids.slots[i];
-        } else {
-          Pair pair(context_.body, subset.set, ~ref);
-          Visit(subset, solids.slots[i], ~ref, pair, 0);
-          all.slots[all.size++] = solids.slots[i];
-        }
+    while (traversal.StartRound()) {
+      if (!Spend(kStepsPerVisit * traversal.new_visits())) {
+        return false;
       }
-      for (size_t i = 0; i < nodes.size; ++i) {
-        all.slots[all.size++] = nodes.slots[i];
-        traversal.Open(nodes.slots[i], nodes.refs[i]);
+      traversal.PrefetchLeaves(subset.set);
+      const Visits& solids = traversal.solids();
+      for (size_t i = 0; traversal.SolidsAreDue() && i < solids.size; ++i) {
+        Pair pair(context_.body, subset.set, ~solids.refs[i]);
+        Visit(subset, solids.slots[i], ~solids.refs[i], pair, 0);
       }
-      // Paths wait at their leaves until most have one, to fill the SIMD lanes.
-      if (leaf_count > 2 * all.size) {
-        OpenLeaves(subset, {at_leaves, leaf_count});
-        std::copy_n(at_leaves, leaf_count, all.slots + all.size);
-        all.size += std::exchange(leaf_count, 0);
-      }
-      traversal.Pop(all);
+      traversal.OpenNodes();
+      if (traversal.LeavesAreDue()) OpenLeaves(subset, traversal.leaves());
+      traversal.FinishRound();
     }
     return context_.budget.status().ok();
   }
@@ -147,20 +125,14 @@ class Stretches {
     paths.apex_time[slot] = static_cast<float>(apex_time);
   }
 
-  static HWY_INLINE void Prefetch(const solids::SolidSet& set,
-                                  solids::Leaf leaf) {
-    const solids::LeafCorners corners = set.triangles().corners(leaf);
-    for (size_t row = 0; row <= 9; ++row) hwy::Prefetch(corners.row(0, row));
-    hwy::Prefetch(&set.bvh().leaf_items[leaf.first]);
-  }
-
   HWY_NOINLINE void OpenLeaves(const solids::Subset& subset,
-                               absl::Span<const int32_t> slots) {
-    for (size_t i = 0; i < slots.size(); ++i) {
-      const solids::Leaf leaf = leaves_[slots[i]];
-      cull_.Add(packet_, slots[i], cubics_[slots[i]],
-                subset.set.triangles().corners(leaf));
-      if (cull_.size() >= RoundCull::kFull || i + 1 == slots.size()) {
+                               const Visits& visits) {
+    for (size_t i = 0; i < visits.size; ++i) {
+      const int32_t slot = visits.slots[i];
+      leaves_[slot] = solids::Leaf::Of(visits.refs[i]);
+      cull_.Add(packet_, slot, cubics_[slot],
+                subset.set.triangles().corners(leaves_[slot]));
+      if (cull_.size() >= RoundCull::kFull || i + 1 == visits.size) {
         VisitSurvivors(subset);
       }
     }

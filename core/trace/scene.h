@@ -56,6 +56,10 @@ struct Settings {
 
 // Settings with their defaults filled in, as the kernel reads them.
 struct Mover {
+  // Whether it is a point that flies straight.
+  bool is_ray() const {
+    return acceleration == Vec3f{} && box.mins == box.maxs;
+  }
   Body body() const { return capsule ? Body(*capsule) : Body(box); }
 
   Vec3f acceleration{};

@@ -1,8 +1,5 @@
 #include "core/trace/sweep.h"
 
-#include <algorithm>
-#include <numeric>
-
 #include "core/trace/capsule_sweep.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -27,41 +24,22 @@ bool SweepPacket(const Mover& mover, const solids::Subset& subset,
   PacketTraversal traversal(subset, packet, packet.size());
   ConvexPhase convex_phase(mover, subset, packet);
   TrianglePhase triangle_phase(mover, subset, packet);
-  Visits all;
-  all.size = packet.size();
-  std::iota(all.slots, std::end(all.slots), 0);
-  std::ranges::fill(all.refs, subset.root);
-  Visits nodes;
-  Visits solids;
-  while (SplitVisits(all, nodes, solids) || triangle_phase.queued() > 0) {
+  const bool is_straight = mover.acceleration == Vec3f{};
+  while (traversal.StartRound()) {
     // The size of the set bounds the work of each arc, so the budget only
     // serves to interrupt.
     budget.StartQuery();
-    if (!budget.Spend(kStepsPerVisit * static_cast<int64_t>(all.size))) {
+    if (!budget.Spend(kStepsPerVisit * traversal.new_visits())) {
       return false;
     }
 
     // The solids' data arrives in the cache while the nodes are opened.
-    size_t count = nodes.size;
-    for (size_t i = 0; i < solids.size; ++i) {
-      if (solids::Leaf::Is(solids.refs[i])) {
-        triangle_phase.Begin(solids.slots[i], solids.refs[i]);
-      } else {
-        all.slots[count++] = solids.slots[i];
-        convex_phase.Begin(solids.slots[i], ~solids.refs[i]);
-      }
-    }
-    for (size_t i = 0; i < nodes.size; ++i) {
-      all.slots[i] = nodes.slots[i];
-      traversal.Open(nodes.slots[i], nodes.refs[i]);
-    }
+    traversal.PrefetchLeaves(subset.set);
+    if (traversal.SolidsAreDue()) convex_phase.Begin(traversal.solids());
+    is_straight ? traversal.OpenNodes<true>() : traversal.OpenNodes<false>();
     convex_phase.FinishAll();
-    // Arcs wait at their leaves until most have one, to fill the SIMD lanes.
-    if (triangle_phase.queued() > 2 * count) {
-      count += triangle_phase.FinishAll(all.slots + count);
-    }
-    all.size = count;
-    traversal.Pop(all);
+    if (traversal.LeavesAreDue()) triangle_phase.Test(traversal.leaves());
+    traversal.FinishRound();
   }
   triangle_phase.Flush();
   return true;

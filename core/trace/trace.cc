@@ -6,52 +6,13 @@
 #include "core/base/status.h"
 #include "core/geometry/tolerances.h"
 #include "core/solids/limits.h"
-#include "core/trace/normal.h"
+#include "core/trace/describe.h"
 #include "core/trace/sweep.h"
 
 namespace hullcast::trace {
 namespace {
 
 constexpr int64_t kStepsPerPlane = 5;
-
-void SetTime(const Mover& mover, const Arc& arc, double time, Result& result) {
-  result.time = static_cast<float>(time);
-  result.fraction = arc.duration > 0 ? result.time / arc.duration
-                    : result.outcome == Outcome::kClear ? 1.0F
-                                                        : 0.0F;
-  result.position = PositionAt(arc, mover.acceleration, time).As<float>();
-  result.velocity = VelocityAt(arc, mover.acceleration, time).As<float>();
-}
-
-void Describe(const Scene& scene, const Mover& mover, const ArcPacket& packet,
-              size_t i, Result& result) {
-  const Arc& arc = packet.arcs[i];
-  const bool starts_free = packet.starts_in[i] == solids::kNoSolid;
-  if (packet.struck[i] != solids::kNoSolid &&
-      packet.stays_in[i] == solids::kNoSolid) {
-    const solids::Plane plane = PlaneStruck(scene, mover, packet, i);
-    result.outcome = starts_free ? Outcome::kHit : Outcome::kStartSolid;
-    SetTime(mover, arc, packet.time[i], result);
-    result.normal = plane.normal;
-    result.impact_speed = std::max(0.0F, -Dot(result.velocity, plane.normal));
-    result.surface_flags = plane.surface_flags;
-    result.solid = scene.LabelOf(packet.struck[i]);
-    result.solid_number = packet.struck[i];
-    result.started_in = scene.LabelOf(packet.starts_in[i]);
-    result.walkable = Dot(plane.normal, scene.up()) >= kMinWalkableNormal;
-    return;
-  }
-  const bool stays = packet.stays_in[i] != solids::kNoSolid;
-  result = {.outcome = starts_free ? Outcome::kClear
-                       : stays     ? Outcome::kAllSolid
-                                   : Outcome::kStartSolid};
-  SetTime(mover, arc, stays ? 0 : arc.duration, result);
-  if (!starts_free) {
-    result.started_in = scene.LabelOf(packet.starts_in[i]);
-    result.solid =
-        stays ? scene.LabelOf(packet.stays_in[i]) : result.started_in;
-  }
-}
 
 // A plane of a solid, numbered as in ArcPacket.
 struct Side {
@@ -121,7 +82,7 @@ bool KeepEndFree(const Scene& scene, const Mover& mover, ArcPacket& packet,
   packet.struck[i] = first.solid;
   packet.plane[i] = first.plane;
   packet.time[i] = 0;
-  Describe(scene, mover, packet, i, result);
+  Describe(scene, mover, packet, i, {&result, 1});
   return true;
 }
 
@@ -137,13 +98,14 @@ absl::Status Trace(const Scene& scene, const Mover& mover,
                    absl::Span<const Arc> arcs, absl::Span<Result> results,
                    Budget& budget) {
   ArcPacket packet;
-  for (size_t first = 0; first < arcs.size(); first += kPacketSize) {
-    const absl::Span<const Arc> group = arcs.subspan(first, kPacketSize);
+  const size_t step = mover.capsule ? kPacketSize : kPacketCapacity;
+  for (size_t first = 0; first < arcs.size(); first += step) {
+    const absl::Span<const Arc> group = arcs.subspan(first, step);
     InitPacket(mover, group, packet);
     if (!Sweep(mover, scene, packet, budget)) return budget.status();
+    Describe(scene, mover, packet, 0, results.subspan(first, group.size()));
     for (size_t i = 0; i < group.size(); ++i) {
       Result& result = results[first + i];
-      Describe(scene, mover, packet, i, result);
       if (mover.capsule) result.position = packet.capsule_ends[i].position;
       if (packet.is_tight[i] != 0 && packet.starts_in[i] == solids::kNoSolid &&
           !KeepEndFree(scene, mover, packet, i, result, budget)) {

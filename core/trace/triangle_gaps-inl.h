@@ -10,9 +10,14 @@
 #define HULLCAST_CORE_TRACE_TRIANGLE_GAPS_INL_H_
 #endif
 
+#include <cstdint>
+#include <limits>
+
 #include "core/geometry/tolerances.h"
 #include "core/solids/triangle_planes-inl.h"
+#include "core/trace/cull-inl.h"
 #include "core/trace/gap-inl.h"
+#include "core/trace/reduce-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -20,7 +25,7 @@ namespace hullcast::trace::HWY_NAMESPACE {
 
 // Pairs of an arc and a triangle, with one array for each number.
 struct alignas(64) PairBatch {
-  static constexpr size_t kSize = 32;
+  static constexpr size_t kSize = 64;
 
   float corners[3][3][kSize];
   // As in ArcPacket.
@@ -29,6 +34,27 @@ struct alignas(64) PairBatch {
   double horizon[kSize];
   double margin[kSize];
   double skin[kSize];
+  // The number of the triangle in the scene.
+  uint32_t numbers[kSize];
+};
+
+// What the likely planes say of each pair in a PairBatch.
+struct alignas(64) Bounds {
+  // The arc cannot strike earlier. -kNever if it may start in the triangle.
+  Time time[PairBatch::kSize];
+  // The triangle's faces.
+  double normal[3][PairBatch::kSize];
+  double distance[2][PairBatch::kSize];
+  // `normal` again, and the centre of the box at `time`.
+  float float_normal[3][PairBatch::kSize];
+  float centre[3][PairBatch::kSize];
+  // Along each axis, 1 if the upper bevel was tested and -1 if the lower was.
+  float side[3][PairBatch::kSize];
+  // A bit for each pair whose `time` is the strike, unless a bevel that was not
+  // tested is open then.
+  uint64_t is_settled = 0;
+  // A bit for each pair: see ArcPacket::is_tight.
+  uint64_t is_tight = 0;
 };
 
 // One SIMD vector of pairs. A ray is a point without acceleration.
@@ -38,11 +64,11 @@ class TriangleGaps {
   using TrianglePlanes = solids::HWY_NAMESPACE::TrianglePlanes<D>;
   using Planes = TrianglePlanes::Planes;
 
-  HWY_INLINE TriangleGaps(const Vec3d& half_size,
-                          const Vec3d& half_acceleration,
-                          const PairBatch& batch, size_t first)
-      : half_size_(half_size),
-        half_acceleration_(half_acceleration),
+  HWY_INLINE TriangleGaps(const Shape& shape, const PairBatch& batch,
+                          size_t first)
+      : half_size_(shape.half_size),
+        half_acceleration_(shape.half_acceleration),
+        first_(first),
         horizon_(hn::Load(D(), batch.horizon + first)),
         margin_(hn::Load(D(), batch.margin + first)),
         skin_(hn::Load(D(), batch.skin + first)) {
@@ -59,43 +85,69 @@ class TriangleGaps {
     }
   }
 
-  struct FaceStrike {
-    // When the box reaches the face that it starts outside of, or -kNever if
-    // there is none. It cannot strike the triangle earlier.
-    V time;
-    // Whether TestAllPlanes() would give that very time.
-    hn::Mask<D> is_final;
-    hn::Mask<D> is_tight;
-    Planes face;
-  };
-
-  // Most strikes are on a face, and need no bevel to be derived.
-  HWY_INLINE FaceStrike TestFace() const {
-    const hn::RebindToUnsigned<D> du;
-    const TrianglePlanes planes(corners_);
+  HWY_INLINE void DeriveFaces(Bounds& bounds) const {
     Planes front;
     Planes back;
-    planes.Faces(front, back);
-    const auto is_front = GapTo<0, 1, 2>(front).StartsOpen();
-    Planes face;
+    TrianglePlanes(corners_).Faces(front, back);
     for (int axis = 0; axis < 3; ++axis) {
-      face.normal[axis] =
-          hn::IfThenElse(is_front, front.normal[axis], back.normal[axis]);
+      hn::Store(front.normal[axis], D(), bounds.normal[axis] + first_);
+      StoreAsFloats(front.normal[axis], bounds.float_normal[axis]);
     }
-    face.distance = hn::IfThenElse(is_front, front.distance, back.distance);
-    const Gap gap = GapTo<0, 1, 2>(face);
-    const Roots roots =
-        SolveForSkin(gap, hn::IfThenElse(hn::RebindMask(du, is_front),
-                                         hn::Set(du, solids::kFrontPlane),
-                                         hn::Set(du, solids::kBackPlane)));
-    const V entry = Entry(gap, roots);
-    const V time = hn::IfThenElse(
-        gap.StartsOpen(),
-        PastOpening(roots.rise, roots.fall, hn::Max(entry, Set(0)), entry),
-        entry);
+    hn::Store(front.distance, D(), bounds.distance[0] + first_);
+    hn::Store(back.distance, D(), bounds.distance[1] + first_);
+  }
+
+  // Tests the planes that nearly all strikes are on: one face and, but for a
+  // ray, one axial bevel along each axis. DeriveFaces() must have run.
+  HWY_INLINE void TestLikelyPlanes(Bounds& bounds) const {
+    const D d;
+    constexpr int kCount = kIsRay ? 1 : 4;
+    Side sides[kCount];
+    Planes front;
+    for (int axis = 0; axis < 3; ++axis) {
+      front.normal[axis] = hn::Load(d, bounds.normal[axis] + first_);
+    }
+    front.distance = hn::Load(d, bounds.distance[0] + first_);
+    sides[0] =
+        LikelySide<0, 1, 2>(front, hn::Load(d, bounds.distance[1] + first_),
+                            solids::kFrontPlane, solids::kBackPlane);
+    if constexpr (!kIsRay) {
+      sides[1] = LikelyBevel<0>(bounds);
+      sides[2] = LikelyBevel<1>(bounds);
+      sides[3] = LikelyBevel<2>(bounds);
+    }
+    V entry = Set(-kNever);
+    auto is_tight = hn::FirstN(d, 0);
+    for (const Side& side : sides) {
+      entry = hn::Max(entry, Entry(side.gap, side.roots));
+      is_tight = hn::Or(is_tight, side.gap.IsTight(margin_));
+    }
+    const auto past_openings = [&](V time) HWY_ATTR {
+      const V now = hn::Max(time, Set(0));
+      for (const Side& side : sides) {
+        time = PastOpening(side.roots.rise, side.roots.fall, now, time);
+      }
+      return time;
+    };
+    const auto starts_free = entry > Set(-kNever);
+    const V time = hn::IfThenElse(starts_free, past_openings(entry), entry);
     const V now = hn::Min(hn::Max(time, Set(0)), horizon_);
-    return {time, hn::And(gap.StartsOpen(), IsWellInsideBevels(planes, now)),
-            gap.IsTight(margin_), face};
+    auto is_settled = starts_free;
+    if constexpr (!kIsRay) {
+      // The box must not have passed right through the face.
+      const auto& [a, b, c] = sides[0].gap;
+      is_settled = hn::And(hn::And(is_settled, past_openings(time) == time),
+                           (a * now + b) * now + c + sides[0].width > Set(0));
+    }
+    hn::Store(time, d, bounds.time + first_);
+    bounds.is_settled |= BitsOfMask(d, is_settled) << first_;
+    bounds.is_tight |= BitsOfMask(d, is_tight) << first_;
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; ++axis) {
+      V speed = velocity_[axis];
+      if (!kIsRay) speed += Set(half_acceleration_[axis]) * now;
+      StoreAsFloats(centre_[axis] + speed * now, bounds.centre[axis]);
+    }
   }
 
   struct Strike {
@@ -114,14 +166,16 @@ class TriangleGaps {
     planes.Faces(front, back);
     gaps[solids::kFrontPlane] = GapTo<0, 1, 2>(front);
     gaps[solids::kBackPlane] = GapTo<0, 1, 2>(back);
-    MeasureBevels<0>(planes, gaps);
-    MeasureBevels<1>(planes, gaps);
-    MeasureBevels<2>(planes, gaps);
+    bool is_straight[solids::kTrianglePlanes] = {IsStraight<0, 1, 2>(),
+                                                 IsStraight<0, 1, 2>()};
+    MeasureBevels<0>(planes, gaps, is_straight);
+    MeasureBevels<1>(planes, gaps, is_straight);
+    MeasureBevels<2>(planes, gaps, is_straight);
 
     Roots roots[solids::kTrianglePlanes];
     Strike strike = {Set(-kNever), Set(-kNever), hn::FirstN(d, 0)};
     for (int i = 0; i < solids::kTrianglePlanes; ++i) {
-      roots[i] = SolveForSkin(gaps[i], Index(i));
+      roots[i] = SolveForSkin(gaps[i], is_straight[i], Index(i));
       strike.time = hn::Max(strike.time, Entry(gaps[i], roots[i]));
       strike.is_tight = hn::Or(strike.is_tight, gaps[i].IsTight(margin_));
     }
@@ -142,101 +196,128 @@ class TriangleGaps {
   }
 
  private:
-  // Rounding moves an edge bevel by less than this share of the coordinates.
-  static constexpr double kBevelError = 4 * kFloatRounding;
-
   static HWY_INLINE V Set(double value) { return hn::Set(D(), value); }
   static HWY_INLINE PlaneIndices Index(int plane) {
     return hn::Set(hn::RebindToUnsigned<D>(), plane);
   }
 
-  // The gap to a plane whose normal is zero but for `kAxes`.
+  // The box's motion and size along a normal.
+  struct Projection {
+    V half_acceleration;
+    V speed;
+    V start;
+    V radius;
+  };
+
+  // For a plane whose normal is zero but for `kAxes`.
+  template <int... kAxes>
+  HWY_INLINE Projection Project(const Planes& plane) const {
+    const auto& normal = plane.normal;
+    Projection along = {Set(0), Set(0),
+                        (... + (normal[kAxes] * centre_[kAxes])), Set(0)};
+    ((along.speed = hn::MulAdd(normal[kAxes], velocity_[kAxes], along.speed)),
+     ...);
+    if constexpr (!kIsRay) {
+      along.half_acceleration =
+          (... + (normal[kAxes] * Set(half_acceleration_[kAxes])));
+      along.radius = (... + (hn::Abs(normal[kAxes]) * Set(half_size_[kAxes])));
+    }
+    return along;
+  }
+
   template <int... kAxes>
   HWY_INLINE Gap GapTo(const Planes& plane) const {
-    const auto& [normal, distance] = plane;
-    Gap gap = {Set(kNudge), Set(0), distance};
-    ((gap.b = hn::MulAdd(normal[kAxes], velocity_[kAxes], gap.b)), ...);
-    if constexpr (!kIsRay) {
-      gap.a += (... + (normal[kAxes] * Set(half_acceleration_[kAxes])));
-      gap.c += (... + (hn::Abs(normal[kAxes]) * Set(half_size_[kAxes])));
-    }
-    gap.c = (... + (normal[kAxes] * centre_[kAxes])) - gap.c;
-    return gap;
+    const auto [pull, speed, start, radius] = Project<kAxes...>(plane);
+    if constexpr (kIsRay) return {Set(kNudge), speed, start - plane.distance};
+    return {Set(kNudge) + pull, speed, start - (plane.distance + radius)};
   }
 
-  HWY_INLINE Roots SolveForSkin(const Gap& gap, PlaneIndices plane) const {
-    return Solve({kIsRay ? Set(kNudge) : gap.a, gap.b, gap.c - skin_}, kIsRay,
-                 plane);
+  // Whether the gaps to planes whose normals are zero but for `kAxes` change at
+  // a steady rate.
+  template <int... kAxes>
+  HWY_INLINE bool IsStraight() const {
+    return kIsRay || (... && (half_acceleration_[kAxes] == 0));
   }
 
-  // When a gap closes, or -kNever if it is not open at the start.
-  HWY_INLINE V Entry(const Gap& gap, const Roots& roots) const {
-    return hn::IfThenElse(gap.StartsOpen(),
-                          hn::IfThenElse(gap.StaysOpen(horizon_, margin_),
-                                         Set(kNever), roots.first_fall),
-                          Set(-kNever));
+  HWY_INLINE Roots SolveForSkin(const Gap& gap, bool is_straight,
+                                PlaneIndices plane) const {
+    return Solve({kIsRay ? Set(kNudge) : gap.a, gap.b, gap.c - skin_},
+                 kIsRay || is_straight, plane);
   }
 
-  // Whether at `time` the box is inside every bevel that is not a copy of a
-  // face, by more than the rounding of that bevel.
-  HWY_INLINE hn::Mask<D> IsWellInsideBevels(const TrianglePlanes& planes,
-                                            V time) const {
-    V corners[3][3];
-    V reach = Set(0);
-    auto is_outside = hn::FirstN(D(), 0);
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; ++axis) {
-      V speed = velocity_[axis];
-      if (!kIsRay) speed += Set(half_acceleration_[axis]) * time;
-      const V centre = centre_[axis] + speed * time;
-      for (int i = 0; i < 3; ++i) corners[i][axis] = corners_[i][axis] - centre;
-      const V least = hn::Min(hn::Min(corners[0][axis], corners[1][axis]),
-                              corners[2][axis]);
-      const V most = hn::Max(hn::Max(corners[0][axis], corners[1][axis]),
-                             corners[2][axis]);
-      const V gap = hn::Max(least, hn::Neg(most)) - Set(half_size_[axis]);
-      const auto is_face = hn::And(planes.front((axis + 1) % 3) == Set(0),
-                                   planes.front((axis + 2) % 3) == Set(0));
-      is_outside =
-          hn::Or(is_outside, hn::AndNot(is_face, gap + margin_ > Set(0)));
-      reach = hn::Max(reach, hn::Abs(centre) + (most - least));
+  // One of two opposite planes.
+  struct Side {
+    Gap gap;
+    Roots roots;
+    // The width of the box along their normal.
+    V width;
+    hn::Mask<D> is_first;
+  };
+
+  // Of `plane` and its opposite, the one that the box starts outside of. If it
+  // starts between them, the one through which it could come back.
+  template <int... kAxes>
+  HWY_INLINE Side LikelySide(const Planes& plane, V opposite_distance,
+                             int index, int opposite_index) const {
+    const hn::RebindToUnsigned<D> du;
+    const auto [pull, speed, start, radius] = Project<kAxes...>(plane);
+    const V gap = start - (kIsRay ? plane.distance : plane.distance + radius);
+    const V opposite_gap =
+        hn::Neg(start) -
+        (kIsRay ? opposite_distance : opposite_distance + radius);
+    Side side;
+    side.is_first = gap > Set(0);
+    if (!IsStraight<kAxes...>()) {
+      side.is_first = hn::Or(side.is_first,
+                             hn::AndNot(opposite_gap > Set(0), pull < Set(0)));
     }
-    const V error =
-        hn::Max(margin_, (reach + Set(MaxNorm(half_size_))) * Set(kBevelError));
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; ++axis) {
-      const int i = (axis + 1) % 3;
-      const int j = (axis + 2) % 3;
-      const V sign = hn::CopySignToAbs(Set(1), planes.front(axis));
-      const V room_i = Set(half_size_[i]) - error;
-      const V room_j = Set(half_size_[j]) - error;
-      V depth = Set(kNever);
-#pragma GCC unroll 3
-      for (int edge = 0; edge < 3; ++edge) {
-        const int next = (edge + 1) % 3;
-        const V x = corners_[next][j] - corners_[edge][j];
-        const V y = corners_[edge][i] - corners_[next][i];
-        depth = hn::Min(depth,
-                        (x * corners[edge][i] + y * corners[edge][j]) * sign +
-                            (hn::Abs(x) * room_i + hn::Abs(y) * room_j));
-      }
-      is_outside = hn::Or(is_outside, hn::AndNot(planes.front(axis) == Set(0),
-                                                 depth <= Set(0)));
-    }
-    return hn::Not(is_outside);
+    side.gap = {
+        Set(kNudge) + hn::IfThenElse(side.is_first, pull, hn::Neg(pull)),
+        hn::IfThenElse(side.is_first, speed, Set(0) - speed),
+        hn::IfThenElse(side.is_first, gap, opposite_gap)};
+    side.roots =
+        SolveForSkin(side.gap, IsStraight<kAxes...>(),
+                     hn::IfThenElse(hn::RebindMask(du, side.is_first),
+                                    Index(index), Index(opposite_index)));
+    side.width = radius + radius;
+    return side;
   }
 
   template <int kAxis>
-  HWY_INLINE void MeasureBevels(const TrianglePlanes& planes, Gap* gaps) const {
+  HWY_INLINE Side LikelyBevel(Bounds& bounds) const {
+    const TrianglePlanes planes(corners_);
+    constexpr int kLower = solids::kFirstAxialBevel + 2 * kAxis;
+    const Side side = LikelySide<kAxis>(
+        planes.AxialBevel(kAxis, true),
+        planes.AxialBevel(kAxis, false).distance, kLower + 1, kLower);
+    StoreAsFloats(hn::IfThenElse(side.is_first, Set(1), Set(-1)),
+                  bounds.side[kAxis]);
+    return side;
+  }
+
+  HWY_INLINE void StoreAsFloats(V values, float* column) const {
+    const hn::Rebind<float, D> narrow;
+    hn::Store(hn::DemoteTo(narrow, values), narrow, column + first_);
+  }
+
+  HWY_INLINE V Entry(const Gap& gap, const Roots& roots) const {
+    return gap.Entry(roots.first_fall, horizon_, margin_);
+  }
+
+  template <int kAxis>
+  HWY_INLINE void MeasureBevels(const TrianglePlanes& planes, Gap* gaps,
+                                bool* is_straight) const {
     for (const bool is_upper : {false, true}) {
-      gaps[solids::kFirstAxialBevel + 2 * kAxis + int{is_upper}] =
-          GapTo<kAxis>(planes.AxialBevel(kAxis, is_upper));
+      const int index = solids::kFirstAxialBevel + 2 * kAxis + int{is_upper};
+      gaps[index] = GapTo<kAxis>(planes.AxialBevel(kAxis, is_upper));
+      is_straight[index] = IsStraight<kAxis>();
     }
 #pragma GCC unroll 3
     for (int edge = 0; edge < 3; ++edge) {
-      gaps[solids::kFirstEdgeBevel + 3 * kAxis + edge] =
-          GapTo<(kAxis + 1) % 3, (kAxis + 2) % 3>(
-              planes.EdgeBevel(kAxis, edge));
+      const int index = solids::kFirstEdgeBevel + 3 * kAxis + edge;
+      gaps[index] = GapTo<(kAxis + 1) % 3, (kAxis + 2) % 3>(
+          planes.EdgeBevel(kAxis, edge));
+      is_straight[index] = IsStraight<(kAxis + 1) % 3, (kAxis + 2) % 3>();
     }
   }
 
@@ -263,6 +344,7 @@ class TriangleGaps {
 
   const Vec3d& half_size_;
   const Vec3d& half_acceleration_;
+  size_t first_;
   V corners_[3][3];
   V centre_[3];
   V velocity_[3];
@@ -270,6 +352,74 @@ class TriangleGaps {
   V margin_;
   V skin_;
 };
+
+// For the pairs from `first` on, one to a lane of float: whether at the time in
+// `bounds` the box is inside every bevel that TestLikelyPlanes() left out, by
+// more than rounding could hide. Nothing here is fused, so that every
+// instruction set finds the same.
+template <bool kIsRay>
+HWY_INLINE hn::Mask<Floats> IsWellInsideBevels(const Vec3d& half_size,
+                                               const PairBatch& batch,
+                                               const Bounds& bounds,
+                                               size_t first) {
+  const Floats d;
+  const auto load = [&](const float* column)
+                        HWY_ATTR { return hn::Load(d, column + first); };
+  const Vec3f half = half_size.As<float>();
+  F corners[3][3];
+  F gaps[3];
+  hn::Mask<Floats> is_parallel[3];
+  F reach = All(0);
+#pragma GCC unroll 3
+  for (int axis = 0; axis < 3; ++axis) {
+    const F centre = load(bounds.centre[axis]);
+    for (int i = 0; i < 3; ++i) {
+      corners[i][axis] = load(batch.corners[i][axis]) - centre;
+    }
+    const F least =
+        hn::Min(hn::Min(corners[0][axis], corners[1][axis]), corners[2][axis]);
+    const F most =
+        hn::Max(hn::Max(corners[0][axis], corners[1][axis]), corners[2][axis]);
+    gaps[axis] = kIsRay ? hn::Max(least, hn::Neg(most))
+                        : hn::IfThenElse(load(bounds.side[axis]) > All(0),
+                                         least, hn::Neg(most)) -
+                              All(half[axis]);
+    reach = hn::Max(reach, hn::Abs(centre) + (most - least));
+    is_parallel[axis] = load(bounds.float_normal[axis]) == All(0);
+  }
+  const F error = (reach + All(MaxNorm(half))) * All(kBevelError);
+  auto is_outside = hn::FirstN(d, 0);
+#pragma GCC unroll 3
+  for (int axis = 0; axis < 3; ++axis) {
+    const int i = (axis + 1) % 3;
+    const int j = (axis + 2) % 3;
+    // An axial bevel may be a copy of a face.
+    is_outside =
+        hn::Or(is_outside, hn::AndNot(hn::And(is_parallel[i], is_parallel[j]),
+                                      gaps[axis] + error >= All(0)));
+    const F sign = hn::And(load(bounds.float_normal[axis]), hn::SignBit(d));
+    const F room_i = All(half[i]) - error;
+    const F room_j = All(half[j]) - error;
+    F depth = All(1);
+#pragma GCC unroll 3
+    for (int edge = 0; edge < 3; ++edge) {
+      const int next = (edge + 1) % 3;
+      const F x = load(batch.corners[next][j]) - load(batch.corners[edge][j]);
+      const F y = load(batch.corners[edge][i]) - load(batch.corners[next][i]);
+      const F inside =
+          hn::Xor(x * corners[edge][i] + y * corners[edge][j], sign) +
+          (hn::Abs(x) * room_i + hn::Abs(y) * room_j);
+      // An edge bevel may be a copy of an axial one.
+      depth = hn::IfThenElse(hn::Min(hn::Abs(x), hn::Abs(y)) > All(0),
+                             hn::Min(depth, inside), depth);
+    }
+    // The least normal float covers products that underflow.
+    is_outside = hn::Or(
+        is_outside, hn::AndNot(is_parallel[axis],
+                               depth < All(std::numeric_limits<float>::min())));
+  }
+  return hn::Not(is_outside);
+}
 
 }  // namespace hullcast::trace::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -2,9 +2,9 @@
 //
 //  1. Each leaf is culled in float (cull-inl.h).
 //  2. The pairs of an arc and a triangle that are left are tested against the
-//     triangle's face, which settles most of them (triangle_gaps-inl.h).
-//  3. The rest wait until they fill a SIMD vector, and are then tested against
-//     all planes. Meanwhile their arcs go on, which changes no result.
+//     likely planes, which settles most of them (triangle_gaps-inl.h).
+//  3. The rest wait until they nearly fill a SIMD vector, and are then tested
+//     against all planes. Meanwhile their arcs go on, which changes no result.
 //
 // Highway compiles this file once for each instruction set.
 
@@ -23,6 +23,8 @@
 #include "core/base/keep_lanes-inl.h"
 #include "core/trace/cull-inl.h"
 #include "core/trace/gap-inl.h"
+#include "core/trace/packet_traversal-inl.h"
+#include "core/trace/reduce-inl.h"
 #include "core/trace/sweep.h"
 #include "core/trace/triangle_gaps-inl.h"
 #include "hwy/cache_control.h"
@@ -40,241 +42,337 @@ class TrianglePhase {
         leaf_items_(subset.set.bvh().leaf_items.data()),
         packet_(packet),
         cull_(mover, packet),
-        half_size_(mover.box.maxs.As<double>() - Centre(mover.box)),
-        half_acceleration_(mover.acceleration.As<double>() * 0.5),
-        is_ray_(mover.acceleration == Vec3f{} &&
-                mover.box.mins == mover.box.maxs),
+        shape_(mover),
+        is_ray_(mover.is_ray()),
         is_filtered_(subset.NeedsLabels()) {}
 
-  // Queues a leaf for the arc in `slot`, which may have one leaf queued.
-  HWY_INLINE void Begin(uint32_t slot, solids::BvhRef ref) {
-    leaves_[leaf_count_++] = {slot, solids::Leaf::Of(ref)};
-    const solids::LeafCorners leaf = triangles_.corners(solids::Leaf::Of(ref));
-    for (size_t row = 0; row <= 9; ++row) hwy::Prefetch(leaf.row(0, row));
-  }
-
-  size_t queued() const { return leaf_count_; }
-
-  // Tests the queued leaves, and records in the packet what that settles. Lists
-  // their arcs in `slots`, and returns how many there were.
-  HWY_INLINE size_t FinishAll(int32_t* slots) {
-    is_ray_ ? TestLeaves<true>() : TestLeaves<false>();
-    for (size_t i = 0; i < leaf_count_; ++i) {
-      slots[i] = static_cast<int32_t>(leaves_[i].slot);
-    }
-    return std::exchange(leaf_count_, 0);
+  // Tests each arc against its leaf, and records in the packet what that
+  // settles.
+  HWY_INLINE void Test(const Visits& leaves) {
+    is_ray_ ? TestLeaves<true>(leaves) : TestLeaves<false>(leaves);
   }
 
   // Settles the pairs that still wait for the third stage.
   void Flush() {
     if (waiting_count_ == 0) return;
-    is_ray_ ? TestWaiting<true>() : TestWaiting<false>();
+    is_ray_ ? TestWaiting<true>(1) : TestWaiting<false>(1);
   }
 
  private:
   static constexpr size_t kLanes = hn::MaxLanes(D());
-
-  struct QueuedLeaf {
-    uint32_t slot;
-    solids::Leaf leaf;
-  };
+  static constexpr size_t kMaxCandidates = kMaxVisits * solids::kNodeWidth;
+  // The third stage waits for so many pairs, and holds no more than so many.
+  static constexpr size_t kFewestWaiting = 6;
+  static constexpr size_t kMaxWaiting = 64;
+  // Pairs are copied two at a time, as two stores to one cache line cost no
+  // more than one.
+  static constexpr size_t kGathered = std::min<size_t>(2, kLanes);
 
   struct Pair {
-    uint32_t slot;
-    uint32_t place;  // In the leaf.
-    solids::Leaf leaf;
+    solids::BvhRef leaf;
+    uint16_t slot;
+    uint16_t place;  // In the leaf.
+  };
+
+  struct Waiting {
+    Pair pair;
+    uint32_t number;
+    // As in Bounds.
+    Time time;
   };
 
   uint32_t SolidOf(const Pair& pair) const {
-    return leaf_items_[pair.leaf.first + pair.place];
-  }
-  uint32_t NumberOf(const Pair& pair) const {
-    return subset_.first_number + SolidOf(pair);
+    return leaf_items_[solids::Leaf::Of(pair.leaf).first + pair.place];
   }
 
-  // Triangles of the queued leaves, each as its leaf's index times kNodeWidth
-  // plus its place there.
+  // Triangles of the visited leaves, each as its visit's index times kNodeWidth
+  // plus its place in the leaf.
   struct Candidates {
-    uint32_t places[kPacketSize * solids::kNodeWidth];
+    uint32_t places[kMaxCandidates];
     size_t size = 0;
   };
 
   template <bool kIsRay>
-  HWY_NOINLINE void TestLeaves() {
-    // The earliest triangles of a leaf go first. A strike on one of them often
-    // rules out the later ones.
-    Candidates earliest;
-    Candidates later;
-    float later_times[kPacketSize * solids::kNodeWidth];
-    Cull<kIsRay>(earliest, later, later_times);
-    TestCandidates<kIsRay>(earliest);
-    const size_t count = std::exchange(later.size, 0);
-    for (size_t i = 0; i < count; ++i) {
-      const uint32_t place = later.places[later.size] = later.places[i];
-      later.size += later_times[i] <=
-                    packet_.cutoff[leaves_[place / solids::kNodeWidth].slot];
-    }
-    TestCandidates<kIsRay>(later);
-  }
-
-  template <bool kIsRay>
-  HWY_NOINLINE void Cull(Candidates& earliest, Candidates& later,
-                         float* later_times) const {
+  HWY_NOINLINE void TestLeaves(const Visits& leaves) {
     using hullcast::HWY_NAMESPACE::KeepLanes;
     const Floats d;
     const hn::RebindToUnsigned<Floats> du;
-    const auto append = [&](auto places, auto wanted, Candidates& to) HWY_ATTR {
-      hn::StoreU(KeepLanes(places, hn::RebindMask(du, wanted)), du,
-                 to.places + to.size);
-      to.size += hn::CountTrue(d, wanted);
-    };
-    for (uint32_t i = 0; i < leaf_count_; ++i) {
-      const solids::LeafCorners leaf = triangles_.corners(leaves_[i].leaf);
-      for (uint32_t first = 0; first < solids::kNodeWidth;
-           first += hn::Lanes(d)) {
-        if (first > 0 && first >= leaf.count) break;
-        const auto [may_touch, times] =
-            cull_.Test<kIsRay>(leaves_[i].slot, leaf, first);
-        const auto places =
-            hn::Iota(du, 0) + hn::Set(du, i * solids::kNodeWidth + first);
-        // A ray meets too few triangles for their order to matter.
-        if constexpr (kIsRay) {
-          append(places, may_touch, earliest);
-        } else {
-          const F least = hn::MinOfLanes(
-              d, hn::IfThenElse(may_touch, times, All(solids::kMaxMagnitude)));
-          const auto is_later = hn::And(may_touch, times > least);
-          hn::StoreU(KeepLanes(times, is_later), d, later_times + later.size);
-          append(places, is_later, later);
-          append(places, hn::AndNot(is_later, may_touch), earliest);
+    alignas(64) float times[kMaxCandidates];
+    cull_.Run<kIsRay>(triangles_, leaves, times);
+    const size_t size = leaves.size;
+    Candidates candidates;
+    const auto test = [&](const auto& is_wanted) HWY_ATTR {
+      size_t count = 0;
+      for (uint32_t n = 0; n < size; ++n) {
+        for (uint32_t lane = 0; lane < solids::kNodeWidth;
+             lane += hn::Lanes(d)) {
+          const uint32_t place = n * solids::kNodeWidth + lane;
+          const auto wanted = is_wanted(n, hn::Load(d, times + place));
+          hn::StoreU(KeepLanes(hn::Iota(du, 0) + hn::Set(du, place),
+                               hn::RebindMask(du, wanted)),
+                     du, candidates.places + count);
+          count += hn::CountTrue(d, wanted);
         }
       }
+      candidates.size = count;
+      TestCandidates<kIsRay>(leaves, candidates);
+    };
+    if constexpr (kIsRay) {
+      // A ray meets too few triangles for their order to matter.
+      test([&](size_t, F time) HWY_ATTR { return time < All(kCulledTime); });
+    } else {
+      // The earliest triangles of a leaf go first. A strike on one of them
+      // often rules out the later ones.
+      alignas(64) float earliest[kMaxVisits];
+      for (size_t n = 0; n < size; n += hn::Lanes(d)) {
+        const F least = LeastOfEach(d, [&](size_t i) HWY_ATTR {
+          const float* leaf =
+              times + std::min(n + i, size - 1) * solids::kNodeWidth;
+          F folded = hn::Load(d, leaf);
+          for (size_t lane = hn::Lanes(d); lane < solids::kNodeWidth;
+               lane += hn::Lanes(d)) {
+            folded = hn::Min(folded, hn::Load(d, leaf + lane));
+          }
+          return folded;
+        });
+        hn::Store(hn::Min(least, All(solids::kMaxMagnitude)), d, earliest + n);
+      }
+      test([&](size_t n, F time) HWY_ATTR { return time <= All(earliest[n]); });
+      test([&](size_t n, F time) HWY_ATTR {
+        return hn::And(time > All(earliest[n]),
+                       time <= All(packet_.cutoff[leaves.slots[n]]));
+      });
     }
+    if (waiting_count_ >= kFewestWaiting) TestWaiting<kIsRay>(kFewestWaiting);
   }
 
   template <bool kIsRay>
-  HWY_INLINE void TestCandidates(const Candidates& candidates) {
-    for (size_t next = 0; next < candidates.size;) {
-      Pair pairs[PairBatch::kSize];
-      size_t count = 0;
-      for (; next < candidates.size && count < PairBatch::kSize; ++next) {
-        const uint32_t place = candidates.places[next];
-        const auto [slot, leaf] = leaves_[place / solids::kNodeWidth];
-        pairs[count] = {slot, place % solids::kNodeWidth, leaf};
-        hwy::Prefetch(&leaf_items_[leaf.first + pairs[count].place]);
-        count += !is_filtered_ ||
-                 subset_.Includes(subset_.set.label(SolidOf(pairs[count])));
+  HWY_INLINE void TestCandidates(const Visits& leaves,
+                                 const Candidates& candidates) {
+    for (size_t first = 0; first < candidates.size; first += PairBatch::kSize) {
+      Pair pairs[PairBatch::kSize + kLanes];
+      size_t count = std::min(PairBatch::kSize, candidates.size - first);
+      for (size_t i = 0; i < count; ++i) {
+        const uint32_t place = candidates.places[first + i];
+        const uint32_t n = place / solids::kNodeWidth;
+        pairs[i] = {leaves.refs[n], static_cast<uint16_t>(leaves.slots[n]),
+                    static_cast<uint16_t>(place % solids::kNodeWidth)};
       }
-      TestFaces<kIsRay>({pairs, count});
+      if (is_filtered_) {
+        count = std::remove_if(pairs, pairs + count,
+                               [&](const Pair& pair) {
+                                 return !subset_.Includes(
+                                     subset_.set.label(SolidOf(pair)));
+                               }) -
+                pairs;
+        if (count == 0) continue;
+      }
+      TestLikelyPlanes<kIsRay>(pairs, count);
     }
   }
 
-  HWY_INLINE void Gather(absl::Span<const Pair> pairs, PairBatch& batch) const {
+  // `pairs` must not be empty, and must have room for one more SIMD vector.
+  HWY_INLINE void Gather(Pair* pairs, size_t count, PairBatch& batch) const {
     // Spare lanes repeat the last pair.
-    for (size_t i = 0; i < hwy::RoundUpTo(pairs.size(), kLanes); ++i) {
-      const auto [slot, place, leaf] = pairs[std::min(i, pairs.size() - 1)];
-      const solids::LeafCorners corners = triangles_.corners(leaf);
+    std::fill_n(pairs + count, kLanes, pairs[count - 1]);
+    const ArcPacket& packet = packet_;
+    const float* coordinates = triangles_.coordinates().data();
+    const uint32_t* items = leaf_items_;
+    const uint32_t first_number = subset_.first_number;
+    size_t i = 0;
+    do {
+      const float* rows[kGathered];
+      size_t strides[kGathered];
+      size_t slots[kGathered];
+      uint32_t numbers[kGathered];
+      for (size_t k = 0; k < kGathered; ++k) {
+        const solids::Leaf leaf = solids::Leaf::Of(pairs[i + k].leaf);
+        rows[k] = coordinates +
+                  solids::TriangleStore::kFloatsPerTriangle * leaf.first +
+                  pairs[i + k].place;
+        strides[k] = leaf.count;
+        slots[k] = pairs[i + k].slot;
+        numbers[k] = first_number + items[leaf.first + pairs[i + k].place];
+      }
+      std::memcpy(batch.numbers + i, numbers, sizeof numbers);
+#pragma GCC unroll 9
+      for (size_t row = 0; row < 9; ++row) {
+        float values[kGathered];
+        for (size_t k = 0; k < kGathered; ++k)
+          values[k] = rows[k][row * strides[k]];
+        std::memcpy(batch.corners[row / 3][row % 3] + i, values, sizeof values);
+      }
+      const auto copy = [&](const double* from, double* to) HWY_ATTR {
+        double values[kGathered];
+        for (size_t k = 0; k < kGathered; ++k) values[k] = from[slots[k]];
+        std::memcpy(to + i, values, sizeof values);
+      };
 #pragma GCC unroll 3
       for (size_t axis = 0; axis < 3; ++axis) {
-        for (size_t corner = 0; corner < 3; ++corner) {
-          batch.corners[corner][axis][i] = corners.row(corner, axis)[place];
-        }
-        batch.centre[axis][i] = packet_.centre[axis][slot];
-        batch.velocity[axis][i] = packet_.velocity[axis][slot];
+        copy(packet.centre[axis], batch.centre[axis]);
+        copy(packet.velocity[axis], batch.velocity[axis]);
       }
-      batch.horizon[i] = packet_.horizon[slot];
-      batch.margin[i] = packet_.margin[slot];
-      batch.skin[i] = packet_.skin[slot];
+      copy(packet.horizon, batch.horizon);
+      copy(packet.margin, batch.margin);
+      copy(packet.skin, batch.skin);
+      i += kGathered;
+    } while (i < hwy::RoundUpTo(count, kLanes));
+  }
+
+  // Takes a bit for each of `pairs`, or for a copy of the last.
+  HWY_INLINE void RecordTight(uint64_t is_tight, const Pair* pairs) {
+    for (; HWY_UNLIKELY(is_tight != 0); is_tight &= is_tight - 1) {
+      packet_.is_tight[pairs[std::countr_zero(is_tight)].slot] = 1;
     }
   }
 
-  HWY_INLINE void RecordTight(hn::Mask<D> is_tight,
-                              absl::Span<const Pair> pairs) {
-    if (HWY_LIKELY(hn::AllFalse(D(), is_tight))) return;
-    uint8_t bits[8] = {};
-    hn::StoreMaskBits(D(), is_tight, bits);
-    for (size_t i = 0; i < std::min(kLanes, pairs.size()); ++i) {
-      packet_.is_tight[pairs[i].slot] |= bits[0] >> i & 1;
-    }
-  }
-
+  // Each step runs over all pairs before the next, so that the processor never
+  // waits on one long chain.
   template <bool kIsRay>
-  HWY_NOINLINE void TestFaces(absl::Span<const Pair> pairs) {
-    const D d;
+  HWY_NOINLINE void TestLikelyPlanes(Pair* pairs, size_t count) {
     PairBatch batch;
-    Gather(pairs, batch);
-    alignas(64) float faces[4][PairBatch::kSize];
-    // For each pair, one of these two is kNever.
-    alignas(64) Time strikes[PairBatch::kSize];
-    alignas(64) Time earliest[PairBatch::kSize];
-    for (size_t i = 0; i < pairs.size(); i += kLanes) {
-      const auto [time, is_final, is_tight, face] =
-          TriangleGaps<kIsRay>(half_size_, half_acceleration_, batch, i)
-              .TestFace();
-      const V never = hn::Set(d, kNever);
-      hn::Store(hn::IfThenElse(is_final, time, never), d, strikes + i);
-      hn::Store(hn::IfThenElse(is_final, never, time), d, earliest + i);
-      RecordTight(is_tight, pairs.subspan(i));
-      const hn::Rebind<float, D> narrow;
+    Bounds bounds;
+    // A vector of floats may reach further than those of doubles do.
+    const size_t last = (count - 1) - (count - 1) % hn::Lanes(Floats());
+    for (auto* columns : {batch.corners[0], batch.corners[1], batch.corners[2],
+                          bounds.float_normal, bounds.centre, bounds.side}) {
       for (int axis = 0; axis < 3; ++axis) {
-        // Adding zero turns -0 into 0.
-        hn::Store(hn::DemoteTo(narrow, face.normal[axis]) + hn::Zero(narrow),
-                  narrow, faces[axis] + i);
+        hn::Store(All(0), Floats(), columns[axis] + last);
       }
-      hn::Store(hn::DemoteTo(narrow, face.distance), narrow, faces[3] + i);
     }
-    for (size_t i = 0; i < pairs.size(); ++i) {
-      const uint32_t number = NumberOf(pairs[i]);
+    Gather(pairs, count, batch);
+    const Shape shape = shape_;
+    for (size_t i = 0; i < count; i += kLanes) {
+      TriangleGaps<kIsRay>(shape, batch, i).DeriveFaces(bounds);
+    }
+    for (size_t i = 0; i < count; i += kLanes) {
+      TriangleGaps<kIsRay>(shape, batch, i).TestLikelyPlanes(bounds);
+    }
+    uint64_t is_inside = 0;
+    for (size_t i = 0; i < count; i += hn::Lanes(Floats())) {
+      is_inside |= BitsOfMask(Floats(), IsWellInsideBevels<kIsRay>(
+                                            shape.half_size, batch, bounds, i))
+                   << i;
+    }
+    RecordTight(bounds.is_tight, pairs);
+    const uint64_t all = ~uint64_t{0} >> (64 - count);
+    const uint64_t is_final = all & is_inside & bounds.is_settled;
+    uint64_t matters = all;
+    if constexpr (!kIsRay) {
+      matters &= ~FindBeaten(is_final, pairs, count, bounds);
+    }
+    RecordFinal<kIsRay>(matters & is_final, pairs, batch, bounds);
+    size_t waiting = waiting_count_;
+    for (uint64_t rest = matters & ~is_final; rest != 0; rest &= rest - 1) {
+      const int i = std::countr_zero(rest);
+      waiting_[waiting++] = {pairs[i], batch.numbers[i], bounds.time[i]};
+    }
+    waiting_count_ = waiting;
+    if (waiting >= kMaxWaiting) TestWaiting<kIsRay>(kLanes);
+  }
+
+  // A box often lands on several triangles of a leaf at once, and the first has
+  // the lowest number. This finds the pairs that cannot strike before the final
+  // strike on a face that precedes them.
+  static HWY_INLINE uint64_t FindBeaten(uint64_t is_final, const Pair* pairs,
+                                        size_t count, const Bounds& bounds) {
+    const hn::RebindToSigned<D> d;
+    static_assert(sizeof(Pair) == sizeof(int64_t));
+    const auto load = [&](const auto* from) HWY_ATTR {
+      return hn::LoadU(d, reinterpret_cast<const int64_t*>(from));
+    };
+    const auto slot_bits =
+        hn::Set(d, std::bit_cast<int64_t>(Pair{0, UINT16_MAX, 0}));
+    const auto plane_bits = hn::Set(d, kPlaneBits);
+    uint64_t beats_next = 0;
+    for (size_t i = 0; i < count; i += kLanes) {
+      const auto time = load(bounds.time + i);
+      const auto next_time = load(bounds.time + i + 1);
+      const auto is_same_arc =
+          hn::And(hn::Xor(load(pairs + i), load(pairs + i + 1)), slot_bits) ==
+          hn::Zero(d);
+      const auto is_face = hn::And(time, plane_bits) >
+                           hn::Set(d, kPlaneBits - solids::kFirstAxialBevel);
+      const auto is_no_later =
+          hn::And(time > hn::Set(d, -1),
+                  hn::AndNot(plane_bits, time) < hn::Or(next_time, plane_bits));
+      beats_next |=
+          BitsOfMask(d, hn::And(hn::And(is_same_arc, is_face), is_no_later))
+          << i;
+    }
+    return (beats_next & is_final) << 1;
+  }
+
+  // Records the strikes of the pairs that have a bit in `is_final`.
+  template <bool kIsRay>
+  HWY_NOINLINE void RecordFinal(uint64_t is_final, const Pair* pairs,
+                                const PairBatch& batch, const Bounds& bounds) {
+    ArcPacket& packet = packet_;
+    const size_t first_triangle =
+        subset_.first_number + subset_.set.solids().size();
+    const auto* records = triangles_.records().data();
+    for (; is_final != 0; is_final &= is_final - 1) {
+      const size_t i = std::countr_zero(is_final);
+      const uint32_t number = batch.numbers[i];
       const size_t slot = pairs[i].slot;
-      RecordStrike(number, strikes[i], slot, packet_);
-      const ArcPacket::FaceStrike& first = packet_.first_face[slot];
-      const bool is_first =
-          BitsOf(strikes[i]) <
-          std::bit_cast<int64_t>(first.time) + (number < first.solid);
-      // Without a branch: the others go to the spare element.
-      packet_.first_face[kPacketSize - is_first * (kPacketSize - slot)] = {
-          SecondsOf(strikes[i]),
-          number,
-          PlaneOf(strikes[i]),
-          {faces[0][i], faces[1][i], faces[2][i]},
-          faces[3][i]};
+      const Time strike = bounds.time[i];
       // The result will need its label.
-      hwy::Prefetch(&triangles_.records()[SolidOf(pairs[i]) -
-                                          subset_.set.solids().size()]);
-    }
-    for (size_t i = 0; i < pairs.size(); ++i) {
-      waiting_[waiting_count_] = pairs[i];
-      // One that the arc starts in counts even if it cannot be struck first.
-      waiting_count_ += int{earliest[i] == -kNever} |
-                        int{IsFirstStrike(NumberOf(pairs[i]), earliest[i],
-                                          pairs[i].slot, packet_)};
-      if (HWY_UNLIKELY(waiting_count_ == std::size(waiting_))) {
-        TestWaiting<kIsRay>();
-      }
+      hwy::Prefetch(&records[number - first_triangle]);
+      RecordStrike(number, strike, slot, packet);
+      const ArcPacket::FaceStrike& first = packet.first_face[slot];
+      const bool is_first =
+          (BitsOf(strike) <
+           std::bit_cast<int64_t>(first.time) + (number < first.solid)) &
+          (kIsRay || PlaneOf(strike) <= solids::kBackPlane);
+      // Without a branch: the others go to the spare element.
+      packet.first_face[kPacketCapacity - is_first * (kPacketCapacity - slot)] =
+          {SecondsOf(strike),
+           number,
+           PlaneOf(strike),
+           {bounds.float_normal[0][i], bounds.float_normal[1][i],
+            bounds.float_normal[2][i]}};
     }
   }
 
+  // Drops the waiting pairs that no longer matter, and tests the rest for as
+  // long as there are `least` of them.
   template <bool kIsRay>
-  HWY_NOINLINE void TestWaiting() {
-    const absl::Span<const Pair> pairs(waiting_,
-                                       std::exchange(waiting_count_, 0));
-    PairBatch batch;
-    Gather(pairs, batch);
-    alignas(64) Time strikes[PairBatch::kSize];
-    alignas(64) Time exits[PairBatch::kSize];
-    for (size_t i = 0; i < pairs.size(); i += kLanes) {
-      const auto [time, exit, is_tight] =
-          TriangleGaps<kIsRay>(half_size_, half_acceleration_, batch, i)
-              .TestAllPlanes();
-      hn::Store(time, D(), strikes + i);
-      hn::Store(exit, D(), exits + i);
-      RecordTight(is_tight, pairs.subspan(i));
+  HWY_NOINLINE void TestWaiting(size_t least) {
+    size_t size = 0;
+    for (size_t i = 0; i < waiting_count_; ++i) {
+      const auto [pair, number, time] = waiting_[i];
+      waiting_[size] = {pair, number, time};
+      // One that the arc starts in counts even if it cannot be struck first.
+      size += int{time == -kNever} |
+              int{IsFirstStrike(number, time, pair.slot, packet_)};
     }
-    for (size_t i = 0; i < pairs.size(); ++i) {
+    while (size >= least) {
+      const size_t count = std::min(size, kLanes);
+      size -= count;
+      Pair pairs[2 * kLanes];
+      for (size_t i = 0; i < count; ++i) pairs[i] = waiting_[size + i].pair;
+      TestAllPlanes<kIsRay>(pairs, count);
+    }
+    waiting_count_ = size;
+  }
+
+  template <bool kIsRay>
+  HWY_INLINE void TestAllPlanes(Pair* pairs, size_t count) {
+    PairBatch batch;
+    Gather(pairs, count, batch);
+    alignas(64) Time strikes[kLanes];
+    alignas(64) Time exits[kLanes];
+    const auto [time, exit, is_tight] =
+        TriangleGaps<kIsRay>(shape_, batch, 0).TestAllPlanes();
+    hn::Store(time, D(), strikes);
+    hn::Store(exit, D(), exits);
+    RecordTight(BitsOfMask(D(), is_tight), pairs);
+    for (size_t i = 0; i < count; ++i) {
+      const uint32_t number = batch.numbers[i];
       if (HWY_UNLIKELY(exits[i] != -kNever)) {
-        RecordStartInside(NumberOf(pairs[i]), exits[i], pairs[i].slot, packet_);
+        RecordStartInside(number, exits[i], pairs[i].slot, packet_);
       }
-      RecordStrike(NumberOf(pairs[i]), strikes[i], pairs[i].slot, packet_);
+      RecordStrike(number, strikes[i], pairs[i].slot, packet_);
     }
   }
 
@@ -283,15 +381,12 @@ class TrianglePhase {
   const uint32_t* leaf_items_;
   ArcPacket& packet_;
   TriangleCull cull_;
-  Vec3d half_size_;
-  Vec3d half_acceleration_;
+  Shape shape_;
   bool is_ray_;
   // Whether the subset may leave out some triangles of a leaf.
   bool is_filtered_;
-  size_t leaf_count_ = 0;
   size_t waiting_count_ = 0;
-  QueuedLeaf leaves_[kPacketSize];
-  Pair waiting_[solids::kBlockWidth];
+  Waiting waiting_[kMaxWaiting + PairBatch::kSize];
 };
 
 }  // namespace hullcast::trace::HWY_NAMESPACE

@@ -1,7 +1,6 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
-#include <type_traits>
 #include <utility>
 
 #include "server/service/arcs.h"
@@ -132,10 +131,8 @@ v1::TraceRecord ToRecord(const trace::Flight& flight) {
 template <typename Result>
 std::unique_ptr<Batch> MakeBatch(TraceQuery query, const Request& request,
                                  Response& response) {
-  using Arcs =
-      Group<trace::Arc, Result,
-            std::is_same_v<Result, trace::Flight> ? trace::kFlightsPerGroup
-                                                  : 64>;
+  // So many also keep the kernel's rounds full for plain traces.
+  using Arcs = Group<trace::Arc, Result, trace::kFlightsPerGroup>;
   if (request.packed().empty()) {
     const Listing listing = {request.max_bounces() > 0 || request.slide(),
                              request.report_legs()

@@ -486,6 +486,89 @@ TEST(Trace, AgreesWithItsTwinOnMeshes) {
   }
 }
 
+// Columns on a grid, whose triangles are in a random order. A box meets many of
+// them at the same time, on faces, edges and corners.
+std::vector<solids::Triangle> Columns(Random& random) {
+  std::vector<solids::Triangle> triangles;
+  for (int cell = 0; cell < 100; ++cell) {
+    const Vec3f mins = Vec3i{cell % 10, cell / 10, 0}.As<float>() * 20;
+    const Vec3f size = {20, 20, 16 * std::ceil(random.Between(0.1F, 3))};
+    for (int face = 0; face < 6; ++face) {
+      const auto corner = [&](float u, float v) {
+        Vec3f at = mins;
+        at[face / 2] += size[face / 2] * static_cast<float>(face % 2);
+        at[(face / 2 + 1) % 3] += size[(face / 2 + 1) % 3] * u;
+        at[(face / 2 + 2) % 3] += size[(face / 2 + 2) % 3] * v;
+        return at;
+      };
+      triangles.push_back({corner(0, 0), corner(1, 0), corner(1, 1)});
+      triangles.push_back({corner(0, 0), corner(1, 1), corner(0, 1)});
+    }
+  }
+  for (size_t i = 1; i < triangles.size(); ++i) {
+    const float other = random.Between(0, static_cast<float>(i));
+    std::swap(triangles[i], triangles[static_cast<size_t>(other)]);
+  }
+  return triangles;
+}
+
+TEST(Trace, OfTrianglesStruckAtOnceTheFirstIsNamed) {
+  Random random(1);
+  const std::vector<solids::Triangle> triangles = Columns(random);
+  const Settings settings = {.box = kPlayer, .skin = 0.125F};
+  std::vector<Arc> arcs(600);
+  for (Arc& arc : arcs) {
+    arc = {random.Within({{-60, -60, 50}, {260, 260, 120}}), random.Vector(200),
+           1};
+  }
+  const auto trace = [&](const solids::World& world) {
+    std::vector<Result> results(arcs.size());
+    Budget budget;
+    EXPECT_OK(
+        Trace(SceneOf(world, settings), arcs, absl::MakeSpan(results), budget));
+    return results;
+  };
+  const solids::World world = MeshOf(triangles);
+  const std::vector<Result> results = trace(world);
+  std::vector<Result> firsts(arcs.size(), {.time = 2});
+  for (uint32_t id = 0; id < triangles.size(); ++id) {
+    const std::vector<Result> alone = trace(MeshOf({triangles[id]}));
+    for (size_t i = 0; i < arcs.size(); ++i) {
+      if (alone[i].has_strike() && alone[i].time < firsts[i].time) {
+        firsts[i] = {.time = alone[i].time, .solid_number = id};
+      }
+    }
+  }
+  int hits = 0;
+  for (size_t i = 0; i < arcs.size(); ++i) {
+    if (results[i].outcome != Outcome::kHit) continue;
+    ++hits;
+    ASSERT_EQ(results[i].time, firsts[i].time) << arcs[i];
+    ASSERT_EQ(results[i].solid_number, firsts[i].solid_number) << arcs[i];
+  }
+  EXPECT_GT(hits, 100);
+  ExpectAgreement(SceneOf(world, settings), arcs);
+}
+
+// So many planes that a round's tests do not fit in the narrow phase at once.
+TEST(Trace, AgreesWithItsTwinOnSolidsOfManyPlanes) {
+  Random random(1);
+  solids::World::Parts parts;
+  for (uint32_t id = 0; id < 12; ++id) {
+    const Vec3f at = random.Vector(300);
+    solids::Convex ball =
+        solids::MakeBox({at - Vec3f{150, 150, 150}, at + Vec3f{150, 150, 150}});
+    for (uint32_t i = 0; i < (id == 0 ? 1000 : 3 * id); ++i) {
+      const Vec3f normal =
+          Normalized(random.Vector(1).As<double>()).As<float>();
+      ball.planes.push_back({normal, Dot(normal, at) + 150});
+    }
+    parts.solids.Add(ball, {solids::SolidKind::kBrush, id, 0, 1});
+  }
+  const solids::World world(std::move(parts));
+  for (const unsigned seed : {0, 5}) ExpectAgreementIn(world, seed, 300);
+}
+
 TEST(Trace, AgreesWithItsTwinOnAMeshWithLayersAndDoors) {
   Random random(1);
   solids::World::Parts parts = {.rules = {.up = UpAxis::kZ},
