@@ -14,7 +14,7 @@ function(hullcast_fuzzer name)
   target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
 endfunction()
 
-hullcast_fuzzer(map SOURCES map_fuzzer.cc LIBRARIES hullcast::map_samples)
+hullcast_fuzzer(map SOURCES map_fuzzer.cc LIBRARIES hullcast::map_samples hullcast::outlines)
 
 if(HULLCAST_BUILD_SERVICE)
   hullcast_fuzzer(request
