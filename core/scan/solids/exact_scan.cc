@@ -34,7 +34,7 @@ constexpr float kLeastExposure = 0x1p-24F;
 constexpr size_t kMaxExplained = 20'000;
 
 // The point of the target's box at `offset` from the eye, in spite of rounding.
-Vec3f PointOnTarget(const SolidView& view, Vec3d offset) {
+inline Vec3f PointOnTarget(const SolidView& view, Vec3d offset) {
   const Vec3f point = (view.eye().As<double>() + offset).As<float>();
   return Min(Max(point, view.target.mins), view.target.maxs);
 }
@@ -128,7 +128,9 @@ class Scanner {
   absl::Status Run() {
     size_t next = 0;
     while (next < views_.size() || idle_.size() < kMaxSearches) {
-      for (; next < views_.size() && !idle_.empty(); ++next) {
+      for (; next < views_.size() && !idle_.empty() &&
+             need_line_.size() < trace::kPacketSize;
+           ++next) {
         results_[next] = {.origin = views_[next].eye()};
         if (!views_[next].is_self) Begin(next, idle_.Pop());
       }
@@ -152,7 +154,7 @@ class Scanner {
 
   void Begin(size_t view, Search& search) {
     search.view = view;
-    search.frame = Frame(views_[view]);
+    std::construct_at(&search.frame, views_[view]);
     search.start = kNotYet;
     search.picked = Centre(search.frame.box());
     search.leaves.added = 0;
@@ -171,7 +173,9 @@ class Scanner {
       const Vec3d end = search.frame.Entry(search.picked);
       if (search.start == kNotYet) search.picked = end;
       scratch_.aims[i] = PointOnTarget(view, end);
-      scratch_.lines[i] = LineTo(view, scratch_.aims[i]);
+    }
+    for (size_t i = 0; i < count; ++i) {
+      scratch_.lines[i] = LineTo(views_[searches[i]->view], scratch_.aims[i]);
     }
     if (!CastLines(occluders_, {scratch_.lines.data(), count},
                    absl::MakeSpan(scratch_.hits), budget_)) {

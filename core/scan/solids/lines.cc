@@ -55,14 +55,4 @@ bool CastLines(const Occluders& occluders, absl::Span<const trace::Arc> lines,
   return true;
 }
 
-Blocker BlockerOf(const Occluders& occluders, const Hit& hit) {
-  if (hit.kind == Hit::Kind::kSmoke) return {.kind = BlockerKind::kSmoke};
-  const auto [set, index] = occluders.solids.Locate(hit.number);
-  const solids::Label label = set.label(index);
-  if (label.kind == solids::SolidKind::kObstacle) {
-    return {.kind = BlockerKind::kUnit, .unit = label.id};
-  }
-  return {.kind = BlockerKind::kSolid, .solid = label};
-}
-
 }  // namespace hullcast::scan

@@ -42,7 +42,15 @@ inline trace::Arc LineTo(const SolidView& view, Vec3f end) {
                              absl::Span<Hit> hits, Budget& budget);
 
 // `hit` must not be clear.
-Blocker BlockerOf(const Occluders& occluders, const Hit& hit);
+inline Blocker BlockerOf(const Occluders& occluders, const Hit& hit) {
+  if (hit.kind == Hit::Kind::kSmoke) return {.kind = BlockerKind::kSmoke};
+  const auto [set, index] = occluders.solids.Locate(hit.number);
+  const solids::Label label = set.label(index);
+  if (label.kind == solids::SolidKind::kObstacle) {
+    return {.kind = BlockerKind::kUnit, .unit = label.id};
+  }
+  return {.kind = BlockerKind::kSolid, .solid = label};
+}
 
 }  // namespace hullcast::scan
 

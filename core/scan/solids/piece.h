@@ -27,8 +27,11 @@ struct alignas(64) Piece {
   using Coordinates = std::array<double, kMaxCorners>;
 
   Vec3d InSpace(double at_u, double at_v) const {
-    const double ring[] = {at_u, at_v, depth, at_u, at_v};
-    return {ring[2 - axis], ring[3 - axis], ring[4 - axis]};
+    // Indexing the coordinates instead would branch, or stall on memory.
+    static constexpr Vec3d kUnits[] = {
+        {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, 0, 0}, {0, 1, 0}};
+    return kUnits[axis] * depth + kUnits[axis + 1] * at_u +
+           kUnits[axis + 2] * at_v;
   }
 
   // In proportion to the volume of its pyramid, and so to how large it looks.

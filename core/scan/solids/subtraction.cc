@@ -112,6 +112,13 @@ HWY_INLINE bool Cut(const Gaps& gaps, Piece& piece, Piece& outside) {
   const uint32_t first_in = std::countr_zero(after_out & ~out);
   const auto [exit_u, exit_v] = crossing_before(first_out);
   const auto [entry_u, entry_v] = crossing_before(first_in);
+  // One triangle of the part stands in for its size, which takes longer.
+  uint32_t middle = first_out + out_count / 2;
+  middle -= size * uint32_t{middle >= size};
+  outside.priority =
+      std::abs(((entry_u - exit_u) * (piece.v[middle] - exit_v) -
+                (entry_v - exit_v) * (piece.u[middle] - exit_u)) *
+               piece.depth);
   TakeRun(piece.u, size, first_out, out_count, entry_u, exit_u, outside.u);
   TakeRun(piece.v, size, first_out, out_count, entry_v, exit_v, outside.v);
   TakeRun(piece.u, size, first_in, in_count, exit_u, entry_u, piece.u);
@@ -120,7 +127,6 @@ HWY_INLINE bool Cut(const Gaps& gaps, Piece& piece, Piece& outside) {
   outside.size = out_count + 2;
   outside.axis = piece.axis;
   outside.depth = piece.depth;
-  outside.priority = outside.ApparentSize();
   return true;
 }
 
