@@ -390,8 +390,9 @@ TEST(Subtraction, LeavesWhatClippingDoesNotKeep) {
       SubtractQuads(*shadows, {{&lists[1], 0, 0}});
       for (const PieceList& left : lists) {
         double sum = 0;
-        for (size_t i = 0; i < left.size(); ++i)
+        for (size_t i = 0; i < left.size(); ++i) {
           sum += area(polygon_of(left[i]));
+        }
         ASSERT_NEAR(sum, area(polygon_of(piece)) - area(shaded), 1e-9) << trial;
       }
     }

@@ -26,7 +26,7 @@ HWY_INLINE uint32_t BitsOf(D d, hn::Mask<D> mask) {
   uint8_t bytes[8] = {};
   hn::StoreMaskBits(d, mask, bytes);
   if constexpr (hn::MaxLanes(D()) <= 8) return bytes[0];
-  // Only AVX-512 has more, so the bytes are little-endian.
+  // Only AVX-512 has more, and x86 is little-endian.
   return std::bit_cast<uint16_t>(std::array{bytes[0], bytes[1]});
 }
 

@@ -7,10 +7,10 @@
 // plane, and smoke has no end of them, so theirs are found on demand, as
 // cutting planes.
 //
-// A solid is first grown by a cube of half-size growth(). That is more than the
-// ray kernel's skin and the rounding of a line to floats together. So the
-// shadow holds the end of every line that the kernel finds the solid to stop,
-// and the shadows of solids that touch overlap.
+// A solid is first grown by a cube of half-size Frame::growth(). That is more
+// than the ray kernel's skin and the rounding of a line to floats together. So
+// the shadow holds the end of every line that the kernel finds the solid to
+// stop, and the shadows of solids that touch overlap.
 
 #ifndef HULLCAST_CORE_SCAN_SOLIDS_SHADOW_H_
 #define HULLCAST_CORE_SCAN_SOLIDS_SHADOW_H_

@@ -22,8 +22,8 @@ using V = hn::Vec<D>;
 
 HWY_INLINE V All(float value) { return hn::Set(D(), value); }
 
-// Two turns of the numbers from 0 to 2, in place of a division.
-constexpr uint8_t kRing[] = {0, 1, 2, 0, 1, 2};
+// The remainders on division by 3.
+constexpr uint8_t kModulo3[] = {0, 1, 2, 0, 1, 2};
 
 // A bit for each triangle whose corner of this number is `point`.
 HWY_INLINE uint32_t WithCorner(solids::LeafCorners leaf, int corner,
@@ -56,7 +56,7 @@ class LineSpace {
     scale_ = 1 / along[main];
 #pragma GCC unroll 3
     for (int i = 0; i < 3; ++i) {
-      axes_[i] = kRing[main + 1 + i];
+      axes_[i] = kModulo3[main + 1 + i];
       eye_[i] = from[axes_[i]];
       offset_[i] = along[axes_[i]];
     }
@@ -115,8 +115,8 @@ HWY_INLINE solids::Triangle LongestEdgeFirst(solids::LeafCorners leaf,
     return std::abs(edge.x) + std::abs(edge.y) + std::abs(edge.z);
   };
   const int start = Greatest(length(0, 1), length(1, 2), length(2, 0));
-  return {triangle[start], triangle[kRing[start + 1]],
-          triangle[kRing[start + 2]]};
+  return {triangle[start], triangle[kModulo3[start + 1]],
+          triangle[kModulo3[start + 2]]};
 }
 
 // The far corner of a triangle that shares the first edge of the one at

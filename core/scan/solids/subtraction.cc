@@ -52,8 +52,9 @@ struct alignas(64) Gaps {
   uint32_t out = 0;
 };
 
-// Sets `to` to `count` values of the ring `from`, which has `size`, beginning
-// at `first`. Then come `next`, and `last` over and over. The two may be one.
+// Sets `to` to `count` of the `size` values in `from`, starting at `first` and
+// wrapping round. Then come `next` once, and `last` in every lane that is left.
+// `to` may be the same array as `from`.
 HWY_INLINE void TakeRun(const Piece::Coordinates& from, uint32_t size,
                         uint32_t first, uint32_t count, double next,
                         double last, Piece::Coordinates& to) {
@@ -112,7 +113,7 @@ HWY_INLINE bool Cut(const Gaps& gaps, Piece& piece, Piece& outside) {
   const uint32_t first_in = std::countr_zero(after_out & ~out);
   const auto [exit_u, exit_v] = crossing_before(first_out);
   const auto [entry_u, entry_v] = crossing_before(first_in);
-  // One triangle of the part stands in for its size, which takes longer.
+  // One triangle of the part estimates its ApparentSize() in far less time.
   uint32_t middle = first_out + out_count / 2;
   middle -= size * uint32_t{middle >= size};
   outside.priority =
@@ -247,6 +248,7 @@ class QuadSubtractor {
     Line* const lines = lines_[subtraction.shadow];
     const int count = ListLines(shadows, subtraction.shadow,
                                 pieces[subtraction.first], lines);
+    // The lines after those that are tested here may cut any piece.
     const uint32_t unsorted = ((1U << count) - 1) & -(1U << kUsualSides);
     const size_t end = pieces.size();
     MakeRoom(end - subtraction.first);
@@ -287,6 +289,7 @@ class QuadSubtractor {
     }
   }
 
+  // Assignment would copy the padding too, and `to` may be `from`.
   static HWY_INLINE void Copy(const Piece& from, Piece& to) {
     for (size_t i = 0; i < kCorners; i += hn::Lanes(D())) {
       hn::Store(hn::Load(D(), &from.u[i]), D(), &to.u[i]);
@@ -327,6 +330,7 @@ class QuadSubtractor {
     crossed_.resize(task_count_ + more);
   }
 
+  // Applies the task's next line.
   HWY_INLINE void Advance(Task& task) {
     Piece& piece = crossed_[task.piece];
     const Gaps gaps(piece, task.lines[std::countr_zero(task.sides)]);
