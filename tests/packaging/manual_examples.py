@@ -51,6 +51,7 @@ def run_python(name, **variables):
 
 
 def try_commands():
+    print(shell("hullcast --open=level.glb maps"), end="")
     examples = re.findall(
         r"^hullcast --(?:open=level.glb|built_in) .*", page("docs/command-line.md"), re.M
     )

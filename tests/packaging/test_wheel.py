@@ -71,4 +71,5 @@ def test_it_installs_and_runs_the_manuals_examples(wheel, root, tmp_path):
     printed = run(*AS_ROOT, *OFFLINE, *inside, *activated, script, shared)
     print(printed)
     throw = ["trace", "--start=0,2,0", "--velocity=6,4,0", "--duration=3"]
-    assert run(BIN / "hullcast", f"--open={shared}/level.glb", *throw) in printed
+    for command in (["maps"], throw):
+        assert run(BIN / "hullcast", f"--open={shared}/level.glb", *command) in printed
