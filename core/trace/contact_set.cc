@@ -49,8 +49,7 @@ Vec3f RoundOutward(Vec3d v, const Normals& normals) {
   if (ClearsAll(rounded.As<double>(), normals, 0)) return rounded;
   Vec3d outward;
   for (const Vec3d n : normals) {
-    if (Dot(n, v) <= double{kFloatVectorError} * MaxNorm(v))
-      outward = outward + n;
+    if (Dot(n, v) <= kFloatVectorError * MaxNorm(v)) outward = outward + n;
   }
   for (int i = 0; i < kMaxTries; ++i) {
     rounded = (v + outward * std::ldexp(MaxNorm(v), i - 24)).As<float>();
@@ -94,8 +93,7 @@ void ContactSet::Constrain(Move& move) {
     return std::ranges::count(along, n) > 0;
   };
   for (const Vec3d n : all) {
-    if (Dot(n, velocity) <=
-        double{kFloatVectorError} * MaxNorm(move.arc.velocity)) {
+    if (Dot(n, velocity) <= kFloatVectorError * MaxNorm(move.arc.velocity)) {
       along.push_back(n);
     }
   }
@@ -115,9 +113,9 @@ void ContactSet::Constrain(Move& move) {
   }
 
   for (Surface& surface : surfaces_) {
-    surface.bears = acceleration != pull && is_along(surface.normal) &&
-                    Dot(surface.normal, acceleration) <=
-                        double{kFloatVectorError} * MaxNorm(pull);
+    surface.bears =
+        acceleration != pull && is_along(surface.normal) &&
+        Dot(surface.normal, acceleration) <= kFloatVectorError * MaxNorm(pull);
   }
   move.arc.velocity = RoundOutward(velocity, all);
   move.acceleration = RoundOutward(acceleration, along);

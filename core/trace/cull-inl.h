@@ -88,61 +88,63 @@ class TriangleCull {
         centre_(Centre(mover.box).As<float>()),
         half_size_(mover.box.maxs - centre_) {}
 
-  // For each place in each visited leaf, gives a time before which the arc does
+  // For each place in each visited leaf, gives a time before which the ray does
   // not touch that triangle, or kCulledTime.
-  template <bool kIsRay>
-  HWY_NOINLINE void Run(const solids::TriangleStore& triangles,
-                        const Visits& leaves, float* times) const {
-    const Floats d;
+  HWY_NOINLINE void RunForRays(const solids::TriangleStore& triangles,
+                               const Visits& leaves, float* times) const {
     // SIMD stores may alias anything, so members would be read again and again.
     const TriangleCull cull = *this;
     const float* coordinates = triangles.coordinates().data();
-    const size_t size = leaves.size;
-    const auto for_each_vector = [&](const auto& test) HWY_ATTR {
-      for (size_t n = 0; n < size; ++n) {
-        const auto [first, count] = solids::Leaf::Of(leaves.refs[n]);
-        const float* rows =
-            coordinates + solids::TriangleStore::kFloatsPerTriangle * first;
-        for (size_t lane = 0; lane < solids::kNodeWidth; lane += hn::Lanes(d)) {
-          const size_t place = n * solids::kNodeWidth + lane;
-          F time = All(kCulledTime);
-          if (lane == 0 || lane < count) {
-            Corners corners;
-#pragma GCC unroll 9
-            for (size_t row = 0; row < 9; ++row) {
-              corners[row / 3][row % 3] =
-                  hn::LoadU(d, rows + row * count + lane);
-            }
-            time = test(leaves.slots[n], corners, count - lane, place);
-          }
-          hn::Store(time, d, times + place);
-        }
-      }
-    };
-    const auto unless = [](auto misses, F time) HWY_ATTR {
-      return hn::IfThenElse(misses, All(kCulledTime), time);
-    };
-    if constexpr (kIsRay) {
-      for_each_vector([&](size_t slot, const Corners& corners, size_t count,
-                          size_t) HWY_ATTR {
-        const Overlap overlap = cull.TestAabbs<true>(slot, corners, count);
-        return unless(cull.RayMisses(slot, corners, overlap), overlap.enter);
-      });
-    } else {
-      // In one loop, the processor would wait on one long chain.
-      Overlap overlaps[kMaxVisits * solids::kNodeWidth / hn::MaxLanes(d)];
-      for_each_vector([&](size_t slot, const Corners& corners, size_t count,
-                          size_t place) HWY_ATTR {
-        return (overlaps[place / hn::Lanes(d)] =
-                    cull.TestAabbs<false>(slot, corners, count))
-            .enter;
-      });
-      for_each_vector([&](size_t slot, const Corners& corners, size_t,
-                          size_t place) HWY_ATTR {
-        const Overlap& overlap = overlaps[place / hn::Lanes(d)];
-        return unless(cull.BoxMisses(slot, corners, overlap), overlap.enter);
-      });
+    for (size_t n = 0, size = leaves.size; n < size; ++n) {
+      const size_t slot = leaves.slots[n];
+      ForEachVector(
+          coordinates, leaves.refs[n], times + n * solids::kNodeWidth,
+          [&](const Corners& corners, size_t count, size_t) HWY_ATTR {
+            const Overlap overlap = cull.TestAabbs<true>(slot, corners, count);
+            return hn::IfThenElse(cull.RayMisses(slot, corners, overlap),
+                                  All(kCulledTime), overlap.enter);
+          });
     }
+  }
+
+  // The same for other arcs. It lists in `near` the visits in which the box may
+  // touch some triangle's AABB, and gives `times` only for those.
+  HWY_NOINLINE void RunForBoxes(const solids::TriangleStore& triangles,
+                                const Visits& leaves, Visits& near,
+                                float* times) const {
+    const TriangleCull cull = *this;
+    const float* coordinates = triangles.coordinates().data();
+    // In one loop, the processor would wait on one long chain.
+    Overlap overlaps[kMaxVisits][solids::kNodeWidth / hn::MaxLanes(Floats())];
+    uint32_t kept[kMaxVisits];
+    size_t kept_count = 0;
+    for (size_t n = 0, size = leaves.size; n < size; ++n) {
+      F earliest = All(kCulledTime);
+      ForEachVector(
+          coordinates, leaves.refs[n], times,
+          [&](const Corners& corners, size_t count, size_t i) HWY_ATTR {
+            const Overlap overlap =
+                cull.TestAabbs<false>(leaves.slots[n], corners, count);
+            overlaps[n][i] = overlap;
+            earliest = hn::Min(earliest, overlap.enter);
+            return overlap.enter;
+          });
+      kept[kept_count] = static_cast<uint32_t>(n);
+      kept_count += !hn::AllFalse(Floats(), earliest < All(kCulledTime));
+    }
+    for (size_t m = 0; m < kept_count; ++m) {
+      const size_t n = kept[m];
+      const int32_t slot = near.slots[m] = leaves.slots[n];
+      const solids::BvhRef ref = near.refs[m] = leaves.refs[n];
+      ForEachVector(coordinates, ref, times + m * solids::kNodeWidth,
+                    [&](const Corners& corners, size_t, size_t i) HWY_ATTR {
+                      const Overlap& overlap = overlaps[n][i];
+                      return hn::IfThenElse(
+                          cull.BoxMisses(slot, corners, overlap),
+                          All(kCulledTime), overlap.enter);
+                    });
+    }
+    near.size = kept_count;
   }
 
  private:
@@ -161,6 +163,30 @@ class TriangleCull {
     F leave;
     F size;  // The AABB's longest side.
   };
+
+  // Fills a leaf's `times` with `test(corners, count, i)` for each vector `i`
+  // of its triangles, of which `count` are left from there on.
+  template <typename Test>
+  static HWY_INLINE void ForEachVector(const float* coordinates,
+                                       solids::BvhRef leaf, float* times,
+                                       const Test& test) {
+    const Floats d;
+    const auto [first, count] = solids::Leaf::Of(leaf);
+    const float* rows =
+        coordinates + solids::TriangleStore::kFloatsPerTriangle * first;
+    for (size_t lane = 0; lane < solids::kNodeWidth; lane += hn::Lanes(d)) {
+      F time = All(kCulledTime);
+      if (lane == 0 || lane < count) {
+        Corners corners;
+#pragma GCC unroll 9
+        for (size_t row = 0; row < 9; ++row) {
+          corners[row / 3][row % 3] = hn::LoadU(d, rows + row * count + lane);
+        }
+        time = test(corners, count - lane, lane / hn::Lanes(d));
+      }
+      hn::Store(time, d, times + lane);
+    }
+  }
 
   template <bool kIsStraight>
   HWY_INLINE Overlap TestAabbs(size_t slot, const Corners& corners,

@@ -13,6 +13,7 @@
 #include "hwy/foreach_target.h"
 // These must follow foreach_target.h.
 #include "core/trace/reduce-inl.h"
+#include "hwy/cache_control.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -83,7 +84,7 @@ HWY_INLINE void FindEnds(Vec3d acceleration, const ArcPacket& packet,
                         ends.back[place]);
 }
 
-// The arcs of one group, and their results. Each kind of outcome has a short
+// The arcs of one group and their results. Each kind of outcome has a short
 // loop of its own, since a branch could not predict them.
 class Group {
  public:
@@ -183,7 +184,16 @@ class Group {
     return ForEach(places, [&](size_t slot, Result& result) HWY_ATTR {
       const uint32_t number = packet.struck[slot];
       const size_t i = number - first_triangle;
-      if (i >= records.size() || !packet.StrikesFirstFace(slot)) return false;
+      if (i >= records.size()) return false;
+      if (!packet.StrikesFirstFace(slot)) {
+        // PlaneStruck() will need its corners.
+        const solids::LeafCorners leaf =
+            set.triangles().corners(solids::Leaf::Of(records[i].leaf));
+        for (size_t row = 0; row < 9; ++row) {
+          hwy::Prefetch(leaf.row(0, row) + records[i].place_in_leaf);
+        }
+        return false;
+      }
       result.solid = LabelOfTriangle(records[i].face, parts[records[i].part]);
       SetStrike(number, {packet.first_face[slot].normal()}, up, result);
       return true;

@@ -25,6 +25,7 @@ namespace hullcast::trace::HWY_NAMESPACE {
 
 // Pairs of an arc and a triangle, with one array for each number.
 struct alignas(64) PairBatch {
+  // So that a word has one bit for each.
   static constexpr size_t kSize = 64;
 
   float corners[3][3][kSize];
@@ -38,8 +39,8 @@ struct alignas(64) PairBatch {
   uint32_t numbers[kSize];
 };
 
-// What the likely planes say of each pair in a PairBatch.
-struct alignas(64) Bounds {
+// What TestLikelyPlanes() finds for each pair in a PairBatch.
+struct alignas(64) LikelyStrikes {
   // The arc cannot strike earlier. -kNever if it may start in the triangle.
   Time time[PairBatch::kSize];
   // The triangle's faces.
@@ -85,36 +86,36 @@ class TriangleGaps {
     }
   }
 
-  HWY_INLINE void DeriveFaces(Bounds& bounds) const {
+  HWY_INLINE void DeriveFaces(LikelyStrikes& likely) const {
     Planes front;
     Planes back;
     TrianglePlanes(corners_).Faces(front, back);
     for (int axis = 0; axis < 3; ++axis) {
-      hn::Store(front.normal[axis], D(), bounds.normal[axis] + first_);
-      StoreAsFloats(front.normal[axis], bounds.float_normal[axis]);
+      hn::Store(front.normal[axis], D(), likely.normal[axis] + first_);
+      StoreAsFloats(front.normal[axis], likely.float_normal[axis]);
     }
-    hn::Store(front.distance, D(), bounds.distance[0] + first_);
-    hn::Store(back.distance, D(), bounds.distance[1] + first_);
+    hn::Store(front.distance, D(), likely.distance[0] + first_);
+    hn::Store(back.distance, D(), likely.distance[1] + first_);
   }
 
   // Tests the planes that nearly all strikes are on: one face and, but for a
   // ray, one axial bevel along each axis. DeriveFaces() must have run.
-  HWY_INLINE void TestLikelyPlanes(Bounds& bounds) const {
+  HWY_INLINE void TestLikelyPlanes(LikelyStrikes& likely) const {
     const D d;
     constexpr int kCount = kIsRay ? 1 : 4;
     Side sides[kCount];
     Planes front;
     for (int axis = 0; axis < 3; ++axis) {
-      front.normal[axis] = hn::Load(d, bounds.normal[axis] + first_);
+      front.normal[axis] = hn::Load(d, likely.normal[axis] + first_);
     }
-    front.distance = hn::Load(d, bounds.distance[0] + first_);
+    front.distance = hn::Load(d, likely.distance[0] + first_);
     sides[0] =
-        LikelySide<0, 1, 2>(front, hn::Load(d, bounds.distance[1] + first_),
+        LikelySide<0, 1, 2>(front, hn::Load(d, likely.distance[1] + first_),
                             solids::kFrontPlane, solids::kBackPlane);
     if constexpr (!kIsRay) {
-      sides[1] = LikelyBevel<0>(bounds);
-      sides[2] = LikelyBevel<1>(bounds);
-      sides[3] = LikelyBevel<2>(bounds);
+      sides[1] = LikelyBevel<0>(likely);
+      sides[2] = LikelyBevel<1>(likely);
+      sides[3] = LikelyBevel<2>(likely);
     }
     V entry = Set(-kNever);
     auto is_tight = hn::FirstN(d, 0);
@@ -139,14 +140,14 @@ class TriangleGaps {
       is_settled = hn::And(hn::And(is_settled, past_openings(time) == time),
                            (a * now + b) * now + c + sides[0].width > Set(0));
     }
-    hn::Store(time, d, bounds.time + first_);
-    bounds.is_settled |= BitsOfMask(d, is_settled) << first_;
-    bounds.is_tight |= BitsOfMask(d, is_tight) << first_;
+    hn::Store(time, d, likely.time + first_);
+    likely.is_settled |= BitsOfMask(d, is_settled) << first_;
+    likely.is_tight |= BitsOfMask(d, is_tight) << first_;
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; ++axis) {
       V speed = velocity_[axis];
       if (!kIsRay) speed += Set(half_acceleration_[axis]) * now;
-      StoreAsFloats(centre_[axis] + speed * now, bounds.centre[axis]);
+      StoreAsFloats(centre_[axis] + speed * now, likely.centre[axis]);
     }
   }
 
@@ -284,14 +285,14 @@ class TriangleGaps {
   }
 
   template <int kAxis>
-  HWY_INLINE Side LikelyBevel(Bounds& bounds) const {
+  HWY_INLINE Side LikelyBevel(LikelyStrikes& likely) const {
     const TrianglePlanes planes(corners_);
     constexpr int kLower = solids::kFirstAxialBevel + 2 * kAxis;
     const Side side = LikelySide<kAxis>(
         planes.AxialBevel(kAxis, true),
         planes.AxialBevel(kAxis, false).distance, kLower + 1, kLower);
     StoreAsFloats(hn::IfThenElse(side.is_first, Set(1), Set(-1)),
-                  bounds.side[kAxis]);
+                  likely.side[kAxis]);
     return side;
   }
 
@@ -354,13 +355,13 @@ class TriangleGaps {
 };
 
 // For the pairs from `first` on, one to a lane of float: whether at the time in
-// `bounds` the box is inside every bevel that TestLikelyPlanes() left out, by
+// `likely` the box is inside every bevel that TestLikelyPlanes() left out, by
 // more than rounding could hide. Nothing here is fused, so that every
 // instruction set finds the same.
 template <bool kIsRay>
 HWY_INLINE hn::Mask<Floats> IsWellInsideBevels(const Vec3d& half_size,
                                                const PairBatch& batch,
-                                               const Bounds& bounds,
+                                               const LikelyStrikes& likely,
                                                size_t first) {
   const Floats d;
   const auto load = [&](const float* column)
@@ -372,7 +373,7 @@ HWY_INLINE hn::Mask<Floats> IsWellInsideBevels(const Vec3d& half_size,
   F reach = All(0);
 #pragma GCC unroll 3
   for (int axis = 0; axis < 3; ++axis) {
-    const F centre = load(bounds.centre[axis]);
+    const F centre = load(likely.centre[axis]);
     for (int i = 0; i < 3; ++i) {
       corners[i][axis] = load(batch.corners[i][axis]) - centre;
     }
@@ -381,11 +382,11 @@ HWY_INLINE hn::Mask<Floats> IsWellInsideBevels(const Vec3d& half_size,
     const F most =
         hn::Max(hn::Max(corners[0][axis], corners[1][axis]), corners[2][axis]);
     gaps[axis] = kIsRay ? hn::Max(least, hn::Neg(most))
-                        : hn::IfThenElse(load(bounds.side[axis]) > All(0),
+                        : hn::IfThenElse(load(likely.side[axis]) > All(0),
                                          least, hn::Neg(most)) -
                               All(half[axis]);
     reach = hn::Max(reach, hn::Abs(centre) + (most - least));
-    is_parallel[axis] = load(bounds.float_normal[axis]) == All(0);
+    is_parallel[axis] = load(likely.float_normal[axis]) == All(0);
   }
   const F error = (reach + All(MaxNorm(half))) * All(kBevelError);
   auto is_outside = hn::FirstN(d, 0);
@@ -397,7 +398,7 @@ HWY_INLINE hn::Mask<Floats> IsWellInsideBevels(const Vec3d& half_size,
     is_outside =
         hn::Or(is_outside, hn::AndNot(hn::And(is_parallel[i], is_parallel[j]),
                                       gaps[axis] + error >= All(0)));
-    const F sign = hn::And(load(bounds.float_normal[axis]), hn::SignBit(d));
+    const F sign = hn::And(load(likely.float_normal[axis]), hn::SignBit(d));
     const F room_i = All(half[i]) - error;
     const F room_j = All(half[j]) - error;
     F depth = All(1);

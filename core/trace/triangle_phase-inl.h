@@ -17,13 +17,13 @@
 #endif
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
-#include <utility>
+#include <cstring>
 
 #include "core/base/keep_lanes-inl.h"
 #include "core/trace/cull-inl.h"
 #include "core/trace/gap-inl.h"
-#include "core/trace/packet_traversal-inl.h"
 #include "core/trace/reduce-inl.h"
 #include "core/trace/sweep.h"
 #include "core/trace/triangle_gaps-inl.h"
@@ -77,7 +77,7 @@ class TrianglePhase {
   struct Waiting {
     Pair pair;
     uint32_t number;
-    // As in Bounds.
+    // As in LikelyStrikes.
     Time time;
   };
 
@@ -85,90 +85,93 @@ class TrianglePhase {
     return leaf_items_[solids::Leaf::Of(pair.leaf).first + pair.place];
   }
 
-  // Triangles of the visited leaves, each as its visit's index times kNodeWidth
-  // plus its place in the leaf.
-  struct Candidates {
-    uint32_t places[kMaxCandidates];
-    size_t size = 0;
-  };
-
   template <bool kIsRay>
   HWY_NOINLINE void TestLeaves(const Visits& leaves) {
-    using hullcast::HWY_NAMESPACE::KeepLanes;
-    const Floats d;
-    const hn::RebindToUnsigned<Floats> du;
     alignas(64) float times[kMaxCandidates];
-    cull_.Run<kIsRay>(triangles_, leaves, times);
-    const size_t size = leaves.size;
-    Candidates candidates;
-    const auto test = [&](const auto& is_wanted) HWY_ATTR {
-      size_t count = 0;
-      for (uint32_t n = 0; n < size; ++n) {
-        for (uint32_t lane = 0; lane < solids::kNodeWidth;
-             lane += hn::Lanes(d)) {
-          const uint32_t place = n * solids::kNodeWidth + lane;
-          const auto wanted = is_wanted(n, hn::Load(d, times + place));
-          hn::StoreU(KeepLanes(hn::Iota(du, 0) + hn::Set(du, place),
-                               hn::RebindMask(du, wanted)),
-                     du, candidates.places + count);
-          count += hn::CountTrue(d, wanted);
-        }
-      }
-      candidates.size = count;
-      TestCandidates<kIsRay>(leaves, candidates);
-    };
     if constexpr (kIsRay) {
+      cull_.RunForRays(triangles_, leaves, times);
       // A ray meets too few triangles for their order to matter.
-      test([&](size_t, F time) HWY_ATTR { return time < All(kCulledTime); });
+      TestWanted<true>(leaves, times, [](size_t, F time) HWY_ATTR {
+        return time < All(kCulledTime);
+      });
     } else {
+      Visits near;
+      cull_.RunForBoxes(triangles_, leaves, near, times);
       // The earliest triangles of a leaf go first. A strike on one of them
       // often rules out the later ones.
       alignas(64) float earliest[kMaxVisits];
-      for (size_t n = 0; n < size; n += hn::Lanes(d)) {
-        const F least = LeastOfEach(d, [&](size_t i) HWY_ATTR {
-          const float* leaf =
-              times + std::min(n + i, size - 1) * solids::kNodeWidth;
-          F folded = hn::Load(d, leaf);
-          for (size_t lane = hn::Lanes(d); lane < solids::kNodeWidth;
-               lane += hn::Lanes(d)) {
-            folded = hn::Min(folded, hn::Load(d, leaf + lane));
-          }
-          return folded;
-        });
-        hn::Store(hn::Min(least, All(solids::kMaxMagnitude)), d, earliest + n);
-      }
-      test([&](size_t n, F time) HWY_ATTR { return time <= All(earliest[n]); });
-      test([&](size_t n, F time) HWY_ATTR {
+      FindEarliest(times, near.size, earliest);
+      TestWanted<false>(near, times, [&](size_t n, F time) HWY_ATTR {
+        return time <= All(earliest[n]);
+      });
+      TestWanted<false>(near, times, [&](size_t n, F time) HWY_ATTR {
         return hn::And(time > All(earliest[n]),
-                       time <= All(packet_.cutoff[leaves.slots[n]]));
+                       time <= All(packet_.cutoff[near.slots[n]]));
       });
     }
     if (waiting_count_ >= kFewestWaiting) TestWaiting<kIsRay>(kFewestWaiting);
   }
 
-  template <bool kIsRay>
-  HWY_INLINE void TestCandidates(const Visits& leaves,
-                                 const Candidates& candidates) {
-    for (size_t first = 0; first < candidates.size; first += PairBatch::kSize) {
-      Pair pairs[PairBatch::kSize + kLanes];
-      size_t count = std::min(PairBatch::kSize, candidates.size - first);
-      for (size_t i = 0; i < count; ++i) {
-        const uint32_t place = candidates.places[first + i];
-        const uint32_t n = place / solids::kNodeWidth;
-        pairs[i] = {leaves.refs[n], static_cast<uint16_t>(leaves.slots[n]),
-                    static_cast<uint16_t>(place % solids::kNodeWidth)};
-      }
-      if (is_filtered_) {
-        count = std::remove_if(pairs, pairs + count,
-                               [&](const Pair& pair) {
-                                 return !subset_.Includes(
-                                     subset_.set.label(SolidOf(pair)));
-                               }) -
-                pairs;
-        if (count == 0) continue;
-      }
-      TestLikelyPlanes<kIsRay>(pairs, count);
+  // The least of each leaf's `times`, but always less than kCulledTime.
+  static HWY_INLINE void FindEarliest(const float* times, size_t leaf_count,
+                                      float* earliest) {
+    const Floats d;
+    for (size_t n = 0; n < leaf_count; n += hn::Lanes(d)) {
+      const F least = LeastOfEach(d, [&](size_t i) HWY_ATTR {
+        const float* leaf =
+            times + std::min(n + i, leaf_count - 1) * solids::kNodeWidth;
+        F folded = hn::Load(d, leaf);
+        for (size_t lane = hn::Lanes(d); lane < solids::kNodeWidth;
+             lane += hn::Lanes(d)) {
+          folded = hn::Min(folded, hn::Load(d, leaf + lane));
+        }
+        return folded;
+      });
+      hn::Store(hn::Min(least, All(kCulledTime / 2)), d, earliest + n);
     }
+  }
+
+  // Tests the triangles that `is_wanted(n, time)` picks from each visit `n`.
+  template <bool kIsRay, typename IsWanted>
+  HWY_INLINE void TestWanted(const Visits& leaves, const float* times,
+                             const IsWanted& is_wanted) {
+    using hullcast::HWY_NAMESPACE::KeepLanes;
+    const Floats d;
+    const hn::RebindToUnsigned<Floats> du;
+    uint32_t places[kMaxCandidates];  // In `times`.
+    size_t count = 0;
+    for (size_t n = 0, size = leaves.size; n < size; ++n) {
+      for (size_t lane = 0; lane < solids::kNodeWidth; lane += hn::Lanes(d)) {
+        const auto place = static_cast<uint32_t>(n * solids::kNodeWidth + lane);
+        const auto wanted = is_wanted(n, hn::Load(d, times + place));
+        hn::StoreU(KeepLanes(hn::Iota(du, 0) + hn::Set(du, place),
+                             hn::RebindMask(du, wanted)),
+                   du, places + count);
+        count += hn::CountTrue(d, wanted);
+      }
+    }
+    for (size_t first = 0; first < count; first += PairBatch::kSize) {
+      TestPlaces<kIsRay>(leaves, places + first,
+                         std::min(PairBatch::kSize, count - first));
+    }
+  }
+
+  template <bool kIsRay>
+  HWY_INLINE void TestPlaces(const Visits& leaves, const uint32_t* places,
+                             size_t count) {
+    Pair pairs[PairBatch::kSize + kLanes];
+    for (size_t i = 0; i < count; ++i) {
+      const uint32_t n = places[i] / solids::kNodeWidth;
+      pairs[i] = {leaves.refs[n], static_cast<uint16_t>(leaves.slots[n]),
+                  static_cast<uint16_t>(places[i] % solids::kNodeWidth)};
+    }
+    if (is_filtered_) {
+      const auto is_left_out = [&](const Pair& pair) {
+        return !subset_.Includes(subset_.set.label(SolidOf(pair)));
+      };
+      count = std::remove_if(pairs, pairs + count, is_left_out) - pairs;
+    }
+    if (count > 0) TestLikelyPlanes<kIsRay>(pairs, count);
   }
 
   // `pairs` must not be empty, and must have room for one more SIMD vector.
@@ -198,8 +201,9 @@ class TrianglePhase {
 #pragma GCC unroll 9
       for (size_t row = 0; row < 9; ++row) {
         float values[kGathered];
-        for (size_t k = 0; k < kGathered; ++k)
+        for (size_t k = 0; k < kGathered; ++k) {
           values[k] = rows[k][row * strides[k]];
+        }
         std::memcpy(batch.corners[row / 3][row % 3] + i, values, sizeof values);
       }
       const auto copy = [&](const double* from, double* to) HWY_ATTR {
@@ -219,7 +223,7 @@ class TrianglePhase {
     } while (i < hwy::RoundUpTo(count, kLanes));
   }
 
-  // Takes a bit for each of `pairs`, or for a copy of the last.
+  // `is_tight` has a bit for each of `pairs`, as Gather() filled them up.
   HWY_INLINE void RecordTight(uint64_t is_tight, const Pair* pairs) {
     for (; HWY_UNLIKELY(is_tight != 0); is_tight &= is_tight - 1) {
       packet_.is_tight[pairs[std::countr_zero(is_tight)].slot] = 1;
@@ -231,11 +235,11 @@ class TrianglePhase {
   template <bool kIsRay>
   HWY_NOINLINE void TestLikelyPlanes(Pair* pairs, size_t count) {
     PairBatch batch;
-    Bounds bounds;
+    LikelyStrikes likely;
     // A vector of floats may reach further than those of doubles do.
     const size_t last = (count - 1) - (count - 1) % hn::Lanes(Floats());
     for (auto* columns : {batch.corners[0], batch.corners[1], batch.corners[2],
-                          bounds.float_normal, bounds.centre, bounds.side}) {
+                          likely.float_normal, likely.centre, likely.side}) {
       for (int axis = 0; axis < 3; ++axis) {
         hn::Store(All(0), Floats(), columns[axis] + last);
       }
@@ -243,29 +247,29 @@ class TrianglePhase {
     Gather(pairs, count, batch);
     const Shape shape = shape_;
     for (size_t i = 0; i < count; i += kLanes) {
-      TriangleGaps<kIsRay>(shape, batch, i).DeriveFaces(bounds);
+      TriangleGaps<kIsRay>(shape, batch, i).DeriveFaces(likely);
     }
     for (size_t i = 0; i < count; i += kLanes) {
-      TriangleGaps<kIsRay>(shape, batch, i).TestLikelyPlanes(bounds);
+      TriangleGaps<kIsRay>(shape, batch, i).TestLikelyPlanes(likely);
     }
     uint64_t is_inside = 0;
     for (size_t i = 0; i < count; i += hn::Lanes(Floats())) {
       is_inside |= BitsOfMask(Floats(), IsWellInsideBevels<kIsRay>(
-                                            shape.half_size, batch, bounds, i))
+                                            shape.half_size, batch, likely, i))
                    << i;
     }
-    RecordTight(bounds.is_tight, pairs);
+    RecordTight(likely.is_tight, pairs);
     const uint64_t all = ~uint64_t{0} >> (64 - count);
-    const uint64_t is_final = all & is_inside & bounds.is_settled;
+    const uint64_t is_final = all & is_inside & likely.is_settled;
     uint64_t matters = all;
     if constexpr (!kIsRay) {
-      matters &= ~FindBeaten(is_final, pairs, count, bounds);
+      matters &= ~FindBeaten(is_final, pairs, count, likely);
     }
-    RecordFinal<kIsRay>(matters & is_final, pairs, batch, bounds);
+    RecordFinal<kIsRay>(matters & is_final, pairs, batch, likely);
     size_t waiting = waiting_count_;
     for (uint64_t rest = matters & ~is_final; rest != 0; rest &= rest - 1) {
       const int i = std::countr_zero(rest);
-      waiting_[waiting++] = {pairs[i], batch.numbers[i], bounds.time[i]};
+      waiting_[waiting++] = {pairs[i], batch.numbers[i], likely.time[i]};
     }
     waiting_count_ = waiting;
     if (waiting >= kMaxWaiting) TestWaiting<kIsRay>(kLanes);
@@ -275,7 +279,8 @@ class TrianglePhase {
   // the lowest number. This finds the pairs that cannot strike before the final
   // strike on a face that precedes them.
   static HWY_INLINE uint64_t FindBeaten(uint64_t is_final, const Pair* pairs,
-                                        size_t count, const Bounds& bounds) {
+                                        size_t count,
+                                        const LikelyStrikes& likely) {
     const hn::RebindToSigned<D> d;
     static_assert(sizeof(Pair) == sizeof(int64_t));
     const auto load = [&](const auto* from) HWY_ATTR {
@@ -286,8 +291,8 @@ class TrianglePhase {
     const auto plane_bits = hn::Set(d, kPlaneBits);
     uint64_t beats_next = 0;
     for (size_t i = 0; i < count; i += kLanes) {
-      const auto time = load(bounds.time + i);
-      const auto next_time = load(bounds.time + i + 1);
+      const auto time = load(likely.time + i);
+      const auto next_time = load(likely.time + i + 1);
       const auto is_same_arc =
           hn::And(hn::Xor(load(pairs + i), load(pairs + i + 1)), slot_bits) ==
           hn::Zero(d);
@@ -306,7 +311,8 @@ class TrianglePhase {
   // Records the strikes of the pairs that have a bit in `is_final`.
   template <bool kIsRay>
   HWY_NOINLINE void RecordFinal(uint64_t is_final, const Pair* pairs,
-                                const PairBatch& batch, const Bounds& bounds) {
+                                const PairBatch& batch,
+                                const LikelyStrikes& likely) {
     ArcPacket& packet = packet_;
     const size_t first_triangle =
         subset_.first_number + subset_.set.solids().size();
@@ -315,22 +321,22 @@ class TrianglePhase {
       const size_t i = std::countr_zero(is_final);
       const uint32_t number = batch.numbers[i];
       const size_t slot = pairs[i].slot;
-      const Time strike = bounds.time[i];
+      const Time strike = likely.time[i];
       // The result will need its label.
       hwy::Prefetch(&records[number - first_triangle]);
       RecordStrike(number, strike, slot, packet);
       const ArcPacket::FaceStrike& first = packet.first_face[slot];
-      const bool is_first =
-          (BitsOf(strike) <
-           std::bit_cast<int64_t>(first.time) + (number < first.solid)) &
-          (kIsRay || PlaneOf(strike) <= solids::kBackPlane);
+      const size_t is_first =
+          size_t{BitsOf(strike) <
+                 std::bit_cast<int64_t>(first.time) + (number < first.solid)} &
+          size_t{kIsRay || PlaneOf(strike) <= solids::kBackPlane};
       // Without a branch: the others go to the spare element.
       packet.first_face[kPacketCapacity - is_first * (kPacketCapacity - slot)] =
           {SecondsOf(strike),
            number,
            PlaneOf(strike),
-           {bounds.float_normal[0][i], bounds.float_normal[1][i],
-            bounds.float_normal[2][i]}};
+           {likely.float_normal[0][i], likely.float_normal[1][i],
+            likely.float_normal[2][i]}};
     }
   }
 
