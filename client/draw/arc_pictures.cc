@@ -1,5 +1,7 @@
 // The sweeps of a ParabolicTrace, and of an AimArc.
 
+#include <tuple>
+
 #include "client/draw/pictures.h"
 #include "client/draw/sweep_picture.h"
 #include "core/base/status.h"
@@ -78,7 +80,7 @@ absl::StatusOr<Sweep> FetchSweep(const Job& job,
 v1::ParabolicTraceRequest SettingsOf(v1::AimArcRequest request) {
   request.clear_aims();
   v1::ParabolicTraceRequest settings;
-  settings.ParseFromString(request.SerializeAsString());
+  std::ignore = settings.ParseFromString(request.SerializeAsString());
   settings.DiscardUnknownFields();
   return settings;
 }

@@ -1,6 +1,7 @@
 // The path of a BezierTrace.
 
 #include <algorithm>
+#include <tuple>
 #include <vector>
 
 #include "client/draw/pictures.h"
@@ -65,7 +66,7 @@ v1::ParabolicTraceRequest SettingsOf(v1::BezierTraceRequest request) {
   request.clear_tolerance();
   request.clear_distance();
   v1::ParabolicTraceRequest settings;
-  settings.ParseFromString(request.SerializeAsString());
+  std::ignore = settings.ParseFromString(request.SerializeAsString());
   settings.mutable_acceleration();
   return settings;
 }
