@@ -133,7 +133,8 @@ class Subject(Server):
     def _serve(self, requests):
         job = hullcast.Client.call_many(requests)
         messages = serialise(requests)
-        repeats = -(-LEAST_REQUESTS // len(messages)) if requests[0].packed else 1
+        is_packed = requests[0].packed or getattr(requests[0], "packed_views", None)
+        repeats = -(-LEAST_REQUESTS // len(messages)) if is_packed else 1
         with channel_to(self.address) as channel:
             stream = channel.stream_stream(job.pieces[0].path)
             passes = []
