@@ -9,25 +9,16 @@
 #define HULLCAST_CORE_TRACE_REDUCE_INL_H_
 #endif
 
-#include <bit>
 #include <cstddef>
-#include <cstdint>
 
+#include "core/base/mask_bits-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace hullcast::trace::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
-
-// A bit for each lane of `mask`.
-template <typename Tag>
-HWY_INLINE uint64_t BitsOfMask(Tag d, hn::Mask<Tag> mask) {
-  static_assert(std::endian::native == std::endian::little);
-  uint64_t bits = 0;
-  hn::StoreMaskBits(d, mask, reinterpret_cast<uint8_t*>(&bits));
-  return bits;
-}
+using hullcast::HWY_NAMESPACE::BitsOfMask;
 
 // Folds `kCount` vectors, from `vector_at(kFirst)` on, into one in which each
 // has an equal run of lanes.

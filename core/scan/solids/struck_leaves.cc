@@ -9,7 +9,7 @@
 #define HWY_TARGET_INCLUDE "core/scan/solids/struck_leaves.cc"
 #include "hwy/foreach_target.h"
 // These must follow foreach_target.h.
-#include "core/scan/solids/mask_bits-inl.h"
+#include "core/base/mask_bits-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -17,6 +17,9 @@ namespace hullcast::scan::HWY_NAMESPACE {
 namespace {
 
 // Each lane is a triangle of a leaf.
+namespace hn = hwy::HWY_NAMESPACE;
+using hullcast::HWY_NAMESPACE::BitsOfMask;
+
 using D = hn::CappedTag<float, solids::kNodeWidth>;
 using V = hn::Vec<D>;
 
@@ -33,8 +36,9 @@ HWY_INLINE uint32_t WithCorner(solids::LeafCorners leaf, int corner,
     const auto is_same = [&](int axis) HWY_ATTR {
       return hn::LoadU(D(), leaf.row(corner, axis) + i) == All(point[axis]);
     };
-    bits |= BitsOf(D(), hn::And(hn::And(is_same(0), is_same(1)), is_same(2)))
-            << i;
+    bits |=
+        BitsOfMask(D(), hn::And(hn::And(is_same(0), is_same(1)), is_same(2)))
+        << i;
   }
   return bits;
 }
@@ -93,7 +97,7 @@ class LineSpace {
           hn::And(hn::And(is_positive(a), is_positive(b)), is_positive(c));
       const auto is_between =
           hn::And(is_positive(reached), is_positive(sum - reached));
-      bits |= BitsOf(D(), hn::And(is_inside, is_between)) << i;
+      bits |= BitsOfMask(D(), hn::And(is_inside, is_between)) << i;
     }
     return bits;
   }

@@ -10,7 +10,7 @@
 #define HWY_TARGET_INCLUDE "core/scan/solids/subtraction.cc"
 #include "hwy/foreach_target.h"
 // These must follow foreach_target.h.
-#include "core/scan/solids/mask_bits-inl.h"
+#include "core/base/mask_bits-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -22,6 +22,9 @@ constexpr uint32_t kAllCorners = (1U << kCorners) - 1;
 constexpr int64_t kStepsPerCorner = 4;
 
 // Each lane is a corner.
+namespace hn = hwy::HWY_NAMESPACE;
+using hullcast::HWY_NAMESPACE::BitsOfMask;
+
 using D = hn::CappedTag<double, kCorners>;
 using V = hn::Vec<D>;
 
@@ -41,8 +44,8 @@ struct alignas(64) Gaps {
       const V gap = All(line.a) * hn::Load(D(), &piece.u[i]) +
                     All(line.b) * hn::Load(D(), &piece.v[i]) - All(line.c);
       hn::Store(gap, D(), values + i);
-      in |= BitsOf(D(), gap < All(0)) << i;
-      out |= BitsOf(D(), gap > All(0)) << i;
+      in |= BitsOfMask(D(), gap < All(0)) << i;
+      out |= BitsOfMask(D(), gap > All(0)) << i;
     }
   }
 
