@@ -225,7 +225,8 @@ absl::Status CheckInheritance(const aiNode& node, const Transform& parent,
                               Transform own) {
   constexpr int32_t kScaleAfterRotation = 0;
   constexpr int32_t kNoScale = 2;
-  own = own * TransformOf(node.mTransformation);
+  // The root holds only Assimp's change of axes and units, which is not used.
+  if (node.mParent != nullptr) own = own * TransformOf(node.mTransformation);
   const std::string name = TextOf(node.mName);
   const bool made_up = absl::StrContains(name, kFbxStep);
   if (!made_up && node.mMetaData != nullptr) {
