@@ -9,6 +9,7 @@
 #include <mutex>
 #include <tuple>
 
+#include "absl/strings/str_join.h"
 #include "core/base/status.h"
 #include "core/engine/engine.h"
 #include "hullcast/v1/common.pb.h"
@@ -194,17 +195,24 @@ absl::StatusOr<std::unique_ptr<LocalService>> LocalService::Open(
     const std::lock_guard lock(mutex);
     warnings.push_back(absl::StrCat(source.origin, ": ", progress.warning));
   };
-  HULLCAST_ASSIGN_OR_RETURN(Engine engine,
-                            Engine::Open({.paths = options.paths,
-                                          .up = up,
-                                          .threads = workers,
-                                          .on_loaded = note_warning}));
-  for (const LoadFailure& failure : engine.failures()) {
+  std::vector<std::string> causes;
+  const auto note_failure = [&](const LoadFailure& failure) {
+    causes.push_back(failure.cause);
     warnings.push_back(
         absl::StrCat(failure.cause, "; leaving ", failure.name, " out"));
+  };
+  absl::StatusOr<Engine> engine = Engine::Open({.paths = options.paths,
+                                                .up = up,
+                                                .threads = workers,
+                                                .on_loaded = note_warning,
+                                                .on_failure = note_failure});
+  if (!engine.ok()) {
+    // If every map is bad, there is no service to ask for its warnings.
+    causes.emplace(causes.begin(), engine.status().message());
+    return absl::Status(engine.status().code(), absl::StrJoin(causes, "; "));
   }
   std::ranges::sort(warnings);
-  return std::make_unique<Service>(std::move(engine), std::move(warnings),
+  return std::make_unique<Service>(*std::move(engine), std::move(warnings),
                                    workers);
 }
 

@@ -29,6 +29,14 @@ bool IsSequence(PyObject* value) {
   return PyTuple_CheckExact(value) || PyList_CheckExact(value);
 }
 
+// Records are read by their fields' names, which tolist() would drop.
+bool HoldsRecords(PyObject* array) {
+  static PyObject* const dtype = PyUnicode_InternFromString("dtype");
+  static PyObject* const names = PyUnicode_InternFromString("names");
+  const Ref type = Own(PyObject_GetAttr(array, dtype));
+  return Own(PyObject_GetAttr(type.get(), names)).get() != Py_None;
+}
+
 // Calls `write(index, element)` for the first `count` of a tuple or a list.
 template <typename Write>
 bool WriteEach(PyObject* sequence, Py_ssize_t count, Write write) {
@@ -58,6 +66,7 @@ class Writer {
                               : WriteDataclass(message, value);
     }
     if (IsExactly(value, schema_.numpy_array_)) {
+      if (HoldsRecords(value)) return false;
       static PyObject* const to_list = PyUnicode_InternFromString("tolist");
       const Ref list = Own(PyObject_CallMethodObjArgs(value, to_list, nullptr));
       return PyList_CheckExact(list.get()) && WriteMessage(message, list.get());

@@ -108,14 +108,19 @@ def pack_discs(discs: Any, packed: Any) -> tuple[Any, Any]:
 
 def _names_of(value: Any) -> Any:
     """The fields of a named tuple or a NumPy record, or None."""
-    return value.dtype.names if isinstance(value, np.void) else getattr(value, "_fields", None)
+    if isinstance(value, (np.void, np.ma.mvoid)):
+        return value.dtype.names
+    return getattr(value, "_fields", None)
 
 
 def in_order(value: Any, plain: Any, is_one_list: bool = False) -> Iterable[Any]:
     """A value for every field of the class `plain`, with None for each that was left out."""
     names = plain.__annotations__
     if type(value) is not tuple and type(value) is not list:
-        if isinstance(value, np.ndarray):
+        if isinstance(value, np.ndarray) and not isinstance(value, np.ma.mvoid):
+            # tolist() would drop the names of records' fields.
+            if value.dtype.names:
+                return in_order(list(value) if value.ndim else value[()], plain, is_one_list)
             value = value.tolist()
         elif isinstance(value, plain):
             return value if isinstance(value, tuple) else [getattr(value, name) for name in names]
