@@ -36,7 +36,9 @@ def free_tiles(battle: hullcast.GetBattleResponse, unit: hullcast.Unit) -> list[
     return [tile for tile in battle.standable if footprint(tile, size_of(unit)) <= free]
 
 
-def best_cover(client: hullcast.Client, map_name: str, unit_id: int, enemy_id: int) -> str:
+def best_cover(
+    client: hullcast.Client | hullcast.Engine, map_name: str, unit_id: int, enemy_id: int
+) -> str:
     battle = client.battle(map_name)
     units = {unit.id or 0: unit for unit in battle.units}
     if not {unit_id, enemy_id} <= units.keys():
@@ -73,12 +75,14 @@ def best_cover(client: hullcast.Client, map_name: str, unit_id: int, enemy_id: i
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--server", default="127.0.0.1:50051")
+    parser.add_argument("--open", metavar="PATH", help="answer from this file, with no server")
     parser.add_argument("--map", default="village", help="a saved battle")
     parser.add_argument("--unit", type=int, default=1, help="the id of who is to move")
     parser.add_argument("--enemy", type=int, default=2, help="the id of who is to be shot")
     options = parser.parse_args()
     try:
-        with hullcast.Client(options.server) as client:
+        client = hullcast.Engine(options.open) if options.open else hullcast.Client(options.server)
+        with client:
             print(best_cover(client, options.map, options.unit, options.enemy))
     except hullcast.HullcastError as error:
         raise SystemExit(str(error)) from None

@@ -5,18 +5,23 @@ each tick, or NaN while the player is dead. The first half of the players are on
 With a server on the built-in maps, and no recording, four players walk about the arena:
 
     python client/examples/first_sight.py
-    python client/examples/first_sight.py match.npy --map plat23 --tick_rate 40
+
+With no server, on a Quake map, and on a y-up mesh in metres with origins at the feet:
+
+    python client/examples/first_sight.py match.npy --open plat23.bsp --tick_rate 40
+    python client/examples/first_sight.py match.npy --open level.glb \\
+        --eye 0 1.6 0 --box -0.3 0 -0.3 0.3 1.8 0.3
 """
 
 import argparse
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 import hullcast
 
 # A Quake player's eye, mins and maxs, from its origin.
-EYE, MINS, MAXS = (0, 0, 26), (-15, -15, -24), (15, 15, 32)
+QUAKE_BODY = (0, 0, 26, -15, -15, -24, 15, 15, 32)
 # Bounds the memory that a long match takes.
 TICKS_PER_CALL = 10_000
 
@@ -29,7 +34,10 @@ def demonstration() -> NDArray[np.float64]:
 
 
 def first_sightings(
-    client: hullcast.Client, map_name: str | None, origins: NDArray[np.float64]
+    client: hullcast.Client | hullcast.Engine,
+    map_name: str | None,
+    origins: NDArray[np.float64],
+    body: ArrayLike,
 ) -> list[tuple[int, int, int]]:
     """The tick, the observer and the target of each first sight of an enemy, in order."""
     team = np.arange(origins.shape[1]) < origins.shape[1] / 2
@@ -38,7 +46,7 @@ def first_sightings(
     for first in range(0, len(origins), TICKS_PER_CALL):
         ticks = slice(first, first + TICKS_PER_CALL)
         eyes, bodies = origins[ticks, observers], origins[ticks, targets]
-        views = np.concatenate([eyes + EYE, bodies + MINS, bodies + MAXS], axis=2)
+        views = np.concatenate([eyes, bodies, bodies], axis=2) + np.asarray(body)
         both_alive = ~np.isnan(views).any(axis=2)
         results = client.view_array(views[both_alive], map=map_name)
         seen[ticks][both_alive] = results["visibility"] == hullcast.Visibility.VISIBLE
@@ -52,16 +60,25 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("recording", nargs="?", help="a .npy file")
     parser.add_argument("--server", default="127.0.0.1:50051")
+    parser.add_argument("--open", metavar="PATH", help="answer from this file, with no server")
     parser.add_argument("--map", help="default: the only map, or without a recording the arena")
     parser.add_argument("--tick_rate", type=float, default=64, help="ticks a second")
+    parser.add_argument("--eye", nargs=3, type=float, help="from a player's origin")
+    parser.add_argument("--box", nargs=6, type=float, help="its mins and maxs, from its origin")
     options = parser.parse_args()
+    if bool(options.eye) != bool(options.box):
+        parser.error("give both --eye and --box, or neither for a Quake player")
+    if options.open and not options.recording:
+        parser.error("--open needs a recording")
+    body = options.eye + options.box if options.eye else QUAKE_BODY
     try:
         origins = np.load(options.recording) if options.recording else demonstration()
         if origins.ndim != 3 or origins.shape[2] != 3:
             raise SystemExit(f"the shape must be (ticks, players, 3), not {origins.shape}")
         map_name = options.map or (None if options.recording else "arena")
-        with hullcast.Client(options.server) as client:
-            for tick, observer, target in first_sightings(client, map_name, origins):
+        client = hullcast.Engine(options.open) if options.open else hullcast.Client(options.server)
+        with client:
+            for tick, observer, target in first_sightings(client, map_name, origins, body):
                 seconds = tick / options.tick_rate
                 print(f"{seconds:7.2f} s  tick {tick}: player {observer} sees player {target}")
     except (hullcast.HullcastError, OSError, ValueError) as error:

@@ -28,12 +28,14 @@ def grid(box: hullcast.Box, step: float) -> NDArray[np.float64]:
     return np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 3)
 
 
-def fit(client: hullcast.Client, path: str, map_name: str, radius: float, step: float) -> str:
+def fit(
+    client: hullcast.Client | hullcast.Engine, path: str, map_name: str, radius: float, step: float
+) -> str:
     flight, seconds = read_flight(path)
     drone = hullcast.Capsule(radius=radius)
     bounds = {info.name.lower(): info.bounds for info in client.maps()}.get(map_name.lower())
     if bounds is None:
-        raise SystemExit(f"the server has no map {map_name}")
+        raise SystemExit(f"there is no map named {map_name}")
 
     # Each curve in turn rules out some places, so later ones are asked about fewer.
     offsets = grid(bounds, step)
@@ -74,12 +76,14 @@ def main() -> None:
     )
     parser.add_argument("flight", help="a CSV file of polynomial pieces")
     parser.add_argument("--server", default="127.0.0.1:50051")
+    parser.add_argument("--open", metavar="PATH", help="answer from this file, with no server")
     parser.add_argument("--map", required=True)
     parser.add_argument("--radius", type=float, default=0.1, help="of the drone")
     parser.add_argument("--step", type=float, default=0.25, help="between the places tried")
     options = parser.parse_args()
     try:
-        with hullcast.Client(options.server) as client:
+        client = hullcast.Engine(options.open) if options.open else hullcast.Client(options.server)
+        with client:
             print(fit(client, options.flight, options.map, options.radius, options.step))
     except (hullcast.HullcastError, OSError, ValueError) as error:
         raise SystemExit(str(error)) from None

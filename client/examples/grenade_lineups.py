@@ -20,7 +20,7 @@ PITCHES = np.arange(-60, 90, STEP)
 APART = 8
 
 
-def report(client: hullcast.Client, options: argparse.Namespace) -> None:
+def report(client: hullcast.Client | hullcast.Engine, options: argparse.Namespace) -> None:
     yaw, pitch = np.meshgrid(np.radians(YAWS), np.radians(PITCHES))
     x, y, z = np.cos(yaw) * np.cos(pitch), np.sin(yaw) * np.cos(pitch), np.sin(pitch)
     is_y_up = any(m.up == UpAxis.Y for m in client.maps() if m.name.lower() == options.map.lower())
@@ -56,13 +56,15 @@ def main() -> None:
     )
     parser.add_argument("map")
     parser.add_argument("--server", default="127.0.0.1:50051")
+    parser.add_argument("--open", metavar="PATH", help="answer from this file, with no server")
     parser.add_argument("--start", nargs=3, type=float, required=True)
     parser.add_argument("--target", nargs=3, type=float, required=True)
     # The defaults are those of the Quake 3 grenade.
     for name, default in [("radius", 100), ("speed", 700), ("fuse", 2.5), ("frame_time", 0.05)]:
         parser.add_argument(f"--{name}", type=float, default=default, help=f"default: {default}")
     options = parser.parse_args()
-    with hullcast.Client(options.server) as client:
+    client = hullcast.Engine(options.open) if options.open else hullcast.Client(options.server)
+    with client:
         report(client, options)
 
 

@@ -2,8 +2,7 @@
 
 It prints one line of JSON for each link, and draws them all from above.
 
-    hullcast-server plat23.bsp &
-    python client/examples/jump_links.py plat23 > links.jsonl
+    python client/examples/jump_links.py plat23 --open plat23.bsp > links.jsonl
 
     hullcast-server --up=y dungeon.obj &
     python client/examples/jump_links.py dungeon --capsule 0.4 1.8 --gravity 9.81
@@ -40,7 +39,7 @@ COLOURS = {"jump": "#d11", "drop": "#14c", "pad": "#a0c"}
 class Body:
     """How it moves. It works in the map's own axes and units."""
 
-    client: hullcast.Client
+    client: hullcast.Client | hullcast.Engine
     level: MapInfo
     settings: dict[str, Any]
     box: Array
@@ -333,10 +332,10 @@ def picture(places: Places, reachable: list[int], links: list[Link]) -> str:
     return "\n".join(parts)
 
 
-def make_body(client: hullcast.Client, options: argparse.Namespace) -> Body:
+def make_body(client: hullcast.Client | hullcast.Engine, options: argparse.Namespace) -> Body:
     level = next((m for m in client.maps() if m.name.lower() == options.map.lower()), None)
     if level is None or level.up == UpAxis.UNSPECIFIED:
-        raise SystemExit(f"the server has no 3D map named {options.map} whose up axis is known")
+        raise SystemExit(f"there is no 3D map named {options.map} whose up axis is known")
     axes = np.eye(3)[[0, 2, 1] if level.up == UpAxis.Y else [0, 1, 2]]
     gravity = options.gravity or (level.gravity and float(np.linalg.norm(level.gravity)))
     if not gravity:
@@ -365,13 +364,15 @@ def main() -> None:
     )
     parser.add_argument("map", nargs="?", default="arena")
     parser.add_argument("--server", default="127.0.0.1:50051")
+    parser.add_argument("--open", metavar="PATH", help="answer from this file, with no server")
     parser.add_argument("--preset", default="player")
     parser.add_argument("--capsule", nargs=2, type=float, metavar=("RADIUS", "HEIGHT"))
     for name in ("gravity", "jump_speed", "run_speed", "step_height"):
         parser.add_argument(f"--{name}", type=float)
     parser.add_argument("--picture", type=Path, default=Path("links.svg"))
     options = parser.parse_args()
-    with hullcast.Client(options.server) as client:
+    client = hullcast.Engine(options.open) if options.open else hullcast.Client(options.server)
+    with client:
         body = make_body(client, options)
         places = Places(body)
         if not len(places.points):

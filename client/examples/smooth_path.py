@@ -2,10 +2,9 @@
 
 The robot measures 1.2 by 0.7, and the map is in metres, as a ROS map is:
 
-    hullcast-server depot.yaml &
-    python client/examples/smooth_path.py depot --start 2 2 --goal 28 13
+    python client/examples/smooth_path.py depot --open depot.yaml --start 2 2 --goal 28 13
 
-With no arguments it crosses the built-in warehouse.
+With no arguments it crosses the warehouse, on a server that has the built-in maps.
 """
 
 import argparse
@@ -36,7 +35,9 @@ CELLS_PER_CONTROL_POINT = 3
 TO_BEZIER = np.array([[1, 4, 1, 0], [0, 4, 2, 0], [0, 2, 4, 0], [0, 1, 4, 1]]) / 6
 
 
-def plan(client: hullcast.Client, level: hullcast.MapInfo, start: Array, goal: Array) -> Array:
+def plan(
+    client: hullcast.Client | hullcast.Engine, level: hullcast.MapInfo, start: Array, goal: Array
+) -> Array:
     """A* on a grid, through cells that the robot's width fits in. It prefers roomy ones."""
     assert level.bounds is not None
     low, high = np.array(level.bounds.mins[:2]), np.array(level.bounds.maxs[:2])
@@ -77,7 +78,7 @@ def to_curves(paths: Array) -> Array:
     return curves
 
 
-def measure_with(client: hullcast.Client, map: str) -> Measure:
+def measure_with(client: hullcast.Client | hullcast.Engine, map: str) -> Measure:
     """Finds the deepest or nearest place of each curve, all in one call."""
 
     def measure(curves: Array) -> tuple[Array, Array, Array]:
@@ -108,7 +109,9 @@ def smooth(paths: Array, measure: Measure, margin: float = MARGIN, steps: int = 
     return paths
 
 
-def describe(client: hullcast.Client, map: str, path: Array) -> tuple[Verdict, str]:
+def describe(
+    client: hullcast.Client | hullcast.Engine, map: str, path: Array
+) -> tuple[Verdict, str]:
     result = client.check(to_curves(path[None])[0], map=map, footprint=FOOTPRINT, report="first")
     legs = np.diff(path, axis=0)
     turning = np.abs(np.diff(np.unwrap(np.arctan2(legs[:, 1], legs[:, 0])))).sum()
@@ -127,11 +130,13 @@ def main() -> None:
     parser.add_argument("--start", nargs=2, type=float, default=(12, 2), metavar=("X", "Y"))
     parser.add_argument("--goal", nargs=2, type=float, default=(38, 21), metavar=("X", "Y"))
     parser.add_argument("--server", default="127.0.0.1:50051")
+    parser.add_argument("--open", metavar="PATH", help="answer from this file, with no server")
     options = parser.parse_args()
-    with hullcast.Client(options.server) as client:
+    client = hullcast.Engine(options.open) if options.open else hullcast.Client(options.server)
+    with client:
         level = next((m for m in client.maps() if m.name.lower() == options.map.lower()), None)
         if level is None:
-            parser.error(f"the server has no map named {options.map}")
+            parser.error(f"there is no map named {options.map}")
         planned = plan(client, level, np.array(options.start, float), np.array(options.goal, float))
         print("planned: ", describe(client, level.name, planned)[1])
         smoothed = smooth(planned[None], measure_with(client, level.name))[0]

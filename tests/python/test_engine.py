@@ -4,6 +4,7 @@ import collections
 import copy
 import decimal
 import os
+import runpy
 import signal
 import subprocess
 import sys
@@ -135,6 +136,7 @@ ODD_VALUES = [
     *(np.ones(2), np.ones(3, "i2"), np.ones(3, bool), np.ones((2, 3)), np.ones((1, 4, 2))),
     *(hullcast.Vec3(1, 2, 3), hullcast.Tile(1, 2, 3), {"z": 1, "y": 2, "x": 3}, [(1, 2)] * 99),
     collections.namedtuple("Reversed", "z y x")(1, 2, 3),
+    np.array([(1, 2), (3, 4)], [("y", "f8"), ("x", "f8")]),
 ]
 
 
@@ -177,6 +179,30 @@ def test_a_generator_is_read_once_though_the_compiled_writer_meets_it_first(engi
     assert result.struck.kind is hullcast.SolidKind.OBSTACLE
 
 
+def test_an_array_of_records_is_read_by_name(engine):
+    through_a_rack = np.array([(9, 17), (13, 17)], [("y", "f8"), ("x", "f8")])
+    expected = engine.check([[(17, 9), (17, 13)]], map="warehouse")
+    assert expected.verdict is hullcast.Verdict.COLLISION
+    for curves in [through_a_rack], through_a_rack[None], [np.ma.array(through_a_rack)]:
+        assert engine.check(curves, map="warehouse") == expected
+    start = np.array((90, 2, 1), [("z", "f8"), ("y", "f8"), ("x", "f8")])
+    assert engine.trace(start, REST, 2, **ARENA) == engine.trace((1, 2, 90), REST, 2, **ARENA)
+    with pytest.raises(hullcast.InvalidArgumentError, match="masked"):
+        engine.check([np.ma.array(through_a_rack, mask=[(0, 1), (0, 0)])], map="warehouse")
+
+
+def test_an_example_runs_with_no_server(tmp_path, monkeypatch, capsys):
+    # Player 1 walks out from under a y-up floor, which hides it from player 0 until then.
+    (tmp_path / "floor.obj").write_text("v -9 0 -9\nv 9 0 -9\nv 9 0 9\nv -9 0 9\nf 1 2 3 4\n")
+    np.save(tmp_path / "match.npy", [[(0, 9, 0), (x, -3, 0)] for x in range(20)])
+    words = "first_sight.py match.npy --open floor.obj --eye 0 1 0 --box -.5 0 -.5 .5 2 .5"
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", words.split())
+    runpy.run_path(ROOT / "client/examples/first_sight.py", run_name="__main__")
+    # The shadow of the floor's edge is at x = 9.9 at the height of its head.
+    assert "tick 10: player 0 sees player 1" in capsys.readouterr().out
+
+
 def test_paths_and_up_mean_what_they_do_to_a_server(tmp_path):
     (path := tmp_path / os.fsdecode(b"caf\xe9") / "floor.obj").parent.mkdir()
     path.write_text(FLOOR)
@@ -208,6 +234,9 @@ def test_a_bad_path_is_named_and_a_bad_map_in_a_folder_is_a_warning(tmp_path):
     assert [each.name for each in engine.maps()] == ["floor"]
     with pytest.raises(hullcast.FailedPreconditionError, match="torn"):
         engine.trace(REST, REST, 1, map="torn")
+    (tmp_path / "floor.obj").unlink()
+    with pytest.raises(hullcast.InvalidArgumentError, match=r"no map could be loaded; .*torn.bsp"):
+        Engine(tmp_path)
 
 
 def test_closing_ends_the_threads_and_keeps_the_results():
