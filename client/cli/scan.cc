@@ -18,7 +18,8 @@ namespace {
 
 using Request = v1::TargetScanRequest;
 
-constexpr absl::string_view kUnitShape = "X,Y,Z[,HEIGHT|TYPE]|PRESET@X,Y,Z";
+constexpr absl::string_view kUnitShape =
+    "X,Y,Z[,HEIGHT|TYPE]|PRESET@X,Y,Z|BOX@X,Y,Z";
 constexpr uint32_t kSoldierHeight = 22;
 
 absl::Status SetOnTile(absl::string_view text, v1::Unit& unit) {
@@ -54,7 +55,9 @@ absl::StatusOr<uint32_t> AddUnit(absl::string_view text, Request& request) {
   v1::Unit& unit = *request.add_units();
   unit.set_id(last_id + 1);
   if (const size_t at = text.find('@'); at != absl::string_view::npos) {
-    HULLCAST_RETURN_IF_ERROR(SetField("preset", text.substr(0, at), unit));
+    const absl::string_view body = text.substr(0, at);
+    const bool is_box = body.find_first_of(", ") != absl::string_view::npos;
+    HULLCAST_RETURN_IF_ERROR(SetField(is_box ? "box" : "preset", body, unit));
     HULLCAST_RETURN_IF_ERROR(SetField("origin", text.substr(at + 1), unit));
   } else {
     HULLCAST_RETURN_IF_ERROR(SetOnTile(text, unit));
@@ -176,7 +179,8 @@ Command ScanCommand() {
        .shorthands = {{"from", kUnitShape,
                        "The observer's tile, and its height in voxels or its "
                        "type. Left out: 22, a standing soldier's. On a map of "
-                       "solids: a preset, such as player, and its origin.",
+                       "solids: a preset, such as player, or a box's two "
+                       "corners; and its origin.",
                        Applying(AddObserver)},
                       {"to", kUnitShape, "The target, likewise.",
                        Applying(AddTarget)},

@@ -146,3 +146,14 @@ def test_the_example_says_who_first_saw_whom(server, tmp_path):
     assert re.findall(r"tick (\d+): player (\d) sees", printed) == [("369", "0"), ("377", "1")]
     manual = (ROOT / "docs/sight.md").read_text(encoding="utf-8")
     assert f"first_sight.py\n{run_example(server)}```" in manual
+
+
+def test_the_command_line_takes_a_box_in_place_of_a_preset(server):
+    def scan(body):
+        flags = (f"--from={body}@0,0,25", f"--to={body}@640,0,153", "--exposure")
+        return server.cli("scan", "--map=arena", *flags)
+
+    assert scan("-15,-15,-24 15,15,32").stdout == scan("player").stdout
+    assert scan("player").stdout.startswith("visible")
+    assert scan("-15,-15,-24 15,15,0").stdout.startswith("hidden")
+    assert scan("-15,-15,-24").returncode != 0
