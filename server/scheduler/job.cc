@@ -21,8 +21,8 @@ constexpr double kMostStretch = 4;
 constexpr size_t kQueriesToFillPackets = 256;
 
 // The size that would have taken kSliceTime, or a few times that if it is small
-// beside the number `taken` so far. Growth is capped, since a few cheap queries
-// say little about the next ones.
+// beside the number `taken` so far. A large one is rounded to whole packets.
+// Growth is capped, since a few cheap queries say little about the next ones.
 size_t NextSliceSize(size_t size, Clock::duration took, size_t taken) {
   constexpr double kMostGrowth = 8;
   const double scale = std::chrono::duration<double>(Slicer::kSliceTime) /
@@ -31,6 +31,11 @@ size_t NextSliceSize(size_t size, Clock::duration took, size_t taken) {
     return static_cast<size_t>(static_cast<double>(size) *
                                std::min(scale * slice_times, kMostGrowth));
   };
+  if (const size_t fitting = size_for(1); fitting > kQueriesToFillPackets) {
+    const size_t packets =
+        (fitting + kQueriesToFillPackets / 2) / kQueriesToFillPackets;
+    return packets * kQueriesToFillPackets;
+  }
   return std::max(
       {size_t{1}, size_for(1),
        std::min({size_for(kMostStretch), kQueriesToFillPackets, taken})});

@@ -91,9 +91,9 @@ def rows(options):
                     least_agreement=0.97,
                 )
         for column, value in {
-            "Memory (aim: 100 B)": f"{resident:.0f} B",
-            "Peak (aim: 200 B)": f"{peak:.0f} B",
+            "Memory": f"{resident:.0f} B",
+            "Peak": f"{peak:.0f} B",
             "CPU time": f"{loading:.0f} ns",
-            "Over Embree's build (aim: 1)": f"{loading / building:.2f}",
+            "Over Embree's build": f"{loading / building:.2f}",
         }.items():
             yield Figure(case, value, table=LOADING, column=column)
