@@ -21,6 +21,6 @@ def make_certificate(folder, name, signed_by=None, host=None):
 
 
 def expired(certificate, key):
-    """The bytes of `certificate`, signed again with its own key so that it expired yesterday."""
-    command = ["openssl", "x509", "-in", certificate, "-key", key, "-days", "-1"]
+    """The bytes of `certificate`, signed again with its own key so that it has just expired."""
+    command = ["openssl", "x509", "-in", certificate, "-key", key, "-days", "0"]
     return subprocess.run(command, check=True, capture_output=True).stdout
