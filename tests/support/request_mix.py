@@ -213,6 +213,13 @@ class Mix:
         )
         hull = {"method": 2} | self.some(max_depth=self.below(12), tolerance=self.body / 9)
         settings |= self.pick({}, {"method": 1}, hull)
+        robot = np.array([(2, 1), (-2, 1), (-1, 0), (2, -1)]) * self.body / 4
+        settings |= self.some(
+            footprint=[_xyz(corner) for corner in robot],
+            discs=[{"centre": _xyz(at[:2]), "radius": self.body} for at in self.points(9)],
+            polygons=[{"points": [_xyz(at) for at in each]} for each in self.paths(3, 3)],
+            signed_distance=True,
+        )
         if "obstacles" in settings and self.below(4) == 0:
             settings["obstacles_only"] = True
         elif self.info.kind != PLANAR:
@@ -266,7 +273,8 @@ class Mix:
                 | self.some(eye=self.vector(self.body / 4))
                 for point in self.points(count)
             ]
-            settings |= self.movers()
+            smoke = [{"centre": _xyz(at), "radius": 9 * self.body} for at in self.points(3)]
+            settings |= self.movers() | self.some(smoke=smoke)
         for number, unit in enumerate(units):
             unit["id"] = number
             if number and self.below(4) == 0:
@@ -276,6 +284,10 @@ class Mix:
     def scan(self, count, packed):
         settings = self.scene()
         pairs = self.random.integers(len(settings["units"]), size=(count, 2)).astype("<u4")
+        if packed and self.info.kind == SOLIDS and self.below(2):
+            eyes, places = self.points(count), self.points(count)
+            views = np.hstack([eyes, places - self.body, places + self.body])
+            return settings | {"packed_views": views.astype("<f4").tobytes()}
         if packed:
             return settings | {"packed": pairs.tobytes()}
         scans = []
