@@ -10,6 +10,7 @@
 #include "google/protobuf/arena.h"
 #include "hullcast/v1/common.pb.h"
 #include "server/request/wire_format.h"
+#include "server/scheduler/resources.h"
 
 namespace hullcast::server {
 namespace {
@@ -18,6 +19,9 @@ namespace {
 constexpr size_t kMostInlineBytes = 32 << 10;
 // Errors quote parts of requests, and a status must fit in gRPC's metadata.
 constexpr size_t kMostErrorBytes = 600;
+// The allocator keeps freed memory for the thread that used it, so huge
+// requests on one worker after another would add up.
+constexpr size_t kMostKeptBytes = 96 << 20;
 
 google::protobuf::ArenaOptions ArenaOptionsFor(absl::Span<char> first_block) {
   google::protobuf::ArenaOptions options;
@@ -150,8 +154,10 @@ void RpcJob::Finish(absl::Status status) {
     SerializeResponse(status).IgnoreError();  // An error is small.
   }
   OnFinished(status, batch != nullptr ? batch->size() : 1);
+  const bool was_huge = messages_->arena.SpaceAllocated() > kMostKeptBytes;
   messages_ = nullptr;
   ReleaseRequest();
+  if (was_huge) ReleaseFreedMemory();
   memory().Settle(response_bytes_);
 }
 
