@@ -507,7 +507,7 @@ absl::Status Checker::CheckCubics(const Scene& scene, const Options& options,
                             : options.report == Report::kVerdict
                                 ? ~bit(Verdict::kPossible)
                                 : bit(Verdict::kClear);
-  BatchVerdicts verdicts{};
+  BatchVerdicts verdicts;
   for (size_t i = 0; i < cubics.size(); ++i) {
     if (i % kPrefilterBatch == 0) {
       verdicts =
