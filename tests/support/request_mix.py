@@ -218,7 +218,7 @@ class Mix:
             footprint=[_xyz(corner) for corner in robot],
             discs=[{"centre": _xyz(at[:2]), "radius": self.body} for at in self.points(9)],
             polygons=[{"points": [_xyz(at) for at in each]} for each in self.paths(3, 3)],
-            signed_distance=True,
+            signed_distance=not packed,  # It is slow in a band of a large mesh.
         )
         if "obstacles" in settings and self.below(4) == 0:
             settings["obstacles_only"] = True
