@@ -45,7 +45,7 @@ CodedInputStream StreamOf(absl::string_view bytes) {
 }
 
 Ref ReadValue(const Field& field, CodedInputStream& input) {
-  if (field.wire_type == WireType::kDelimited) {
+  if (field.wire_type == WireType::kLengthDelimited) {
     const absl::string_view bytes = ReadDelimited(input);
     if (field.message != nullptr) return Schema::Read(*field.message, bytes);
     return field.type == FieldType::kString ? MakeText(bytes)
@@ -79,7 +79,7 @@ void ReadRepeated(const Field& field, CodedInputStream& input, Ref& list) {
       throw PythonError();
     }
   };
-  if (field.wire_type == WireType::kDelimited) return append_from(input);
+  if (field.wire_type == WireType::kLengthDelimited) return append_from(input);
   const absl::string_view run = ReadDelimited(input);
   CodedInputStream packed = StreamOf(run);
   while (packed.CurrentPosition() < std::ssize(run)) append_from(packed);
@@ -124,7 +124,7 @@ Ref Schema::Read(const Message& message, absl::string_view bytes) {
   Values values(message.fields.size());
   CodedInputStream input = StreamOf(bytes);
   while (input.CurrentPosition() < std::ssize(bytes)) {
-    const uint32_t number = input.ReadTag() >> 3;
+    const uint32_t number = server::FieldNumberOf(input.ReadTag());
     Require(number < message.index_by_number.size() &&
             message.index_by_number[number] >= 0);
     const int index = message.index_by_number[number];

@@ -16,7 +16,7 @@ WireType WireTypeOf(FieldType type) {
     case FieldType::kString:
     case FieldType::kMessage:
     case FieldType::kBytes:
-      return WireType::kDelimited;
+      return WireType::kLengthDelimited;
     case FieldType::kUint64:
     case FieldType::kInt32:
     case FieldType::kBool:

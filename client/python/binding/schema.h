@@ -12,6 +12,7 @@
 #include "absl/container/fixed_array.h"
 #include "absl/strings/string_view.h"
 #include "client/python/binding/python.h"
+#include "server/request/tags.h"
 
 namespace hullcast::python {
 
@@ -30,7 +31,7 @@ enum class FieldType {
   kEnum = 14,
 };
 
-enum class WireType { kVarint = 0, kFixed64 = 1, kDelimited = 2, kFixed32 = 5 };
+using server::WireType;
 
 struct Message;
 
@@ -39,7 +40,7 @@ struct Field {
   uint32_t number = 0;
   FieldType type = FieldType::kMessage;
   // Of one value. Repeated numbers are packed into one delimited run.
-  WireType wire_type = WireType::kDelimited;
+  WireType wire_type = WireType::kLengthDelimited;
   bool repeated = false;
   // What it reads as when it is not on the wire.
   Ref absent;

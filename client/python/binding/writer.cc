@@ -123,7 +123,7 @@ class Writer {
 
   bool WriteRepeated(const Field& field, PyObject* value) {
     if (!IsSequence(value)) return false;
-    const bool packed = field.wire_type != WireType::kDelimited;
+    const bool packed = field.wire_type != WireType::kLengthDelimited;
     const auto write_all = [&] {
       return WriteEach(value, Py_SIZE(value), [&](size_t, PyObject* element) {
         return packed ? WriteValue(field, element)
@@ -134,7 +134,7 @@ class Writer {
   }
 
   bool WriteTagged(const Field& field, PyObject* value) {
-    if (field.wire_type == WireType::kDelimited) {
+    if (field.wire_type == WireType::kLengthDelimited) {
       return WriteDelimited(field, [&] { return WriteValue(field, value); });
     }
     WriteTag(field, field.wire_type);
@@ -144,7 +144,7 @@ class Writer {
   // Leaves one byte for the length, which is nearly always enough.
   template <typename WriteContent>
   bool WriteDelimited(const Field& field, WriteContent write_content) {
-    WriteTag(field, WireType::kDelimited);
+    WriteTag(field, WireType::kLengthDelimited);
     Extend(1);
     const size_t start = size_;
     if (!write_content()) return false;
@@ -230,7 +230,7 @@ class Writer {
   }
 
   void WriteTag(const Field& field, WireType type) {
-    WriteVarint(field.number << 3 | static_cast<uint32_t>(type));
+    WriteVarint(server::MakeTag(static_cast<int>(field.number), type));
   }
 
   void WriteVarint(uint64_t value) {
