@@ -86,6 +86,27 @@ stop_server || fail "SIGTERM gave no clean exit"
 echo "ok: healthy, answers on a built-in map, and exits with 0 on SIGTERM"
 
 install -m 644 /dev/stdin "$store/maps/room.wkt" <<<'LINESTRING (0 0, 10 0)'
+# A child process reads DAE, with a shared library that no other format needs.
+install -m 644 /dev/stdin "$store/maps/floor.dae" <<'EOF'
+<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
+  <library_geometries><geometry id="g"><mesh>
+    <source id="p">
+      <float_array id="a" count="9">-9 0 -9 9 0 -9 0 0 9</float_array>
+      <technique_common><accessor source="#a" count="3" stride="3">
+        <param name="X" type="float"/><param name="Y" type="float"/><param name="Z" type="float"/>
+      </accessor></technique_common>
+    </source>
+    <vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
+    <triangles count="1"><input semantic="VERTEX" source="#v" offset="0"/><p>0 1 2</p></triangles>
+  </mesh></geometry></library_geometries>
+  <library_visual_scenes><visual_scene id="s">
+    <node id="n"><instance_geometry url="#g"/></node>
+  </visual_scene></library_visual_scenes>
+  <scene><instance_visual_scene url="#s"/></scene>
+</COLLADA>
+EOF
 start_server --allow_anonymous /maps
-[[ $("${inside[@]}" hullcast maps) == room:* ]] || fail "the volume's map is not served"
+[[ $("${inside[@]}" hullcast maps) == *room:* ]] || fail "the volume's map is not served"
+[[ $("${inside[@]}" hullcast trace --map=floor --start=0,2,0 --velocity=0,0,0 --duration=2) == hit* ]] ||
+  fail "no answer on the volume's DAE"
 echo "ok: serves the maps of its volume"
