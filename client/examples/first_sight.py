@@ -6,9 +6,13 @@ With a server on the built-in maps, and no recording, four players walk about th
 
     python client/examples/first_sight.py
 
-With no server, on a Quake map, and on a y-up mesh in metres with origins at the feet:
+A recording needs the players' eye and box, relative to their origin. With no server, on a
+Quake map, on a Counter-Strike map, and on a y-up mesh in metres:
 
-    python client/examples/first_sight.py match.npy --open plat23.bsp --tick_rate 40
+    python client/examples/first_sight.py match.npy --open plat23.bsp --tick_rate 40 \\
+        --eye 0 0 26 --box -15 -15 -24 15 15 32
+    python client/examples/first_sight.py match.npy --open de_mirage.tri \\
+        --eye 0 0 64 --box -16 -16 0 16 16 72
     python client/examples/first_sight.py match.npy --open level.glb \\
         --eye 0 1.6 0 --box -0.3 0 -0.3 0.3 1.8 0.3
 """
@@ -67,7 +71,9 @@ def main() -> None:
     parser.add_argument("--box", nargs=6, type=float, help="its mins and maxs, from its origin")
     options = parser.parse_args()
     if bool(options.eye) != bool(options.box):
-        parser.error("give both --eye and --box, or neither for a Quake player")
+        parser.error("give both --eye and --box")
+    if options.recording and not options.eye:
+        parser.error("a recording needs --eye and --box, since each game's players differ")
     if options.open and not options.recording:
         parser.error("--open needs a recording")
     body = options.eye + options.box if options.eye else QUAKE_BODY

@@ -7,15 +7,14 @@ import numpy as np
 import pytest
 
 import hullcast
-from tests.support.files import ROOT
+from tests.support import manual
+from tests.support.server import run_cli
 
-PAGES = {path.stem: path.read_text(encoding="utf-8") for path in sorted(ROOT.glob("docs/*.md"))}
 COMMANDS = [
-    pytest.param(command, output, id=page)
-    for page, text in PAGES.items()
-    for command, output in re.findall(
-        r"^\$ hullcast (.*)\n((?:[^$`].*\n)+)", text.replace("\\\n", ""), re.MULTILINE
-    )
+    pytest.param(shlex.split(command)[1:], output, id=page)
+    for page in manual.PAGES
+    for command, output in manual.transcripts(page)
+    if command.startswith("hullcast ")
 ]
 # These pages' programs need files or a server of their own, and have their own tests.
 WHOLE_PROGRAMS = {"embedding", "installing", "meshes", "python-client"}
@@ -36,15 +35,28 @@ def test_the_commands_are_found():
     assert len(COMMANDS) >= 20
 
 
-@pytest.mark.parametrize(("command", "output"), COMMANDS)
-def test_a_command_prints_what_the_manual_shows(server, command, output):
-    assert server.cli(*shlex.split(command)).stdout == output
+@pytest.mark.parametrize(("arguments", "output"), COMMANDS)
+def test_a_command_prints_what_the_manual_shows(server, arguments, output):
+    run = run_cli if "--built_in" in arguments else server.cli
+    assert run(*arguments).stdout == output
 
 
 @pytest.mark.parametrize(
-    "page", [name for name in PAGES if "```python" in PAGES[name] and name not in WHOLE_PROGRAMS]
+    "page",
+    [page for page in manual.PAGES if manual.blocks(page, "python") and page not in WHOLE_PROGRAMS],
 )
 def test_the_python_raises_no_error(client, page):
-    names = GIVEN | {"client": client, "hullcast": hullcast, "np": np}
-    for block in re.findall(r"```python\n(.*?)```", PAGES[page], re.DOTALL):
-        exec(block, names)
+    manual.run_python(page, GIVEN | {"client": client, "hullcast": hullcast, "np": np})
+
+
+def test_every_link_within_the_project_leads_somewhere():
+    for page, path in manual.PAGES.items():
+        for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", manual.text(page)):
+            target = path.parent / file if file else path
+            assert target.exists(), f"{page} links to {file}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", manual.text(target.stem), re.MULTILINE)
+                anchors = {
+                    re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings
+                }
+                assert anchor in anchors, f"{page} links to {file}#{anchor}"

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.deploy.rig import commands, shell
+from tests.deploy.rig import shell
+from tests.support import manual
 from tests.support.files import ROOT
 
 
@@ -9,4 +10,4 @@ def project(tmp_path, monkeypatch):
     """Works in a folder that stands for the project's root, with the manual's certificates."""
     monkeypatch.chdir(tmp_path)
     (tmp_path / "docker").symlink_to(ROOT / "docker")
-    shell(*commands("networks.md", "Making certificates"))
+    shell(*manual.blocks("networks", "sh", "Making certificates"))

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 import shutil
 import signal
 import socket
@@ -13,15 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 import yaml
 
 import hullcast
+from tests.support import manual
 from tests.support.files import ROOT
 from tests.support.server import PATIENCE, Server, run_cli, wait_for
-
-
-def commands(page, heading):
-    """The shell blocks directly under a heading of the manual."""
-    text = (ROOT / "docs" / page).read_text()
-    section = re.search(rf"^#+ {heading}\n(.*?)(?=^#|\Z)", text, re.M | re.S)[1]
-    return re.findall(r"```sh\n(.*?)```", section, re.S)
 
 
 def shell(script, **environment):
@@ -154,8 +147,8 @@ def calling(address, options):
 def rotate_certificates(replicas, publish):
     """Renews, then replaces the root, by the manual. `publish` has the servers take each step."""
     original = mutual_tls("secrets/bot")
-    steps = commands("networks.md", "Renewing certificates")
-    steps += commands("networks.md", "Replacing the root")
+    steps = manual.blocks("networks", "sh", "Renewing certificates")
+    steps += manual.blocks("networks", "sh", "Replacing the root")
     for step in steps:
         with calling(replicas.address, mutual_tls("secrets/bot")):
             shell(step)

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.deploy import rig
-from tests.deploy.rig import commands, mutual_tls, read_yaml, served, shell
+from tests.deploy.rig import mutual_tls, read_yaml, served, shell
+from tests.support import manual
 
 
 @pytest.fixture
@@ -26,13 +27,13 @@ def test_pods_pass_their_probes_and_need_a_client_certificate(pods):
 def test_probes_pass_when_renewed_files_reach_a_running_pod(pods):
     certificate = Path("secrets/hullcast/tls.crt")
     before = certificate.read_text()
-    shell(*commands("networks.md", "Renewing certificates"))
+    shell(*manual.blocks("networks", "sh", "Renewing certificates"))
     assert certificate.read_text() != before
     assert pods.healthy()
 
 
 def test_probes_fail_if_a_root_is_replaced_in_one_step(pods):
-    shell("".join(commands("networks.md", "Replacing the root")))
+    shell("".join(manual.blocks("networks", "sh", "Replacing the root")))
     assert not pods.healthy()
 
 
@@ -41,7 +42,7 @@ def test_rotation_with_compose_fails_no_call():
     assert services.keys() == read_yaml("compose.yaml")["services"].keys()
     first, second = services.values()
     assert first == second
-    reload = commands("containers.md", "Compose with mutual TLS")[-1]
+    reload = manual.blocks("containers", "sh", "Compose with mutual TLS")[-1]
 
     def publish():
         assert replicas.healthy()

@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from tests.deploy import rig
-from tests.deploy.rig import commands, daemon, free_port, shell
+from tests.deploy.rig import daemon, free_port, shell
+from tests.support import manual
 from tests.support.files import cached_path
 from tests.support.server import wait_for
 
@@ -61,7 +62,7 @@ def cluster(monkeypatch):
             kubectl create serviceaccount default
         """)
         strict = 'kubectl() { command kubectl --warnings-as-errors "$@"; }\n'
-        shell(strict + commands("containers.md", "Kubernetes")[0])
+        shell(strict + manual.blocks("containers", "sh", "Kubernetes")[0])
         yield
 
 
@@ -111,7 +112,7 @@ def test_the_restricted_level_admits_the_pod_and_every_object_selects_it():
 def test_rotation_on_kubernetes_fails_no_call():
     volume = Path("volume")
     volume.mkdir()
-    (roll_out,) = commands("containers.md", "Rotation on Kubernetes")
+    (roll_out,) = manual.blocks("containers", "sh", "Rotation on Kubernetes")
 
     def mount_secret():
         for name, data in get("secret")["data"].items():

@@ -11,7 +11,8 @@ import grpc
 import pytest
 
 import hullcast
-from tests.deploy.rig import calling, commands, daemon, free_port, served, shell
+from tests.deploy.rig import calling, daemon, free_port, served, shell
+from tests.support import manual
 from tests.support.files import cached_path
 from tests.support.server import PATIENCE, Server, run_cli, wait_for
 from tests.support.traffic import channel_to, on_the_wire
@@ -53,7 +54,7 @@ class Nginx:
         self._command = [cached_path("nginx"), "-p", self.folder, "-c", "nginx.conf"]
         (self.folder / "conf.d").mkdir(parents=True)
         (self.folder / "nginx.conf").write_text(MAIN_CONFIGURATION.format(folder=self.folder))
-        install, self._reload = commands("networks.md", "nginx")
+        install, self._reload = manual.blocks("networks", "sh", "nginx")
         self._shell(install + self._reload)
         self.token = Path("secrets/token").read_text().strip()
 
@@ -218,7 +219,7 @@ def test_calls_go_on_when_a_replica_stops(server):
 
 
 def test_replacing_the_token_fails_no_call(upstreams):
-    add, drop = commands("networks.md", "Replacing the token")
+    add, drop = manual.blocks("networks", "sh", "Replacing the token")
     with Nginx(upstreams) as nginx, stream_through(nginx) as exchange:
         exchange()
         old = with_token("old")

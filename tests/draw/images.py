@@ -1,9 +1,9 @@
 """Redraws docs/images/ with the commands that docs/pictures.md shows."""
 
-import re
 import shlex
 
 import tests.conftest  # noqa: F401  It generates the Python client's messages.
+from tests.support import manual
 from tests.support.files import ROOT
 from tests.support.server import Server
 
@@ -12,9 +12,8 @@ FOLDER = ROOT / "docs/images"
 
 def draw_all(server):
     """Maps the name of each image to its text."""
-    page = (ROOT / "docs/pictures.md").read_text(encoding="utf-8").replace("\\\n", "")
     images = {}
-    for command, name in re.findall(r"^hullcast (draw .*) > (\S+)$", page, re.MULTILINE):
+    for name, command in manual.pictures().items():
         done = server.cli(*shlex.split(command))
         done.check_returncode()
         images[name] = done.stdout

@@ -1,6 +1,5 @@
 """Map files, layers and the names of nodes, through the server and its clients."""
 
-import re
 import shutil
 
 import numpy as np
@@ -8,6 +7,7 @@ import pytest
 
 import hullcast
 from hullcast import SolidKind, Unit, Verdict
+from tests.support import manual
 from tests.support.files import ROOT
 from tests.support.server import Server
 
@@ -55,11 +55,10 @@ def test_an_obstacle_has_no_name(client):
 def test_the_manual_resolves_packed_results(client, tmp_path):
     shutil.copy(VERSION_1 / "survey.obj", tmp_path)
     shutil.copy(VERSION_1 / "yard.hullcast", tmp_path / "level.hullcast")
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/meshes.md").read_text(), re.S)
     arcs = [(x, 0, 2, 100, 0, 0, 0.1) for x in (0, 7, 9, 11, 13)]
     with Server(tmp_path) as server, server.client() as own:
         scope = {"client": own, "arcs": arcs, "np": np, "hullcast": hullcast}
-        exec(example, scope)
+        manual.run_python("meshes", scope)
     assert scope["names"] == ["clip_1", "window", "door_1", "north outer"]
     assert client.nodes("lot") == ()
 

@@ -1,4 +1,4 @@
-"""Usage: manual_examples.py FOLDER
+"""Usage: python -m tests.packaging.manual_examples FOLDER
 
 Runs the manual's examples with the `hullcast` that is installed, and fails if one does.
 FOLDER holds level.glb, and localhost.pem and localhost.key, which root.pem signed.
@@ -6,23 +6,18 @@ FOLDER holds level.glb, and localhost.pem and localhost.key, which root.pem sign
 
 import contextlib
 import io
-import re
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 
 import hullcast
+from tests.support import manual
+from tests.support.manual import ROOT
 
-ROOT = Path(__file__).resolve().parents[2]
 # The pages whose Python goes on from a `client`, and needs nothing else.
 PAGES = ("bezier-trace", "sight", "target-scan")
-
-
-def page(name):
-    return (ROOT / name).read_text("utf-8").replace("\\\n", "")
 
 
 def shell(command):
@@ -42,27 +37,21 @@ def server(*flags):
 
 def run_python(name, **variables):
     """What the page's Python prints."""
-    examples = re.findall(r"```python\n(.*?)```", page(f"docs/{name}.md"), re.DOTALL)
-    assert examples, name
     with contextlib.redirect_stdout(io.StringIO()) as printed:
-        for example in examples:
-            exec(example, variables)
+        manual.run_python(name, variables)
     return printed.getvalue()
 
 
 def try_commands():
     print(shell("hullcast --open=level.glb maps"), end="")
-    examples = re.findall(
-        r"^hullcast --(?:open=level.glb|built_in) .*", page("docs/command-line.md"), re.M
-    )
-    assert examples
-    for command in examples + re.findall(
-        r"^hullcast --(?:open|built_in).*", page("README.md"), re.M
-    ):
-        print(shell(command), end="")
-    pictures = re.findall(r"^hullcast (draw .*) > (\S+)$", page("docs/pictures.md"), re.M)
+    for page in ("command-line", "README"):
+        examples = manual.commands(page, "hullcast --(open=level.glb|built_in) ")
+        assert examples
+        for command in examples:
+            print(shell(command), end="")
+    pictures = manual.pictures()
     assert pictures
-    for command, name in pictures:
+    for name, command in pictures.items():
         drawn = (ROOT / "docs/images" / name).read_text("utf-8")
         assert shell(f"hullcast {command}") == shell(f"hullcast --built_in {command}") == drawn
 

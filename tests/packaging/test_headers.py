@@ -4,6 +4,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.packaging.commands import JOBS, build, run
+from tests.support import manual
 from tests.support.files import ROOT
 
 # An example is the body of this function. Where it says `if (condition) ...`, that must hold.
@@ -53,8 +54,8 @@ def example_in(header):
 
 def write_project_of_the_manual(folder):
     """Returns the page's blocks, by language."""
-    page = (ROOT / "docs/embedding.md").read_text()
-    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL))
+    languages = ("cpp", "cmake", "obj", "console")
+    blocks = {language: manual.blocks("embedding", language)[0] for language in languages}
     for language, name in {"cpp": "drop.cc", "cmake": "CMakeLists.txt", "obj": "floor.obj"}.items():
         (folder / name).write_text(blocks[language])
     return blocks

@@ -66,9 +66,9 @@ def test_it_installs_and_runs_the_manuals_examples(wheel, root, tmp_path):
     # Some of the examples use SciPy.
     run(*AS_ROOT, *inside, "/env/bin/pip", "install", wheel, "scipy")
 
-    script = ROOT / "tests/packaging/manual_examples.py"
-    activated = ["sh", "-c", '. /env/bin/activate && exec python "$@"', "sh"]
-    printed = run(*AS_ROOT, *OFFLINE, *inside, *activated, script, shared)
+    script = '. /env/bin/activate && PYTHONPATH="$1" exec python -m "$2" "$3"'
+    examples = ["sh", "-c", script, "sh", ROOT, "tests.packaging.manual_examples", shared]
+    printed = run(*AS_ROOT, *OFFLINE, *inside, *examples)
     print(printed)
     throw = ["trace", "--start=0,2,0", "--velocity=6,4,0", "--duration=3"]
     for command in (["maps"], throw):

@@ -10,6 +10,7 @@ import pytest
 
 import hullcast
 from hullcast import BlockerKind, Outcome, Unit, Visibility
+from tests.support import manual
 from tests.support.files import ROOT, data_path
 from tests.support.server import Server
 
@@ -141,11 +142,12 @@ def test_the_example_says_who_first_saw_whom(server, tmp_path):
     origins[:, 1, 1] += np.arange(700)
     origins[:9, 1] = np.nan
     np.save(tmp_path / "match.npy", origins)
-    printed = run_example(server, tmp_path / "match.npy", "--map=arena")
+    body = "--eye 0 0 26 --box -15 -15 -24 15 15 32"
+    printed = run_example(server, tmp_path / "match.npy", "--map=arena", *body.split())
     # Its shoulder is out at y = 369. Its eye sees past (-272, 384) to (-15, 399) from y = 376.53.
     assert re.findall(r"tick (\d+): player (\d) sees", printed) == [("369", "0"), ("377", "1")]
-    manual = (ROOT / "docs/sight.md").read_text(encoding="utf-8")
-    assert f"first_sight.py\n{run_example(server)}```" in manual
+    shown = dict(manual.transcripts("sight"))
+    assert run_example(server) == shown["python client/examples/first_sight.py"]
 
 
 def test_the_command_line_takes_a_box_in_place_of_a_preset(server):

@@ -10,6 +10,7 @@ import pytest
 
 import hullcast
 from hullcast import AimOutcome, EndState, Outcome, SolidKind
+from tests.support import manual
 from tests.support.files import ROOT, data_path
 from tests.support.server import Server
 
@@ -117,10 +118,7 @@ def test_a_capsule_needs_its_radius(server):
 
 
 def test_the_manual_s_python_runs(client):
-    text = (ROOT / "docs/bezier-trace.md").read_text()
-    names = {"client": client, "hullcast": hullcast}
-    for block in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
-        exec(block, names)
+    names = manual.run_python("bezier-trace", {"client": client, "hullcast": hullcast})
     assert names["result"].outcome == Outcome.CLEAR
     assert names["result"].nearest.distance > 0
 
@@ -133,7 +131,7 @@ def test_the_example_fits_a_figure_of_eight_into_a_corridor():
             env={**os.environ, "PYTHONPATH": str(ROOT / "client/python")},
             text=True,
         )
-        assert printed in (ROOT / "docs/bezier-trace.md").read_text()
+        assert printed in manual.text("bezier-trace")
 
         # A sphere there fits if it is a little smaller than the gap allows, and not if larger.
         place = tuple(map(float, re.search(r"s in, at \((.*)\)", printed)[1].split(",")))

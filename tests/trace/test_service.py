@@ -1,14 +1,12 @@
 """ParabolicTrace and AimArc through the real server, on the built-in arena."""
 
 import re
-import shlex
 
 import numpy as np
 import pytest
 
 import hullcast
 from hullcast import Aim, AimOutcome, Arc, EndState, Outcome, SolidKind, VolumeKind
-from tests.support.files import ROOT
 from tests.support.server import Server
 
 BODY = ((185, -15, 0), (215, 15, 56))
@@ -200,14 +198,3 @@ def test_a_mesh_has_no_gravity_of_its_own(tmp_path):
         result = client.trace((0, 5, 0), (0, 0, 0), 2, acceleration=(0, -10, 0))
     assert result.time == pytest.approx(1)
     assert result.walkable
-
-
-@pytest.mark.parametrize(
-    "page", ["parabolic-trace.md", "aim-arc.md", "bezier-trace.md", "jumps-and-grenades.md"]
-)
-def test_the_manual_shows_what_the_commands_print(server, page):
-    text = (ROOT / "docs" / page).read_text().replace("\\\n", "")
-    examples = re.findall(r"^\$ hullcast (.*)\n((?:[^$`].*\n)*)", text, re.MULTILINE)
-    assert examples
-    for command, shown in examples:
-        assert server.cli(*shlex.split(command)).stdout == shown
