@@ -13,6 +13,8 @@ if "PYTEST_XDIST_WORKER" not in os.environ:
     generator = Path(__file__).parents[1] / "client/python/generate_messages.py"
     subprocess.run([sys.executable, generator], check=True)
 
+# Before any client looks for the compiled modules, so that tests run them as the wheel does.
+import tests.support.engine  # noqa: F401
 from tests.support.server import Server
 
 

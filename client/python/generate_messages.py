@@ -12,7 +12,7 @@ not plain values. So the module holds just the descriptors, for the wire, and:
 Each message also gets a function that writes it and one that reads it, with a statement
 for each field. A loop over the fields takes three times as long. Writers make the wire's
 bytes themselves, which is twice as fast as filling protobuf's messages. SCHEMA describes
-the same messages to the compiled codec of `Engine`.
+the same messages to the compiled codec.
 """
 
 import re

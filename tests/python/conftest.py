@@ -4,6 +4,7 @@ import contextlib
 import pytest
 
 import hullcast
+from tests.support.client_alone import ClientAlone
 from tests.support.engine import Engine
 
 
@@ -33,7 +34,16 @@ def engine():
         yield opened
 
 
-@pytest.fixture(params=[hullcast.Client, Awaited], ids=["blocking", "asyncio"])
+@pytest.fixture(scope="session")
+def client_alone(server):
+    """The pure-Python twin of `client`."""
+    with ClientAlone(server.address) as connected:
+        yield connected
+
+
+@pytest.fixture(
+    params=[hullcast.Client, ClientAlone, Awaited], ids=["blocking", "alone", "asyncio"]
+)
 def connect(request):
     """Makes clients of each kind in turn, and closes them afterwards."""
     with contextlib.ExitStack() as stack:

@@ -32,17 +32,18 @@ def drops(count):
     return arcs, np.sqrt(2 * arcs[:, 2] / 800)
 
 
-@pytest.fixture(params=["blocking", "asyncio", "engine"])
-def anyone(request, server, engine):
-    if request.param == "engine":
-        yield engine
-        return
-    kind = hullcast.Client if request.param == "blocking" else Awaited
-    with contextlib.closing(kind(server.address)) as connected:
+@pytest.fixture
+def awaited(server):
+    with contextlib.closing(Awaited(server.address)) as connected:
         yield connected
 
 
-@pytest.fixture(params=["client", "engine"])
+@pytest.fixture(params=["client", "client_alone", "awaited", "engine"])
+def anyone(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=["client_alone", "engine"])
 def blocking(request):
     """One for each codec: the generated one, and the compiled one."""
     return request.getfixturevalue(request.param)
@@ -71,8 +72,9 @@ def test_an_answer_cannot_pass_for_true(name):
 def test_an_empty_message_is_present_and_an_unknown_enum_value_is_kept():
     codec = _wire.codec_of(_wire.SERVICE.methods_by_name["ParabolicTrace"].output_type)
     sent = codec.wire(results=[{"outcome": 99, "struck": {}}]).SerializeToString()
-    (result,) = codec.read(sent).results
-    assert (result.outcome, result.struck.id, result.end) == (99, 0, None)
+    for read in codec.read, codec.read_in_python:
+        (result,) = read(sent).results
+        assert (result.outcome, result.struck.id, result.end) == (99, 0, None)
 
 
 def test_every_spelling_of_a_value_means_the_same(blocking):

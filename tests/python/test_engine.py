@@ -17,6 +17,7 @@ import pytest
 
 import hullcast
 from hullcast import _wire
+from hullcast._rpc import _method
 from tests.python.test_client import ARENA, REST, drops
 from tests.support.engine import Engine
 from tests.support.files import ROOT
@@ -65,8 +66,10 @@ def test_every_rpc_gives_the_servers_bytes(server, engine):
     with channel_to(server.address) as channel:
         for request in requests:
             path, question = on_the_wire(request)
-            assert engine._codec.write(type(request), request) == question
-            call = engine._service.start(path.rpartition("/")[2], question, None)
+            rpc = path.rpartition("/")[2]
+            assert _wire.compiled_codec().write(type(request), request) == question
+            assert _method(rpc).request.write_in_python(request) == question
+            call = engine._service.start(rpc, question, None)
             assert call.wait() == channel.unary_unary(path)(question)
     assert len(set(map(type, requests))) == len(_wire.SERVICE.methods)
 
@@ -104,17 +107,19 @@ def calls():
     yield "shapes", ["village"], {}
 
 
-def test_every_method_gives_the_clients_answers_and_errors(client, engine):
+def test_every_method_gives_the_pure_clients_answers_and_errors(client_alone, client, engine):
     asked = set()
     for method, arguments, settings in calls():
         asked.add(method)
-        expected = exactly(getattr(client, method)(*arguments, **settings))
-        assert outcome(engine, method, *arguments, **settings) == expected, method
+        expected = exactly(getattr(client_alone, method)(*arguments, **settings))
+        for compiled in client, engine:
+            assert outcome(compiled, method, *arguments, **settings) == expected, method
         if settings:
             lost = settings | {"map": "nowhere"}
-            expected = outcome(client, method, *arguments, **lost)
+            expected = outcome(client_alone, method, *arguments, **lost)
             assert expected[1] is hullcast.NotFoundError
-            assert outcome(engine, method, *arguments, **lost) == expected
+            for compiled in client, engine:
+                assert outcome(compiled, method, *arguments, **lost) == expected
     assert asked == {name for name in dir(hullcast.Client) if name[0] != "_"} - {"close"}
 
 
@@ -140,10 +145,10 @@ ODD_VALUES = [
 ]
 
 
-def test_the_writers_agree_with_each_other_and_with_protobuf(engine):
+def test_the_writers_agree_with_each_other_and_with_protobuf():
     """Tries each odd value as each message that a request can hold, and in each field."""
     waiting, seen = [method.input_type for method in _wire.SERVICE.methods], set()
-    compiled = 0
+    compiled, agreed = _wire.compiled_codec(), 0
     while waiting:
         seen.add(message := waiting.pop())
         waiting += {field.message_type for field in message.fields} - {None, *seen}
@@ -152,12 +157,35 @@ def test_the_writers_agree_with_each_other_and_with_protobuf(engine):
         others = dict.fromkeys(codec.fields, 1) if is_tuple else {}
         in_fields = [others | {name: odd} for name in codec.fields for odd in ODD_VALUES]
         for value in ODD_VALUES + in_fields:
-            if (written := engine._codec.write(codec.plain, value)) is not None:
-                assert written == codec.write(value), (message.name, value)
-                read = engine._codec.read(codec.plain, written)
-                assert exactly(read) == exactly(codec.read(written))
-                compiled += 1
-    assert compiled > 1000
+            if (written := compiled.write(codec.plain, value)) is not None:
+                assert written == codec.write_in_python(value), (message.name, value)
+                read = compiled.read(codec.plain, written)
+                assert exactly(read) == exactly(codec.read_in_python(written))
+                agreed += 1
+    assert agreed > 1000
+
+
+def test_the_readers_agree_on_responses_that_our_server_would_not_send(server):
+    """A later server, a proxy or a fault may add, repeat, cut or change anything."""
+    compiled, random = _wire.compiled_codec(), np.random.default_rng(1)
+    requests = [workload.first(2).requests(2, False)[0] for workload in FEATURES.values()]
+    # Field 99 as a varint, 8 bytes, a string, a group and 4 bytes.
+    unknown = b"\x98\6\1\x99\6abcdefgh\x9a\6\1a\x9b\6\x08\1\x9c\6\x9d\6abcd"
+    outcomes = collections.Counter()
+    with channel_to(server.address) as channel:
+        for path, question in map(on_the_wire, requests):
+            codec = _method(path.rpartition("/")[2]).response
+            sent = channel.unary_unary(path)(question)
+            assert compiled.read(codec.plain, unknown + sent) == codec.read_in_python(sent)
+            assert codec.read(sent + sent) == codec.read_in_python(sent + sent)
+            for at, byte in random.integers((len(sent), 256), size=(100, 2)).tolist():
+                for changed in sent[:at], sent[:at] + bytes([byte]) + sent[at + 1 :]:
+                    read = compiled.read(codec.plain, changed)
+                    outcomes[read is None] += 1
+                    # Only the compiled reader takes text that is not UTF-8.
+                    if read is not None and "\ufffd" not in exactly(read):
+                        assert exactly(read) == exactly(codec.read_in_python(changed)), changed
+    assert min(outcomes[True], outcomes[False]) > 1000
 
 
 def test_a_written_request_is_the_one_that_protobuf_builds():
@@ -170,7 +198,7 @@ def test_a_written_request_is_the_one_that_protobuf_builds():
         "units": [{"tile": {"x": -1, "y": 0, "z": 2**31 - 1}, "yaw": -0.1, "ghost": True}, {}],
         "method": 99,
     }
-    assert codec.to_wire(fields) == codec.wire(**fields)
+    assert codec.wire.FromString(codec.write_in_python(fields)) == codec.wire(**fields)
 
 
 def test_a_generator_is_read_once_though_the_compiled_writer_meets_it_first(engine):
@@ -239,10 +267,11 @@ def test_a_bad_path_is_named_and_a_bad_map_in_a_folder_is_a_warning(tmp_path):
         Engine(tmp_path)
 
 
-def test_closing_ends_the_threads_and_keeps_the_results():
-    def threads():
-        return set(os.listdir("/proc/self/task"))  # noqa: PTH208
+def threads():
+    return set(os.listdir("/proc/self/task"))  # noqa: PTH208
 
+
+def test_closing_ends_the_threads_and_keeps_the_results():
     before = threads()
     arcs, times = drops(5000)
     with Engine() as engine:
@@ -334,7 +363,7 @@ print(os.waitpid(child, 0)[1], ask(engine, 56) == expected)
 try:
     engine.battle("nowhere")
 except hullcast.NotFoundError:
-    print("grpc" in sys.modules)
+    print("grpc" in sys.modules or "hullcast._transport" in sys.modules)
 
 def keep_asking():
     while True:
@@ -348,9 +377,11 @@ asking.wait()
     assert run_python(program) == "0 True\nFalse\n"
 
 
-def test_the_client_alone_says_how_to_get_the_engine():
-    program = """
+def test_the_client_alone_works_and_says_how_to_get_the_engine(server):
+    program = f"""
 import hullcast
+with hullcast.Client("{server.address}") as client:
+    assert len(client.maps()) == 3
 try:
     hullcast.Engine()
 except ImportError as error:

@@ -16,6 +16,7 @@ from hullcast._rpc import _method
 from tests.python.conftest import Awaited
 from tests.python.test_connection import METRICS, traces_answered
 from tests.support.certificates import make_certificate
+from tests.support.client_alone import ClientAlone
 from tests.support.files import BIN
 from tests.support.relays import name_server, resetting_relay, rewriting_relay
 from tests.support.server import Server, run_cli, wait_for
@@ -47,7 +48,10 @@ class CommandLine:
             self._process.kill()
 
 
-@pytest.fixture(params=[hullcast.Client, Awaited, CommandLine], ids=["blocking", "asyncio", "c++"])
+@pytest.fixture(
+    params=[hullcast.Client, ClientAlone, Awaited, CommandLine],
+    ids=["blocking", "alone", "asyncio", "c++"],
+)
 def start_bot(request):
     """Makes bots. A bot is a function that asks one question and checks the answer."""
 

@@ -13,10 +13,14 @@ namespace {
 
 using google::protobuf::io::CodedInputStream;
 
-void Require(bool parsed) {
-  // The engine and the schema are built from the same protos.
-  if (!parsed) Raise(PyExc_ValueError, "a response does not fit the schema");
+// Thrown to leave the whole message to the generated reader.
+struct Unusual {};
+
+void Require(bool usual) {
+  if (!usual) throw Unusual();
 }
+
+Ref ReadMessage(const Message& message, absl::string_view bytes);
 
 // A varint, or the bits of a number of fixed size.
 uint64_t ReadBits(WireType type, CodedInputStream& input) {
@@ -47,7 +51,7 @@ CodedInputStream StreamOf(absl::string_view bytes) {
 Ref ReadValue(const Field& field, CodedInputStream& input) {
   if (field.wire_type == WireType::kLengthDelimited) {
     const absl::string_view bytes = ReadDelimited(input);
-    if (field.message != nullptr) return Schema::Read(*field.message, bytes);
+    if (field.message != nullptr) return ReadMessage(*field.message, bytes);
     return field.type == FieldType::kString ? MakeText(bytes)
                                             : MakeBytes(bytes);
   }
@@ -62,6 +66,8 @@ Ref ReadValue(const Field& field, CodedInputStream& input) {
       return Share(bits != 0 ? Py_True : Py_False);
     case FieldType::kInt32:
       return Own(PyLong_FromLong(static_cast<int32_t>(bits)));
+    case FieldType::kUint32:
+      return Own(PyLong_FromUnsignedLong(static_cast<uint32_t>(bits)));
     case FieldType::kEnum: {
       Ref number = Own(PyLong_FromLong(static_cast<int32_t>(bits)));
       PyObject* member = PyDict_GetItem(field.enum_members.get(), number.get());
@@ -104,39 +110,57 @@ Ref MakeNamedTuple(const Message& message, Values& values) {
                 Own(PyTuple_Pack(1, items.get())).get(), nullptr));
 }
 
-// As object.__new__ and object.__setattr__, which a frozen class allows.
+// As object.__new__ and object.__setattr__, with no lookup of each name.
 Ref MakeDataclass(const Message& message, Values& values) {
   Ref object = Own(PyType_GenericAlloc(
       reinterpret_cast<PyTypeObject*>(message.plain_class.get()), 0));
+  char* const base = reinterpret_cast<char*>(object.get());
   for (size_t i = 0; i < message.fields.size(); ++i) {
     const Field& field = message.fields[i];
-    if (PyObject_GenericSetAttr(object.get(), field.name.get(),
-                                TakeValue(field, values[i]).get()) != 0) {
-      throw PythonError();
-    }
+    *reinterpret_cast<PyObject**>(base + field.slot_offset) =
+        TakeValue(field, values[i]).release();
   }
   return object;
 }
 
-}  // namespace
-
-Ref Schema::Read(const Message& message, absl::string_view bytes) {
+Ref ReadMessage(const Message& message, absl::string_view bytes) {
   Values values(message.fields.size());
   CodedInputStream input = StreamOf(bytes);
   while (input.CurrentPosition() < std::ssize(bytes)) {
-    const uint32_t number = server::FieldNumberOf(input.ReadTag());
-    Require(number < message.index_by_number.size() &&
-            message.index_by_number[number] >= 0);
-    const int index = message.index_by_number[number];
+    // ReadTag() would drop the high bits of a tag that is too large.
+    const uint64_t wide_tag = ReadBits(WireType::kVarint, input);
+    Require(std::in_range<uint32_t>(wide_tag));
+    const auto tag = static_cast<uint32_t>(wide_tag);
+    const size_t number = server::FieldNumberOf(tag);
+    const int index = number < message.index_by_number.size()
+                          ? message.index_by_number[number]
+                          : -1;
+    if (index < 0) {  // A later server may know more fields.
+      Require(server::SkipValue(input, tag));
+      continue;
+    }
     const Field& field = message.fields[index];
     if (field.repeated) {
+      Require(server::WireTypeOf(tag) == WireType::kLengthDelimited);
       ReadRepeated(field, input, values[index]);
     } else {
+      Require(server::WireTypeOf(tag) == field.wire_type &&
+              values[index] == nullptr);
       values[index] = ReadValue(field, input);
     }
   }
   return message.is_tuple ? MakeNamedTuple(message, values)
                           : MakeDataclass(message, values);
+}
+
+}  // namespace
+
+Ref Schema::Read(const Message& message, absl::string_view bytes) {
+  try {
+    return ReadMessage(message, bytes);
+  } catch (const Unusual&) {
+    return Share(Py_None);
+  }
 }
 
 }  // namespace hullcast::python

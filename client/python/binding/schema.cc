@@ -1,5 +1,7 @@
 #include "client/python/binding/schema.h"
 
+#include <structmember.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -53,7 +55,22 @@ Field MakeField(PyObject* row,
   return field;
 }
 
+Py_ssize_t SlotOffset(PyObject* plain_class, absl::string_view name) {
+  const auto* member = static_cast<const PyMemberDef*>(PyType_GetSlot(
+      reinterpret_cast<PyTypeObject*>(plain_class), Py_tp_members));
+  for (; member != nullptr && member->name != nullptr; ++member) {
+    if (member->name == name && member->type == T_OBJECT_EX) {
+      return member->offset;
+    }
+  }
+  Raise(PyExc_TypeError, "a dataclass has no slot for a field");
+}
+
 void AddField(Message& message, Field field) {
+  if (!message.is_tuple) {
+    field.slot_offset =
+        SlotOffset(message.plain_class.get(), ViewOfText(field.name.get()));
+  }
   const int index = static_cast<int>(message.fields.size());
   if (PyDict_SetItem(message.index_by_name.get(), field.name.get(),
                      Own(PyLong_FromLong(index)).get()) != 0) {

@@ -42,6 +42,8 @@ struct Field {
   // Of one value. Repeated numbers are packed into one delimited run.
   WireType wire_type = WireType::kLengthDelimited;
   bool repeated = false;
+  // Where an object of a dataclass holds it, in bytes.
+  Py_ssize_t slot_offset = 0;
   // What it reads as when it is not on the wire.
   Ref absent;
   const Message* message = nullptr;
@@ -77,8 +79,9 @@ class Schema {
   // the generated writer can then start afresh.
   Ref Write(const Message& message, PyObject* value) const;
 
-  // Gives what the generated reader does. Requires that no message's field is
-  // split in two, as in all that protobuf serialises.
+  // What the generated reader gives, or None if the bytes are malformed or not
+  // as protobuf serialises them, such as with a field split in two. Text that
+  // is not UTF-8 is no error: see MakeText().
   static Ref Read(const Message& message, absl::string_view bytes);
 
  private:

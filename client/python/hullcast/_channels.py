@@ -6,67 +6,20 @@ which replaces the current one once it is ready. No request waits for that.
 """
 
 import contextlib
-import functools
 import random
 import threading
 import time
 from collections.abc import Callable
-from types import ModuleType
-from typing import Any
 
-import grpc
-
+from hullcast._channel import Channel
 from hullcast._connection import Connection, Secrets
 from hullcast.errors import InvalidArgumentError
-
-# A replacement that is not ready within these seconds is discarded.
-_LONGEST_CONNECT = 5
-# A larger request is announced, so that a server that is short of memory queues it
-# instead of refusing it.
-_MOST_UNANNOUNCED_BYTES = 1 << 20
 
 
 def with_jitter(seconds: float) -> float:
     """From half of `seconds` to all of them, so that clients do not act in step."""
     # Not the shared generator, whose sequence a seeded program relies on.
     return seconds * random.SystemRandom().uniform(0.5, 1)
-
-
-class Channel:
-    """A blocking or asyncio gRPC channel, and the secrets that it uses."""
-
-    def __init__(self, channel: Any, secrets: Secrets) -> None:
-        self.secrets = secrets
-        self.calls_under_way = 0
-        self._channel = channel
-        self._stub: Callable[[str], Any] = functools.cache(channel.unary_unary)
-        self._metadata = (("authorization", f"Bearer {secrets.token}"),) if secrets.token else ()
-        self._probe: Any = None
-
-    def call(self, path: str, request: bytes, timeout: float) -> Any:
-        """The response's bytes, or with asyncio an awaitable of them."""
-        metadata: tuple[tuple[str, str], ...] = self._metadata
-        if len(request) > _MOST_UNANNOUNCED_BYTES:
-            metadata += (("hullcast-request-bytes", str(len(request))),)
-        return self._stub(path)(request, timeout=timeout, metadata=metadata)
-
-    def close(self) -> Any:
-        """With asyncio, the result must be awaited."""
-        return self._channel.close()
-
-    def start_connecting(self) -> None:
-        stub = self._stub("/grpc.health.v1.Health/Check")
-        start = stub if isinstance(self._channel, grpc.aio.Channel) else stub.future
-        self._probe = start(b"", timeout=_LONGEST_CONNECT, wait_for_ready=True)
-
-    def connected(self) -> bool | None:
-        """How start_connecting() ended, or None if it has not."""
-        if not self._probe.done():
-            return None
-        if isinstance(self._channel, grpc.aio.Channel):
-            return self._channel.get_state() is grpc.ChannelConnectivity.READY
-        # Any other status came from a server, such as a proxy with no health service.
-        return self._probe.code() is not grpc.StatusCode.DEADLINE_EXCEEDED
 
 
 class Channels:
@@ -76,10 +29,11 @@ class Channels:
     Thread-safe.
     """
 
-    def __init__(self, connection: Connection, api: ModuleType) -> None:
-        """`api` is `grpc` or `grpc.aio`."""
+    def __init__(
+        self, connection: Connection, open_channel: Callable[[Connection, Secrets], Channel]
+    ) -> None:
         self.connection = connection
-        self._api = api
+        self._open_channel = open_channel
         self._lock = threading.Lock()
         self._current = self._open(connection.read_secrets())
         self._next: Channel | None = None
@@ -106,10 +60,13 @@ class Channels:
             return unused
 
     def reload_secrets(self) -> Secrets:
-        """Replaces the channel at once if a file has changed. Returns the secrets in use."""
+        """Replaces the channel at once if a file has changed, or if it is lost to a fork.
+
+        Returns the secrets in use.
+        """
         with self._lock:
             secrets = self._read_secrets()
-            if secrets != self._current.secrets and not self._closed:
+            if (secrets != self._current.secrets or self._current.is_lost()) and not self._closed:
                 self._retired += filter(None, (self._current, self._next))
                 self._current, self._next = self._open(secrets), None
             return self._current.secrets
@@ -121,7 +78,7 @@ class Channels:
             return [*filter(None, (self._current, self._next)), *self._retired]
 
     def _open(self, secrets: Secrets) -> Channel:
-        return Channel(self.connection.open_channel(self._api, secrets), secrets)
+        return self._open_channel(self.connection, secrets)
 
     def _read_secrets(self) -> Secrets:
         # In the middle of a rotation, a file may be missing or empty.

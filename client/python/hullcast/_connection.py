@@ -7,10 +7,7 @@ import os
 import re
 import string
 from pathlib import Path
-from types import ModuleType
-from typing import Any, NamedTuple, TypedDict
-
-import grpc
+from typing import NamedTuple, TypedDict
 
 from hullcast.errors import InvalidArgumentError
 from hullcast.messages import Limit
@@ -161,12 +158,12 @@ class Connection:
         loopback = all(address.is_loopback for address in servers)
 
         self.server = server
-        self._target = _target_of(servers)
+        self.target = _target_of(servers)
         self._options = options
-        self._tls = any(value for name, value in options.items() if name.startswith("tls"))
+        self.tls = any(value for name, value in options.items() if name.startswith("tls"))
         if bool(options.get("tls_cert")) != bool(options.get("tls_key")):
             raise InvalidArgumentError("tls_cert and tls_key go together")
-        if options.get("token_file") and not (self._tls or loopback):
+        if options.get("token_file") and not (self.tls or loopback):
             raise InvalidArgumentError(
                 f"a token is sent only over TLS or to loopback, and {server} is neither"
             )
@@ -177,7 +174,7 @@ class Connection:
         if not self.refresh_period:
             raise InvalidArgumentError("refresh_period must be above 0")
         handshake = min(max(self.reconnect_timeout, _SHORTEST_HANDSHAKE), _LONGEST_HANDSHAKE)
-        self._arguments = [
+        self.arguments = [
             *_CHANNEL_ARGUMENTS.items(),
             # Despite its name, this is how long one attempt to connect may take.
             ("grpc.min_reconnect_backoff_ms", int(1000 * handshake)),
@@ -193,10 +190,3 @@ class Connection:
             _read_pem(self._options.get("tls_key")),
             _read_token(self._options.get("token_file")),
         )
-
-    def open_channel(self, api: ModuleType, secrets: Secrets) -> Any:
-        """`api` is `grpc` or `grpc.aio`. The channel connects on first use."""
-        if not self._tls:
-            return api.insecure_channel(self._target, self._arguments)
-        credentials = grpc.ssl_channel_credentials(secrets.ca, secrets.key, secrets.cert)
-        return api.secure_channel(self._target, credentials, self._arguments)

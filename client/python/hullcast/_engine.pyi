@@ -1,15 +1,8 @@
-"""The compiled module that binding/ builds."""
+"""The compiled module that binding/engine_module.cc builds."""
 
 from typing import Any
 
-def make_codec(schema: tuple[Any, ...], /) -> Codec: ...
 def open_service(paths: list[bytes], up: str, /) -> Service: ...
-
-class Codec:
-    def write(self, plain_class: type, value: Any, /) -> bytes | None:
-        """None if the value is wrong or rare, which leaves it to the generated writer."""
-
-    def read(self, plain_class: type, data: bytes, /) -> Any: ...
 
 class Service:
     def warnings(self) -> list[str]: ...

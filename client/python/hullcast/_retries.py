@@ -9,7 +9,8 @@ from typing import NoReturn
 
 import grpc
 
-from hullcast._channels import Channel, Channels, with_jitter
+from hullcast._channel import Channel
+from hullcast._channels import Channels, with_jitter
 from hullcast.errors import (
     DeadlineExceededError,
     HullcastError,

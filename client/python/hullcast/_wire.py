@@ -1,13 +1,15 @@
-"""Plain Python values to the wire's bytes and back, by the generated functions."""
+"""Plain Python values to the wire's bytes and back, by the compiled or the generated code."""
 
 import functools
-from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
-from hullcast import _values, messages
+from hullcast import _compiled, _values, messages
+
+if TYPE_CHECKING:
+    from hullcast import _codec
 
 _PACKAGE = "hullcast.v1"
 _LENGTH_DELIMITED = 2  # The wire type.
@@ -24,22 +26,39 @@ def is_repeated(field: FieldDescriptor) -> bool:
     return isinstance(field.default_value, list)
 
 
+@functools.cache
+def compiled_codec() -> "_codec.Codec | None":
+    module = _compiled.load("_codec")
+    return module.make_codec(messages.SCHEMA) if module else None
+
+
 class Codec:
-    """Converts one type of message."""
+    """Converts one type of message. The generated code does what the compiled codec leaves."""
 
     def __init__(self, descriptor: Descriptor) -> None:
-        self._name = descriptor.full_name.removeprefix(_PACKAGE).replace(".", "")
+        name = descriptor.full_name.removeprefix(_PACKAGE).replace(".", "")
         self.fields = descriptor.fields_by_name
-        self.plain: Any = getattr(messages, self._name)
+        self.plain: Any = getattr(messages, name)
         self.wire: Any = message_factory.GetMessageClass(descriptor)
-        self.to_plain = getattr(messages, f"_read_{self._name}")
+        self.to_plain = getattr(messages, f"_read_{name}")
+        # Only what a request can hold has a writer.
+        self._writer = f"_write_{name}"
 
-    @functools.cached_property
-    def write(self) -> Callable[[Any], bytes]:
+    def write(self, value: Any) -> bytes:
         """Takes the plain class, a dict of its fields, or a sequence of them in order."""
-        return getattr(messages, f"_write_{self._name}")  # type: ignore[no-any-return]
+        if (codec := compiled_codec()) and (data := codec.write(self.plain, value)) is not None:
+            return data
+        return self.write_in_python(value)
+
+    def write_in_python(self, value: Any) -> bytes:
+        return getattr(messages, self._writer)(value)  # type: ignore[no-any-return]
 
     def read(self, data: bytes) -> Any:
+        if (codec := compiled_codec()) and (plain := codec.read(self.plain, data)) is not None:
+            return plain
+        return self.read_in_python(data)
+
+    def read_in_python(self, data: bytes) -> Any:
         return self.to_plain(self.wire.FromString(data))
 
     def to_wire(self, value: Any) -> Any:

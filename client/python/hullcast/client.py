@@ -1,8 +1,8 @@
 """The blocking client and the asyncio one, which have the same methods.
 
-Each request travels on a stream of its own, through gRPC's unary interface. In
-Python that is the quickest path, as it involves no second thread; and it lets
-round robin spread even one array over all the replicas.
+Each request travels on a stream of its own, through gRPC's unary interface. Unlike
+grpcio's streams, that involves no second thread; and it lets round robin spread
+even one array over all the replicas.
 """
 
 import asyncio
@@ -15,6 +15,7 @@ from typing import Any, Self, TypeVar, Unpack
 
 import grpc
 
+from hullcast._channel import open_blocking, open_for_asyncio
 from hullcast._channels import Channels
 from hullcast._connection import Connection, Options
 from hullcast._methods import PIECES_IN_FLIGHT, Blocking, Methods
@@ -37,7 +38,7 @@ class Client(Blocking):
     """
 
     def __init__(self, server: str = DEFAULT_SERVER, **options: Unpack[Options]) -> None:
-        self._channels = Channels(Connection(server, options), grpc)
+        self._channels = Channels(Connection(server, options), open_blocking)
 
     def close(self) -> None:
         for channel in self._channels.take_all():
@@ -76,7 +77,7 @@ class AsyncClient(Methods):
     """Client for asyncio: every method is awaited. Make it inside the running loop."""
 
     def __init__(self, server: str = DEFAULT_SERVER, **options: Unpack[Options]) -> None:
-        self._channels = Channels(Connection(server, options), grpc.aio)
+        self._channels = Channels(Connection(server, options), open_for_asyncio)
 
     async def close(self) -> None:
         for channel in self._channels.take_all():

@@ -1,37 +1,18 @@
 """The methods of Client, answered in this process by the compiled module `_engine`."""
 
 import collections
-import functools
-import importlib
 import os
 import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from hullcast import messages
+from hullcast import _compiled
 from hullcast._methods import PIECES_IN_FLIGHT, Blocking
 from hullcast._rpc import Piece
 from hullcast.errors import HullcastError, InvalidArgumentError
 
 if TYPE_CHECKING:
-    from hullcast._engine import Call, Codec, Service
-
-_COMPILED = "hullcast._engine"
-
-
-@functools.cache
-def _load() -> tuple[Any, "Codec"]:
-    """Not at import, so that a program with only a Client never loads the engine."""
-    try:
-        compiled = importlib.import_module(_COMPILED)
-    except ModuleNotFoundError as error:
-        raise ModuleNotFoundError(
-            "this copy of hullcast is the client alone, which needs a server. For Engine, run "
-            "`./dev wheel` in Hullcast's source, and then "
-            "`pip install --force-reinstall build/wheels/*.whl`: see docs/installing.md",
-            name=_COMPILED,
-        ) from error
-    return compiled, compiled.make_codec(messages.SCHEMA)
+    from hullcast._engine import Call, Service
 
 
 def _path_bytes(path: str | os.PathLike[str]) -> bytes:
@@ -52,7 +33,13 @@ class Engine(Blocking):
     """
 
     def __init__(self, *paths: str | os.PathLike[str], up: str | None = None) -> None:
-        compiled, self._codec = _load()
+        if (compiled := _compiled.load("_engine")) is None:
+            raise ModuleNotFoundError(
+                "this copy of hullcast is the client alone, which needs a server. For Engine, run "
+                "`./dev wheel` in Hullcast's source, and then "
+                "`pip install --force-reinstall build/wheels/*.whl`: see docs/installing.md",
+                name="hullcast._engine",
+            )
         if up is not None and (not isinstance(up, str) or up.lower() not in ("y", "z")):
             raise InvalidArgumentError(f"up must be y or z, not {up!r}")
         service: Service = compiled.open_service(list(map(_path_bytes, paths)), up or "")
@@ -70,12 +57,10 @@ class Engine(Blocking):
     def _start(self, piece: Piece) -> "Call":
         if (service := self._service) is None:
             raise ValueError("the engine is closed")
-        method = piece.method
-        piece.written = self._codec.write(method.request.plain, piece.fields)
-        return service.start(method.name, piece.head(), piece.tail and piece.tail[1])
+        return service.start(piece.method.name, piece.head(), piece.tail and piece.tail[1])
 
     def _finish(self, piece: Piece, call: "Call") -> Any:
-        response = self._codec.read(piece.method.response.plain, call.wait())
+        response = piece.method.response.read(call.wait())
         if piece.tail:
             # The results stay in the buffer that they were written to.
             object.__setattr__(response, "packed", memoryview(call))

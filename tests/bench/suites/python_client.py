@@ -14,6 +14,7 @@ import numpy as np
 
 import hullcast
 from tests.bench.harness import Figure, batches
+from tests.support.client_alone import ClientAlone
 from tests.support.engine import Engine
 from tests.support.server import Server
 from tests.support.traffic import channel_to
@@ -90,15 +91,22 @@ def frames_ms(server, seed, frames):
             asked.survey(range(16), range(16), **scans.settings),
         ]
 
-    with server.client() as client, channel_to(server.address) as channel, Engine() as engine:
+    with (
+        server.client() as client,
+        ClientAlone(server.address) as alone,
+        channel_to(server.address) as channel,
+        Engine() as engine,
+    ):
         pieces = [job.pieces[0] for job in frame(hullcast.Client, "many")]
         bare = [(channel.unary_unary(piece.path), piece.write()) for piece in pieces]
         bots = {
             "`Client`, objects": lambda: frame(client, "many"),
             "`Client`, arrays": lambda: frame(client, "array"),
+            "`Client` without the wheel, objects": lambda: frame(alone, "many"),
             "grpcio's three calls alone": lambda: [stub(request) for stub, request in bare],
             "`Engine`, objects": lambda: frame(engine, "many"),
             "`Engine`, arrays": lambda: frame(engine, "array"),
+            "The pause alone": lambda: None,
         }
         times = {name: [] for name in bots}
         for _ in range(frames // 10):
@@ -132,7 +140,7 @@ def rows(options):
         ours, floor = round_trips_us(server)
         yield Figure(
             "Python's `trace`, median round trip",
-            f"{ours:.0f} µs, of which grpcio's call takes {floor:.0f} µs",
+            f"{ours:.0f} µs, where grpcio's call alone takes {floor:.0f} µs",
         )
         for name, ms in frames_ms(server, options.seed, 30 if options.quick else 120).items():
             yield Figure(

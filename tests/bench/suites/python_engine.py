@@ -10,6 +10,7 @@ import numpy as np
 
 from tests.bench.harness import BATCH, Figure, Subject
 from tests.bench.report import duration
+from tests.support.client_alone import ClientAlone
 from tests.support.engine import Engine
 from tests.support.workloads import workloads
 
@@ -26,7 +27,7 @@ def seconds(call, each_arguments, settings):
     return time.process_time() - cpu, time.perf_counter() - wall
 
 
-def one_query(client, engine, workload):
+def one_query(client, alone, engine, workload):
     """Yields each form's time in process, and how many times as long it takes over loopback."""
     command, rows = workload.kind.command, workload.rows
     is_curve = command in ("check", "sweep")
@@ -36,11 +37,12 @@ def one_query(client, engine, workload):
     if workload.packable:
         forms["array"] = f"{command}_array", [[row[None]] for row in rows]
     for form, (method, queries) in forms.items():
-        calls = getattr(client, method), getattr(engine, method)
+        calls = [getattr(asked, method) for asked in (client, alone, engine)]
         passes = [[seconds(c, queries, workload.settings)[1] for c in calls] for _ in range(PASSES)]
-        remote, embedded = np.min(passes, axis=0)
+        remote, pure, embedded = np.min(passes, axis=0)
         yield f"One query, {form}", duration(1e9 * embedded / len(rows))
         yield f"Times as soon, {form}", f"{remote / embedded:.1f}"
+        yield f"Times as soon as without the wheel, {form}", f"{pure / embedded:.1f}"
 
 
 def long_array(subject, engine, workload):
@@ -58,11 +60,16 @@ def long_array(subject, engine, workload):
 
 
 def rows(options):
-    with Subject(None, options) as subject, subject.client() as client, Engine() as engine:
+    with (
+        Subject(None, options) as subject,
+        subject.client() as client,
+        ClientAlone(subject.address) as alone,
+        Engine() as engine,
+    ):
         for feature, workload in workloads(
             2 ** (15 if options.quick else 19), options.seed
         ).items():
-            cells = list(one_query(client, engine, workload.first(SINGLE_QUERIES)))
+            cells = list(one_query(client, alone, engine, workload.first(SINGLE_QUERIES)))
             if workload.packable:
                 cells += long_array(subject, engine, workload)
             for column, value in cells:

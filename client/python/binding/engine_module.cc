@@ -1,13 +1,9 @@
-// hullcast._engine: LocalService and Schema for Python. hullcast/_engine.pyi
+// hullcast._engine: LocalService for Python. hullcast/_engine.pyi
 // documents its classes, and hullcast/engine.py is their only user.
 
 #include <array>
-#include <chrono>
-#include <exception>
 #include <future>
 #include <memory>
-#include <new>
-#include <optional>
 #include <string>
 #include <thread>
 #include <unordered_map>
@@ -15,8 +11,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/python/binding/python.h"
-#include "client/python/binding/schema.h"
+#include "client/python/binding/module.h"
 #include "server/local/local_service.h"
 
 namespace hullcast::python {
@@ -24,8 +19,6 @@ namespace {
 
 using server::LocalCall;
 using server::LocalService;
-using Arguments = absl::Span<PyObject* const>;
-using Clock = std::chrono::steady_clock;
 
 // Raises the exception that a client raises for the same status.
 template <typename T>
@@ -39,107 +32,6 @@ T ValueOrRaise(absl::StatusOr<T> result) {
                   error.get());
   throw PythonError();
 }
-
-// Waits without the GIL until `wait_until(deadline)` is true. Returns false,
-// with the exception set, as soon as a signal's handler raises one.
-template <typename WaitUntil>
-bool WaitOrInterrupt(WaitUntil wait_until) {
-  while (!WithoutGil([&]() noexcept {
-    return wait_until(Clock::now() + LocalCall::kPollPeriod);
-  })) {
-    if (PyErr_CheckSignals() != 0) return false;
-  }
-  return true;
-}
-
-// Turns C++'s exceptions into Python's.
-template <typename Work>
-PyObject* Guarded(Work work) {
-  try {
-    return work().release();
-  } catch (const PythonError&) {
-    return nullptr;
-  } catch (const std::bad_alloc&) {
-    return PyErr_NoMemory();
-  } catch (const std::exception& error) {
-    PyErr_SetString(PyExc_RuntimeError, error.what());
-    return nullptr;
-  }
-}
-
-// The Python class whose objects each hold a T.
-template <typename T>
-class Class {
- public:
-  template <typename... Parameters>
-  static Ref New(Parameters&&... parameters) {
-    auto value = std::make_unique<T>(std::forward<Parameters>(parameters)...);
-    Ref object = Own(PyType_GenericAlloc(type_, 0));
-    reinterpret_cast<Object*>(object.get())->value = value.release();
-    return object;
-  }
-
-  static T& ValueOf(PyObject* object) {
-    return *reinterpret_cast<Object*>(object)->value;
-  }
-
-  template <Ref (T::*kMethod)(Arguments), Py_ssize_t kArguments>
-  static PyMethodDef Method(const char* name) {
-    const auto call =
-        +[](PyObject* self, PyObject* const* arguments, Py_ssize_t count) {
-          return Guarded([&] {
-            if (count != kArguments) Raise(PyExc_TypeError, "wrong arguments");
-            return (ValueOf(self).*kMethod)(Arguments(arguments, kArguments));
-          });
-        };
-    return {name,
-            reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(call)),
-            METH_FASTCALL, nullptr};
-  }
-
-  // `methods` ends with an empty one, and lasts for good.
-  static void Define(const char* name, PyMethodDef* methods,
-                     PyType_Slot other = {}) {
-    std::array<PyType_Slot, 4> slots = {
-        {{Py_tp_dealloc, reinterpret_cast<void*>(&Delete)},
-         {Py_tp_methods, methods},
-         other}};
-    PyType_Spec spec = {name, sizeof(Object), 0,
-                        Py_TPFLAGS_DISALLOW_INSTANTIATION, slots.data()};
-    type_ =
-        reinterpret_cast<PyTypeObject*>(Own(PyType_FromSpec(&spec)).release());
-  }
-
- private:
-  struct Object {
-    PyObject base;
-    T* value;
-  };
-
-  static void Delete(PyObject* object) {
-    delete &ValueOf(object);
-    PyObject_Free(object);
-    Py_DECREF(reinterpret_cast<PyObject*>(type_));
-  }
-
-  static inline PyTypeObject* type_ = nullptr;
-};
-
-class Codec {
- public:
-  explicit Codec(PyObject* table) : schema_(table) {}
-
-  Ref Write(Arguments arguments) {
-    return schema_.Write(schema_.Find(arguments[0]), arguments[1]);
-  }
-
-  Ref Read(Arguments arguments) {
-    return Schema::Read(schema_.Find(arguments[0]), ViewOfBytes(arguments[1]));
-  }
-
- private:
-  const Schema schema_;
-};
 
 // Holds an array's memory in place. None has no bytes.
 class Buffer {
@@ -273,11 +165,6 @@ Ref Open(PyObject* arguments) {
 }
 
 Ref MakeModule() {
-  static std::array<PyMethodDef, 3> codec = {
-      Class<Codec>::Method<&Codec::Write, 2>("write"),
-      Class<Codec>::Method<&Codec::Read, 2>("read")};
-  Class<Codec>::Define("hullcast._engine.Codec", codec.data());
-
   static std::array<PyMethodDef, 3> call = {
       Class<Call>::Method<&Call::Wait, 0>("wait"),
       Class<Call>::Method<&Call::Cancel, 0>("cancel")};
@@ -290,25 +177,9 @@ Ref MakeModule() {
       Class<Service>::Method<&Service::Start, 3>("start")};
   Class<Service>::Define("hullcast._engine.Service", service.data());
 
-  static std::array<PyMethodDef, 3> functions = {
-      {{"open_service",
-        [](PyObject*, PyObject* arguments) {
-          return Guarded([&] { return Open(arguments); });
-        },
-        METH_VARARGS, nullptr},
-       {"make_codec",
-        [](PyObject*, PyObject* table) {
-          return Guarded([&] { return Class<Codec>::New(table); });
-        },
-        METH_O, nullptr}}};
-  static PyModuleDef definition = {PyModuleDef_HEAD_INIT,  "hullcast._engine",
-                                   /*m_doc=*/nullptr,
-                                   /*m_size=*/-1,          functions.data(),
-                                   /*m_slots=*/nullptr,
-                                   /*m_traverse=*/nullptr,
-                                   /*m_clear=*/nullptr,
-                                   /*m_free=*/nullptr};
-  return Own(PyModule_Create(&definition));
+  static std::array<PyMethodDef, 2> functions = {
+      Function<Open>("open_service")};
+  return DefineModule("hullcast._engine", functions.data());
 }
 
 }  // namespace
