@@ -3,6 +3,7 @@
 import collections
 import copy
 import decimal
+import gc
 import os
 import runpy
 import signal
@@ -186,6 +187,12 @@ def test_the_readers_agree_on_responses_that_our_server_would_not_send(server):
                     if read is not None and "\ufffd" not in exactly(read):
                         assert exactly(read) == exactly(codec.read_in_python(changed)), changed
     assert min(outcomes[True], outcomes[False]) > 1000
+
+
+def test_the_collector_has_no_results_to_walk(engine):
+    result = engine.trace((0, 0, 100), REST, 2, max_bounces=1, **ARENA)
+    assert result.strikes
+    assert not any(map(gc.is_tracked, (result, result.position, result.strikes)))
 
 
 def test_a_written_request_is_the_one_that_protobuf_builds():

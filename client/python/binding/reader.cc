@@ -91,9 +91,17 @@ void ReadRepeated(const Field& field, CodedInputStream& input, Ref& list) {
   while (packed.CurrentPosition() < std::ssize(run)) append_from(packed);
 }
 
+// What is read is immutable, and so in no cycle. Otherwise the garbage
+// collector would walk a long list of results many times while it grows.
+Ref Untracked(Ref container) {
+  PyObject_GC_UnTrack(container.get());
+  return container;
+}
+
 Ref TakeValue(const Field& field, Ref& value) {
   if (value == nullptr) return Share(field.absent.get());
-  return field.repeated ? Own(PyList_AsTuple(value.get())) : std::move(value);
+  return field.repeated ? Untracked(Own(PyList_AsTuple(value.get())))
+                        : std::move(value);
 }
 
 // As tuple.__new__(cls, values), which skips the class's own slow __new__.
@@ -149,8 +157,8 @@ Ref ReadMessage(const Message& message, absl::string_view bytes) {
       values[index] = ReadValue(field, input);
     }
   }
-  return message.is_tuple ? MakeNamedTuple(message, values)
-                          : MakeDataclass(message, values);
+  return Untracked(message.is_tuple ? MakeNamedTuple(message, values)
+                                    : MakeDataclass(message, values));
 }
 
 }  // namespace
