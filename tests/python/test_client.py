@@ -19,6 +19,7 @@ import pytest
 import hullcast
 from hullcast import _records, _wire
 from tests.python.conftest import Awaited
+from tests.support import manual
 from tests.support.files import ROOT
 
 ARENA = {"map": "arena", "skin": 0}
@@ -289,9 +290,9 @@ def test_threads_and_tasks_share_a_client_and_get_their_own_answers(server, clie
 
 
 def test_every_rpc_has_a_method_and_every_method_is_in_the_manual():
-    manual = (ROOT / "docs/python-client.md").read_text()
+    page = manual.text("python-client")
     for name in dir(hullcast.Client):
-        assert name.startswith("_") or f"`{name}(" in manual
+        assert name.startswith("_") or f"`{name}(" in page
     sources = "".join(
         path.read_text()
         for path in (ROOT / "client/python/hullcast").glob("*.py")
@@ -325,8 +326,7 @@ def test_a_type_checker_sees_settings_and_results():
 
 
 def test_the_manuals_examples_run(server, capsys):
-    manual = (ROOT / "docs/python-client.md").read_text()
-    examples = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    examples = manual.blocks("python-client", "python")
     for example in examples:
         exec(example.replace("127.0.0.1:50051", server.address), {})
     printed = capsys.readouterr().out.splitlines()

@@ -53,6 +53,13 @@ def test_a_bot_s_jump_lands():
     assert end.position.x == pytest.approx(3 * seconds, abs=1e-3)
 
 
+def test_a_bot_jumps_from_a_spawn_point_of_a_quake_map():
+    shutil.copy(data_path("quake/plat23.bsp"), ".")
+    jump = manual.run_python("python-client", {}, "py")["jump"]
+    assert jump.outcome.name == "HIT"
+    assert jump.time > 0
+
+
 def test_a_robot_s_path_is_checked():
     result = manual.run_python("footprints", {}, "py")["result"]
     assert result.verdict.name == "COLLISION"
