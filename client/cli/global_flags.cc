@@ -58,8 +58,9 @@ absl::string_view LocalFlag() {
 }
 
 absl::StatusOr<client::Client> OpenMaps(const Arguments& arguments) {
-  server::LocalService::Options options = {.up = absl::GetFlag(FLAGS_up)};
-  HULLCAST_RETURN_IF_ERROR(server::ParseUpOption("--up", options.up).status());
+  server::LocalService::Options options;
+  HULLCAST_ASSIGN_OR_RETURN(
+      options.up, server::ParseUpOption("--up", absl::GetFlag(FLAGS_up)));
   for (const Flag& flag : arguments.other_flags) {
     if (flag.name == "open") options.paths.emplace_back(flag.value);
     if (std::ranges::count(kServerFlags, flag.name) > 0) {

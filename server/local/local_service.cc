@@ -16,7 +16,6 @@
 #include "server/request/rpc_job.h"
 #include "server/request/wire_format.h"
 #include "server/scheduler/resources.h"
-#include "server/up_option.h"
 
 namespace hullcast::server {
 
@@ -185,7 +184,6 @@ absl::StatusOr<LocalResponse> LocalCall::Wait(
 
 absl::StatusOr<std::unique_ptr<LocalService>> LocalService::Open(
     const Options& options) {
-  HULLCAST_ASSIGN_OR_RETURN(const auto up, ParseUpOption("up", options.up));
   const int workers = options.workers > 0 ? options.workers : UsableCpuCount();
   std::mutex mutex;
   std::vector<std::string> warnings;
@@ -202,7 +200,7 @@ absl::StatusOr<std::unique_ptr<LocalService>> LocalService::Open(
         absl::StrCat(failure.cause, "; leaving ", failure.name, " out"));
   };
   absl::StatusOr<Engine> engine = Engine::Open({.paths = options.paths,
-                                                .up = up,
+                                                .up = options.up,
                                                 .threads = workers,
                                                 .on_loaded = note_warning,
                                                 .on_failure = note_failure});

@@ -23,6 +23,7 @@
 #include <chrono>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -31,6 +32,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
+#include "core/geometry/up_axis.h"
 
 namespace hullcast::server {
 
@@ -80,8 +82,8 @@ class LocalService {
   struct Options {
     // Files, archives or folders. Empty means the built-in maps.
     std::vector<std::filesystem::path> paths{};
-    // "y", "z" or empty: the up axis of meshes whose format does not state one.
-    std::string up{};
+    // The up axis of meshes whose format does not state one.
+    std::optional<UpAxis> up{};
     // 0 means one for each CPU that the process may use.
     int workers = 0;
   };

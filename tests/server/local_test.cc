@@ -78,7 +78,6 @@ TEST_F(Local, ErrorsComeAsFromAServer) {
   EXPECT_EQ(service_->FindRpc("Teleport"), nullptr);
   EXPECT_TRUE(FailsWith(LocalService::Open({.paths = {"no_such_level.glb"}}),
                         "no_such_level.glb"));
-  EXPECT_TRUE(FailsWith(LocalService::Open({.up = "x"}), "up must be y or z"));
 }
 
 TEST_F(Local, TheCallerCanStopEveryWorker) {

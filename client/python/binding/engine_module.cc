@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "client/python/binding/module.h"
 #include "server/local/local_service.h"
+#include "server/up_option.h"
 
 namespace hullcast::python {
 namespace {
@@ -149,7 +150,8 @@ Ref Open(PyObject* arguments) {
   PyObject* paths = nullptr;
   const char* up = nullptr;
   if (!PyArg_ParseTuple(arguments, "Os", &paths, &up)) throw PythonError();
-  LocalService::Options options = {.up = up};
+  LocalService::Options options = {
+      .up = ValueOrRaise(server::ParseUpOption("up", up))};
   ForEach(paths, [&](PyObject* path) {
     options.paths.emplace_back(std::string(ViewOfBytes(path)));
   });
