@@ -312,8 +312,7 @@ absl::Status Measure(const Scene& scene, Trajectory trajectory,
   if (search.options.signed_distance && result.nearest) {
     const bool may_enter =
         touches.proven || IsInside(scene, trajectory[0], search);
-    AddSignedDistance(scene, trajectory, may_enter, search.budget,
-                      *result.nearest);
+    AddSignedDistance(scene, trajectory, may_enter, search.budget, *result.nearest);
   }
   return absl::OkStatus();
 }
@@ -338,7 +337,9 @@ inline absl::Status Answer(const Scene& scene, Trajectory trajectory,
   if (WantsNearest(search.options)) {
     HULLCAST_RETURN_IF_ERROR(Measure(scene, trajectory, search, result));
   }
-  const Verdict verdict = Conclude(scene, first, search);
+  const Verdict verdict = known == Verdict::kClear || known == Verdict::kInside
+                              ? known
+                              : Conclude(scene, first, search);
   if (report != Report::kVerdict && verdict != Verdict::kClear &&
       !tests_start_early) {
     AddInsideContact(scene, first[0],
@@ -472,14 +473,8 @@ uint64_t Checker::segments_tested() const {
 void Checker::set_log(WorkLog* log) { workspace_->log = log; }
 
 absl::Status Checker::Check(const Scene& scene, const Options& options,
-                            Trajectory trajectory, Budget& budget,
+                            const Motion& motion, Budget& budget,
                             Result& result) {
-  return CheckMotion(scene, options, {.curves = trajectory}, budget, result);
-}
-
-absl::Status Checker::CheckMotion(const Scene& scene, const Options& options,
-                                  const Motion& motion, Budget& budget,
-                                  Result& result) {
   result.verdict = Verdict::kPossible;  // In case an error is overlooked.
   HULLCAST_RETURN_IF_ERROR(Validate(options));
   HULLCAST_RETURN_IF_ERROR(Validate(motion, options));

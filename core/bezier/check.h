@@ -2,7 +2,7 @@
 //
 //   Checker checker;  // One for each thread; it keeps its memory.
 //   Result result;
-//   HULLCAST_RETURN_IF_ERROR(checker.Check({.map = &obstacles}, {}, curves,
+//   HULLCAST_RETURN_IF_ERROR(checker.Check({.map = &obstacles}, {}, {curves},
 //                                          budget, result));
 //   if (result.verdict != Verdict::kClear) ...
 //
@@ -222,14 +222,9 @@ class Checker {
   Checker();
   ~Checker();
 
-  // Fails on bad input, or if `budget` runs out.
+  // Fails on bad input, or if `budget` runs out. Headings require a footprint.
   absl::Status Check(const Scene& scene, const Options& options,
-                     Trajectory trajectory, Budget& budget, Result& result);
-
-  // The same with headings, which require a footprint.
-  absl::Status CheckMotion(const Scene& scene, const Options& options,
-                           const Motion& motion, Budget& budget,
-                           Result& result);
+                     const Motion& motion, Budget& budget, Result& result);
 
   // Check() for each cubic alone, several times as fast. Requires as many
   // results as cubics.

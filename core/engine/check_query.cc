@@ -52,7 +52,7 @@ absl::Status CheckAll(bezier::Checker& checker, const bezier::Scene& scene,
   for (size_t i = 0; i < trajectories.size(); ++i) {
     const bezier::Motion motion = {trajectories[i]};
     const absl::Status status =
-        checker.CheckMotion(scene, options, motion, budget, results[i]);
+        checker.Check(scene, options, motion, budget, results[i]);
     if (status.ok()) continue;
     // The checker validates first, so an invalid motion is why it failed.
     HULLCAST_RETURN_IF_ERROR(list.InField(i, Validate(motion, options)));

@@ -247,12 +247,6 @@ Catalog MakeCatalog(absl::Span<const fs::path> paths) {
   return std::move(builder).Build();
 }
 
-absl::StatusOr<Sources> FindMaps(absl::Span<const fs::path> paths) {
-  Catalog catalog = MakeCatalog(paths);
-  if (!catalog.bad.empty()) return catalog.bad.front().cause;
-  return std::move(catalog.sources);
-}
-
 Sources BuiltInMaps() {
   const auto built_in = [](const char* name, absl::StatusOr<Map> (*make)()) {
     return MapSource{.name = name,
@@ -268,14 +262,6 @@ absl::StatusOr<Map> Load(const MapSource& source, const ReadOptions& options) {
       UnlessOutOfMemory([&] { return source.load(options); });
   if (!map.ok()) return Prefixed(map.status(), source.origin, ": ");
   return map;
-}
-
-absl::StatusOr<Map> LoadMap(const fs::path& path, const ReadOptions& options) {
-  HULLCAST_ASSIGN_OR_RETURN(const Sources sources, FindMaps({path}));
-  if (sources.size() != 1) {
-    return Invalid(path.native(), ": holds ", sources.size(), " maps, not one");
-  }
-  return Load(sources.front(), options);
 }
 
 }  // namespace hullcast::maps

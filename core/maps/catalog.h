@@ -1,8 +1,10 @@
 // Finds the maps in files, archives and folders. Engine::Open() is the usual
 // way to load them.
 //
-//   HULLCAST_ASSIGN_OR_RETURN(const auto sources, maps::FindMaps({file}));
-//   HULLCAST_ASSIGN_OR_RETURN(const maps::Map first, maps::Load(sources[0]));
+//   const maps::Catalog catalog = maps::MakeCatalog({file});
+//   if (!catalog.bad.empty()) return catalog.bad.front().cause;
+//   HULLCAST_ASSIGN_OR_RETURN(const maps::Map first,
+//                             maps::Load(catalog.sources[0]));
 //   if (first.solids != nullptr) ...
 
 #ifndef HULLCAST_CORE_MAPS_CATALOG_H_
@@ -63,20 +65,12 @@ struct Catalog {
 //      also hides other maps of its own name in its folder, even if it is bad.
 Catalog MakeCatalog(absl::Span<const std::filesystem::path> paths);
 
-// The sources of MakeCatalog(paths), or the cause of its first bad map.
-absl::StatusOr<std::vector<MapSource>> FindMaps(
-    absl::Span<const std::filesystem::path> paths);
-
 // One small map of each kind, made in code.
 std::vector<MapSource> BuiltInMaps();
 
 // Loads `source`. An error names its file.
 absl::StatusOr<Map> Load(const MapSource& source,
                          const ReadOptions& options = {});
-
-// Loads the only map at `path`.
-absl::StatusOr<Map> LoadMap(const std::filesystem::path& path,
-                            const ReadOptions& options = {});
 
 }  // namespace hullcast::maps
 

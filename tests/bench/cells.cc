@@ -15,6 +15,7 @@
 #include "core/bezier/contact_filter.h"
 #include "core/maps/catalog.h"
 #include "core/maps/files.h"
+#include "tests/support/maps.h"
 
 namespace hullcast::bezier {
 namespace {
@@ -74,7 +75,7 @@ absl::Status Run(const char* map_path, const char* cubics_path) {
   const double walked = LeastSeconds(kPasses, [&] {
     for (const Cubic& cubic : cubics) {
       status.Update(single.Check({&map}, {.report = Report::kVerdict},
-                                 {Curve(cubic)}, budget, result));
+                                 {.curves = {Curve(cubic)}}, budget, result));
     }
   });
 

@@ -407,7 +407,9 @@ TEST(Check, RunningOutOfBudgetIsNeverAnAnswer) {
   for (int64_t steps = 1; steps < 100'000'000; steps += steps / 3 + 1) {
     Budget budget(nullptr, steps);
     Result result;
-    if (Checker().Check({&wall}, options, {Curve(arch)}, budget, result).ok()) {
+    if (Checker()
+            .Check({&wall}, options, {.curves = {Curve(arch)}}, budget, result)
+            .ok()) {
       EXPECT_EQ(result.contacts, full.contacts);
     } else {
       EXPECT_NE(result.verdict, Verdict::kClear);

@@ -12,6 +12,7 @@
 #include "gtest/gtest.h"
 #include "tests/bezier/footprint_twin.h"
 #include "tests/support/files.h"
+#include "tests/support/maps.h"
 #include "tests/support/status.h"
 
 namespace hullcast::bezier {
@@ -196,9 +197,9 @@ TEST(Footprint, RefusesBadShapesAndHeadings) {
   const auto check = [](const Footprint* footprint, double heading) {
     Budget budget;
     Result result;
-    return Checker().CheckMotion({}, {.footprint = footprint},
-                                 {{Curve({{0, 0}})}, {Headings({heading})}},
-                                 budget, result);
+    return Checker().Check({}, {.footprint = footprint},
+                           {{Curve({{0, 0}})}, {Headings({heading})}}, budget,
+                           result);
   };
   EXPECT_TRUE(FailsWith(check(nullptr, 0), "needs a footprint"));
   EXPECT_TRUE(FailsWith(check(&closed, NAN), "curves[0].headings[0]"));

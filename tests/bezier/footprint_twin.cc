@@ -245,8 +245,7 @@ Result Sweep(const Scene& scene, const Drive& drive, Options options) {
   static Checker checker;
   Budget budget;
   Result result;
-  EXPECT_OK(
-      checker.CheckMotion(scene, options, {curves, headings}, budget, result));
+  EXPECT_OK(checker.Check(scene, options, {curves, headings}, budget, result));
   return result;
 }
 

@@ -40,8 +40,8 @@ absl::StatusOr<std::vector<Result>> CheckAll(
   const auto check = [&](const Scene& scene, size_t first, size_t count) {
     absl::Status status;
     for (size_t i = first; i < first + count; ++i) {
-      status.Update(
-          checker.Check(scene, options, trajectories[i], budget, results[i]));
+      status.Update(checker.Check(scene, options, {.curves = trajectories[i]},
+                                  budget, results[i]));
     }
     return status;
   };

@@ -19,6 +19,7 @@
 #include "stb_image_write.h"
 #include "tests/bezier/twin.h"
 #include "tests/support/files.h"
+#include "tests/support/maps.h"
 #include "tests/support/status.h"
 
 namespace hullcast::maps {

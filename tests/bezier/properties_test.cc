@@ -178,7 +178,8 @@ TEST(Cost, NothingIsAllocatedInTheSteadyState) {
                 .CheckCubics({&map}, options, cubics, absl::MakeSpan(results),
                              budget)
                 .ok();
-      ok &= checker.Check({&map}, options, path, budget, result).ok();
+      ok &=
+          checker.Check({&map}, options, {.curves = path}, budget, result).ok();
     };
     EXPECT_GT(test::CountAllocations(work), 0);
     EXPECT_EQ(test::CountAllocations(work), 0);
@@ -190,7 +191,8 @@ int64_t Steps(const Obstacles& map, const Points& curve,
               const Options& options = {}) {
   Budget budget;
   Result result;
-  EXPECT_OK(Checker().Check({&map}, options, {Curve(curve)}, budget, result));
+  EXPECT_OK(Checker().Check({&map}, options, {.curves = {Curve(curve)}}, budget,
+                            result));
   return budget.spent();
 }
 
@@ -255,9 +257,10 @@ TEST(Cost, LongWorkIsSoonInterrupted) {
   const Points curve(kMaxDegree + 1, {5, 5});
   Budget checking(&interrupt);
   Result result;
-  EXPECT_TRUE(FailsWith(Checker().Check({&map}, {.clearance = 1e9},
-                                        {Curve(curve)}, checking, result),
-                        "cancelled"));
+  EXPECT_TRUE(
+      FailsWith(Checker().Check({&map}, {.clearance = 1e9},
+                                {.curves = {Curve(curve)}}, checking, result),
+                "cancelled"));
   EXPECT_LT(checking.spent(), kSoon);
 }
 
@@ -286,8 +289,8 @@ TEST(Cost, FindingAreasAmongAPileOfWallsIsCountedAndLinear) {
           {{9, 1}, Verdict::kClear},
           {{4, 1e8}, Verdict::kClear}}) {
       Result result;
-      ASSERT_OK(
-          Checker().Check({&map}, {}, {Curve(&point, 1)}, budget, result));
+      ASSERT_OK(Checker().Check({&map}, {}, {.curves = {Curve(&point, 1)}},
+                                budget, result));
       EXPECT_EQ(result.verdict, verdict) << y;
     }
   }
@@ -325,9 +328,10 @@ TEST(Cost, ExtremeExponentsRunOutOfBudget) {
   const Obstacles wall = Make({.segments = {{curve.back(), {3e299, 1e-310}}}});
   Budget budget;
   Result result;
-  EXPECT_TRUE(FailsWith(Checker().Check({&wall}, {.clearance = 1e-300},
-                                        {Curve(curve)}, budget, result),
-                        "limit of 2000000000 steps"));
+  EXPECT_TRUE(
+      FailsWith(Checker().Check({&wall}, {.clearance = 1e-300},
+                                {.curves = {Curve(curve)}}, budget, result),
+                "limit of 2000000000 steps"));
 }
 
 TEST(Cost, ContactsAreLimitedUnlessOnlyTheFirstIsWanted) {
@@ -337,9 +341,9 @@ TEST(Cost, ContactsAreLimitedUnlessOnlyTheFirstIsWanted) {
   Budget budget;
   Result result;
   Checker checker;
-  EXPECT_TRUE(
-      FailsWith(checker.Check({&fan}, {.clearance = 9}, path, budget, result),
-                "limit of 1048576 contacts"));
+  EXPECT_TRUE(FailsWith(
+      checker.Check({&fan}, {.clearance = 9}, {.curves = path}, budget, result),
+      "limit of 1048576 contacts"));
 
   // The hull method proves none of these, so it must look at them all.
   const Points bow = {{2, 0}, {-1, 1}, {2, 2}};
@@ -348,8 +352,8 @@ TEST(Cost, ContactsAreLimitedUnlessOnlyTheFirstIsWanted) {
       Make({.segments = std::vector<Segment2>(1000, {{0, 1}, {0, 1}})});
   EXPECT_OK(checker.Check(
       {&posts},
-      {.method = Method::kHull, .report = Report::kFirst, .max_depth = 0}, bows,
-      budget, result));
+      {.method = Method::kHull, .report = Report::kFirst, .max_depth = 0},
+      {.curves = bows}, budget, result));
   EXPECT_EQ(result.contacts.size(), 1);
 }
 

@@ -152,7 +152,7 @@ Result Check(const Scene& scene, const std::vector<Points>& trajectory,
   const std::vector<Curve> curves(trajectory.begin(), trajectory.end());
   Budget budget;
   Result result;
-  EXPECT_OK(checker.Check(scene, options, curves, budget, result));
+  EXPECT_OK(checker.Check(scene, options, {.curves = curves}, budget, result));
   return result;
 }
 

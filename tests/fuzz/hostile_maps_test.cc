@@ -20,6 +20,7 @@
 #include "tests/fuzz/mesh_samples.h"
 #include "tests/fuzz/samples.h"
 #include "tests/support/files.h"
+#include "tests/support/maps.h"
 #include "tests/support/status.h"
 #include "tests/trace/levels.h"
 

@@ -24,6 +24,7 @@
 #include "tests/fuzz/require.h"
 #include "tests/fuzz/samples.h"
 #include "tests/support/files.h"
+#include "tests/support/maps.h"
 
 namespace hullcast::fuzz {
 namespace {
@@ -76,8 +77,8 @@ void Query(const bezier::Obstacles& obstacles) {
     // Running out of budget is an honest answer, and a slow one.
     Budget budget(nullptr, 1'000'000);
     bezier::Result result;
-    const absl::Status status =
-        checker.Check({.map = &obstacles}, {}, {curve}, budget, result);
+    const absl::Status status = checker.Check(
+        {.map = &obstacles}, {}, {.curves = {curve}}, budget, result);
     Require(
         status.ok() ? !result.contacts.empty() && result.contacts.back().proven
                     : absl::IsResourceExhausted(status),

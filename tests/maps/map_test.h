@@ -16,6 +16,7 @@
 #include "gtest/gtest.h"
 #include "tests/fuzz/samples.h"
 #include "tests/support/files.h"
+#include "tests/support/maps.h"
 #include "tests/support/status.h"
 
 namespace hullcast::maps {

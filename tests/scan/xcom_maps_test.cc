@@ -17,6 +17,7 @@
 #include "gtest/gtest.h"
 #include "tests/scan/scan_one.h"
 #include "tests/support/files.h"
+#include "tests/support/maps.h"
 #include "tests/support/status.h"
 #include "tests/trace/levels.h"
 

@@ -1,5 +1,7 @@
 // The readers of BSP, package and OBJ files.
 
+#include "tests/support/maps.h"
+
 #include <algorithm>
 #include <filesystem>
 #include <string>

@@ -10,6 +10,7 @@
 #include "gtest/gtest.h"
 #include "tests/support/files.h"
 #include "tests/support/instruction_sets.h"
+#include "tests/support/maps.h"
 #include "tests/support/status.h"
 #include "tests/trace/meshes.h"
 #include "tests/trace/scenes.h"
