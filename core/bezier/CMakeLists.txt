@@ -7,6 +7,7 @@ hullcast_library(bezier
     areas.cc
     batch_verdicts.cc
     blocked_region.cc
+    blocked_spans.cc
     check.cc
     decomposition.cc
     decomposition_cells.cc

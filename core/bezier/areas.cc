@@ -60,6 +60,30 @@ int64_t FindCrossings(const Segment2& path, const Layout& layout,
                              cells, areas, budget);
 }
 
+// Sets `areas` to those that hold the end of `path`, in order, given those that
+// hold its start.
+void FollowAreas(const Segment2& path, absl::Span<const uint32_t> at_start,
+                 const Layout& layout, const Decomposition& cells,
+                 Candidates& areas, Budget& budget) {
+  FindCrossings(path, layout, cells, areas, budget);
+  std::ranges::copy(at_start, areas.Room(at_start.size()));
+  areas.Keep(at_start.size());
+  if (areas.size() < 2) return;
+
+  // The end is in each area that is listed an odd number of times.
+  std::ranges::sort(areas);
+  uint32_t* out = areas.begin();
+  for (const uint32_t area : areas) {
+    if (out != areas.begin() && out[-1] == area) {
+      --out;
+    } else {
+      *out++ = area;
+    }
+  }
+  areas.Clear();
+  areas.Keep(out - areas.begin());
+}
+
 // Sets `areas` to those with `point` on their border, in order.
 void FindBorders(Point2 point, const Layout& layout, const Decomposition& cells,
                  Candidates& areas, Budget& budget) {
@@ -151,38 +175,29 @@ void Areas::ListAround(Point2 point, const Layout& layout,
       anchored ? Anchor(cells, column, row) : LeftOfAll(layout, point);
   const uint32_t start =
       anchored ? squares[column].area : layout.unbounded_area;
+  const size_t start_count = start != Owner::kNoArea ? 1 : 0;
 
-  FindCrossings({from, point}, layout, cells, areas, budget);
-  if (!budget.Spend(own_column - column)) {
-    areas.Clear();
-    return;
-  }
-  if (start != Owner::kNoArea) {
-    *areas.Room(1) = start;
-    areas.Keep(1);
-  }
-  if (areas.size() < 2) return;
-
-  // The point is in each area that is listed an odd number of times.
-  std::ranges::sort(areas);
-  uint32_t* out = areas.begin();
-  for (const uint32_t area : areas) {
-    if (out != areas.begin() && out[-1] == area) {
-      --out;
-    } else {
-      *out++ = area;
-    }
-  }
-  areas.Clear();
-  areas.Keep(out - areas.begin());
+  FollowAreas({from, point}, {&start, start_count}, layout, cells, areas,
+              budget);
+  if (!budget.Spend(own_column - column)) areas.Clear();
 }
 
 bool Areas::Contain(Point2 point, const Layout& layout,
                     const Decomposition& cells, Candidates& scratch,
-                    Budget& budget) const {
+                    Budget& budget, AreaCursor* cursor) const {
   const Occupancy known = LookUp(point, cells);
   if (known != Occupancy::kUnknown) return known == Occupancy::kBlocked;
-  ListAround(point, layout, cells, scratch, budget);
+  if (cursor != nullptr && cursor->point &&
+      ManhattanLength(point - *cursor->point) <= 2 * cells.grain()) {
+    FollowAreas({*cursor->point, point}, cursor->areas, layout, cells, scratch,
+                budget);
+  } else {
+    ListAround(point, layout, cells, scratch, budget);
+  }
+  if (cursor != nullptr) {
+    cursor->point = point;
+    cursor->areas.assign(scratch.begin(), scratch.end());
+  }
   return scratch.size() > 0;
 }
 

@@ -5,6 +5,7 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -18,6 +19,13 @@ namespace hullcast::bezier {
 // Whether a point is in a blocked area. Of two lookups for the same areas, the
 // greater tells more.
 enum class Occupancy : uint8_t { kUnknown, kFree, kBlocked };
+
+// The latest point that a search was needed for, and the areas that hold it.
+// The search for a point close by can start from there.
+struct AreaCursor {
+  std::optional<Point2> point;
+  std::vector<uint32_t> areas;
+};
 
 // An exact point-in-polygon test for all the blocked areas of a map.
 //
@@ -41,9 +49,10 @@ class Areas {
   }
 
   // `point` must lie on no segment. If `budget` runs out, the result means
-  // nothing.
+  // nothing. A `cursor`, if any, must be used with no other Areas, and changes
+  // no result.
   bool Contain(Point2 point, const Layout& layout, const Decomposition& cells,
-               Candidates& scratch, Budget& budget) const;
+               Candidates& scratch, Budget& budget, AreaCursor* cursor) const;
 
   // The lowest-numbered area that holds `point` other than on its border, or
   // Owner::kNoArea. If `budget` runs out, the result means nothing.

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <numbers>
 #include <utility>
-
-#include "core/bezier/pair.h"
 
 namespace hullcast::bezier {
 namespace {
@@ -18,8 +17,6 @@ constexpr int kStepsPerElement = 100;
 double HalfChord(double radius, double offset) {
   return std::sqrt(radius - offset) * std::sqrt(radius + offset);
 }
-
-double AngleOf(Point2 vector) { return std::atan2(vector.y, vector.x); }
 
 }  // namespace
 
@@ -79,9 +76,14 @@ Point2 BlockedRegion::PointOn(const Element& element, double position) {
          Point2{std::cos(position), std::sin(position)} * element.radius;
 }
 
-std::vector<BlockedRegion::Element> BlockedRegion::ElementsNear(
-    const Rect& box) {
-  std::vector<Element> elements;
+BlockedRegion::Element BlockedRegion::ElementOf(const ObstacleSet& set,
+                                                uint32_t segment) {
+  return {set.obstacles.frame(segment), set.obstacles.radius(segment),
+          set.first_segment + segment};
+}
+
+template <typename Visit>
+void BlockedRegion::ForEachElementNear(const Rect& box, Visit visit) {
   ForEachObstacleSet(scene_, [&](const ObstacleSet& set) {
     const Obstacles& obstacles = set.obstacles;
     obstacles.cells().Find(box.Grown(obstacles.greatest_radius()), candidates_);
@@ -89,42 +91,27 @@ std::vector<BlockedRegion::Element> BlockedRegion::ElementsNear(
                        kStepsPerElement * (1 + std::ssize(candidates_)))) {
       return false;
     }
-    candidates_.MakeDistinct();
     for (const uint32_t segment : candidates_) {
-      const double radius = obstacles.radius(segment);
-      if (radius > 0 || obstacles.owner(segment).area != Owner::kNoArea) {
-        elements.push_back(
-            {obstacles.frame(segment), radius, set.first_segment + segment});
-      }
+      if (IsElement(obstacles, segment)) visit(ElementOf(set, segment));
     }
     return true;
   });
-  return elements;
 }
 
 bool BlockedRegion::IsInArea(Point2 point) {
+  AreaCursor* cursor = cursors_.data();
   return !ForEachObstacleSet(scene_, [&](const ObstacleSet& set) {
-    return !set.obstacles.Blocks(point, candidates_, budget_);
+    return !set.obstacles.Blocks(point, candidates_, budget_, cursor++);
   });
 }
 
 bool BlockedRegion::Contains(Point2 point) {
-  return IsInArea(point) ||
-         std::ranges::any_of(
-             ElementsNear({point, point}), [&](const Element& element) {
-               return Length(point - element.frame.origin) < element.radius;
-             });
-}
-
-bool BlockedRegion::MayTouch(Curve curve) {
-  const LocalCurve<kAnySize> local(curve);
-  return std::ranges::any_of(
-      ElementsNear(BoundsOf({curve})), [&](const Element& element) {
-        const Pair<kAnySize> pair(local, element.frame, element.radius);
-        const Piece<kAnySize> piece = pair.InFrame(local.whole);
-        return std::max(pair.Gap(piece.Bounds()), pair.TightGap(piece)) <=
-               pair.reach();
-      });
+  if (IsInArea(point)) return true;
+  bool is_in_disc = false;
+  ForEachElementNear({point, point}, [&](const Element& element) {
+    is_in_disc |= Length(point - element.frame.origin) < element.radius;
+  });
+  return is_in_disc;
 }
 
 const std::vector<BlockedRegion::Interval>& BlockedRegion::ExposedParts(
@@ -136,14 +123,16 @@ const std::vector<BlockedRegion::Interval>& BlockedRegion::ExposedParts(
   const auto& [frame, radius, segment] = element;
   const bool is_disc = radius > 0;
   const double margin = Resolution(frame.origin, frame.length + radius);
-  Crossings crossings;
-  for (const Element& other : ElementsNear(
-           Rect::Around(frame.origin, frame.end()).Grown(radius + margin))) {
-    if (other.segment == segment) continue;
-    is_disc ? crossings.AddToCircle(element, other, margin)
-            : crossings.AddToSide(element, other, margin);
-  }
-  auto& [cuts, covered] = crossings;
+  auto& [cuts, covered] = crossings_;
+  cuts.clear();
+  covered.clear();
+  ForEachElementNear(
+      Rect::Around(frame.origin, frame.end()).Grown(radius + margin),
+      [&](const Element& other) {
+        if (other.segment == element.segment) return;
+        is_disc ? crossings_.AddToCircle(element, other, margin)
+                : crossings_.AddToSide(element, other, margin);
+      });
   const Interval whole =
       is_disc ? Interval{-kPi, kPi} : Interval{0, frame.length};
   covered.push_back({whole.high, Rect::kInfinity});
@@ -197,8 +186,8 @@ void BlockedRegion::OfferNearest(const Element& element, Point2 point,
 }
 
 std::optional<BlockedRegion::BorderPoint> BlockedRegion::NearestBorder(
-    Point2 point) {
-  double reach = Rect::kInfinity;
+    Point2 point, double expected) {
+  double reach = expected;
   Rect everything;
   ForEachObstacleSet(scene_, [&](const ObstacleSet& set) {
     const Rect bounds =
@@ -207,23 +196,34 @@ std::optional<BlockedRegion::BorderPoint> BlockedRegion::NearestBorder(
     reach = std::min(reach, set.obstacles.cells().grain());
     return true;
   });
+  // Elements are offered in order of distance and number, whatever the reach of
+  // each round, so that the same one wins a tie.
   std::optional<BorderPoint> best;
-  std::vector<std::pair<double, const Element*>> by_distance;
+  double searched = -1;
   while (budget_.status().ok()) {
     const Rect box = Rect{point, point}.Grown(reach);
-    const std::vector<Element> elements = ElementsNear(box);
-    by_distance.clear();
-    for (const Element& element : elements) {
-      by_distance.emplace_back(
-          std::abs(element.frame.DistanceTo(point) - element.radius), &element);
-    }
-    std::ranges::sort(by_distance);
-    for (const auto& [distance, element] : by_distance) {
+    if (box.Contains(everything)) reach = Rect::kInfinity;
+    by_distance_.clear();
+    ForEachElementNear(box, [&](const Element& element) {
+      const double distance =
+          std::abs(element.frame.DistanceTo(point) - element.radius);
+      if (distance > searched && distance <= reach) {
+        by_distance_.emplace_back(distance, element.segment);
+      }
+    });
+    std::ranges::make_heap(by_distance_, std::greater());
+    for (; !by_distance_.empty(); by_distance_.pop_back()) {
+      std::ranges::pop_heap(by_distance_, std::greater());
+      const auto [distance, segment] = by_distance_.back();
       if (best && distance >= best->distance) break;
-      OfferNearest(*element, point, best);
+      const ObstacleSet set = SetOf(scene_, segment);
+      OfferNearest(ElementOf(set, segment - set.first_segment), point, best);
     }
-    if ((best && best->distance <= reach) || box.Contains(everything)) break;
-    reach = best ? best->distance : 2 * reach + kLeastError;
+    if ((best && best->distance <= reach) || reach == Rect::kInfinity) break;
+    searched = reach;
+    if (best) expected = best->distance;
+    reach = 2 * reach + kLeastError;
+    if (expected > searched) reach = std::min(reach, expected);
   }
   return best;
 }

@@ -1,9 +1,11 @@
 #ifndef HULLCAST_CORE_BEZIER_BLOCKED_REGION_H_
 #define HULLCAST_CORE_BEZIER_BLOCKED_REGION_H_
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "core/base/budget.h"
@@ -30,8 +32,14 @@ class BlockedRegion {
     SegmentFrame part;
   };
 
-  BlockedRegion(const Scene& scene, Budget& budget)
-      : scene_(scene), budget_(budget) {}
+  BlockedRegion(const Scene& scene, Candidates& scratch, Budget& budget)
+      : scene_(scene), candidates_(scratch), budget_(budget) {}
+
+  // Whether a segment is the side of an area or a disc, and not a lone one.
+  static bool IsElement(const Obstacles& obstacles, uint32_t segment) {
+    return obstacles.radius(segment) > 0 ||
+           obstacles.owner(segment).area != Owner::kNoArea;
+  }
 
   // The least distance that is told from 0 beside a segment or disc of `size`.
   static double Resolution(Point2 place, double size) {
@@ -41,11 +49,9 @@ class BlockedRegion {
   // A point on the border may count as in the region or not.
   bool Contains(Point2 point);
 
-  // Empty if the region has no border.
-  std::optional<BorderPoint> NearestBorder(Point2 point);
-
-  // False only if `curve` provably touches no side of an area and no disc.
-  bool MayTouch(Curve curve);
+  // Empty if the region has no border. It is found sooner if it is no further
+  // than `expected`, which changes no result.
+  std::optional<BorderPoint> NearestBorder(Point2 point, double expected);
 
  private:
   // A side of an area or, if it has a radius, a disc.
@@ -70,19 +76,27 @@ class BlockedRegion {
     std::vector<Interval> covered;
   };
 
+  static Element ElementOf(const ObstacleSet& set, uint32_t segment);
   static Point2 PointOn(const Element& element, double position);
 
-  // Includes every element that touches `box`.
-  std::vector<Element> ElementsNear(const Rect& box);
+  // Calls `visit` with at least the elements that touch `box`, some perhaps
+  // more than once. It must not use the region.
+  template <typename Visit>
+  void ForEachElementNear(const Rect& box, Visit visit);
   bool IsInArea(Point2 point);
   const std::vector<Interval>& ExposedParts(const Element& element);
   void OfferNearest(const Element& element, Point2 point,
                     std::optional<BorderPoint>& best);
 
   const Scene& scene_;
+  Candidates& candidates_;
   Budget& budget_;
-  Candidates candidates_;
   std::map<uint32_t, std::vector<Interval>> exposed_parts_;
+  // One for each of the scene's sets of obstacles.
+  std::array<AreaCursor, 4> cursors_;
+  // These are kept for their memory.
+  Crossings crossings_;
+  std::vector<std::pair<double, uint32_t>> by_distance_;
 };
 
 }  // namespace hullcast::bezier

@@ -312,7 +312,8 @@ absl::Status Measure(const Scene& scene, Trajectory trajectory,
   if (search.options.signed_distance && result.nearest) {
     const bool may_enter =
         touches.proven || IsInside(scene, trajectory[0], search);
-    AddSignedDistance(scene, trajectory, may_enter, search.budget, *result.nearest);
+    AddSignedDistance(scene, trajectory, may_enter, search.workspace,
+                      search.budget, *result.nearest);
   }
   return absl::OkStatus();
 }

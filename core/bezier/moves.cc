@@ -72,8 +72,6 @@ AnyPiece Angles(Headings angles, double start = 0, double span = 1) {
   return piece;
 }
 
-double AngleOf(Point2 forward) { return std::atan2(forward.y, forward.x); }
-
 class MoveSplitter {
  public:
   // With no `visitor`, Run() only finds the first heading.

@@ -64,8 +64,9 @@ class Obstacles {
   }
 
   // Whether `point`, which must lie on no segment, is in a blocked area.
-  bool Blocks(Point2 point, Candidates& scratch, Budget& budget) const {
-    return areas_.Contain(point, layout_, cells_, scratch, budget);
+  bool Blocks(Point2 point, Candidates& scratch, Budget& budget,
+              AreaCursor* cursor = nullptr) const {
+    return areas_.Contain(point, layout_, cells_, scratch, budget, cursor);
   }
 
   // The first segment of the lowest-numbered blocked area that holds `point`

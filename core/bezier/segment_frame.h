@@ -18,6 +18,9 @@ inline Point2 RotateOutOf(Point2 axis, Point2 vector) {
   return RotateInto({axis.x, -axis.y}, vector);
 }
 
+// In radians from +x towards +y.
+inline double AngleOf(Point2 vector) { return std::atan2(vector.y, vector.x); }
+
 // The vector to `point` from the nearest point of the segment that runs from
 // (0, 0) to (length, 0).
 inline Point2 OffsetFromSegment(double length, Point2 point) {

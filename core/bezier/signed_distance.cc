@@ -1,83 +1,129 @@
-// The deepest point is found by best-first branch and bound. Points of the
-// curve give lower bounds on the greatest depth. No point is deeper than its
-// distance from any one straight part of the border, and that distance is
-// convex, so a piece's control points give an upper bound.
+// The deepest point is found by best-first branch and bound, on the spans of
+// the curve that are in the region. Points of the curve give lower bounds on
+// the greatest depth. No point is deeper than its distance from any one
+// straight part of the border, and that distance is convex, so a piece's
+// control points give an upper bound.
+//
+// A piece is split where the parts beside its ends predict that it is deepest.
+// That is usually right, and then both halves are ruled out at once.
 
 #include "core/bezier/signed_distance.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <queue>
 
 #include "core/bezier/blocked_region.h"
-#include "core/bezier/workspace.h"
+#include "core/bezier/blocked_spans.h"
+#include "core/bezier/regula_falsi.h"
 
 namespace hullcast::bezier {
 namespace {
 
+using AnyPiece = Piece<kAnySize>;
+
 // As a share of the curve's size.
 constexpr double kDepthTolerance = 0x1p-32;
+// A split leaves at least this share of a piece on each side.
+constexpr double kLeastShare = 0x1p-12;
+
+// De Casteljau subdivision, at the share `s` of a piece.
+std::array<AnyPiece, 2> SplitAt(const AnyPiece& piece, double s) {
+  const double span = piece.span * s;
+  std::array<AnyPiece, 2> parts = {
+      AnyPiece::Blank(piece.size(), piece.start, span),
+      AnyPiece::Blank(piece.size(), piece.start + span, piece.span - span)};
+  auto& row = parts[1].points;
+  std::ranges::copy(piece.all(), row.begin());
+  for (int level = 0; level < piece.size(); ++level) {
+    parts[0].points[level] = row[0];
+    for (int i = 0; i + 1 < piece.size() - level; ++i) {
+      row[i] = Lerp(row[i], row[i + 1], s);
+    }
+  }
+  return parts;
+}
+
+double Farthest(const AnyPiece& piece, const SegmentFrame& part) {
+  double farthest = 0;
+  for (const Point2 point : piece.all()) {
+    farthest = std::max(farthest, part.DistanceTo(point));
+  }
+  return farthest;
+}
 
 struct Deepest {
   double depth = 0;
   Contact where{};
 };
 
+// Searches one leg for a point that is deeper than `deepest`. Pieces and parts
+// are relative to the start of the leg.
 class DepthSearch {
  public:
-  DepthSearch(BlockedRegion& region, Budget& budget)
-      : region_(region), budget_(budget) {}
+  DepthSearch(const Leg& leg, double magnitude, BlockedRegion& region,
+              Deepest& deepest, Budget& budget)
+      : leg_(leg),
+        origin_(leg.points.front()),
+        tolerance_(kDepthTolerance * magnitude +
+                   BlockedRegion::Resolution(origin_, 0)),
+        region_(region),
+        deepest_(deepest),
+        budget_(budget) {}
 
-  const Deepest& deepest() const { return deepest_; }
-
-  void SearchLeg(const Leg& leg, double magnitude) {
-    leg_ = leg;
-    tolerance_ = kDepthTolerance * magnitude +
-                 BlockedRegion::Resolution(leg.points.front(), 0);
-    Sample(leg.points.front(), 0);
-    if (magnitude == 0) return;
-    Sample(leg.points.back(), 1);
-    auto whole = AnyPiece::Blank(static_cast<int>(leg.points.size()), 0, 1);
-    std::ranges::copy(leg.points, whole.points.begin());
-    queue_ = {};
-    Enqueue(whole);
+  void Run(const BlockedSpans& spans) {
+    slack_ = spans.slack;
+    const AnyPiece whole = AnyPiece::Whole(leg_.points);
+    for (const auto [from, to] : spans.intervals) {
+      if (!budget_.Spend(10 * whole.cost())) return;
+      if (from == to) continue;
+      const AnyPiece piece = SplitAt(SplitAt(whole, to)[0], from / to)[1];
+      // No point is deeper than its distance from a free one, such as the end
+      // of a span.
+      const auto part_at = [&](Point2 point, double t) {
+        return t == 0 || t == 1 ? Sample(t, Rect::kInfinity)
+                                : SegmentFrame::Of({point, point});
+      };
+      const auto first = part_at(piece.front(), from);
+      const auto last = part_at(piece.back(), to);
+      if (!first || !last) return;
+      Enqueue(piece, *first, *last);
+    }
     while (!queue_.empty() && CanImprove(queue_.top().bound) &&
-           budget_.Spend(10 * whole.cost())) {
-      const auto halves = queue_.top().piece.Halves();
+           budget_.Spend(30 * whole.cost())) {
+      const Entry entry = queue_.top();
       queue_.pop();
-      for (const AnyPiece& half : halves) Enqueue(half);
+      Split(entry);
     }
   }
 
  private:
-  using AnyPiece = Piece<kAnySize>;
-  using BorderPoint = BlockedRegion::BorderPoint;
-
   struct Entry {
     bool operator<(const Entry& other) const { return bound < other.bound; }
 
     double bound;
     AnyPiece piece;
+    // The nearest parts of the border that are known, beside each end.
+    SegmentFrame first;
+    SegmentFrame last;
   };
 
   bool CanImprove(double bound) const {
-    return bound > deepest_.depth + tolerance_;
+    return bound > std::max(deepest_.depth + tolerance_, slack_);
   }
 
-  static double Farthest(const AnyPiece& piece, const SegmentFrame& part) {
-    double farthest = 0;
-    for (const Point2 point : piece.all()) {
-      farthest = std::max(farthest, part.DistanceTo(point));
-    }
-    return farthest;
-  }
-
-  // Returns the nearest border if `point` is in the region.
-  std::optional<BorderPoint> Sample(Point2 point, double t) {
-    if (!region_.Contains(point)) return std::nullopt;
-    const std::optional<BorderPoint> border = region_.NearestBorder(point);
+  // Offers the point at `t`, which is at most `limit` from the border.
+  // Returns the nearest part of that, or the point itself if it is free.
+  // Returns nothing if the region has no border.
+  std::optional<SegmentFrame> Sample(double t, double limit) {
+    const Point2 point = PointAt(leg_.points, t);
+    const auto border = region_.NearestBorder(point, limit);
     const double depth = border ? border->distance : Rect::kInfinity;
     if (depth > deepest_.depth) {
+      if (!region_.Contains(point)) {
+        return SegmentFrame::Of({point - origin_, point - origin_});
+      }
       deepest_ = {depth,
                   {.curve = leg_.curve,
                    .in_gap = leg_.in_gap,
@@ -86,29 +132,75 @@ class DepthSearch {
                    .point = point,
                    .obstacle_point = border ? border->point : point}};
     }
-    return border;
+    if (!border) return std::nullopt;
+    SegmentFrame part = border->part;
+    part.origin = part.origin - origin_;
+    return part;
   }
 
-  void Enqueue(const AnyPiece& piece) {
-    const Point2 middle = PointAt(piece.all(), 0.5);
-    std::optional<BorderPoint> border =
-        Sample(middle, piece.start + piece.span / 2);
-    double bound = Rect::kInfinity;
-    if (!border) {
-      bound = Farthest(piece, SegmentFrame::Of({middle, middle}));
-      if (!CanImprove(bound) || !region_.MayTouch(piece.all())) return;
-      border = region_.NearestBorder(middle);
+  void Enqueue(const AnyPiece& piece, const SegmentFrame& first,
+               const SegmentFrame& last) {
+    const double bound =
+        std::min(Farthest(piece, first), Farthest(piece, last));
+    if (CanImprove(bound) && piece.CanHalve()) {
+      queue_.push({bound, piece, first, last});
     }
-    if (border) bound = std::min(bound, Farthest(piece, border->part));
-    if (CanImprove(bound) && piece.CanHalve()) queue_.push({bound, piece});
   }
 
-  BlockedRegion& region_;
-  Budget& budget_;
-  Deepest deepest_;
+  // The share of the piece at which it crosses the ridge between its two parts.
+  // If it crosses none, the share at which it is farthest from the nearer.
+  std::optional<double> PredictDeepest(const Entry& entry) const {
+    const AnyPiece& piece = entry.piece;
+    const auto past_ridge = [&](double s) {
+      const Point2 point = PointAt(piece.all(), s);
+      return entry.first.DistanceTo(point) - entry.last.DistanceTo(point);
+    };
+    const double at_front = past_ridge(0);
+    const double at_back = past_ridge(1);
+    if (at_front < -tolerance_ && at_back > tolerance_) {
+      return RegulaFalsi(past_ridge, at_front, at_back, tolerance_ / 4);
+    }
+    const SegmentFrame& part =
+        at_front + at_back < 0 ? entry.first : entry.last;
+    const auto rise = [&](double s) {
+      const size_t degree = piece.size() - 1;
+      const Point2 a = PointAt(piece.all().first(degree), s);
+      const Point2 b = PointAt(piece.all().last(degree), s);
+      const Point2 point = Lerp(a, b, s);
+      return Dot(b - a,
+                 SegmentFrame::Of({part.NearestTo(point), point}).direction);
+    };
+    const double rise_at_front = rise(0);
+    const double rise_at_back = rise(1);
+    if (rise_at_front <= 0 || rise_at_back >= 0) return std::nullopt;
+    return RegulaFalsi(rise, rise_at_front, rise_at_back, tolerance_);
+  }
 
-  Leg leg_{};
-  double tolerance_ = 0;
+  void Split(const Entry& entry) {
+    double share = PredictDeepest(entry).value_or(0.5);
+    if (share < kLeastShare || share > 1 - kLeastShare) share = 0.5;
+    const auto [before, after] = SplitAt(entry.piece, share);
+    const double to_first = entry.first.DistanceTo(after.front());
+    const double to_last = entry.last.DistanceTo(after.front());
+    const double limit = std::min(to_first, to_last);
+    // Looking for the border is slow, and needless at a point that is shallow.
+    const std::optional<SegmentFrame> middle =
+        CanImprove(limit + tolerance_ / 2)
+            ? Sample(after.start, limit + tolerance_)
+        : to_first < to_last ? entry.first
+                             : entry.last;
+    if (!middle) return;
+    Enqueue(before, entry.first, *middle);
+    Enqueue(after, *middle, entry.last);
+  }
+
+  const Leg& leg_;
+  const Point2 origin_;
+  const double tolerance_;
+  double slack_ = 0;
+  BlockedRegion& region_;
+  Deepest& deepest_;
+  Budget& budget_;
   std::priority_queue<Entry> queue_;
 };
 
@@ -137,16 +229,18 @@ Point2 MeasureOutside(const Scene& scene, BlockedRegion& region,
 }  // namespace
 
 void AddSignedDistance(const Scene& scene, Trajectory trajectory,
-                       bool may_enter, Budget& budget, Nearest& nearest) {
-  BlockedRegion region(scene, budget);
-  DepthSearch search(region, budget);
+                       bool may_enter, Workspace& workspace, Budget& budget,
+                       Nearest& nearest) {
+  BlockedRegion region(scene, workspace.candidates, budget);
+  Deepest deepest;
   if (may_enter) {
     ForEachLeg(trajectory, [&](const Leg& leg, const auto& curve) {
-      search.SearchLeg(leg, curve.magnitude);
+      DepthSearch(leg, curve.magnitude, region, deepest, budget)
+          .Run(FindBlockedSpans(scene, region, leg.points, workspace, budget));
       return budget.status().ok();
     });
   }
-  const auto& [depth, where] = search.deepest();
+  const auto& [depth, where] = deepest;
   // A depth that is only rounding error gives no direction.
   if (depth <= BlockedRegion::Resolution(where.point, 0)) {
     nearest.signed_distance = may_enter ? 0 : nearest.distance;

@@ -3,6 +3,7 @@
 
 #include "core/base/budget.h"
 #include "core/bezier/check.h"
+#include "core/bezier/workspace.h"
 
 namespace hullcast::bezier {
 
@@ -11,7 +12,8 @@ namespace hullcast::bezier {
 // its deepest point. `may_enter` is false if it is known to stay outside. If
 // `budget` runs out, the result means nothing.
 void AddSignedDistance(const Scene& scene, Trajectory trajectory,
-                       bool may_enter, Budget& budget, Nearest& nearest);
+                       bool may_enter, Workspace& workspace, Budget& budget,
+                       Nearest& nearest);
 
 }  // namespace hullcast::bezier
 

@@ -49,6 +49,7 @@ def outline_rows(subject, name, cubics, heights, peer=(), is_clear=None):
         ("Paths in a band, verdicts", BATCH, cubics, 0, {"report": "verdict"}),
         ("Paths in a band, first contacts", BATCH, cubics, 0, {}),
         ("Paths in a band, distances", BATCH, cubics, 0, {"distance": True}),
+        ("Paths in a band, signed distances", BATCH, cubics, 0, {"signed_distance": True}),
         ("Paths in a band, 64 to a request", 64, cubics, 0, {}),
         ("Paths in a band, one to a request", 1, few, 0, {}),
         ("Paths in a band, one to a request, heights that vary", 1, few, 1e-3, {}),
