@@ -96,7 +96,8 @@ class Decomposition {
   void Find(const Rect& box, Candidates& found) const;
 
   // The same, unless `box` spreads over so many cells that the caller had
-  // better search smaller boxes. Then it returns false, at once.
+  // better search smaller boxes. Then it returns false, and only the steps
+  // of `found` mean anything.
   bool FindIfFew(const Rect& box, Candidates& found) const;
 
   // Whether Find() would find anything, without listing it all.

@@ -86,6 +86,7 @@ void Descend(const CellTables& tables, const Rect& box,
   }
 }
 
+// For Wanted::kAllIfFew, returns whether they are few.
 bool Search(const CellTables& tables, const Rect& map_box, Wanted wanted,
             Candidates& found) {
   found.Clear();
@@ -107,7 +108,11 @@ bool Search(const CellTables& tables, const Rect& map_box, Wanted wanted,
   const uint32_t borders =
       sum(ends, low.band, high.band) - sum(firsts, low.band, high.band);
   if (borders == 0) return true;
-  if (wanted == Wanted::kAllIfFew && borders > kFewBorders) return false;
+  // With no cuts, only the search itself can tell how many are near.
+  const bool has_cuts = tables.grain < Rect::kInfinity;
+  if (wanted == Wanted::kAllIfFew && has_cuts && borders > kFewBorders) {
+    return false;
+  }
 
   found.AddSteps(high.band - low.band);
   for (int band = low.band; band <= high.band; ++band) {
@@ -119,7 +124,7 @@ bool Search(const CellTables& tables, const Rect& map_box, Wanted wanted,
       TestBorders(tables, box, first, end, found);
     }
   }
-  return true;
+  return found.size() <= kFewBorders;
 }
 
 }  // namespace

@@ -166,7 +166,7 @@ class FootprintSweep final : public MoveVisitor {
   template <typename MoveType>
   static double HeadingAt(const MoveType& piece, double fraction) {
     const Point2 value = PointAt(piece.heading.all(), fraction);
-    return piece.follows_tangent ? std::atan2(value.y, value.x) : value.x;
+    return piece.follows_tangent ? AngleOf(value) : value.x;
   }
 
   // The broad phase. It subdivides until the decomposition lists few segments.
@@ -202,6 +202,7 @@ class FootprintSweep final : public MoveVisitor {
     if (however_many) {
       obstacles.cells().Find(box, candidates);
     } else if (!obstacles.cells().FindIfFew(box, candidates)) {
+      std::ignore = budget_.Spend(candidates.steps());  // Search() checks it.
       return false;
     }
     constexpr int kStepsPerCandidate = 20;

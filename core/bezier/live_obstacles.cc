@@ -13,10 +13,18 @@ namespace {
 
 constexpr int kStepsPerSegment = 20;
 
-absl::StatusOr<Obstacles> Finish(Layout layout, Budget& budget) {
-  // The number of curves is not known yet, so guess one for each segment.
-  const size_t curve_count = layout.segments.size();
-  return Obstacles::MakeTransient(std::move(layout), curve_count, budget);
+// Among dense obstacles a curve takes about this many times the usual searches.
+constexpr size_t kSearchFactor = 8;
+// With more than this, scanning them for one long curve could pass its budget.
+constexpr size_t kMostSegmentsScanned = size_t{1} << 17;
+
+absl::StatusOr<Obstacles> Finish(Layout layout, size_t curve_count,
+                                 Budget& budget) {
+  const size_t size = layout.segments.size();
+  // Otherwise, guess one curve for each segment.
+  const bool is_known = curve_count > 0 && size <= kMostSegmentsScanned;
+  return Obstacles::MakeTransient(
+      std::move(layout), is_known ? kSearchFactor * curve_count : size, budget);
 }
 
 // Infinity times the sine of 0 is NaN, so a beam along an axis that met nothing
@@ -35,8 +43,14 @@ absl::Status Validate(const Disc& disc) {
 
 }  // namespace
 
+absl::StatusOr<Obstacles> MakeSegments(absl::Span<const Segment2> segments,
+                                       size_t curve_count, Budget& budget) {
+  return Finish({.segments = {segments.begin(), segments.end()}}, curve_count,
+                budget);
+}
+
 absl::StatusOr<Obstacles> MakePolygons(absl::Span<const Polygon> polygons,
-                                       Budget& budget) {
+                                       size_t curve_count, Budget& budget) {
   Layout layout;
   for (uint32_t i = 0; i < polygons.size(); ++i) {
     absl::Span<const Point2> points = polygons[i];
@@ -56,14 +70,17 @@ absl::StatusOr<Obstacles> MakePolygons(absl::Span<const Polygon> polygons,
       layout.Add({points[k], points[(k + 1) % points.size()]}, {i, i + 1});
     }
   }
-  return Finish(std::move(layout), budget);
+  return Finish(std::move(layout), curve_count, budget);
 }
 
 absl::StatusOr<Obstacles> MakeDiscs(absl::Span<const Disc> discs,
-                                    Budget& budget) {
+                                    size_t curve_count, Budget& budget) {
   HULLCAST_RETURN_IF_ERROR(
       CheckLength("discs", discs.size(), kMaxLiveSegments));
   Layout layout;
+  layout.segments.reserve(discs.size());
+  layout.owners.reserve(discs.size());
+  layout.radii.reserve(discs.size());
   for (uint32_t i = 0; i < discs.size(); ++i) {
     if (!budget.Spend(kStepsPerSegment)) return budget.status();
     HULLCAST_RETURN_IF_ERROR(ListName{"discs"}.InField(i, Validate(discs[i])));
@@ -72,7 +89,7 @@ absl::StatusOr<Obstacles> MakeDiscs(absl::Span<const Disc> discs,
     layout.Add({centre, centre}, {.feature = i});
     layout.radii.push_back(radius);
   }
-  return Finish(std::move(layout), budget);
+  return Finish(std::move(layout), curve_count, budget);
 }
 
 }  // namespace hullcast::bezier

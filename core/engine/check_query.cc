@@ -114,13 +114,17 @@ absl::StatusOr<CheckQuery> CheckQuery::Make(const LoadedMap& map,
         Share(bezier::Footprint::Make(settings.footprint), query.footprint_));
     query.options_.footprint = query.footprint_.get();
   }
+  // Distances take so many searches that an index nearly always pays.
+  const size_t curve_count =
+      WantsNearest(settings.options) ? 0 : settings.curve_count;
   if (!settings.polygons.empty()) {
-    HULLCAST_RETURN_IF_ERROR(Share(
-        bezier::MakePolygons(settings.polygons, budget), query.polygons_));
+    HULLCAST_RETURN_IF_ERROR(
+        Share(bezier::MakePolygons(settings.polygons, curve_count, budget),
+              query.polygons_));
   }
   if (!settings.discs.empty()) {
-    HULLCAST_RETURN_IF_ERROR(
-        Share(bezier::MakeDiscs(settings.discs, budget), query.discs_));
+    HULLCAST_RETURN_IF_ERROR(Share(
+        bezier::MakeDiscs(settings.discs, curve_count, budget), query.discs_));
   }
   if (map.solids != nullptr || map.voxels != nullptr) {
     HULLCAST_RETURN_IF_ERROR(query.MakeBandScene(map, settings, budget));
@@ -133,11 +137,9 @@ absl::StatusOr<CheckQuery> CheckQuery::Make(const LoadedMap& map,
         "a map of solids or voxels");
   }
   if (!settings.obstacles.empty()) {
-    // The number of curves is not known yet, so guess one for each segment.
-    HULLCAST_RETURN_IF_ERROR(Share(
-        bezier::Obstacles::MakeTransient({.segments = settings.obstacles},
-                                         settings.obstacles.size(), budget),
-        query.obstacles_));
+    HULLCAST_RETURN_IF_ERROR(
+        Share(bezier::MakeSegments(settings.obstacles, curve_count, budget),
+              query.obstacles_));
   }
   query.scene_ =
       query.WithLiveObstacles({map.planar.get(), query.obstacles_.get()});

@@ -60,6 +60,9 @@ class CheckQuery {
     // How many trajectories the query will be run on in all, if that is known.
     // With `heights`, it makes a large batch faster. No result depends on it.
     size_t batch_size = 0;
+    // Likewise, how many curves those hold. It makes a few curves among very
+    // many `obstacles`, `polygons` or `discs` faster.
+    size_t curve_count = 0;
   };
 
   enum class ObstacleKind : uint32_t { kOther = 0, kPolygon = 1, kDisc = 2 };

@@ -172,12 +172,16 @@ absl::StatusOr<CheckQuery> MakeQuery(const Request& request,
   HULLCAST_RETURN_IF_ERROR(CheckInputs("trajectories",
                                        request.trajectories_size(),
                                        request.packed(), layout.record_size()));
+  const size_t packed_count = request.packed().size() / layout.record_size();
   CheckQuery::Settings settings = {
       .heights = IfSet(
           request.has_heights(),
           bezier::Band{request.heights().low(), request.heights().high()}),
-      .batch_size = request.trajectories_size() +
-                    request.packed().size() / layout.record_size()};
+      .batch_size = request.trajectories_size() + packed_count,
+      .curve_count = packed_count};
+  for (const v1::Trajectory& trajectory : request.trajectories()) {
+    settings.curve_count += trajectory.curves_size();
+  }
   HULLCAST_ASSIGN_OR_RETURN(settings.options, DecodeOptions(request));
   HULLCAST_ASSIGN_OR_RETURN(settings.solids, DecodeSolids(request));
   HULLCAST_ASSIGN_OR_RETURN(

@@ -8,6 +8,7 @@
 #include <random>
 #include <vector>
 
+#include "core/bezier/footprint.h"
 #include "gtest/gtest.h"
 #include "tests/bezier/footprint_twin.h"
 #include "tests/bezier/twin.h"
@@ -27,9 +28,9 @@ Polygon Box(Point2 low, Point2 high) {
 class LiveScene {
  public:
   LiveScene(const std::vector<Polygon>& polygons,
-            const std::vector<Disc>& discs)
-      : polygons_(MakePolygons(polygons, budget_).value()),
-        discs_(MakeDiscs(discs, budget_).value()) {}
+            const std::vector<Disc>& discs, size_t curve_count = 0)
+      : polygons_(MakePolygons(polygons, curve_count, budget_).value()),
+        discs_(MakeDiscs(discs, curve_count, budget_).value()) {}
 
   Scene scene() const { return {.polygons = &polygons_, .discs = &discs_}; }
 
@@ -98,13 +99,15 @@ TEST(LiveObstacles, SkipInfiniteRangesAndRefuseBadInput) {
   Budget budget;
   ASSERT_OK_AND_ASSIGN(
       const Obstacles discs,
-      MakeDiscs({{{kInfinity, NAN}, 0}, {{1, -kInfinity}, 0}, {{1, 2}, 0}},
+      MakeDiscs({{{kInfinity, NAN}, 0}, {{1, -kInfinity}, 0}, {{1, 2}, 0}}, 0,
                 budget));
   ASSERT_EQ(discs.segments().size(), 1);
   EXPECT_EQ(discs.owner(0).feature, 2);
-  EXPECT_TRUE(FailsWith(MakeDiscs({{{NAN, 0}, 0}}, budget), "discs[0].centre"));
-  EXPECT_TRUE(FailsWith(MakeDiscs({{{0, 0}, -1}}, budget), "discs[0].radius"));
-  EXPECT_TRUE(FailsWith(MakePolygons({Polygon{{0, 0}, {1, 1}}}, budget),
+  EXPECT_TRUE(
+      FailsWith(MakeDiscs({{{NAN, 0}, 0}}, 0, budget), "discs[0].centre"));
+  EXPECT_TRUE(
+      FailsWith(MakeDiscs({{{0, 0}, -1}}, 0, budget), "discs[0].radius"));
+  EXPECT_TRUE(FailsWith(MakePolygons({Polygon{{0, 0}, {1, 1}}}, 0, budget),
                         "polygons[0].points"));
 }
 
@@ -137,6 +140,68 @@ TEST(SignedDistance, MergesDiscsInAnyUnit) {
     EXPECT_NEAR(lens.gradient.y, 1, 1e-12);
     EXPECT_NEAR(live.Signed({{-9 * unit, 0}, {0, 0}}).signed_distance / unit,
                 -5, 1e-8);
+  }
+}
+
+TEST(SignedDistance, FindsTheDepthOfAThinWall) {
+  const LiveScene live({Box({3, -9}, {3 + 0x1p-20, 9})}, {});
+  const Nearest wall = live.Signed({{0, 0}, {1, 4}, {5, -2}, {7, 1}});
+  EXPECT_NEAR(wall.signed_distance, -0x1p-21, 1e-8);
+  EXPECT_NEAR(std::abs(wall.gradient.x), 1, 1e-6);
+}
+
+TEST(SignedDistance, FollowsACurveThatTouchesOrRunsAlongSides) {
+  const LiveScene box({Box({0, 0}, {20, 20})}, {});
+  // Each touches the border at t = 1/2: from within, and from outside.
+  EXPECT_NEAR(box.Signed({{5, 1}, {10, -1}, {15, 1}}).signed_distance, -1,
+              1e-8);
+  EXPECT_EQ(box.Signed({{5, -1}, {10, 1}, {15, -1}}).signed_distance, 0);
+  // In at one corner, and out at another.
+  EXPECT_NEAR(box.Signed({{-7, -7}, {21, 21}}).signed_distance, -10, 1e-8);
+
+  // The seam has a crack, since (2.1, 0.7) is only nearly on the diagonal.
+  const LiveScene seamed(
+      {{{0, 0}, {9, 0}, {9, 3}}, {{0, 0}, {2.1, 0.7 + 1e-13}, {9, 3}, {0, 3}}},
+      {});
+  EXPECT_NEAR(seamed.Signed({{-3, -1}, {12, 4}}).signed_distance, -1.5, 1e-8);
+  EXPECT_NEAR(seamed.Signed({{2, -1}, {2, 5}}).signed_distance, -1.5, 1e-8);
+}
+
+TEST(SignedDistance, IsZeroOnAnAreaThatIsAPoint) {
+  const Polygon point = {{1, 1}, {1, 1}, {1, 1}, {1, 1}};
+  for (const Polygon& other : {point, Box({5, 5}, {6, 6})}) {
+    const LiveScene live({point, other}, {});
+    EXPECT_EQ(live.Signed({{1, 1}}).signed_distance, 0);
+    EXPECT_EQ(live.Signed({{1, 1}, {2, 1}}).signed_distance, 0);
+    EXPECT_EQ(live.Signed({{0, 0}, {2, 2}}).signed_distance, 0);
+  }
+}
+
+TEST(LiveObstacles, GiveTheSameResultsIndexedOrScanned) {
+  auto random = Seeded(2);
+  const Rect bounds = {{0, 0}, {30, 30}};
+  std::vector<Polygon> polygons(200);
+  for (Polygon& polygon : polygons) polygon = RandomCurve(random, bounds, 3, 2);
+  std::vector<Disc> discs(600);
+  for (Disc& disc : discs) {
+    disc = {RandomCurve(random, bounds, 1)[0],
+            static_cast<double>(random() % 4) / 8};
+  }
+  const LiveScene scanned(polygons, discs, 1);
+  const LiveScene indexed(polygons, discs, 100'000);
+  ASSERT_EQ(scanned.scene().discs->cells().band_count(), 1);
+  ASSERT_GT(indexed.scene().discs->cells().band_count(), 1);
+  ASSERT_OK_AND_ASSIGN(const Footprint robot,
+                       Footprint::Make(Box({-0.2, -0.1}, {0.3, 0.1})));
+  for (int i = 0; i < 100; ++i) {
+    const Points curve = RandomCurve(random, bounds, 1 + i % 9, 1 + i % 5);
+    SCOPED_TRACE(Describe(curve));
+    for (const Options& options :
+         {Options{.signed_distance = true}, Options{.footprint = &robot},
+          Options{.report = Report::kFirst, .footprint = &robot}}) {
+      ASSERT_EQ(Check(scanned.scene(), {curve}, options),
+                Check(indexed.scene(), {curve}, options));
+    }
   }
 }
 
