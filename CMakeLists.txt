@@ -51,6 +51,11 @@ function(hullcast_library name)
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/hullcast>)
   target_link_libraries(hullcast_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  # GCC would copy and clear small structs with `rep`, which is slow to start.
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT HULLCAST_SANITIZE)
+    target_compile_options(hullcast_${name} PRIVATE
+      $<$<CXX_COMPILER_ID:GNU>:-mstringop-strategy=libcall>)
+  endif()
 endfunction()
 
 find_package(absl CONFIG REQUIRED)
