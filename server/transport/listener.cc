@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <chrono>
+#include <cstring>
 #include <limits>
 #include <string>
 #include <system_error>
@@ -69,6 +70,21 @@ in_port_t& PortOf(sockaddr& address) {
   return address.sa_family == AF_INET
              ? reinterpret_cast<sockaddr_in&>(address).sin_port
              : reinterpret_cast<sockaddr_in6&>(address).sin6_port;
+}
+
+// Whether both ends of a connection have the same address.
+bool IsWithinThisMachine(int connection) {
+  sockaddr_storage ours{};
+  sockaddr_storage theirs{};
+  auto& our_address = reinterpret_cast<sockaddr&>(ours);
+  auto& their_address = reinterpret_cast<sockaddr&>(theirs);
+  socklen_t size = sizeof ours;
+  if (getsockname(connection, &our_address, &size) != 0 ||
+      getpeername(connection, &their_address, &size) != 0) {
+    return false;
+  }
+  PortOf(their_address) = PortOf(our_address);
+  return std::memcmp(&ours, &theirs, size) == 0;
 }
 
 void PauseAfterFailure(int error) {
@@ -176,6 +192,13 @@ void Listener::Accept(int listening) const {
   }
   SetOption(connection, IPPROTO_TCP, TCP_NODELAY, 1);
   SetOption(connection, IPPROTO_TCP, TCP_USER_TIMEOUT, kUnacknowledgedMs);
+  // Where BBR is the default, it paces even a connection that has no network to
+  // congest, with a timer for each burst. Any process may choose Reno.
+  if (IsWithinThisMachine(connection)) {
+    constexpr absl::string_view kUnpaced = "reno";
+    setsockopt(connection, IPPROTO_TCP, TCP_CONGESTION, kUnpaced.data(),
+               kUnpaced.size());
+  }
   options_.on_connection(connection);
 }
 
