@@ -1,5 +1,6 @@
 #include "core/solids/solid_set.h"
 
+#include <algorithm>
 #include <tuple>
 #include <utility>
 
@@ -37,12 +38,25 @@ class OverlapVisitor final : public Visitor {
   absl::FunctionRef<void(uint32_t)> visit_;
 };
 
+bool IsWorldBox(const Convex& convex, const Label& label) {
+  if (label.submodel != 0 || label.kind == SolidKind::kObstacle ||
+      IsFacet(label.kind)) {
+    return false;
+  }
+  return std::ranges::equal(convex.planes, MakeBox(convex.bounds).planes,
+                            [](const Plane& a, const Plane& b) {
+                              return a.normal == b.normal &&
+                                     a.distance == b.distance;
+                            });
+}
+
 }  // namespace
 
 void SolidSet::Add(const Convex& convex, const Label& label) {
   solids_.push_back({label, static_cast<uint32_t>(blocks_.size()),
                      static_cast<uint32_t>(convex.planes.size())});
   items_.push_back({convex.bounds, label.contents});
+  is_world_box_.push_back(IsWorldBox(convex, label) ? 1 : 0);
   Cover(items_.back());
   for (size_t first = 0; first < convex.planes.size(); first += kBlockWidth) {
     PlaneBlock& block = blocks_.emplace_back();
@@ -89,6 +103,7 @@ void SolidSet::Cover(const BvhItem& solid) {
 void SolidSet::Reserve(size_t more) {
   solids_.reserve(solids_.size() + more);
   items_.reserve(items_.size() + more);
+  is_world_box_.reserve(is_world_box_.size() + more);
   blocks_.reserve(blocks_.size() + more);
   surface_flags_.reserve(surface_flags_.size() + more * kBlockWidth);
 }

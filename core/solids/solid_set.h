@@ -138,6 +138,10 @@ class SolidSet {
   absl::Span<const Solid> solids() const { return solids_; }
   absl::Span<const PlaneBlock> blocks() const { return blocks_; }
   absl::Span<const uint32_t> surface_flags() const { return surface_flags_; }
+  absl::Span<const BvhItem> items() const { return items_; }
+  // For each, 1 if it has just the planes that MakeBox() gives its AABB, and is
+  // neither an obstacle nor part of a submodel. Otherwise 0.
+  absl::Span<const uint8_t> is_world_box() const { return is_world_box_; }
 
   const TriangleStore& triangles() const { return triangles_; }
   const Bvh& bvh() const { return bvh_; }
@@ -150,6 +154,7 @@ class SolidSet {
 
   std::vector<Solid> solids_;
   std::vector<BvhItem> items_;
+  std::vector<uint8_t> is_world_box_;
   std::vector<PlaneBlock> blocks_;
   std::vector<uint32_t> surface_flags_;  // One for each plane of `blocks_`.
   TriangleStore triangles_;

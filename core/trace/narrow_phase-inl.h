@@ -40,9 +40,8 @@ class ConvexPhase {
         is_point_(mover.box.mins == mover.box.maxs),
         is_straight_(mover.acceleration == Vec3f{}) {}
 
-  // Starts to test each arc against its solid. If they are many, it finishes
-  // some.
-  HWY_NOINLINE void Begin(const Visits& visits) {
+  // Tests each arc against its solid, and records the outcome in the packet.
+  HWY_NOINLINE void Run(const Visits& visits) {
     // Stores may alias these members, which would be read again and again.
     const solids::Solid* solids = solids_;
     const solids::PlaneBlock* blocks = blocks_;
@@ -90,18 +89,7 @@ class ConvexPhase {
     test_count_ = count;
     extra_count_ = extras;
     is_patch_ = is_patch;
-  }
-
-  // Records the outcome of each test in the packet.
-  HWY_INLINE void FinishAll() {
-    if (test_count_ == 0) return;
-    if (is_straight_) {
-      is_point_ ? SolveAll<true, true>() : SolveAll<true, false>();
-    } else {
-      is_point_ ? SolveAll<false, true>() : SolveAll<false, false>();
-    }
-    FindStrikes();
-    test_count_ = 0;
+    FinishAll();
   }
 
  private:
@@ -215,6 +203,16 @@ class ConvexPhase {
       times_[test] =
           hn::Max(times_[test], solve(tests_[test], block, extra_openings_[i]));
     }
+  }
+
+  HWY_INLINE void FinishAll() {
+    if (test_count_ == 0) return;
+    if (is_straight_) {
+      is_point_ ? SolveAll<true, true>() : SolveAll<true, false>();
+    } else {
+      is_point_ ? SolveAll<false, true>() : SolveAll<false, false>();
+    }
+    FindStrikes();
   }
 
   // `later`, or the ends of the openings that hold `time`.

@@ -6,6 +6,7 @@
 #define HWY_TARGET_INCLUDE "core/trace/sweep.cc"
 #include "hwy/foreach_target.h"
 // These must follow foreach_target.h.
+#include "core/trace/box_phase-inl.h"
 #include "core/trace/narrow_phase-inl.h"
 #include "core/trace/packet_traversal-inl.h"
 #include "core/trace/triangle_phase-inl.h"
@@ -22,6 +23,7 @@ constexpr int64_t kStepsPerVisit = 15;
 bool SweepPacket(const Mover& mover, const solids::Subset& subset,
                  ArcPacket& packet, Budget& budget) {
   PacketTraversal traversal(subset, packet, packet.size());
+  BoxPhase box_phase(mover, subset, packet);
   ConvexPhase convex_phase(mover, subset, packet);
   TrianglePhase triangle_phase(mover, subset, packet);
   const bool is_straight = mover.acceleration == Vec3f{};
@@ -33,11 +35,11 @@ bool SweepPacket(const Mover& mover, const solids::Subset& subset,
       return false;
     }
 
-    // The solids' data arrives in the cache while the nodes are opened.
+    // The leaves and the boxes arrive in the cache while nodes are opened.
     traversal.PrefetchLeaves(subset.set);
-    if (traversal.SolidsAreDue()) convex_phase.Begin(traversal.solids());
+    if (traversal.SolidsAreDue()) box_phase.Begin(traversal.solids());
     is_straight ? traversal.OpenNodes<true>() : traversal.OpenNodes<false>();
-    convex_phase.FinishAll();
+    if (traversal.SolidsAreDue()) convex_phase.Run(box_phase.Finish());
     if (traversal.LeavesAreDue()) triangle_phase.Test(traversal.leaves());
     traversal.FinishRound();
   }

@@ -1,5 +1,6 @@
 #include "core/trace/trace.h"
 
+#include <array>
 #include <cmath>
 #include <limits>
 #include <vector>
@@ -467,6 +468,65 @@ TEST(Trace, AgreesWithItsTwinOnRandomSolids) {
                        {kind, id, 0, 1});
     }
     ExpectAgreementIn(solids::World(std::move(parts)), seed, 300);
+  }
+}
+
+Vec3f OnGrid(Vec3f v, float step) {
+  return Vec3f{std::round(v.x / step), std::round(v.y / step),
+               std::round(v.z / step)} *
+         step;
+}
+
+// Boxes on a coarse grid, so that they share faces and edges. An extra plane,
+// far away, keeps the same boxes from the fast path that boxes have.
+solids::World GridOfBoxes(unsigned seed, bool has_extra_plane) {
+  Random random(seed);
+  solids::World::Parts parts;
+  for (uint32_t id = 0; id < 200; ++id) {
+    const Vec3f at = OnGrid(random.Vector(400), 32);
+    solids::Convex box = solids::MakeBox(
+        {at, at + OnGrid(random.Within({{}, {160, 160, 96}}), 32)}, id);
+    if (has_extra_plane) box.planes.push_back({{0, 0, 1}, 1e8F});
+    parts.solids.Add(box, {solids::SolidKind::kBrush, id, 0, 1});
+    EXPECT_EQ(parts.solids.is_world_box().back() == 0, has_extra_plane);
+  }
+  return solids::World(std::move(parts));
+}
+
+TEST(Trace, TheFastPathForBoxesChangesNoResult) {
+  for (unsigned seed = 0; seed < 30; ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    Random random(seed);
+    const Vec3f accelerations[] = {
+        kGravity, {}, {0, -800, 0}, random.Vector(900), random.Vector(1e-3F)};
+    const Settings settings = {
+        .acceleration = accelerations[seed % 5],
+        .box = seed % 2 == 0 ? Box3f{{-16, -16, -24}, {16, 16, 32}} : Box3f{},
+        .skin = std::array{0.0F, 0.125F, 8.0F}[seed % 3]};
+    const solids::World boxes = GridOfBoxes(seed, false);
+    const solids::World brushes = GridOfBoxes(seed, true);
+    const Scene fast = SceneOf(boxes, settings);
+    const Scene general = SceneOf(brushes, settings);
+    // Arcs on the grid graze sides and edges, or stand still. The others start
+    // where one ended, so within the skin.
+    std::vector<Arc> arcs;
+    while (arcs.size() < 2000) {
+      arcs.push_back({OnGrid(random.Vector(500), 8),
+                      OnGrid(random.Vector(600), 400),
+                      std::floor(random.Between(0, 8)) / 4});
+      arcs.push_back({Trace(general, arcs.back())->position,
+                      OnGrid(random.Vector(600), 100), 2});
+    }
+    test::ForEachInstructionSet([&] {
+      Budget budget;
+      std::vector<Result> results(arcs.size());
+      std::vector<Result> wanted(arcs.size());
+      ASSERT_OK(Trace(fast, arcs, absl::MakeSpan(results), budget));
+      ASSERT_OK(Trace(general, arcs, absl::MakeSpan(wanted), budget));
+      for (size_t i = 0; i < arcs.size(); ++i) {
+        ASSERT_EQ(results[i], wanted[i]) << arcs[i];
+      }
+    });
   }
 }
 
