@@ -140,14 +140,24 @@ class PacketTraversal {
   HWY_NOINLINE void OpenNodes() {
     const size_t size = at_nodes_.size;
     if (size == 0) return;
+    // SIMD stores may alias anything, so members would be read again and again.
+    const ArcPacket& packet = packet_;
+    const solids::Node* nodes = nodes_;
+    const uint32_t mask = mask_;
+    Key* keys = keys_;
+    solids::BvhRef* refs = refs_;
+    const auto test = [&](size_t n) HWY_ATTR {
+      return TestChildren<kIsStraight>(packet, at_nodes_.slots[n],
+                                       nodes[at_nodes_.refs[n]], mask);
+    };
     // Each push is put off until after the next test, so that it need not wait.
-    ChildTimes last = TestChildren<kIsStraight>(0);
+    Tested last = test(0);
     for (size_t n = 1; n < size; ++n) {
-      const ChildTimes next = TestChildren<kIsStraight>(n);
-      PushChildren(n - 1, last);
+      const Tested next = test(n);
+      PushChildren(last, keys, refs);
       last = next;
     }
-    PushChildren(size - 1, last);
+    PushChildren(last, keys, refs);
   }
 
   // Pops the earliest of its newest refs for each arc that is not waiting.
@@ -204,6 +214,13 @@ class PacketTraversal {
   static constexpr size_t kLanes = hn::MaxLanes(Floats());
   using ChildTimes = std::array<Interval, solids::kNodeWidth / kLanes>;
 
+  // A node's children, tested against the arc in `slot`.
+  struct Tested {
+    size_t slot;
+    const solids::Node* node;
+    ChildTimes times;
+  };
+
   struct alignas(64) Line {
     int32_t values[solids::kNodeWidth];
   };
@@ -243,19 +260,18 @@ class PacketTraversal {
     }
   }
 
-  // These two are for visit `n` of `at_nodes_`.
   template <bool kIsStraight>
-  HWY_INLINE ChildTimes TestChildren(size_t n) const {
+  static HWY_INLINE Tested TestChildren(const ArcPacket& packet, size_t i,
+                                        const solids::Node& node,
+                                        uint32_t mask) {
     const Floats d;
     const hn::RebindToUnsigned<Floats> du;
-    const size_t i = at_nodes_.slots[n];
-    const solids::Node& node = nodes_[at_nodes_.refs[n]];
     ChildTimes times;
 #pragma GCC unroll 4
     for (size_t lane = 0; lane < solids::kNodeWidth; lane += kLanes) {
       const auto shared =
-          hn::And(hn::Load(du, node.contents + lane), hn::Set(du, mask_));
-      times[lane / kLanes] = {hn::Zero(d), hn::Set(d, packet_.cutoff[i]),
+          hn::And(hn::Load(du, node.contents + lane), hn::Set(du, mask));
+      times[lane / kLanes] = {hn::Zero(d), hn::Set(d, packet.cutoff[i]),
                               hn::RebindMask(d, shared != hn::Zero(du))};
     }
 #pragma GCC unroll 3
@@ -264,17 +280,15 @@ class PacketTraversal {
       for (size_t lane = 0; lane < solids::kNodeWidth; lane += kLanes) {
         times[lane / kLanes].Clip<kIsStraight>(
             hn::Load(d, node.mins[axis] + lane),
-            hn::Load(d, node.maxs[axis] + lane), packet_.axes[axis], i);
+            hn::Load(d, node.maxs[axis] + lane), packet.axes[axis], i);
       }
     }
-    return times;
+    return {i, &node, times};
   }
-  HWY_INLINE void PushChildren(size_t n, const ChildTimes& times) {
+  HWY_INLINE void PushChildren(const Tested& tested, Key* keys,
+                               solids::BvhRef* refs) {
     const Ints d;
-    const size_t i = at_nodes_.slots[n];
-    const solids::Node& node = nodes_[at_nodes_.refs[n]];
-    Key* keys = keys_;
-    solids::BvhRef* refs = refs_;
+    const auto& [i, node, times] = tested;
     size_t top = tops_[i];
 #pragma GCC unroll 4
     for (size_t lane = 0; lane < solids::kNodeWidth; lane += kLanes) {
@@ -282,7 +296,7 @@ class PacketTraversal {
       const auto passes = hn::RebindMask(d, within.IsNotEmpty());
       const auto new_keys = KeepLanes(hn::BitCast(d, within.enter), passes);
       const auto new_refs =
-          KeepLanes(hn::Load(d, node.children + lane), passes);
+          KeepLanes(hn::Load(d, node->children + lane), passes);
       hn::StoreU(new_keys, d, keys + top);
       hn::StoreU(new_refs, d, refs + top);
       top += hn::CountTrue(d, passes);

@@ -1,5 +1,7 @@
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <utility>
 
@@ -90,21 +92,15 @@ absl::Status Encode(const trace::Flight& flight, const Listing& listing,
 // The fields that both kinds of record have.
 template <typename Record>
 Record FirstStrikeOf(const trace::Result& result) {
-  return {.outcome = ToField(result.outcome),
-          .time = result.time,
-          .fraction = result.fraction,
-          .position = result.position,
-          .velocity = result.velocity,
-          .normal = result.normal,
-          .surface_flags = result.surface_flags,
-          .struck_kind = ToField(result.solid.kind),
-          .struck_id = result.solid.id,
-          .struck_submodel = result.solid.submodel,
-          .contents = result.solid.contents,
-          .impact_speed = result.impact_speed,
-          .walkable = ToField(result.walkable),
-          .started_in_kind = ToField(result.started_in.kind),
-          .started_in_id = result.started_in.id};
+  // Up to `walkable` the two have the same fields, and one copy is faster.
+  constexpr size_t kSharedBytes = offsetof(Record, walkable);
+  static_assert(offsetof(trace::Result, walkable) == kSharedBytes);
+  Record record;
+  std::memcpy(static_cast<void*>(&record), &result, kSharedBytes);
+  record.walkable = ToField(result.walkable);
+  record.started_in_kind = ToField(result.started_in.kind);
+  record.started_in_id = result.started_in.id;
+  return record;
 }
 
 v1::ShortTraceRecord ToRecord(const trace::Result& result) {
