@@ -23,8 +23,9 @@ for target; do
   fi
 done
 
-# A fuzzer that crashes cannot remove its own files.
-scratch=$(mktemp -d)
+# A fuzzer that crashes cannot remove its own files. They are kept in memory,
+# since writing them to a disk takes far longer than reading them does.
+scratch=$(mktemp -d -p /dev/shm)
 trap 'rm -r "$scratch"' EXIT
 
 status=0
