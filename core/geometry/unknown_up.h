@@ -13,7 +13,8 @@ inline absl::Status UnknownUpError(absl::string_view needed_by) {
   return absl::FailedPreconditionError(absl::StrCat(
       "the map does not say which way is up, and that is needed for ",
       needed_by,
-      ". Load it with --up=z or --up=y, or set `up` in a .hullcast map file"));
+      ". Load it with --up=z or --up=y (for an embedded engine, with its "
+      "option `up`), or set `up` in a .hullcast map file"));
 }
 
 }  // namespace hullcast
