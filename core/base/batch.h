@@ -37,6 +37,18 @@ inline absl::Status CheckResultCount(size_t inputs, size_t results) {
                  " inputs");
 }
 
+// `validate(input)` gives a Status, whose message starts with a field's name.
+template <typename List, typename Validate>
+absl::Status ValidateAll(const List& inputs, size_t result_count, ListName list,
+                         Validate validate) {
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (const absl::Status status = validate(inputs[i]); !status.ok()) {
+      return list.InField(i, status);
+    }
+  }
+  return CheckResultCount(inputs.size(), result_count);
+}
+
 inline absl::Status CheckLength(absl::string_view list_name, size_t length,
                                 size_t limit) {
   if (length <= limit) return absl::OkStatus();

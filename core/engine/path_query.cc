@@ -6,16 +6,9 @@
 namespace hullcast {
 namespace {
 
-template <typename Input>
-absl::Status ValidateAll(absl::Span<const Input> inputs, size_t result_count,
-                         ListName list) {
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    if (const absl::Status status = trace::Validate(inputs[i]); !status.ok()) {
-      return list.InField(i, status);
-    }
-  }
-  return CheckResultCount(inputs.size(), result_count);
-}
+constexpr auto kValidate = [](const auto& input) {
+  return trace::Validate(input);
+};
 
 }  // namespace
 
@@ -36,14 +29,15 @@ absl::StatusOr<PathQuery> PathQuery::Make(const LoadedMap& map,
 absl::Status PathQuery::Run(absl::Span<const trace::Path> paths,
                             absl::Span<trace::PathResult> results,
                             Budget& budget, ListName list) const {
-  HULLCAST_RETURN_IF_ERROR(ValidateAll(paths, results.size(), list));
+  HULLCAST_RETURN_IF_ERROR(ValidateAll(paths, results.size(), list, kValidate));
   return Trace(scene_, options_, paths, results, budget, list);
 }
 
 absl::Status PathQuery::Run(absl::Span<const trace::SpaceCurve> curves,
                             absl::Span<trace::PathResult> results,
                             Budget& budget, ListName list) const {
-  HULLCAST_RETURN_IF_ERROR(ValidateAll(curves, results.size(), list));
+  HULLCAST_RETURN_IF_ERROR(
+      ValidateAll(curves, results.size(), list, kValidate));
   absl::InlinedVector<trace::Path, 64> paths;
   for (const trace::SpaceCurve& curve : curves) paths.emplace_back(&curve, 1);
   return Trace(scene_, options_, paths, results, budget, list);

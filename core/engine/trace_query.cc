@@ -5,13 +5,10 @@
 namespace hullcast {
 namespace {
 
-absl::Status ValidateAll(absl::Span<const trace::Arc> arcs, size_t result_count,
-                         ListName list) {
-  for (size_t i = 0; i < arcs.size(); ++i) {
-    if (!IsValid(arcs[i])) return list.InField(i, Validate(arcs[i]));
-  }
-  return CheckResultCount(arcs.size(), result_count);
-}
+// The test that nearly every arc passes is inline.
+constexpr auto kValidateArc = [](const trace::Arc& arc) {
+  return IsValid(arc) ? absl::OkStatus() : Validate(arc);
+};
 
 }  // namespace
 
@@ -34,25 +31,25 @@ absl::StatusOr<TraceQuery> TraceQuery::Make(const LoadedMap& map,
 absl::Status TraceQuery::Run(absl::Span<const trace::Arc> arcs,
                              absl::Span<trace::Result> results, Budget& budget,
                              ListName list) const {
-  HULLCAST_RETURN_IF_ERROR(ValidateAll(arcs, results.size(), list));
+  HULLCAST_RETURN_IF_ERROR(
+      ValidateAll(arcs, results.size(), list, kValidateArc));
   return Trace(scene_, arcs, results, budget);
 }
 
 absl::Status TraceQuery::Run(absl::Span<const trace::Arc> arcs,
                              absl::Span<trace::Flight> results, Budget& budget,
                              ListName list) const {
-  HULLCAST_RETURN_IF_ERROR(ValidateAll(arcs, results.size(), list));
+  HULLCAST_RETURN_IF_ERROR(
+      ValidateAll(arcs, results.size(), list, kValidateArc));
   return Follow(scene_, flight_, arcs, results, budget);
 }
 
 absl::Status TraceQuery::Run(absl::Span<const trace::Aim> aims,
                              absl::Span<trace::AimResult> results,
                              Budget& budget, ListName list) const {
-  HULLCAST_RETURN_IF_ERROR(CheckResultCount(aims.size(), results.size()));
-  for (size_t i = 0; i < aims.size(); ++i) {
-    HULLCAST_RETURN_IF_ERROR(
-        list.InField(i, Validate(scene_, aims[i], flight_)));
-  }
+  HULLCAST_RETURN_IF_ERROR(ValidateAll(
+      aims, results.size(), list,
+      [&](const trace::Aim& aim) { return Validate(scene_, aim, flight_); }));
   return Solve(scene_, aims, results, budget, flight_);
 }
 

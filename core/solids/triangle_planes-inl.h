@@ -109,9 +109,6 @@ class TrianglePlanes {
     return bevel;
   }
 
-  // Along `axis`, the normal of the front, of any length.
-  HWY_INLINE V front(int axis) const { return front_[axis]; }
-
  private:
   using Bits = hn::RebindToUnsigned<D>;
   // The bits of a double's significand that a float lacks.

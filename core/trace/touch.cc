@@ -28,13 +28,9 @@ template <typename Visit>
 void ForEachGap(const Scene& scene, uint32_t number, Vec3d position,
                 const Visit& visit) {
   const Box3f& box = scene.mover().box;
-  const Vec3d centre = position + Centre(box);
-  const Vec3d half_size = box.maxs.As<double>() - Centre(box);
   const auto measure = [&](const solids::Plane& plane) {
     if (plane.normal == Vec3f{}) return;
-    const Vec3d n = plane.normal.As<double>();
-    const Vec3d size = {std::abs(n.x), std::abs(n.y), std::abs(n.z)};
-    visit(n, Dot(n, centre) - Dot(size, half_size) - plane.distance);
+    visit(plane.normal.As<double>(), solids::GapTo(plane, box, position));
   };
   const auto [set, index] = scene.Locate(number);
   if (set.is_triangle(index)) {

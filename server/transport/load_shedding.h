@@ -15,9 +15,9 @@ namespace hullcast::server {
 // its own quota gRPC resets streams at random, bots' among them, so the server
 // acts first. A suspect is a stream that is new or last sent a large message.
 //
-//  (1) It picks half of the suspects, and is called again if memory is still
-//  short. (2) It spares those with work under way and those that have been
-//  receiving
+//  (1) It picks half of the suspects, and is called again while memory is
+//      still short.
+//  (2) It spares those with work under way and those that have been receiving
 //      longest, so that some large requests are always answered.
 //  (3) A stream whose last message was small is picked only at critical
 //      pressure, when few others are left. The longest silent go first.
