@@ -180,7 +180,8 @@ void BlockedRegion::OfferNearest(const Element& element, Point2 point,
       best = {nearest, distance, element.segment,
               is_disc ? SegmentFrame{nearest, {1, 0}, 0}
                       : SegmentFrame{element.frame.At(low),
-                                     element.frame.direction, high - low}};
+                                     element.frame.direction, high - low},
+              element.frame.length + element.radius};
     }
   }
 }

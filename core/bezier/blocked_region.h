@@ -30,6 +30,8 @@ class BlockedRegion {
     uint32_t segment;
     // A straight part of the border that holds `point`. On a circle, only that.
     SegmentFrame part;
+    // The length of the whole side, or the radius of the circle.
+    double element_size;
   };
 
   BlockedRegion(const Scene& scene, Candidates& scratch, Budget& budget)

@@ -25,6 +25,9 @@ using AnyPiece = Piece<kAnySize>;
 
 // As a share of the curve's size.
 constexpr double kDepthTolerance = 0x1p-32;
+// Bounds the rounding error of a distance from the border, as a share of that
+// distance and the size of the side or circle.
+constexpr double kDistanceError = 0x1p-48;
 // A split leaves at least this share of a piece on each side.
 constexpr double kLeastShare = 0x1p-12;
 
@@ -66,8 +69,9 @@ class DepthSearch {
               Deepest& deepest, Budget& budget)
       : leg_(leg),
         origin_(leg.points.front()),
-        tolerance_(kDepthTolerance * magnitude +
-                   BlockedRegion::Resolution(origin_, 0)),
+        least_tolerance_(kDepthTolerance * magnitude +
+                         BlockedRegion::Resolution(origin_, 0)),
+        tolerance_(least_tolerance_),
         region_(region),
         deepest_(deepest),
         budget_(budget) {}
@@ -114,23 +118,30 @@ class DepthSearch {
   }
 
   // Offers the point at `t`, which is at most `limit` from the border.
-  // Returns the nearest part of that, or the point itself if it is free.
+  // Returns the nearest part of that, which alone can rule out a piece that
+  // runs along it, or the point itself if it is free by more than the slack.
   // Returns nothing if the region has no border.
   std::optional<SegmentFrame> Sample(double t, double limit) {
     const Point2 point = PointAt(leg_.points, t);
     const auto border = region_.NearestBorder(point, limit);
     const double depth = border ? border->distance : Rect::kInfinity;
+    if (border) {
+      // Otherwise a short curve by a long side would be split without end.
+      const double error = kDistanceError * (depth + border->element_size);
+      tolerance_ = std::max(tolerance_, least_tolerance_ + error);
+    }
     if (depth > deepest_.depth) {
-      if (!region_.Contains(point)) {
+      if (region_.Contains(point)) {
+        deepest_ = {depth,
+                    {.curve = leg_.curve,
+                     .in_gap = leg_.in_gap,
+                     .t = t,
+                     .segment = border ? border->segment : kNoSegment,
+                     .point = point,
+                     .obstacle_point = border ? border->point : point}};
+      } else if (depth > slack_) {
         return SegmentFrame::Of({point - origin_, point - origin_});
       }
-      deepest_ = {depth,
-                  {.curve = leg_.curve,
-                   .in_gap = leg_.in_gap,
-                   .t = t,
-                   .segment = border ? border->segment : kNoSegment,
-                   .point = point,
-                   .obstacle_point = border ? border->point : point}};
     }
     if (!border) return std::nullopt;
     SegmentFrame part = border->part;
@@ -142,7 +153,7 @@ class DepthSearch {
                const SegmentFrame& last) {
     const double bound =
         std::min(Farthest(piece, first), Farthest(piece, last));
-    if (CanImprove(bound) && piece.CanHalve()) {
+    if (CanImprove(bound) && piece.CanHalve() && piece.size() > 1) {
       queue_.push({bound, piece, first, last});
     }
   }
@@ -196,7 +207,8 @@ class DepthSearch {
 
   const Leg& leg_;
   const Point2 origin_;
-  const double tolerance_;
+  const double least_tolerance_;
+  double tolerance_;
   double slack_ = 0;
   BlockedRegion& region_;
   Deepest& deepest_;

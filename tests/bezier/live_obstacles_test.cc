@@ -3,6 +3,7 @@
 #include "core/bezier/live_obstacles.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <random>
@@ -156,6 +157,14 @@ TEST(SignedDistance, FollowsACurveThatTouchesOrRunsAlongSides) {
   EXPECT_NEAR(box.Signed({{5, 1}, {10, -1}, {15, 1}}).signed_distance, -1,
               1e-8);
   EXPECT_EQ(box.Signed({{5, -1}, {10, 1}, {15, -1}}).signed_distance, 0);
+  // It closes in on a side from outside, and runs along that to a corner.
+  EXPECT_EQ(box.Signed({{-1, 0}, {0, 4}, {0, 8}, {0, 12}, {0, 16}, {0, 20}})
+                .signed_distance,
+            0);
+  EXPECT_EQ(
+      box.Signed({{21, 20}, {20, 16}, {20, 12}, {20, 8}, {20, 4}, {20, 0}})
+          .signed_distance,
+      0);
   // In at one corner, and out at another.
   EXPECT_NEAR(box.Signed({{-7, -7}, {21, 21}}).signed_distance, -10, 1e-8);
 
@@ -174,6 +183,22 @@ TEST(SignedDistance, IsZeroOnAnAreaThatIsAPoint) {
     EXPECT_EQ(live.Signed({{1, 1}}).signed_distance, 0);
     EXPECT_EQ(live.Signed({{1, 1}, {2, 1}}).signed_distance, 0);
     EXPECT_EQ(live.Signed({{0, 0}, {2, 2}}).signed_distance, 0);
+  }
+}
+
+TEST(SignedDistance, MeasuresPointsAndShortCurvesBesideALongSide) {
+  // The nearest side is on the line 3x + 4y = 50.
+  const LiveScene live(
+      {{{-399'990, 300'005}, {400'010, -299'995}, {-500'000, -500'000}}}, {});
+  auto random = Seeded(3);
+  for (int i = 0; i < 60; ++i) {
+    const Point2 start = RandomCurve(random, {{0, 0}, {6, 6}}, 1)[0];
+    const double size = std::array{0.0, 1e-9, 1e-3}[i % 3];
+    Points curve = {start};
+    if (i % 6 != 0) curve.push_back(start + Point2{0.6, 0.8} * size);
+    SCOPED_TRACE(Describe(curve));
+    EXPECT_NEAR(live.Signed(curve).signed_distance,
+                0.6 * start.x + 0.8 * start.y - 10, 1e-8);
   }
 }
 
