@@ -15,8 +15,9 @@ constexpr int kStepsPerSegment = 20;
 
 // Among dense obstacles a curve takes about this many times the usual searches.
 constexpr size_t kSearchFactor = 8;
-// With more than this, scanning them for one long curve could pass its budget.
-constexpr size_t kMostSegmentsScanned = size_t{1} << 17;
+// A long curve may scan them all once for every few that it passes, so its work
+// grows with their square. With more than this, that could pass its budget.
+constexpr size_t kMostSegmentsScanned = size_t{1} << 15;
 
 absl::StatusOr<Obstacles> Finish(Layout layout, size_t curve_count,
                                  Budget& budget) {

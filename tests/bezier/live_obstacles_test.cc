@@ -202,6 +202,19 @@ TEST(SignedDistance, MeasuresPointsAndShortCurvesBesideALongSide) {
   }
 }
 
+TEST(LiveObstacles, OneLongCurveAmongManyFitsItsBudget) {
+  ASSERT_OK_AND_ASSIGN(const Footprint robot,
+                       Footprint::Make(Box({-0.6, -0.3}, {0.6, 0.3})));
+  for (const int count : {1 << 15, 1 << 17}) {
+    std::vector<Disc> wall(count);
+    for (int i = 0; i < count; ++i) wall[i] = {{i * 0.1, i * 0.1 + 0.7}, 0};
+    const LiveScene live({}, wall, /*curve_count=*/1);
+    const Points path = {{0, 0}, {count * 0.1, count * 0.1}};
+    EXPECT_EQ(Check(live.scene(), {path}, {.footprint = &robot}).verdict,
+              Verdict::kClear);
+  }
+}
+
 TEST(LiveObstacles, GiveTheSameResultsIndexedOrScanned) {
   auto random = Seeded(2);
   const Rect bounds = {{0, 0}, {30, 30}};
