@@ -13,6 +13,7 @@ import sys
 import tempfile
 
 import hullcast
+from hullcast import _compiled
 from tests.support import manual
 from tests.support.manual import ROOT
 
@@ -69,6 +70,9 @@ def try_python():
 
 def main():
     assert hullcast.__file__.startswith(sys.prefix), hullcast.__file__
+    # Without these the clients would still work, in pure Python.
+    assert _compiled.load("_codec")
+    assert _compiled.load("_transport")
     print(sys.version)
     print(shell(f"{ROOT}/tests/demo.sh {sys.prefix}/bin"))
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
@@ -81,6 +85,8 @@ def main():
                 shell("hullcast --tls_ca=root.pem --tls_server_name=localhost health")
                 == "SERVING\n"
             )
+            with hullcast.Client("localhost:50051", tls_ca="root.pem") as client:
+                assert client.maps()
 
 
 if __name__ == "__main__":
