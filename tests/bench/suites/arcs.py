@@ -36,14 +36,16 @@ def rows(options):
                 answers, engine_ns = engine.trace(arcs, timed=True)
                 ends = quake.results_of(ours.responses)["position"]
                 is_arc = arcs["acceleration"].any()
+                if is_arc:
+                    # The timed chords sag by a quarter of a unit, and by more along a slope.
+                    answers, _ = engine.trace(arcs, step=0.01)
                 yield Row(
                     "Arcs" if is_arc else "Straight traces",
                     path.stem,
                     ours,
                     "Quake 3 engine",
                     engine_ns,
-                    # The engine's own chords of 50 ms sag by a quarter of a unit.
                     agreement=quake.within_a_unit(ends, answers["end"]).mean(),
-                    least_agreement=0.95,
+                    least_agreement=0.98,
                     charted=True,
                 )
