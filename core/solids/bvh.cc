@@ -10,6 +10,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "core/solids/huge_pages.h"
+#include "hwy/cache_control.h"
 
 namespace hullcast::solids {
 namespace {
@@ -27,6 +28,8 @@ constexpr size_t kFewItems = 64;
 // and not only by their centres, finds better splits. It takes over twice as
 // long, so it is done for no more than this many.
 constexpr size_t kMostSortedBySides = 1 << 15;
+// A sweep reads the items in no order of memory, so it prefetches this far on.
+constexpr int kItemsAhead = 48;
 constexpr int64_t kStepsPerItem = 50;
 constexpr int kItemsPerProgressReport = 1 << 14;
 
@@ -218,6 +221,7 @@ class BvhBuilder {
       const std::vector<int>& order = orders_[n];
       Box3f right = items_[order[end - 1]].bounds;
       for (int i = end - 1; i > begin; --i) {
+        hwy::Prefetch(&items_[order[std::max(i - kItemsAhead, begin)]]);
         right = Union(right, items_[order[i]].bounds);
         areas_[i] = HalfArea(right);
       }
@@ -230,6 +234,7 @@ class BvhBuilder {
           least = cost;
           best = {n, i};
         }
+        hwy::Prefetch(&items_[order[std::min(i + kItemsAhead, end - 1)]]);
         left = Union(left, items_[order[i]].bounds);
       }
     }

@@ -1,4 +1,4 @@
-// Arrays that queries read at random. On a large mesh, huge pages spare them
+// Arrays that are read at random. On a large mesh, huge pages spare them
 // most misses of the TLB.
 
 #ifndef HULLCAST_CORE_SOLIDS_HUGE_PAGES_H_
@@ -27,11 +27,11 @@ void ReserveOnHugePages(std::vector<T>& array, size_t size) {
   }
 }
 
-// Also frees any spare room.
+// Leaves room for exactly `more` elements.
 template <typename T>
-void MoveToHugePages(std::vector<T>& array) {
+void MoveToHugePages(std::vector<T>& array, size_t more = 0) {
   std::vector<T> moved;
-  ReserveOnHugePages(moved, array.size());
+  ReserveOnHugePages(moved, array.size() + more);
   moved.assign(array.begin(), array.end());
   array = std::move(moved);
 }

@@ -4,6 +4,7 @@
 #include <tuple>
 #include <utility>
 
+#include "core/solids/huge_pages.h"
 #include "core/solids/traversal.h"
 
 namespace hullcast::solids {
@@ -113,7 +114,7 @@ void SolidSet::Index(Budget* budget, ProgressCallback progress) {
   blocks_.shrink_to_fit();
   surface_flags_.shrink_to_fit();
   // Only the build needs the triangles' AABBs.
-  items_.reserve(size());
+  if (triangles_.size() > 0) MoveToHugePages(items_, triangles_.size());
   for (size_t i = 0; i < triangles_.size(); ++i) {
     items_.push_back({BoundsOf(triangles_[i]), triangles_.part(i).contents});
   }
