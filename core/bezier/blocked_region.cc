@@ -177,11 +177,12 @@ void BlockedRegion::OfferNearest(const Element& element, Point2 point,
       const Point2 nearest = PointOn(element, tried);
       const double distance = Length(nearest - point);
       if (best && distance >= best->distance) continue;
-      best = {nearest, distance, element.segment,
-              is_disc ? SegmentFrame{nearest, {1, 0}, 0}
-                      : SegmentFrame{element.frame.At(low),
-                                     element.frame.direction, high - low},
-              element.frame.length + element.radius};
+      const auto& [frame, radius, segment] = element;
+      const Part part =
+          is_disc
+              ? Part{{nearest, {1, 0}, 0}, {frame.origin, radius}, {low, high}}
+              : Part{{frame.At(low), frame.direction, high - low}};
+      best = {nearest, distance, segment, part, frame.length + radius};
     }
   }
 }

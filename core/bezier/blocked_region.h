@@ -24,12 +24,27 @@ namespace hullcast::bezier {
 // If the budget runs out, results mean nothing.
 class BlockedRegion {
  public:
+  // Distances along a side, or angles round a circle from -pi to pi.
+  struct Interval {
+    double low;
+    double high;
+  };
+
+  // A stretch of the border.
+  struct Part {
+    // On a circle, this is only one point.
+    SegmentFrame straight;
+    // If it has a radius, the circle is border at all these angles.
+    Disc circle{};
+    Interval angles{};
+  };
+
   struct BorderPoint {
     Point2 point;
     double distance;
     uint32_t segment;
-    // A straight part of the border that holds `point`. On a circle, only that.
-    SegmentFrame part;
+    // It holds `point`.
+    Part part;
     // The length of the whole side, or the radius of the circle.
     double element_size;
   };
@@ -61,12 +76,6 @@ class BlockedRegion {
     SegmentFrame frame;
     double radius;
     uint32_t segment;
-  };
-
-  // Distances along a side, or angles round a circle from -pi to pi.
-  struct Interval {
-    double low;
-    double high;
   };
 
   // Where other elements meet one: sides at points, and discs over intervals.

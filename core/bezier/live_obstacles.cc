@@ -15,14 +15,15 @@ constexpr int kStepsPerSegment = 20;
 
 // Among dense obstacles a curve takes about this many times the usual searches.
 constexpr size_t kSearchFactor = 8;
-// A long curve may scan them all once for every few that it passes, so its work
-// grows with their square. With more than this, that could pass its budget.
+// Without an index, a long curve's work grows with the square of the number of
+// obstacles. With more than this many, it could exceed its budget.
 constexpr size_t kMostSegmentsScanned = size_t{1} << 15;
 
 absl::StatusOr<Obstacles> Finish(Layout layout, size_t curve_count,
                                  Budget& budget) {
   const size_t size = layout.segments.size();
-  // Otherwise, guess one curve for each segment.
+  // If the count is unknown, or the segments are too many to scan, guess one
+  // curve for each segment, which asks for an index.
   const bool is_known = curve_count > 0 && size <= kMostSegmentsScanned;
   return Obstacles::MakeTransient(
       std::move(layout), is_known ? kSearchFactor * curve_count : size, budget);

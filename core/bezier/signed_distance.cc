@@ -2,7 +2,8 @@
 // the curve that are in the region. Points of the curve give lower bounds on
 // the greatest depth. No point is deeper than its distance from any one
 // straight part of the border, and that distance is convex, so a piece's
-// control points give an upper bound.
+// control points give an upper bound. They also bound its distance from a part
+// of a circle.
 //
 // A piece is split where the parts beside its ends predict that it is deepest.
 // That is usually right, and then both halves are ruled out at once.
@@ -22,11 +23,12 @@ namespace hullcast::bezier {
 namespace {
 
 using AnyPiece = Piece<kAnySize>;
+using Part = BlockedRegion::Part;
 
 // As a share of the curve's size.
 constexpr double kDepthTolerance = 0x1p-32;
-// Bounds the rounding error of a distance from the border, as a share of that
-// distance and the size of the side or circle.
+// Bounds the rounding error of a distance from the border, as a share of the
+// sum of that distance and the side's length or the circle's radius.
 constexpr double kDistanceError = 0x1p-48;
 // A split leaves at least this share of a piece on each side.
 constexpr double kLeastShare = 0x1p-12;
@@ -48,12 +50,37 @@ std::array<AnyPiece, 2> SplitAt(const AnyPiece& piece, double s) {
   return parts;
 }
 
-double Farthest(const AnyPiece& piece, const SegmentFrame& part) {
+Part PartAt(Point2 point) { return {SegmentFrame::Of({point, point})}; }
+
+// Bounds the distance of a piece from the circle of `part`. It is infinite
+// unless each ray from the centre through the piece meets that part.
+double FarthestFromCircle(const AnyPiece& piece, const Part& part) {
+  const auto [centre, radius] = part.circle;
+  const SegmentFrame outward =
+      SegmentFrame::Of({centre, Lerp(piece.front(), piece.back(), 0.5)});
+  const double middle = AngleOf(outward.direction);
   double farthest = 0;
   for (const Point2 point : piece.all()) {
-    farthest = std::max(farthest, part.DistanceTo(point));
+    const Point2 framed = outward.ToFrame(point);
+    const double angle = middle + AngleOf(framed);
+    if (framed.x <= 0 || angle < part.angles.low || angle > part.angles.high) {
+      return Rect::kInfinity;
+    }
+    // No point is further inside the circle than it is behind a tangent.
+    farthest = std::max({farthest, radius - framed.x, Length(framed) - radius});
   }
   return farthest;
+}
+
+// Bounds the distance of a piece from `part`.
+double Farthest(const AnyPiece& piece, const Part& part) {
+  double farthest = 0;
+  for (const Point2 point : piece.all()) {
+    farthest = std::max(farthest, part.straight.DistanceTo(point));
+  }
+  // One point of a circle rules out no piece that is longer than it is deep.
+  if (part.circle.radius == 0) return farthest;
+  return std::min(farthest, FarthestFromCircle(piece, part));
 }
 
 struct Deepest {
@@ -86,8 +113,7 @@ class DepthSearch {
       // No point is deeper than its distance from a free one, such as the end
       // of a span.
       const auto part_at = [&](Point2 point, double t) {
-        return t == 0 || t == 1 ? Sample(t, Rect::kInfinity)
-                                : SegmentFrame::Of({point, point});
+        return t == 0 || t == 1 ? Sample(t, Rect::kInfinity) : PartAt(point);
       };
       const auto first = part_at(piece.front(), from);
       const auto last = part_at(piece.back(), to);
@@ -109,8 +135,8 @@ class DepthSearch {
     double bound;
     AnyPiece piece;
     // The nearest parts of the border that are known, beside each end.
-    SegmentFrame first;
-    SegmentFrame last;
+    Part first;
+    Part last;
   };
 
   bool CanImprove(double bound) const {
@@ -118,10 +144,10 @@ class DepthSearch {
   }
 
   // Offers the point at `t`, which is at most `limit` from the border.
-  // Returns the nearest part of that, which alone can rule out a piece that
-  // runs along it, or the point itself if it is free by more than the slack.
-  // Returns nothing if the region has no border.
-  std::optional<SegmentFrame> Sample(double t, double limit) {
+  // Returns the nearest part of the border, since only that can rule out a
+  // piece that runs along it. If the point is free by more than the slack, it
+  // may return the point itself. Returns nothing if the region has no border.
+  std::optional<Part> Sample(double t, double limit) {
     const Point2 point = PointAt(leg_.points, t);
     const auto border = region_.NearestBorder(point, limit);
     const double depth = border ? border->distance : Rect::kInfinity;
@@ -140,19 +166,20 @@ class DepthSearch {
                      .point = point,
                      .obstacle_point = border ? border->point : point}};
       } else if (depth > slack_) {
-        return SegmentFrame::Of({point - origin_, point - origin_});
+        return PartAt(point - origin_);
       }
     }
     if (!border) return std::nullopt;
-    SegmentFrame part = border->part;
-    part.origin = part.origin - origin_;
+    Part part = border->part;
+    part.straight.origin = part.straight.origin - origin_;
+    part.circle.centre = part.circle.centre - origin_;
     return part;
   }
 
-  void Enqueue(const AnyPiece& piece, const SegmentFrame& first,
-               const SegmentFrame& last) {
+  void Enqueue(const AnyPiece& piece, const Part& first, const Part& last) {
     const double bound =
         std::min(Farthest(piece, first), Farthest(piece, last));
+    // A curve of one point has nothing to split.
     if (CanImprove(bound) && piece.CanHalve() && piece.size() > 1) {
       queue_.push({bound, piece, first, last});
     }
@@ -162,17 +189,18 @@ class DepthSearch {
   // If it crosses none, the share at which it is farthest from the nearer.
   std::optional<double> PredictDeepest(const Entry& entry) const {
     const AnyPiece& piece = entry.piece;
+    const SegmentFrame& first = entry.first.straight;
+    const SegmentFrame& last = entry.last.straight;
     const auto past_ridge = [&](double s) {
       const Point2 point = PointAt(piece.all(), s);
-      return entry.first.DistanceTo(point) - entry.last.DistanceTo(point);
+      return first.DistanceTo(point) - last.DistanceTo(point);
     };
     const double at_front = past_ridge(0);
     const double at_back = past_ridge(1);
     if (at_front < -tolerance_ && at_back > tolerance_) {
       return RegulaFalsi(past_ridge, at_front, at_back, tolerance_ / 4);
     }
-    const SegmentFrame& part =
-        at_front + at_back < 0 ? entry.first : entry.last;
+    const SegmentFrame& part = at_front + at_back < 0 ? first : last;
     const auto rise = [&](double s) {
       const size_t degree = piece.size() - 1;
       const Point2 a = PointAt(piece.all().first(degree), s);
@@ -191,11 +219,11 @@ class DepthSearch {
     double share = PredictDeepest(entry).value_or(0.5);
     if (share < kLeastShare || share > 1 - kLeastShare) share = 0.5;
     const auto [before, after] = SplitAt(entry.piece, share);
-    const double to_first = entry.first.DistanceTo(after.front());
-    const double to_last = entry.last.DistanceTo(after.front());
+    const double to_first = entry.first.straight.DistanceTo(after.front());
+    const double to_last = entry.last.straight.DistanceTo(after.front());
     const double limit = std::min(to_first, to_last);
     // Looking for the border is slow, and needless at a point that is shallow.
-    const std::optional<SegmentFrame> middle =
+    const std::optional<Part> middle =
         CanImprove(limit + tolerance_ / 2)
             ? Sample(after.start, limit + tolerance_)
         : to_first < to_last ? entry.first

@@ -28,7 +28,7 @@ constexpr size_t kFewItems = 64;
 // and not only by their centres, finds better splits. It takes over twice as
 // long, so it is done for no more than this many.
 constexpr size_t kMostSortedBySides = 1 << 15;
-// A sweep reads the items in no order of memory, so it prefetches this far on.
+// A sweep reads the items out of memory order, so it prefetches this far ahead.
 constexpr int kItemsAhead = 48;
 constexpr int64_t kStepsPerItem = 50;
 constexpr int kItemsPerProgressReport = 1 << 14;

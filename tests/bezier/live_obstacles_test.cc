@@ -202,6 +202,52 @@ TEST(SignedDistance, MeasuresPointsAndShortCurvesBesideALongSide) {
   }
 }
 
+TEST(SignedDistance, TakesLittleWorkForACurveThatGrazesADisc) {
+  // Beyond those of the plain distance, which may need exact arithmetic here.
+  constexpr int64_t kFewSteps = 200'000;
+  // Each touches the x axis at the origin, and is never above it.
+  const std::vector<Points> curves = {
+      {{-4, 0}, {6, 0}},
+      {{-1, -1}, {0, 1}, {1, -1}},
+      {{4, 0}, {-4, 0}, {2, 0}, {-2, 0}, {3, 0}, {-2, 0}}};
+  Checker checker;
+  // The third puts the touch where a circle's angles wrap round.
+  for (const Point2 axis : Points{{1, 0}, {0.6, 0.8}, {0, -1}}) {
+    for (const double radius : {1.0, 100.0, 1e5}) {
+      for (const double depth : {0.0, 1e-9 * radius, 1e-6 * radius, 0.01}) {
+        const LiveScene live(
+            {}, {{RotateOutOf(axis, {0, radius - depth}), radius}});
+        for (Points curve : curves) {
+          for (Point2& point : curve) point = RotateOutOf(axis, point);
+          SCOPED_TRACE(testing::Message()
+                       << Describe(curve) << " " << radius << " " << depth);
+          Budget plain;
+          Result result;
+          ASSERT_OK(checker.Check(live.scene(), {.distance = true},
+                                  {.curves = {curve}}, plain, result));
+          Budget budget(nullptr, plain.spent() + kFewSteps);
+          ASSERT_OK(checker.Check(live.scene(), {.signed_distance = true},
+                                  {.curves = {curve}}, budget, result));
+          EXPECT_NEAR(result.nearest.value_or(Nearest{}).signed_distance,
+                      -depth, 1e-8);
+        }
+      }
+    }
+  }
+}
+
+TEST(SignedDistance, IgnoresTheCoveredPartOfACircle) {
+  // The line runs just within the first circle, and the second covers that.
+  const LiveScene live({}, {{{0, -100}, 100.5}, {{3, 0.25}, 2}});
+  const Nearest deepest = live.Signed({{-6, 0}, {6, 0}});
+  double least = 0;
+  for (int i = 0; i <= 1200; ++i) {
+    least = std::min(least, live.Signed({{i * 0.01 - 6, 0}}).signed_distance);
+  }
+  EXPECT_LT(least, -1.5);
+  EXPECT_NEAR(deepest.signed_distance, least, 0.01);
+}
+
 TEST(LiveObstacles, OneLongCurveAmongManyFitsItsBudget) {
   ASSERT_OK_AND_ASSIGN(const Footprint robot,
                        Footprint::Make(Box({-0.6, -0.3}, {0.6, 0.3})));
