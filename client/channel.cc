@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "client/common/address.h"
@@ -69,13 +70,39 @@ grpc::ChannelArguments ArgumentsFor(Replicas replicas) {
   return arguments;
 }
 
+// Whether `pem` has a whole block with `label` that needs no password.
+bool HasUsableBlock(absl::string_view pem, absl::string_view label) {
+  bool is_encrypted = false;
+  for (const absl::string_view line : absl::StrSplit(pem, '\n')) {
+    if (absl::StrContains(line, "-----BEGIN ")) is_encrypted = false;
+    is_encrypted |= absl::StrContains(line, "ENCRYPTED");
+    if (!is_encrypted && absl::StartsWith(line, "-----END ") &&
+        absl::StrContains(line, label)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Given the wrong kind of file, gRPC would report an empty address list.
+absl::StatusOr<std::string> ReadPemWith(absl::string_view label,
+                                        const std::string& path) {
+  HULLCAST_ASSIGN_OR_RETURN(std::string pem, ReadPem(path));
+  if (path.empty() || HasUsableBlock(pem, label)) return pem;
+  return Invalid(path, ": holds no whole, unencrypted ",
+                 absl::AsciiStrToLower(label));
+}
+
 }  // namespace
 
 absl::StatusOr<Secrets> Secrets::Read(const Options& options) {
   Secrets secrets;
-  HULLCAST_ASSIGN_OR_RETURN(secrets.ca, ReadPem(options.tls_ca));
-  HULLCAST_ASSIGN_OR_RETURN(secrets.cert, ReadPem(options.tls_cert));
-  HULLCAST_ASSIGN_OR_RETURN(secrets.key, ReadPem(options.tls_key));
+  HULLCAST_ASSIGN_OR_RETURN(secrets.ca,
+                            ReadPemWith("CERTIFICATE", options.tls_ca));
+  HULLCAST_ASSIGN_OR_RETURN(secrets.cert,
+                            ReadPemWith("CERTIFICATE", options.tls_cert));
+  HULLCAST_ASSIGN_OR_RETURN(secrets.key,
+                            ReadPemWith("PRIVATE KEY", options.tls_key));
   if (!options.token_file.empty()) {
     HULLCAST_ASSIGN_OR_RETURN(const auto tokens,
                               ReadTokens(options.token_file));

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import grpc
 import pytest
 
-from tests.support.certificates import expired, make_certificate
+from tests.support.certificates import encrypted, expired, make_certificate
 from tests.support.server import PATIENCE, Server, wait_for
 from tests.support.traffic import channel_to, on_the_wire
 from tests.support.workloads import workloads
@@ -136,11 +136,6 @@ def test_a_rotation_under_load_fails_no_call(files, generations):
         assert call(server, [new], new, old) == grpc.StatusCode.UNAUTHENTICATED
         assert call(server, [new], old, new) == grpc.StatusCode.UNAVAILABLE
         assert call(server, [old], new, new) == grpc.StatusCode.UNAVAILABLE
-
-
-def encrypted(key):
-    command = ["openssl", "pkey", "-in", key, "-aes128", "-passout", "pass:secret"]
-    return subprocess.check_output(command)
 
 
 def too_weak(*_):

@@ -8,7 +8,7 @@ import grpc
 import pytest
 
 import hullcast
-from tests.support.certificates import make_certificate
+from tests.support.certificates import encrypted, make_certificate
 from tests.support.server import PATIENCE, Server, wait_for
 from tests.support.traffic import channel_to
 
@@ -76,6 +76,42 @@ def test_a_token_guards_every_rpc_but_health_and_is_never_logged(flags, tls):
 def test_a_key_that_does_not_match_stops_start_up(flags):
     with pytest.raises(RuntimeError, match="do not match"):
         Server(flags.server[0], flags.bot[1])
+
+
+@pytest.mark.parametrize(
+    ("option", "content", "missing"),
+    [
+        ("tls_ca", lambda cert, _: cert.read_bytes()[:200], "certificate"),
+        ("tls_ca", lambda _, key: key.read_bytes(), "certificate"),
+        ("tls_cert", lambda _, key: key.read_bytes(), "certificate"),
+        ("tls_key", lambda cert, _: cert.read_bytes(), "private key"),
+        ("tls_key", lambda _, key: key.read_bytes()[:100], "private key"),
+        ("tls_key", lambda _, key: encrypted(key), "private key"),
+        ("tls_key", lambda _, key: encrypted(key, "-traditional"), "private key"),
+    ],
+)
+def test_clients_name_a_file_of_the_wrong_kind(tmp_path, option, content, missing):
+    cert, key = make_certificate(tmp_path, "bot")
+    (tmp_path / "bad").write_bytes(content(cert, key))
+    options = {"tls_ca": cert, "tls_cert": cert, "tls_key": key, option: tmp_path / "bad"}
+    message = f"bad: holds no whole, unencrypted {missing}"
+    with Server() as server:
+        assert message in server.cli(*(f"--{k}={v}" for k, v in options.items()), "maps").stderr
+        with pytest.raises(hullcast.InvalidArgumentError, match=message):
+            hullcast.Client(server.address, **options)
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b" \n", b"\r\n", b"\r"])
+def test_clients_take_one_file_that_holds_everything(tmp_path, line_end):
+    cert, key = make_certificate(tmp_path, "replica.test")
+    text = b"\xef\xbb\xbf" + key.read_bytes() + b"# Not ENCRYPTED\n" + cert.read_bytes()
+    (tmp_path / "all").write_bytes(text.replace(b"\n", line_end))
+    options = dict.fromkeys(["tls_ca", "tls_cert", "tls_key"], tmp_path / "all")
+    options["tls_server_name"] = "replica.test"
+    with Server(f"--tls_cert={cert}", f"--tls_key={key}", f"--tls_client_ca={cert}") as server:
+        assert served(server, *(f"--{k}={v}" for k, v in options.items()))
+        with hullcast.Client(server.address, **options) as client:
+            assert client.maps()
 
 
 def refusals(server):

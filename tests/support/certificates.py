@@ -24,3 +24,9 @@ def expired(certificate, key):
     """The bytes of `certificate`, signed again with its own key so that it has just expired."""
     command = ["openssl", "x509", "-in", certificate, "-key", key, "-days", "0"]
     return subprocess.run(command, check=True, capture_output=True).stdout
+
+
+def encrypted(key, *flags):
+    """The bytes of `key`, under a password."""
+    command = ["openssl", "pkey", "-in", key, "-aes128", "-passout", "pass:secret", *flags]
+    return subprocess.check_output(command)

@@ -105,12 +105,16 @@ def _read_text(path: File) -> str:
         raise InvalidArgumentError(f"{path}: {error.strerror}") from error
 
 
-def _read_pem(path: File | None) -> bytes | None:
+def _read_pem(label: str, path: File | None) -> bytes | None:
     if not path:
         return None
     pem = _read_text(path)
     if "-----BEGIN " not in pem:
         raise InvalidArgumentError(f"{path}: is not a PEM file in UTF-8")
+    # Given the wrong kind of file, gRPC would report an empty address list.
+    blocks = re.findall(rf"-----BEGIN ([^-]*{label})-----(.*?)-----END \1", pem, re.DOTALL)
+    if all("ENCRYPTED" in name + body for name, body in blocks):
+        raise InvalidArgumentError(f"{path}: holds no whole, unencrypted {label.lower()}")
     return pem.encode()
 
 
@@ -185,8 +189,8 @@ class Connection:
 
     def read_secrets(self) -> Secrets:
         return Secrets(
-            _read_pem(self._options.get("tls_ca")),
-            _read_pem(self._options.get("tls_cert")),
-            _read_pem(self._options.get("tls_key")),
+            _read_pem("CERTIFICATE", self._options.get("tls_ca")),
+            _read_pem("CERTIFICATE", self._options.get("tls_cert")),
+            _read_pem("PRIVATE KEY", self._options.get("tls_key")),
             _read_token(self._options.get("token_file")),
         )
