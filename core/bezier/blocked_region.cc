@@ -59,11 +59,13 @@ void BlockedRegion::Crossings::AddToCircle(const Element& disc,
     covered.push_back({-kPi, kPi});
     return;
   }
-  // The law of cosines, with no length squared.
-  const double cosine = (distance + (radius - other.radius) / distance *
-                                        (radius + other.radius)) /
-                        (2 * radius);
-  const double half = std::acos(std::clamp(cosine, -1.0, 1.0));
+  // The half-angle form of the law of cosines. An arc cosine would round away
+  // the arc that a small disc covers on a huge one.
+  const double nearest =
+      std::clamp(radius - distance, -other.radius, other.radius);
+  const double farthest = std::max(radius + distance, other.radius);
+  const double half = 2 * std::atan2(HalfChord(other.radius, nearest),
+                                     HalfChord(farthest, other.radius));
   const double middle = AngleOf(to_other);
   for (const double angle : {middle, middle - std::copysign(2 * kPi, middle)}) {
     covered.push_back({angle - half, angle + half});

@@ -248,6 +248,21 @@ TEST(SignedDistance, IgnoresTheCoveredPartOfACircle) {
   EXPECT_NEAR(deepest.signed_distance, least, 0.01);
 }
 
+TEST(SignedDistance, MeasuresWhereASmallDiscCrossesAHugeOne) {
+  for (const double huge : {100.0, 1e4, 1e5, 1e6}) {
+    for (const double small : {1e-3, 0.01, 0.1}) {
+      SCOPED_TRACE(testing::Message() << huge << " " << small);
+      const LiveScene live({}, {{{0, -huge}, huge}, {{0, 0}, small}});
+      // The nearest way out is where the two circles cross.
+      const double drop = small * small / (2 * huge);
+      const Point2 crossing = {std::sqrt(small * small - drop * drop), -drop};
+      const Point2 point = {0, -small / 2};
+      EXPECT_NEAR(live.Signed({point}).signed_distance,
+                  -Length(crossing - point), 1e-8);
+    }
+  }
+}
+
 TEST(LiveObstacles, OneLongCurveAmongManyFitsItsBudget) {
   ASSERT_OK_AND_ASSIGN(const Footprint robot,
                        Footprint::Make(Box({-0.6, -0.3}, {0.6, 0.3})));
