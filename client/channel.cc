@@ -70,16 +70,21 @@ grpc::ChannelArguments ArgumentsFor(Replicas replicas) {
   return arguments;
 }
 
-// Whether `pem` has a whole block with `label` that needs no password.
+// Whether `pem` has a whole block with `label` that OpenSSL can read as it is.
+// Base64 has no dashes, but the headers of an encrypted block do.
 bool HasUsableBlock(absl::string_view pem, absl::string_view label) {
-  bool is_encrypted = false;
-  for (const absl::string_view line : absl::StrSplit(pem, '\n')) {
-    if (absl::StrContains(line, "-----BEGIN ")) is_encrypted = false;
-    is_encrypted |= absl::StrContains(line, "ENCRYPTED");
-    if (!is_encrypted && absl::StartsWith(line, "-----END ") &&
-        absl::StrContains(line, label)) {
-      return true;
-    }
+  std::string closing_line;
+  for (absl::string_view line : absl::StrSplit(pem, '\n')) {
+    if (!absl::StrContains(line, '-')) continue;
+    line = absl::StripTrailingAsciiWhitespace(line);
+    if (line == closing_line) return true;
+    const std::pair<absl::string_view, absl::string_view> parts =
+        absl::StrSplit(line, "-----BEGIN ");
+    const absl::string_view name = parts.second;
+    const bool is_usable = absl::EndsWith(name, absl::StrCat(label, "-----")) &&
+                           !absl::StartsWith(name, "ENCRYPTED") &&
+                           !absl::StartsWith(name, "OPENSSH");
+    closing_line = is_usable ? absl::StrCat("-----END ", name) : "";
   }
   return false;
 }

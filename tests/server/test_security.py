@@ -1,6 +1,7 @@
 """Real handshakes and tokens, and what the server tells of those it refuses, on loopback."""
 
 import re
+import subprocess
 import time
 from types import SimpleNamespace
 
@@ -78,11 +79,20 @@ def test_a_key_that_does_not_match_stops_start_up(flags):
         Server(flags.server[0], flags.bot[1])
 
 
+def relabel(pem, label):
+    return re.sub(rb"(-----(?:BEGIN|END) )[A-Z ]+", rb"\1" + label, pem.read_bytes())
+
+
 @pytest.mark.parametrize(
     ("option", "content", "missing"),
     [
         ("tls_ca", lambda cert, _: cert.read_bytes()[:200], "certificate"),
         ("tls_ca", lambda _, key: key.read_bytes(), "certificate"),
+        ("tls_ca", lambda cert, _: cert.read_bytes()[:-3], "certificate"),
+        ("tls_ca", lambda cert, _: cert.read_bytes().replace(b"\n", b" "), "certificate"),
+        ("tls_ca", lambda cert, _: cert.read_bytes().replace(b"\n", b"\n  "), "certificate"),
+        ("tls_cert", lambda cert, _: relabel(cert, b"CERTIFICATE REQUEST"), "certificate"),
+        ("tls_key", lambda _, key: relabel(key, b"OPENSSH PRIVATE KEY"), "private key"),
         ("tls_cert", lambda _, key: key.read_bytes(), "certificate"),
         ("tls_key", lambda cert, _: cert.read_bytes(), "private key"),
         ("tls_key", lambda _, key: key.read_bytes()[:100], "private key"),
@@ -108,6 +118,24 @@ def test_clients_take_one_file_that_holds_everything(tmp_path, line_end):
     (tmp_path / "all").write_bytes(text.replace(b"\n", line_end))
     options = dict.fromkeys(["tls_ca", "tls_cert", "tls_key"], tmp_path / "all")
     options["tls_server_name"] = "replica.test"
+    with Server(f"--tls_cert={cert}", f"--tls_key={key}", f"--tls_client_ca={cert}") as server:
+        assert served(server, *(f"--{k}={v}" for k, v in options.items()))
+        with hullcast.Client(server.address, **options) as client:
+            assert client.maps()
+
+
+def test_clients_take_other_labels_and_blocks_that_openssl_reads(tmp_path):
+    cert, key = make_certificate(tmp_path, "replica.test")
+    curve = subprocess.check_output(["openssl", "ecparam", "-name", "prime256v1"])
+    contents = {
+        "tls_ca": relabel(cert, b"TRUSTED CERTIFICATE") + cert.read_bytes()[:200],
+        "tls_cert": relabel(cert, b"X509 CERTIFICATE"),
+        "tls_key": curve + subprocess.check_output(["openssl", "pkey", "-in", key, "-traditional"]),
+    }
+    options = {"tls_server_name": "replica.test"}
+    for option, content in contents.items():
+        options[option] = tmp_path / option
+        options[option].write_bytes(content)
     with Server(f"--tls_cert={cert}", f"--tls_key={key}", f"--tls_client_ca={cert}") as server:
         assert served(server, *(f"--{k}={v}" for k, v in options.items()))
         with hullcast.Client(server.address, **options) as client:

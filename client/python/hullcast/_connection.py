@@ -111,9 +111,10 @@ def _read_pem(label: str, path: File | None) -> bytes | None:
     pem = _read_text(path)
     if "-----BEGIN " not in pem:
         raise InvalidArgumentError(f"{path}: is not a PEM file in UTF-8")
-    # Given the wrong kind of file, gRPC would report an empty address list.
-    blocks = re.findall(rf"-----BEGIN ([^-]*{label})-----(.*?)-----END \1", pem, re.DOTALL)
-    if all("ENCRYPTED" in name + body for name, body in blocks):
+    # Given the wrong kind of file, gRPC would only log the cause.
+    # Base64 has no dashes, but the headers of an encrypted block do.
+    opening = rf"-----BEGIN (?!ENCRYPTED|OPENSSH)(.*{label}-----)[ \t]*\n"
+    if not re.search(opening + r"([^-\n]*\n)*-----END \1[ \t]*$", pem, re.MULTILINE):
         raise InvalidArgumentError(f"{path}: holds no whole, unencrypted {label.lower()}")
     return pem.encode()
 
