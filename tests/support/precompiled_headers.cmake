@@ -1,0 +1,60 @@
+# Precompiles the headers that nearly every file includes. Only sanitized builds
+# do this, so the others still find a missing #include.
+
+# Usage: precompile(NAME LIBRARIES library... HEADERS header...)
+function(precompile name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LIBRARIES;HEADERS")
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.cc)
+  file(CONFIGURE OUTPUT ${source} CONTENT "")
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${source})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+  target_precompile_headers(${name} PRIVATE ${arg_HEADERS})
+endfunction()
+
+function(use_precompiled name)
+  foreach(target IN LISTS ARGN)
+    target_precompile_headers(${target} REUSE_FROM ${name})
+    # A program would get -fPIE, for which the headers were not compiled.
+    target_compile_options(${target} PRIVATE -fPIC)
+  endforeach()
+endfunction()
+
+# Sets `result` to the static libraries and the tests in `folder` and below it.
+function(find_targets result folder)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  set(found "")
+  foreach(target IN LISTS targets)
+    get_target_property(type ${target} TYPE)
+    if(type STREQUAL "STATIC_LIBRARY" OR target MATCHES "_test$")
+      list(APPEND found ${target})
+    endif()
+  endforeach()
+  get_directory_property(children DIRECTORY ${folder} SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    find_targets(below ${child})
+    list(APPEND found ${below})
+  endforeach()
+  set(${result} ${found} PARENT_SCOPE)
+endfunction()
+
+set(common_headers
+  <algorithm> <chrono> <cmath> <filesystem> <functional> <map> <memory>
+  <absl/container/inlined_vector.h> <absl/status/statusor.h> <absl/strings/str_cat.h>
+  <absl/strings/str_format.h>)
+find_targets(others ${PROJECT_SOURCE_DIR})
+
+if(HULLCAST_BUILD_SERVICE)
+  set(service_targets
+    hullcast hullcast-server hullcast_client hullcast_draw hullcast_local hullcast_request
+    hullcast_server hullcast_service local_test server_test)
+  precompile(service_headers
+    LIBRARIES hullcast::proto
+    HEADERS ${common_headers} <absl/container/flat_hash_map.h> <core/engine/engine.h>
+            <hullcast/v1/collision_service.pb.h>)
+  use_precompiled(service_headers ${service_targets})
+  list(REMOVE_ITEM others hullcast_proto ${service_targets})
+endif()
+
+precompile(core_headers LIBRARIES absl::statusor HEADERS ${common_headers})
+use_precompiled(core_headers ${others})
