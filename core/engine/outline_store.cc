@@ -1,6 +1,9 @@
 #include "core/engine/outline_store.h"
 
+#include <pthread.h>
+
 #include <algorithm>
+#include <mutex>
 #include <utility>
 
 namespace hullcast {
@@ -25,6 +28,17 @@ constexpr size_t kLeastBatchToBuild = 1000;
 // work already done, which a build in the background cannot win back.
 constexpr int64_t kBatchFactor = 4;
 constexpr int64_t kMidRequestFactor = 16;
+
+// Guards every store. A fork() waits for it, since a builder may hold it while
+// no query is running, and the child would have no thread to unlock it.
+std::mutex& StoreMutex() {
+  static std::mutex mutex;
+  constexpr auto kLock = [] { mutex.lock(); };
+  constexpr auto kUnlock = [] { mutex.unlock(); };
+  [[maybe_unused]] static const int registered =
+      pthread_atfork(kLock, kUnlock, kUnlock);
+  return mutex;
+}
 
 int64_t ExpectedSteps(const maps::Map& map) {
   return kStepsPerSolid * static_cast<int64_t>(map.AsSolids()->solids().size());
@@ -62,7 +76,7 @@ OutlineStore::Key OutlineStore::KeyOf(const maps::Map& map,
 std::shared_ptr<const bezier::Outline> OutlineStore::Find(
     const maps::Map& map, const bezier::BandScene& scene) {
   const Key key = KeyOf(map, scene);
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(StoreMutex());
   const auto* found = outlines_.Find(key);
   return found != nullptr ? *found : nullptr;
 }
@@ -103,7 +117,7 @@ void OutlineStore::ReportWork(const maps::Map& map,
 }
 
 int64_t OutlineStore::Credit(const Key& key, int64_t steps) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(StoreMutex());
   if (int64_t* account = accounts_.Find(key)) return *account += steps;
   if (steps != 0) accounts_.Insert(key, steps, 1);
   return steps;
@@ -120,7 +134,7 @@ std::shared_ptr<const bezier::Outline> OutlineStore::Build(
     const solids::World& world, UpAxis up, const Key& key, Budget& budget) {
   {
     // Another thread may have built it just now.
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(StoreMutex());
     if (const auto* found = outlines_.Find(key)) return *found;
   }
   const solids::Subset subset = {.set = world.solids(),
@@ -129,7 +143,7 @@ std::shared_ptr<const bezier::Outline> OutlineStore::Build(
                                  .absent_submodels = key.absent_submodels};
   absl::StatusOr<bezier::Outline> outline =
       bezier::Outline::MakeWhole(subset, {key.low, key.high}, up, budget);
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(StoreMutex());
   accounts_.Insert(key, -kRebuildFactor * budget.spent(), 1);
   if (!outline.ok()) return nullptr;
   const size_t bytes = outline->bytes() + 2 * key.absent_submodels.size();
@@ -139,12 +153,12 @@ std::shared_ptr<const bezier::Outline> OutlineStore::Build(
 }
 
 void OutlineStore::LimitBytes(size_t bytes) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(StoreMutex());
   outlines_.set_capacity(std::min(bytes, kMaxBytes));
 }
 
 size_t OutlineStore::bytes() const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(StoreMutex());
   return outlines_.total_cost();
 }
 

@@ -14,7 +14,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "core/base/lru_cache.h"
@@ -74,7 +73,6 @@ class OutlineStore {
                                                UpAxis up, const Key& key,
                                                Budget& budget);
 
-  mutable std::mutex mutex_;
   LruCache<Key, std::shared_ptr<const bezier::Outline>> outlines_{kMaxBytes};
   // The steps that were reported, less those that builds have taken.
   LruCache<Key, int64_t> accounts_{kMaxAccounts};

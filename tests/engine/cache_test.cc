@@ -1,10 +1,14 @@
 // The cache of outlines. These also run under ThreadSanitizer.
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <chrono>
 #include <cmath>
 #include <cstddef>
 #include <memory>
+#include <stop_token>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -211,6 +215,26 @@ TEST(CheckQuery, NamesTheFirstBadPathInABand) {
       CheckQuery::Make(map, {.heights = bezier::Band{50, 90}}, budget).value();
   EXPECT_TRUE(FailsWith(query.Run(cubics, absl::MakeSpan(results), budget),
                         "cubics[131].control_points[2]"));
+}
+
+TEST(OutlineStore, TheChildOfAForkNeverFindsItLocked) {
+  const OutlineStore store;
+  ASSERT_EQ(store.bytes(), 0);  // A query uses it before any builder does.
+  // Stands for the builder, which takes the lock while no query is running.
+  const std::jthread locker([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) EXPECT_EQ(store.bytes(), 0);
+  });
+  for (int i = 0; i < 100; ++i) {
+    const pid_t child = fork();
+    ASSERT_GE(child, 0);
+    if (child == 0) {
+      alarm(10);  // Ends a child that hangs.
+      _exit(store.bytes() == 0 ? 0 : 1);
+    }
+    int status = -1;
+    ASSERT_EQ(waitpid(child, &status, 0), child);
+    ASSERT_EQ(status, 0) << "fork " << i;
+  }
 }
 
 }  // namespace
