@@ -1,6 +1,9 @@
 # Precompiles the headers that nearly every file includes. Only sanitized builds
 # do this, so the others still find a missing #include.
 
+# GCC uses the headers only where these match, and targets would differ in them.
+set(matching_options -fPIC -pthread)
+
 # Usage: precompile(NAME LIBRARIES library... HEADERS header...)
 function(precompile name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LIBRARIES;HEADERS")
@@ -8,6 +11,7 @@ function(precompile name)
   file(CONFIGURE OUTPUT ${source} CONTENT "")
   add_library(${name} OBJECT EXCLUDE_FROM_ALL ${source})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(${name} PRIVATE ${matching_options})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
   target_precompile_headers(${name} PRIVATE ${arg_HEADERS})
 endfunction()
@@ -15,8 +19,7 @@ endfunction()
 function(use_precompiled name)
   foreach(target IN LISTS ARGN)
     target_precompile_headers(${target} REUSE_FROM ${name})
-    # A program would get -fPIE, for which the headers were not compiled.
-    target_compile_options(${target} PRIVATE -fPIC)
+    target_compile_options(${target} PRIVATE ${matching_options})
   endforeach()
 endfunction()
 
