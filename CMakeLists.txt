@@ -45,6 +45,7 @@ function(hullcast_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
   add_library(hullcast_${name} STATIC ${arg_SOURCES})
   add_library(hullcast::${name} ALIAS hullcast_${name})
+  set_property(GLOBAL APPEND PROPERTY HULLCAST_LIBRARIES_AND_TESTS hullcast_${name})
   set_target_properties(hullcast_${name} PROPERTIES EXPORT_NAME ${name})
   target_compile_features(hullcast_${name} PUBLIC cxx_std_20)
   target_include_directories(hullcast_${name} PUBLIC

@@ -15,6 +15,7 @@ add_custom_target(service_tests)
 function(hullcast_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "THREADED" "" "SOURCES;LIBRARIES")
   add_executable(${name}_test ${arg_SOURCES})
+  set_property(GLOBAL APPEND PROPERTY HULLCAST_LIBRARIES_AND_TESTS ${name}_test)
   target_link_libraries(${name}_test PRIVATE
     hullcast::test_support GTest::gmock_main ${arg_LIBRARIES})
   # Optimising GoogleTest's macros fully takes longer than it saves.

@@ -23,29 +23,11 @@ function(use_precompiled name)
   endforeach()
 endfunction()
 
-# Sets `result` to the static libraries and the tests in `folder` and below it.
-function(find_targets result folder)
-  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
-  set(found "")
-  foreach(target IN LISTS targets)
-    get_target_property(type ${target} TYPE)
-    if(type STREQUAL "STATIC_LIBRARY" OR target MATCHES "_test$")
-      list(APPEND found ${target})
-    endif()
-  endforeach()
-  get_directory_property(children DIRECTORY ${folder} SUBDIRECTORIES)
-  foreach(child IN LISTS children)
-    find_targets(below ${child})
-    list(APPEND found ${below})
-  endforeach()
-  set(${result} ${found} PARENT_SCOPE)
-endfunction()
-
 set(common_headers
   <algorithm> <chrono> <cmath> <filesystem> <functional> <map> <memory>
   <absl/container/inlined_vector.h> <absl/status/statusor.h> <absl/strings/str_cat.h>
   <absl/strings/str_format.h>)
-find_targets(others ${PROJECT_SOURCE_DIR})
+get_property(others GLOBAL PROPERTY HULLCAST_LIBRARIES_AND_TESTS)
 
 if(HULLCAST_BUILD_SERVICE)
   set(service_targets
